@@ -1,0 +1,3 @@
+module github.com/entrain/entrain
+
+go 1.26
