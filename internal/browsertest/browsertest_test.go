@@ -1,0 +1,82 @@
+//go:build e2e
+
+package browsertest
+
+import (
+	"image/png"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+)
+
+const page = `<!doctype html><script>
+var drawn = 0, keys = [];
+(function frame() { drawn++; requestAnimationFrame(frame) })();
+onkeydown = onkeyup = e => keys.push(e.type + " " + e.code);
+</script>`
+
+func serve(t *testing.T) string {
+	s := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, page) }))
+	t.Cleanup(s.Close)
+	return s.URL
+}
+
+func TestE2EOnlyTheHiddenTabStopsDrawing(t *testing.T) {
+	url, b := serve(t), Start(t)
+	hidden, visible := b.Open(url), b.Open(url)
+	hidden.WaitUntil("drawn > 5")
+	hidden.Hide()
+	time.Sleep(200 * time.Millisecond)
+	hidden.Run("drawn = 0")
+	visible.Run("drawn = 0")
+	visible.WaitUntil("drawn > 30")
+	if n := Eval[int](hidden, "drawn"); n != 0 {
+		t.Errorf("the hidden tab drew %d frames", n)
+	}
+	hidden.Show()
+	hidden.WaitUntil("drawn > 5")
+}
+
+func TestE2EKeysAndScreenshots(t *testing.T) {
+	tab := Start(t).Open(serve(t))
+	tab.KeyDown("ArrowLeft")
+	tab.KeyUp("d")
+	tab.WaitUntil(`keys.join() == "keydown ArrowLeft,keyup KeyD"`)
+	path := filepath.Join(t.TempDir(), "tab.png")
+	tab.Screenshot(path)
+	f, err := os.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer f.Close()
+	if _, err := png.Decode(f); err != nil {
+		t.Fatal(err)
+	}
+}
+
+type errorCounter struct {
+	testing.TB
+	errors int
+}
+
+func (c *errorCounter) Errorf(string, ...any) { c.errors++ }
+
+func TestE2EConsoleErrorsFailTheTest(t *testing.T) {
+	var counter errorCounter
+	t.Run("page", func(t *testing.T) {
+		counter.TB = t
+		tab := Start(&counter).Open(serve(t))
+		tab.AllowErrors("expected")
+		tab.Run(`console.error("expected"); console.error("surprise"); console.log("fine")`)
+		for end := time.Now().Add(patience); len(tab.Console()) < 3 && time.Now().Before(end); {
+			time.Sleep(10 * time.Millisecond)
+		}
+	})
+	if !counter.Skipped() && counter.errors != 1 {
+		t.Errorf("reported %d errors, want 1", counter.errors)
+	}
+}

@@ -1,0 +1,241 @@
+// Package pump makes a transport.Conn, which never blocks, out of a socket that
+// does. Two bounded queues stand between the engine and the socket's goroutines.
+package pump
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/entrain/entrain/internal/packetq"
+	"github.com/entrain/entrain/transport"
+)
+
+const (
+	// MaxBatch is the most packets that Drain hands over at once.
+	MaxBatch = 16
+	// bufferPoll is how often Drain looks at a full buffer.
+	bufferPoll = 5 * time.Millisecond
+)
+
+var errSilent = errors.New("transport: the other end has gone silent")
+
+// A Conn is a transport.Conn to the engine. The socket's side calls Deliver for
+// each packet that arrives, runs Drain, and calls Fail when the socket breaks.
+type Conn struct {
+	in, out packetq.Queue
+	flush   chan struct{}
+	ctx     context.Context
+	cancel  context.CancelFunc
+	closed  atomic.Bool
+	heard   atomic.Bool
+	writing atomic.Int64 // bytes taken from out and not yet written
+
+	mu   sync.Mutex
+	info transport.Info
+	wake chan<- struct{}
+
+	// Owned by the goroutine that runs Drain.
+	buffered    func() int
+	bufferLimit int
+	batch       [MaxBatch][]byte
+}
+
+// New returns an open Conn.
+func New(info transport.Info) *Conn {
+	c := &Conn{info: info, flush: make(chan struct{}, 1)}
+	c.ctx, c.cancel = context.WithCancel(context.Background())
+	return c
+}
+
+// Send implements [transport.Conn].
+func (c *Conn) Send(now time.Time, packets [][]byte) error {
+	if err := c.in.Err(); err != nil {
+		return err
+	}
+	for _, p := range packets {
+		c.out.Push(p, now)
+	}
+	return nil
+}
+
+// Flush implements [transport.Conn].
+func (c *Conn) Flush() error {
+	if c.out.Len() > 0 {
+		signal(c.flush)
+	}
+	return nil
+}
+
+// Receive implements [transport.Conn].
+func (c *Conn) Receive(_ time.Time, into []transport.Packet) (int, error) { return c.in.Receive(into) }
+
+// Notify implements [transport.Conn].
+func (c *Conn) Notify(wake chan<- struct{}) {
+	c.mu.Lock()
+	c.wake = wake
+	c.mu.Unlock()
+	c.in.Notify(wake)
+}
+
+// Info implements [transport.Conn].
+func (c *Conn) Info() transport.Info {
+	c.mu.Lock()
+	info := c.info
+	c.mu.Unlock()
+	info.Queued = c.out.Bytes() + int(c.writing.Load())
+	return info
+}
+
+// Close implements [transport.Conn].
+func (c *Conn) Close() error {
+	if c.in.Err() == nil {
+		c.closed.Store(true)
+	}
+	c.Fail(transport.ErrClosed)
+	return nil
+}
+
+// Describe changes what Info returns.
+func (c *Conn) Describe(change func(*transport.Info)) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	change(&c.info)
+}
+
+// Deliver queues a copy of a packet that has just arrived.
+func (c *Conn) Deliver(packet []byte) { c.in.Push(packet, time.Now()) }
+
+// Wake signals the channel given to Notify, though no packet has arrived.
+func (c *Conn) Wake() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	signal(c.wake)
+}
+
+func signal(ch chan<- struct{}) {
+	select {
+	case ch <- struct{}{}:
+	default:
+	}
+}
+
+// Fail ends the connection with err, unless err is nil or it has already ended.
+func (c *Conn) Fail(err error) {
+	if err != nil {
+		c.in.Fail(err)
+		c.cancel()
+	}
+}
+
+// Context ends when the connection fails or is closed.
+func (c *Conn) Context() context.Context { return c.ctx }
+
+// Closed reports whether the connection was ended by Close, so that the other
+// end is owed a goodbye.
+func (c *Conn) Closed() bool { return c.closed.Load() }
+
+// Heard tells Watch that the other end is alive.
+func (c *Conn) Heard() { c.heard.Store(true) }
+
+// Watch fails the connection when limit passes without a call of Heard. Before
+// that it calls nudge, if not nil, in a new goroutine for each quiet second. It
+// counts its own wake-ups, so a process that was suspended blames nobody.
+func (c *Conn) Watch(limit time.Duration, nudge func(quiet time.Duration)) {
+	var (
+		mu    sync.Mutex
+		quiet time.Duration
+		timer *time.Timer
+	)
+	mu.Lock()
+	defer mu.Unlock()
+	timer = time.AfterFunc(time.Second, func() {
+		mu.Lock()
+		defer mu.Unlock()
+		quiet += time.Second
+		switch {
+		case c.ctx.Err() != nil:
+			return
+		case c.heard.Swap(false):
+			quiet = 0
+		case quiet >= limit:
+			c.Fail(errSilent)
+			return
+		case nudge != nil:
+			go nudge(quiet)
+		}
+		timer.Reset(time.Second)
+	})
+}
+
+// LimitBuffer is for a socket whose writes never block. Drain then waits while
+// more than limit bytes are buffered, so that the backlog stays where its
+// oldest packets can be dropped. Call it before Drain.
+func (c *Conn) LimitBuffer(limit int, buffered func() int) {
+	c.bufferLimit, c.buffered = limit, buffered
+}
+
+// Drain calls write with flushed packets until write fails or the connection
+// ends. After Close it first writes what is left. If heartbeat is not 0, it
+// calls write with no packets after that long, or up to twice that, without any.
+func (c *Conn) Drain(heartbeat time.Duration, write func(packets [][]byte) error) error {
+	var beat <-chan time.Time
+	if heartbeat > 0 {
+		ticker := time.NewTicker(heartbeat)
+		defer ticker.Stop()
+		beat = ticker.C
+	}
+	var err error
+	for idle := true; err == nil; {
+		select {
+		case <-c.flush:
+			err, idle = c.writeQueued(write), false
+		case <-beat:
+			if idle {
+				err = write(nil)
+			}
+			idle = true
+		case <-c.ctx.Done():
+			if c.Closed() {
+				err = c.writeQueued(write)
+			}
+			c.out.Clear()
+			return err
+		}
+	}
+	return err
+}
+
+func (c *Conn) writeQueued(write func(packets [][]byte) error) error {
+	defer c.writing.Store(0)
+	for c.out.Len() > 0 {
+		c.awaitBuffer()
+		n, size := 0, 0
+		for ; n < MaxBatch; n++ {
+			p, ok := c.out.Pop(c.batch[n][:0])
+			if !ok {
+				break
+			}
+			c.batch[n] = p
+			size += len(p)
+		}
+		c.writing.Store(int64(size))
+		if err := write(c.batch[:n]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Conn) awaitBuffer() {
+	for c.buffered != nil && c.ctx.Err() == nil {
+		n := c.buffered()
+		if n <= c.bufferLimit {
+			return
+		}
+		c.writing.Store(int64(n))
+		time.Sleep(bufferPoll)
+	}
+}

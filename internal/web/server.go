@@ -1,0 +1,88 @@
+//go:build !js
+
+package web
+
+import (
+	"errors"
+	"io"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/entrain/entrain/transport"
+)
+
+// CheckOrigin returns a refusal if r comes from a page that is neither of the
+// server's own host nor allowed. A pattern is in the syntax of [path.Match] and
+// is held against the page's host, or its scheme and host if it has a scheme.
+func CheckOrigin(r *http.Request, patterns []string) error {
+	origin := strings.ToLower(r.Header.Get("Origin"))
+	_, host, _ := strings.Cut(origin, "://")
+	matches := func(pattern string) bool {
+		name := host
+		if strings.Contains(pattern, "://") {
+			name = origin
+		}
+		ok, _ := path.Match(strings.ToLower(strings.TrimSuffix(pattern, "/")), name)
+		return ok
+	}
+	if origin == "" || host != "" && strings.EqualFold(host, r.Host) || slices.ContainsFunc(patterns, matches) {
+		return nil
+	}
+	return Refusal("pages from " + origin + " are not among this server's allowed origins")
+}
+
+// ShareReply lets the page that sent r read the reply. That includes a page
+// that CheckOrigin turns away, which learns only why.
+func ShareReply(w http.ResponseWriter) { w.Header().Set("Access-Control-Allow-Origin", "*") }
+
+// Remote is the address that r came from.
+func Remote(r *http.Request) netip.AddrPort {
+	from, _ := netip.ParseAddrPort(r.RemoteAddr)
+	return netip.AddrPortFrom(from.Addr().Unmap(), from.Port())
+}
+
+// ReadForm reads what [Client.Post] sent, within MaxBody and Timeout.
+func ReadForm(w http.ResponseWriter, r *http.Request) (url.Values, error) {
+	if r.Method != http.MethodPost {
+		return nil, Refusal("this address takes a POST from a game client")
+	}
+	// A writer that has no deadlines leaves the limit to its server.
+	control := http.NewResponseController(w)
+	_ = control.SetReadDeadline(time.Now().Add(Timeout))
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxBody))
+	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return nil, Refusal("the request is too large")
+	} else if err != nil {
+		return nil, err
+	}
+	_ = control.SetReadDeadline(time.Time{})
+	form, err := url.ParseQuery(string(body))
+	if err != nil {
+		return nil, Refusal("the request is malformed")
+	}
+	if form.Get(versionField) != version {
+		return nil, Refusal("the client and the server are different versions of the game")
+	}
+	return form, nil
+}
+
+// Reply answers a request with a form, or with err if that is not nil.
+func Reply(w http.ResponseWriter, form url.Values, err error) {
+	status, body := http.StatusOK, encode(form)
+	if refused, ok := errors.AsType[*transport.RefusedError](err); ok {
+		status, body = http.StatusForbidden, refusalPrefix+refused.Reason
+	} else if err != nil {
+		status, body = http.StatusServiceUnavailable, "try again shortly"
+	}
+	h := w.Header()
+	h.Set("Content-Type", "text/plain; charset=utf-8")
+	h.Set("X-Content-Type-Options", "nosniff")
+	h.Set("Cache-Control", "no-store")
+	w.WriteHeader(status)
+	_, _ = io.WriteString(w, body) // the client has gone
+}

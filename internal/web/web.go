@@ -1,0 +1,120 @@
+// Package web holds the HTTP that the transports share: one POST of a form,
+// natively or by the browser's fetch, the rule on where secrets may be sent,
+// and the server's side of both. In a browser it links neither net nor net/http.
+package web
+
+import (
+	"errors"
+	"net/netip"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/entrain/entrain/transport"
+)
+
+const (
+	// MaxBody is the greatest size of a request's or a reply's body.
+	MaxBody = 16 << 10
+	// Timeout bounds one exchange.
+	Timeout = 10 * time.Second
+	// RouteParam is the query parameter that names a route to an endpoint.
+	RouteParam = "route"
+
+	// refusalPrefix tells a refusal from the error page of a proxy.
+	refusalPrefix = "refused: "
+)
+
+// A Client says which servers may be given secrets.
+type Client struct {
+	Insecure bool   // allows plain HTTP to any address
+	RootCAs  []byte // PEM; replaces the system's roots, except in a browser
+}
+
+// Refusal returns an error that ends a client's attempts to connect.
+func Refusal(reason string) error { return &transport.RefusedError{Reason: reason} }
+
+// IsRefusal reports whether dialling again after err is pointless.
+func IsRefusal(err error) bool {
+	_, ok := errors.AsType[*transport.RefusedError](err)
+	return ok
+}
+
+// ParseURL parses a server's address and gives it the scheme http or https.
+// In a browser it may be relative to the page. Its error is a refusal.
+func ParseURL(raw string) (*url.URL, error) {
+	u, err := resolve(raw)
+	if err != nil || u.Hostname() == "" {
+		return nil, Refusal(strconv.Quote(raw) + " is not a URL such as https://example.com/")
+	}
+	switch u.Scheme {
+	case "http", "ws":
+		u.Scheme = "http"
+	case "https", "wss":
+		u.Scheme = "https"
+	default:
+		return nil, Refusal(strconv.Quote(raw) + " does not start with http:// or https://")
+	}
+	if port := u.Port(); port != "" {
+		if _, err := strconv.ParseUint(port, 10, 16); err != nil {
+			return nil, Refusal(strconv.Quote(raw) + " has a port above 65535")
+		}
+	}
+	u.Fragment, u.RawFragment = "", ""
+	return u, nil
+}
+
+// CheckDial returns a refusal if hello or the route in u is too long.
+func CheckDial(u *url.URL, hello []byte) error {
+	if len(hello) > transport.MaxHello {
+		return Refusal("the hello is longer than " + strconv.Itoa(transport.MaxHello) + " bytes")
+	}
+	if len(u.Query().Get(RouteParam)) > transport.MaxRoute {
+		return Refusal("the route is longer than " + strconv.Itoa(transport.MaxRoute) + " bytes")
+	}
+	return nil
+}
+
+// nearby reports whether traffic to a stays off the internet. A connection to
+// the unspecified address reaches this machine.
+func nearby(a netip.Addr) bool {
+	a = a.Unmap()
+	return a.IsLoopback() || a.IsPrivate() || a.IsLinkLocalUnicast() || a.IsUnspecified()
+}
+
+func unproven(host string) error {
+	return Refusal(host + " is on the internet, where plain HTTP would expose the ticket: use https, or the Insecure option")
+}
+
+// StatusError explains an HTTP reply that is not a success.
+func StatusError(u *url.URL, status int, body string) error {
+	if reason, ok := strings.CutPrefix(body, refusalPrefix); ok && status < 500 {
+		return Refusal(strings.ToValidUTF8(reason, "?"))
+	}
+	what := u.Host + u.Path + " answered HTTP " + strconv.Itoa(status)
+	const requestTimeout, tooManyRequests = 408, 429
+	if status >= 500 || status == requestTimeout || status == tooManyRequests {
+		return errors.New(what)
+	}
+	return Refusal("no game server there: " + what)
+}
+
+func parseReply(u *url.URL, status int, body string) (url.Values, error) {
+	if status != 200 {
+		return nil, StatusError(u, status, body)
+	}
+	form, err := url.ParseQuery(body)
+	if err != nil || len(body) > MaxBody || !form.Has(versionField) {
+		return nil, Refusal("no game server there: " + u.Host + u.Path + " answered with something else")
+	}
+	return form, nil
+}
+
+// Every form, in either direction, carries the version of these exchanges.
+const (
+	versionField = "entrain"
+	version      = "1"
+)
+
+func encode(form url.Values) string { return versionField + "=" + version + "&" + form.Encode() }

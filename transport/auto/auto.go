@@ -1,0 +1,170 @@
+// Package auto connects to a game from one URL: the one a player would open in
+// a browser. It asks that server for a room, and then takes the best transport
+// that works: UDP natively, WebRTC in a browser, and WebSocket where UDP is
+// blocked. [transport.Info.Name] says which.
+//
+// The server is one that package host runs.
+package auto
+
+import (
+	"bytes"
+	"context"
+	"net/url"
+	"strconv"
+	"sync"
+
+	"github.com/entrain/entrain/internal/join"
+	"github.com/entrain/entrain/internal/web"
+	"github.com/entrain/entrain/transport"
+	"github.com/entrain/entrain/transport/ws"
+)
+
+const (
+	transportParam = "transport"
+	nameWS         = "ws"
+)
+
+// A Config holds a client's options.
+type Config struct {
+	_ [0]func()
+
+	// Transport, if not empty, is the only kind to use: "ws", or "udp" natively
+	// and "webrtc" in a browser. It defaults to the URL's parameter "transport".
+	Transport string
+	// Insecure allows http:// to addresses on the internet, which exposes the
+	// ticket. Otherwise http:// reaches only loopback and private addresses
+	// and, in a browser, the page's own host.
+	Insecure bool
+	// RootCAs, in PEM, replace the system's roots for https://. Browsers ignore them.
+	RootCAs []byte
+}
+
+// Dialer is [Config.Dialer] with the default options.
+func Dialer(url string) *RoomDialer { return Config{}.Dialer(url) }
+
+// Dialer returns a dialler for the game whose page is at url. The URL's query
+// chooses the room. In a browser, url may be relative to the page, and "" is
+// the page itself. A malformed URL is reported by the connection.
+func (c Config) Dialer(url string) *RoomDialer {
+	d := &RoomDialer{only: c.Transport, client: web.Client{Insecure: c.Insecure, RootCAs: c.RootCAs}}
+	if d.page, d.err = web.ParseURL(url); d.err != nil {
+		return d
+	}
+	if d.only == "" {
+		d.only = d.page.Query().Get(transportParam)
+	}
+	if d.only != "" && d.only != nameWS && d.only != nameFast {
+		d.err = web.Refusal("the transport here is " + nameFast + " or " + nameWS + ", not " + strconv.Quote(d.only))
+	}
+	return d
+}
+
+// A RoomDialer is a [transport.Dialer] for one client. Its first connection is
+// given a room, and every later one returns to that room. Its methods are safe
+// from any goroutine.
+type RoomDialer struct {
+	page   *url.URL
+	only   string
+	client web.Client
+	err    error
+
+	mu   sync.Mutex
+	room room
+}
+
+// A room is a server's answer and the page of the node that holds the room.
+type room struct {
+	join.Answer
+	page *url.URL // nil before the first answer
+}
+
+// Route returns the name of the room, once the server has chosen one.
+func (d *RoomDialer) Route() string { return d.lastRoom().Route }
+
+func (d *RoomDialer) lastRoom() room {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.room
+}
+
+// Dial implements [transport.Dialer].
+func (d *RoomDialer) Dial(hello []byte) transport.Conn {
+	c := newConn()
+	hello = bytes.Clone(hello)
+	go func() { c.settle(d.connect(c.opening.Context(), hello)) }()
+	return c
+}
+
+func (d *RoomDialer) connect(ctx context.Context, hello []byte) (transport.Conn, error) {
+	if d.err != nil {
+		return nil, d.err
+	}
+	if err := web.CheckDial(d.page, hello); err != nil {
+		return nil, err
+	}
+	r, err := d.findRoom(ctx, hello)
+	if err != nil {
+		return nil, err
+	}
+	if d.only != nameWS {
+		fast := d.fastDialer(r)
+		switch {
+		case fast == nil && d.only != "":
+			return nil, web.Refusal("the server does not offer " + nameFast)
+		case d.only != "":
+			return fast.Dial(hello), nil
+		case fast != nil:
+			if c := fast.Dial(hello); opens(ctx, c) {
+				return c, nil
+			}
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	options := ws.DialConfig{Insecure: d.client.Insecure, RootCAs: d.client.RootCAs}
+	return options.Dialer(r.endpoint(join.PathWS)).Dial(hello), nil
+}
+
+// findRoom asks for a room. To resume it asks the room's own node first, since
+// the node that was first asked may be gone.
+func (d *RoomDialer) findRoom(ctx context.Context, hello []byte) (room, error) {
+	last := d.lastRoom()
+	req := join.Request{Hello: hello, Route: last.Route}
+	if last.page != nil && last.page != d.page {
+		ctx, cancel := context.WithTimeout(ctx, nodeTimeout)
+		defer cancel()
+		if r, err := d.ask(ctx, last.page, req); err == nil || web.IsRefusal(err) {
+			return r, err
+		}
+	}
+	return d.ask(ctx, d.page, req)
+}
+
+func (d *RoomDialer) ask(ctx context.Context, page *url.URL, req join.Request) (room, error) {
+	query := d.page.Query()
+	query.Del(transportParam)
+	form, err := d.client.Post(ctx, page.ResolveReference(&url.URL{Path: join.PathJoin, RawQuery: query.Encode()}), req.Form())
+	if err != nil {
+		return room{}, err
+	}
+	r := room{page: page}
+	if r.Answer, err = join.ParseAnswer(form); err != nil {
+		return room{}, err
+	}
+	if r.Node.URL != "" {
+		if r.page, err = web.ParseURL(r.Node.URL); err != nil {
+			return room{}, err
+		}
+		r.page = r.page.JoinPath("/") // a node's URL is a folder
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.room = r
+	return r, nil
+}
+
+func (r room) endpoint(path string) string {
+	query := url.Values{web.RouteParam: {r.Route}}
+	return r.page.ResolveReference(&url.URL{Path: path, RawQuery: query.Encode()}).String()
+}

@@ -1,0 +1,28 @@
+//go:build !js
+
+package webrtc
+
+import (
+	"net/http/httptest"
+	"testing"
+
+	"github.com/entrain/entrain/transport/transporttest"
+)
+
+func listen(t testing.TB, c Config) (*Listener, string) {
+	l, err := Listen("127.0.0.1:0", c)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := httptest.NewServer(l)
+	t.Cleanup(s.Close)
+	t.Cleanup(func() { l.Close() })
+	return l, s.URL
+}
+
+func pair(t *testing.T) transporttest.Pair {
+	l, url := listen(t, Config{})
+	return transporttest.Pair{Listener: l, Dialer: Dialer(url + "?route=a+room"), Route: "a room"}
+}
+
+func TestConformance(t *testing.T) { transporttest.Run(t, pair) }
