@@ -117,6 +117,13 @@ func (q *Queue) Notify(wake chan<- struct{}) {
 	}
 }
 
+// Wake signals the Notify channel, for news other than a packet or a failure.
+func (q *Queue) Wake() {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.signal()
+}
+
 // Len returns the number of packets waiting.
 func (q *Queue) Len() int {
 	q.mu.Lock()

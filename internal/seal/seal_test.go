@@ -1,0 +1,120 @@
+package seal
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/flynn/noise"
+)
+
+var testKey = Key{1, 2, 3}
+
+func sealAt(sequence uint64, payload string) []byte {
+	s := NewSealer(testKey)
+	s.next = sequence
+	return s.Seal(nil, Header{ID: 7}, []byte(payload))
+}
+
+func opens(o *Opener, datagram []byte) bool {
+	payload, _ := o.Open(bytes.Clone(datagram))
+	return payload != nil
+}
+
+func TestDatagramsAreNoiseTransportMessages(t *testing.T) {
+	d := sealAt(0x01020304, "payload")
+	got, err := noise.CipherAESGCM.Cipher(testKey).Decrypt(nil, 0x01020304, d[:headerSize], d[headerSize:])
+	if err != nil || string(got) != "payload" || len(d) != len(got)+24 {
+		t.Fatalf("Noise reads %q, %v from %d bytes", got, err, len(d))
+	}
+}
+
+func TestEveryBitIsAuthenticated(t *testing.T) {
+	d, o := sealAt(5, "payload"), NewOpener(testKey)
+	for bit := range 8 * len(d) {
+		forged := bytes.Clone(d)
+		forged[bit/8] ^= 1 << (bit % 8)
+		if opens(o, forged) {
+			t.Fatalf("opened with bit %d flipped", bit)
+		}
+	}
+	if !opens(o, d) || opens(o, d) {
+		t.Fatal("the true datagram must open exactly once")
+	}
+}
+
+func TestForgedHugeSequenceNumberMovesNoWindow(t *testing.T) {
+	o := NewOpener(testKey)
+	forged := sealAt(0, "x")
+	binary.BigEndian.PutUint32(forged[4:], math.MaxUint32)
+	if opens(o, forged) || o.window != (window{}) || !opens(o, sealAt(0, "x")) {
+		t.Fatal("a forged datagram changed the window")
+	}
+}
+
+func TestSequenceNumbersEndWithoutWrapping(t *testing.T) {
+	s, o := NewSealer(testKey), NewOpener(testKey)
+	s.next = math.MaxUint32 - 2
+	for range 3 {
+		if d := s.Seal(nil, Header{}, []byte{1}); !opens(o, d) || opens(o, d) {
+			t.Fatalf("datagram %d must open exactly once", s.next-1)
+		}
+	}
+	if d := s.Seal(nil, Header{}, []byte{1}); !s.Spent() || d != nil {
+		t.Fatalf("a spent sealer wrote %x", d)
+	}
+	if opens(o, sealAt(0, "x")) {
+		t.Fatal("the window wrapped round to 0")
+	}
+}
+
+func TestWindowAgreesWithASet(t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 4))
+	for _, start := range []int64{0, 1 << 31, math.MaxUint32 - 300_000} {
+		var w window
+		seen, highest := map[int64]bool{}, int64(-1)
+		for range 50_000 {
+			n := max(highest, start) + r.Int64N(1200) - 1190
+			if r.IntN(500) == 0 {
+				n += r.Int64N(5000)
+			}
+			n = min(max(n, 0), math.MaxUint32)
+			want := !seen[n] && n > highest-windowSize
+			if w.fresh(uint32(n)) != want {
+				t.Fatalf("fresh(%d) = %v with %d the highest", n, !want, highest)
+			}
+			if want {
+				if w.mark(uint32(n)) != (n > highest) {
+					t.Fatalf("mark(%d) is wrong with %d the highest", n, highest)
+				}
+				seen[n], highest = true, max(highest, n)
+			}
+		}
+	}
+}
+
+func FuzzOpen(f *testing.F) {
+	genuine := sealAt(9, "payload")
+	f.Add(genuine)
+	f.Add(genuine[:Overhead])
+	f.Add([]byte{})
+	f.Fuzz(func(t *testing.T, d []byte) {
+		_, wellFormed := Peek(d)
+		if opens(NewOpener(testKey), d) != (wellFormed && bytes.Equal(d, genuine)) {
+			t.Fatalf("wrong verdict on %x", d)
+		}
+	})
+}
+
+func BenchmarkSealAndOpen200Bytes(b *testing.B) {
+	s, o := NewSealer(testKey), NewOpener(testKey)
+	payload, buf := make([]byte, 200), make([]byte, 0, 256)
+	b.ReportAllocs()
+	for b.Loop() {
+		if p, _ := o.Open(s.Seal(buf, Header{}, payload)); p == nil {
+			b.Fatal("did not open")
+		}
+	}
+}
