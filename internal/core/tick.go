@@ -1,0 +1,30 @@
+package core
+
+// Tick is what the rules are handed. It exports nothing, so that sim.Tick,
+// which is defined from it, shows only its own methods.
+type Tick struct{ step Step }
+
+// StepOf returns the data behind t.
+func StepOf(t *Tick) *Step { return &t.step }
+
+// Step is the data of the step that is running.
+type Step struct {
+	*Turn
+	Rate    int
+	Partial bool
+	Ended   bool  // the rules asked for the match to end
+	Values  []any // the decoded Commands
+	Engine  Engine
+}
+
+// Engine is what the rules can ask of whoever is running them.
+type Engine interface {
+	// Input returns a pointer to the ith member's input, valid until the next call.
+	Input(i int) any
+	// Emit records an event, which is shown only once certain if final is set.
+	Emit(cause Player, event any, final bool)
+	// Seen returns a pointer to the world as p saw it.
+	Seen(p Player) any
+	// Rand returns p's stream for this tick; the server's is the match's own.
+	Rand(p Player) *Rand
+}

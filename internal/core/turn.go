@@ -1,0 +1,97 @@
+package core
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Identity says who a player is.
+type Identity struct {
+	Account, Name string
+	Data          []byte
+}
+
+// A Member is a player who holds a seat.
+type Member struct {
+	Player    Player
+	Identity  Identity
+	Connected bool
+	Saw       Glance // what was on the player's screen when the input was given
+}
+
+// Subticks is the number of parts that a view time divides a tick into.
+const Subticks = 256
+
+// A Glance is a moment of a state-sync client's view. The zero value means the
+// present.
+type Glance struct {
+	At     uint64 // in subticks
+	Behind uint8  // snapshots that were missing just before At
+	Ahead  uint8  // and just after it
+	Dry    bool   // there was none after it
+}
+
+// A Command is an encoded command and its sender.
+type Command struct {
+	Player Player
+	Data   []byte // never changed once set
+}
+
+// A Turn is everything from outside that one step depends on.
+type Turn struct {
+	Tick     uint64
+	Members  []Member // in player order, with those who join and without those who leave
+	Inputs   []int64  // the members' packed inputs, end to end
+	Joined   []Player
+	Left     []Member
+	Commands []Command
+}
+
+// Find returns p's position among the members, or where p would go.
+func (t *Turn) Find(p Player) (int, bool) {
+	return slices.BinarySearchFunc(t.Members, p, func(m Member, p Player) int { return cmp.Compare(m.Player, p) })
+}
+
+// Input returns the ith member's input.
+func (t *Turn) Input(i int) []int64 {
+	n := len(t.Inputs) / len(t.Members)
+	return t.Inputs[i*n : (i+1)*n]
+}
+
+// Next turns t into the following tick's turn if nothing were to change.
+func (t *Turn) Next() {
+	t.Tick++
+	t.Joined, t.Left, t.Commands = t.Joined[:0], t.Left[:0], t.Commands[:0]
+}
+
+// Seat adds a member, who must be new, with the given input.
+func (t *Turn) Seat(m Member, input []int64) {
+	i, _ := t.Find(m.Player)
+	t.Members = slices.Insert(t.Members, i, m)
+	t.Inputs = slices.Insert(t.Inputs, i*len(input), input...)
+}
+
+// Join seats a member and tells the rules.
+func (t *Turn) Join(m Member, input []int64) {
+	t.Seat(m, input)
+	i, _ := slices.BinarySearch(t.Joined, m.Player)
+	t.Joined = slices.Insert(t.Joined, i, m.Player)
+}
+
+// Leave unseats the ith member and tells the rules.
+func (t *Turn) Leave(i int) {
+	n := len(t.Inputs) / len(t.Members)
+	t.Left = append(t.Left, t.Members[i])
+	t.Members = slices.Delete(t.Members, i, i+1)
+	t.Inputs = slices.Delete(t.Inputs, i*n, (i+1)*n)
+}
+
+// Set makes t a copy of src, reusing t's memory.
+func (t *Turn) Set(src *Turn) {
+	t.Tick = src.Tick
+	t.Members = append(t.Members[:0], src.Members...)
+	t.Inputs = append(t.Inputs[:0], src.Inputs...)
+	t.Joined = append(t.Joined[:0], src.Joined...)
+	t.Left = append(t.Left[:0], src.Left...)
+	t.Commands = append(t.Commands[:0], src.Commands...)
+}

@@ -1,0 +1,103 @@
+package sim
+
+import (
+	"encoding/json"
+	"iter"
+
+	"github.com/entrain/entrain/internal/core"
+)
+
+// A Table is a set of rows, each with an [ID] and an owner. It is a field of the
+// world; the zero value is empty. Do not copy or assign one: use Clear.
+//
+// Loops run in ID order, which is oldest first. Removing rows in a loop is safe,
+// and a loop skips the rows added during it. A pointer to a row holds until the
+// step ends; between steps, keep the ID.
+type Table[T any] struct{ rows core.Table[T] }
+
+// Add adds a row that belongs to the server.
+func (t *Table[T]) Add(row T) ID { return t.AddFor(0, row) }
+
+// AddFor adds a row that belongs to owner, whose client predicts it. It panics
+// beyond 4,194,304 rows in the table, or 32,767 for one player in one tick.
+func (t *Table[T]) AddFor(owner Player, row T) ID { return ID(t.rows.Add(core.Player(owner), row)) }
+
+// Get returns a row, or nil if it is gone or out of sight.
+func (t *Table[T]) Get(id ID) *T {
+	row, _ := t.rows.Lookup(core.ID(id))
+	return row
+}
+
+// All yields every row.
+func (t *Table[T]) All() iter.Seq2[ID, *T] {
+	return func(yield func(ID, *T) bool) {
+		t.rows.All(func(id core.ID, row *T) bool { return yield(ID(id), row) })
+	}
+}
+
+// Owned yields the rows that belong to p.
+func (t *Table[T]) Owned(p Player) iter.Seq2[ID, *T] {
+	return func(yield func(ID, *T) bool) {
+		t.rows.Owned(core.Player(p), func(id core.ID, row *T) bool { return yield(ID(id), row) })
+	}
+}
+
+// Len returns the number of rows.
+func (t *Table[T]) Len() int { return t.rows.Len() }
+
+// Remove removes a row, if it is there.
+func (t *Table[T]) Remove(id ID) { t.rows.Remove(core.ID(id)) }
+
+// RemoveOwned removes the rows that belong to p.
+func (t *Table[T]) RemoveOwned(p Player) {
+	for id := range t.Owned(p) {
+		t.Remove(id)
+	}
+}
+
+// Clear removes every row.
+func (t *Table[T]) Clear() {
+	for id := range t.All() {
+		t.Remove(id)
+	}
+}
+
+// Owner returns the player that a row belongs to, or 0 if it is the server's or
+// is not there.
+func (t *Table[T]) Owner(id ID) Player {
+	if _, m := t.rows.Lookup(core.ID(id)); m != nil {
+		return Player(m.Owner)
+	}
+	return 0
+}
+
+// SetOwner hands a row, if it is there, to p. It keeps its ID.
+func (t *Table[T]) SetOwner(id ID, p Player) { t.rows.SetOwner(core.ID(id), core.Player(p)) }
+
+// Teleport marks a row, if it is there, as having jumped in this tick: nothing
+// blends, fades or rewinds across the moment.
+func (t *Table[T]) Teleport(id ID) {
+	if _, m := t.rows.Lookup(core.ID(id)); m != nil {
+		m.Warps++
+	}
+}
+
+// Revision is for renderers. In a client's view it returns a number that changes
+// whenever the row does, so that work such as meshing a chunk can be kept. It is
+// 0 for a row that is not there, and means nothing to rules.
+func (t *Table[T]) Revision(id ID) uint64 { return t.rows.Revision(core.ID(id)) }
+
+// MarshalJSON encodes the table as an array of {"id", "owner", "row"} objects in
+// ID order. An id is a string, since it may not fit a JavaScript number.
+func (t Table[T]) MarshalJSON() ([]byte, error) {
+	type entry struct {
+		ID    ID     `json:"id,string"`
+		Owner Player `json:"owner"`
+		Row   *T     `json:"row"`
+	}
+	entries := make([]entry, 0, t.Len())
+	for id, row := range t.All() {
+		entries = append(entries, entry{id, t.Owner(id), row})
+	}
+	return json.Marshal(entries)
+}
