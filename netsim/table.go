@@ -89,6 +89,9 @@ func readTable(lines []line) ([]probe, error) {
 		if err != nil {
 			return nil, err
 		}
+		if strings.Trim(sendCell, "()[]") == "ms" && rttCell == sendCell {
+			continue // a row of units
+		}
 		sent, err := numbers.parse(l, "send_ms", sendCell)
 		if len(probes) == 0 {
 			first, previous = sent, sent
@@ -97,7 +100,7 @@ func readTable(lines []line) ([]probe, error) {
 		case err != nil:
 			return nil, err
 		case sent < previous:
-			return nil, l.errorf("send_ms goes back from %v to %v: sort the rows by it", previous, sent)
+			return nil, l.errorf("send_ms goes back from %v to %v: sort the rows, and use no mark for thousands", previous, sent)
 		case sent-first > float64(maxTraceSpan/time.Millisecond):
 			return nil, l.errorf("send_ms %s is over a year after the first row: is it in milliseconds?", sendCell)
 		}

@@ -151,7 +151,7 @@ func splitLines(text string) ([]line, error) {
 	number := 0
 	for s := range strings.SplitSeq(strings.ToLower(text), "\n") {
 		number++
-		if s = uncomment(s); strings.Trim(s, " \t,;|\"") == "" {
+		if s = uncomment(uncolour(s)); strings.Trim(s, " \t,;|\"") == "" || strings.HasPrefix(s, "```") {
 			continue
 		}
 		if lines = append(lines, line{number, s}); len(lines) > maxProbes {
@@ -161,12 +161,27 @@ func splitLines(text string) ([]line, error) {
 	return lines, nil
 }
 
+// uncolour removes the colour codes of text that was captured from a terminal.
+func uncolour(s string) string {
+	parts := strings.Split(s, "\x1b[")
+	for i := 1; i < len(parts); i++ {
+		parts[i] = strings.TrimPrefix(strings.TrimLeft(parts[i], "0123456789;"), "m")
+	}
+	return strings.Join(parts, "")
+}
+
+// isCellError reports whether s starts with what a spreadsheet shows for a failed formula.
+func isCellError(s string) bool {
+	return slices.ContainsFunc([]string{"#div/0!", "#n/a", "#name?", "#null!", "#num!", "#ref!", "#value!"},
+		func(e string) bool { return strings.HasPrefix(s, e) })
+}
+
 // uncomment cuts a comment that starts the line or follows a space.
 func uncomment(s string) string {
 	quoted := false
 	for i := range len(s) {
 		quoted = quoted != (s[i] == '"')
-		if !quoted && (i == 0 || s[i-1] == ' ' || s[i-1] == '\t') && (s[i] == '#' || strings.HasPrefix(s[i:], "//")) {
+		if !quoted && (i == 0 || s[i-1] == ' ' || s[i-1] == '\t') && (s[i] == '#' && !isCellError(s[i:]) || strings.HasPrefix(s[i:], "//")) {
 			return s[:i]
 		}
 	}

@@ -21,6 +21,7 @@ var sameTrace = map[string]string{
 	"semicolons":    "sep=;\rMy train ride;\r;\rSend (ms);RTT (ms)\r0;20\r1000;\r2000;40,5\r3000;30,000\r",
 	"tabs":          littleEndian("send_ms\trtt_ms\n0\t20\n1000\n2000\t40.5\n3000\t30\n"),
 	"by hand":       "# a tunnel\n\nsend_ms  rtt_ms\n   0  20\n1000  lost # here\n// out\n2000  40.5ms\n3e3  30\n",
+	"pasted":        "```\n\x1b[1;32msend_ms,rtt_ms\x1b[0m\nms,ms\n0,20\n1000,\n2000,40.5\n3000,30\n```\n",
 	"other columns": "\"note\",\"rtt_ms\",\"send_ms\"\n\"a, #1\",20,1700000000000\n,,1700000001000\n,40.5,1700000002000\nb,30,1700000003000,\n",
 	"Linux": `$ ping example.com
 PING example.com (192.0.2.1) 56(84) bytes of data.
@@ -100,6 +101,7 @@ func TestReadTraceNamesTheLineAndTheCause(t *testing.T) {
 		"\ntime,ping\n0,20":            `line 2: "time,ping" is not the header`,
 		"send_s,rtt_s\n0,0.02":         "line 1",
 		head + "10,fast":               `line 4: rtt_ms is "fast"`,
+		head + "#REF!,5":               `line 4: send_ms is "#ref!"`,
 		head + ",5":                    `line 4: send_ms is ""`,
 		head + "10,-1":                 "line 4: a round trip of -1 ms",
 		head + "10,inf":                `line 4: rtt_ms is "inf"`,
