@@ -100,14 +100,15 @@ func (c *client) handle(now time.Time, d *udpsock.Datagram) bool {
 // advance takes a reply to an attempt. It returns an error when no attempt is left.
 func (c *client) advance(now time.Time, m message) error {
 	i := slices.IndexFunc(c.attempts, func(a *attempt) bool { return a.nonce == m.nonce() })
-	if i < 0 || c.err != nil || m.kind() != c.attempts[i].last.kind()+1 {
-		return nil
+	var reason string
+	switch {
+	case i < 0 || c.err != nil:
+	case m.kind() == kindCookie:
+		reason = c.takeCookie(now, c.attempts[i], m)
+	case m.kind() == kindAccept && c.attempts[i].last.kind() == kindInit:
+		reason = c.takeAccept(now, c.attempts[i], m)
 	}
-	step := c.takeAccept
-	if m.kind() == kindCookie {
-		step = c.takeCookie
-	}
-	if reason := step(now, c.attempts[i], m); reason != "" {
+	if reason != "" {
 		c.refusal = &transport.RefusedError{Reason: reason}
 		c.attempts = slices.Delete(c.attempts, i, i+1)
 		if len(c.attempts) == 0 {
@@ -126,8 +127,11 @@ func (c *client) takeCookie(now time.Time, a *attempt, m message) (refusal strin
 	if err != nil {
 		return err.Error()
 	}
-	a.last, c.heard = init, now
-	if first { // the others are likely the same server, and wait for the next beat
+	a.last = init
+	// Later cookies wait for the next beat. They come from other addresses of
+	// what is likely the same server, or replace one that is no longer good.
+	if first {
+		c.heard = now
 		c.pump.out.AddBytes(a.path, init)
 	}
 	return ""

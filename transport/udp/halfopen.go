@@ -16,7 +16,7 @@ const (
 // connection when its hello arrives, and only once.
 type halfOpen struct {
 	session
-	cookie cookie
+	init   [longSize]byte
 	path   udpsock.Path
 	accept message // sent again if the init comes again
 	born   time.Time
@@ -26,20 +26,20 @@ type halfOpen struct {
 // halfOpens is a bounded table that forgets its oldest entries. The zero value
 // is empty.
 type halfOpens struct {
-	byAge    []*halfOpen
-	byCookie map[cookie]*halfOpen
-	byID     map[uint32]*halfOpen // only those that still await their hello
+	byAge  []*halfOpen
+	byInit map[[longSize]byte]*halfOpen
+	byID   map[uint32]*halfOpen // only those that still await their hello
 }
 
 func (t *halfOpens) add(h *halfOpen) {
 	if t.byID == nil {
-		t.byCookie, t.byID = map[cookie]*halfOpen{}, map[uint32]*halfOpen{}
+		t.byInit, t.byID = map[[longSize]byte]*halfOpen{}, map[uint32]*halfOpen{}
 	}
 	if len(t.byAge) == maxHalfOpen {
 		t.dropOldest()
 	}
 	t.byAge = append(t.byAge, h)
-	t.byCookie[h.cookie], t.byID[h.id] = h, h
+	t.byInit[h.init], t.byID[h.id] = h, h
 }
 
 // promote hands h's keys over to a connection.
@@ -62,7 +62,7 @@ func (t *halfOpens) expire(now time.Time) {
 func (t *halfOpens) dropOldest() {
 	h := t.byAge[0]
 	t.byAge[0], t.byAge = nil, t.byAge[1:]
-	delete(t.byCookie, h.cookie)
+	delete(t.byInit, h.init)
 	if t.byID[h.id] == h {
 		delete(t.byID, h.id)
 	}

@@ -8,7 +8,7 @@ package udp
 //	init    header, cookie (16), Noise message 1 (32 + 52 of padding)
 //	accept  header, Noise message 2 (80 + 20 for the connection ID)
 //
-// Each reply is exactly as long as its request. Nothing here does any I/O.
+// No reply is longer than its request. Nothing here does any I/O.
 
 import (
 	"bytes"

@@ -220,10 +220,10 @@ func (l *Listener) work(now time.Time) bool {
 	}
 	for range min(len(l.requests), requestsPerTurn) {
 		r := <-l.requests
-		if m := message(r.data[:r.size]); m.kind() == kindProbe {
+		if m := message(r.data[:r.size]); m.kind() == kindProbe || !l.gate.proves(now, r.path.Remote, m) {
 			c := l.gate.issue(now, r.path.Remote, m.nonce())
 			l.pump.out.Add(r.path, func(buf []byte) []byte { return appendShort(buf, kindCookie, m.nonce(), c) })
-		} else if l.gate.proves(now, r.path.Remote, m) && l.answer(now, r.path, m) {
+		} else if l.answer(now, r.path, m) {
 			break
 		}
 	}
@@ -235,7 +235,7 @@ func (l *Listener) work(now time.Time) bool {
 // a key exchange.
 func (l *Listener) answer(now time.Time, path udpsock.Path, init message) bool {
 	l.mu.Lock()
-	known := l.half.byCookie[init.cookie()]
+	known := l.half.byInit[[longSize]byte(init)]
 	l.mu.Unlock()
 	if known != nil {
 		l.pump.out.AddBytes(path, known.accept)
@@ -248,7 +248,7 @@ func (l *Listener) answer(now time.Time, path udpsock.Path, init message) bool {
 	accept, s, err := respond(bytes.Clone(init), l.static, l.freeID(), rand.Reader)
 	if err == nil {
 		l.mu.Lock()
-		l.half.add(&halfOpen{session: s, cookie: init.cookie(), path: path, accept: accept, born: now})
+		l.half.add(&halfOpen{session: s, init: [longSize]byte(init), path: path, accept: accept, born: now})
 		l.mu.Unlock()
 		l.pump.out.AddBytes(path, accept)
 	}
