@@ -8,12 +8,14 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/entrain/entrain/internal/join"
 	"github.com/entrain/entrain/internal/web"
 	"github.com/entrain/entrain/transport"
+	"github.com/entrain/entrain/transport/udp"
 	"github.com/entrain/entrain/transport/webrtc"
 	"github.com/entrain/entrain/transport/ws"
 )
@@ -93,6 +95,18 @@ func (g *Gateway) listen() error {
 	sockets := ws.NewListener(ws.Config{Origins: checked})
 	g.listeners = append(g.listeners, sockets)
 	g.handlers = map[string]http.Handler{join.PathJoin: http.HandlerFunc(g.serveJoin), join.PathWS: sockets}
+	if g.config.UDPAddr != "" {
+		l, err := udp.Listen(g.config.UDPAddr, udp.ListenConfig{})
+		if err != nil {
+			return err
+		}
+		g.listeners = append(g.listeners, l)
+		key := l.Key()
+		g.node.UDP, g.node.Key = ":"+strconv.Itoa(int(l.Addr().Port())), key[:]
+		if len(g.config.Public) > 0 {
+			g.node.UDP = netip.AddrPortFrom(g.config.Public[0], l.Addr().Port()).String()
+		}
+	}
 	if g.config.WebRTCAddr != "" {
 		l, err := webrtc.Listen(g.config.WebRTCAddr, webrtc.Config{Public: g.config.Public, Origins: checked})
 		if err != nil {

@@ -40,3 +40,5 @@ func pairOver(udpAddr string) func(*testing.T) transporttest.Pair {
 }
 
 func TestConformanceOverWebSocket(t *testing.T) { transporttest.Run(t, pairOver("")) }
+
+func TestConformanceOverUDP(t *testing.T) { transporttest.Run(t, pairOver("127.0.0.1:0")) }

@@ -10,6 +10,7 @@ import (
 )
 
 const (
+	waitStep = 250 * time.Millisecond
 	// replyTimeout is how long UDP may stay silent. It leaves time to open a
 	// WebSocket within two seconds of dialling.
 	replyTimeout = 1250 * time.Millisecond
@@ -29,27 +30,27 @@ type handshaker interface {
 
 // opens waits for c's handshake, and closes c if it is not worth more waiting.
 // Only one transport is tried at a time, so that the hello takes one seat.
+// It counts ticks, not time, so that a page busy loading does not blame UDP.
 func opens(ctx context.Context, c transport.Conn) bool {
 	wake := make(chan struct{}, 1)
 	c.Notify(wake)
-	noReply, tooSlow := time.After(replyTimeout), time.After(openTimeout)
-	for patient := true; ; {
+	ticker := time.NewTicker(waitStep)
+	defer ticker.Stop()
+	for waited := time.Duration(0); ; {
 		heard, open := c.(handshaker).Progress()
 		if open {
 			return true
 		}
-		if !patient || noReply == nil && !heard || c.Send(time.Now(), nil) != nil {
+		failed := ctx.Err() != nil || c.Send(time.Now(), nil) != nil
+		if failed || waited >= openTimeout || waited >= replyTimeout && !heard {
 			_ = c.Close()
 			return false
 		}
 		select {
 		case <-wake:
-		case <-noReply:
-			noReply = nil
-		case <-tooSlow:
-			patient = false
 		case <-ctx.Done():
-			patient = false
+		case <-ticker.C:
+			waited += waitStep
 		}
 	}
 }

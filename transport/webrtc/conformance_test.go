@@ -25,4 +25,9 @@ func pair(t *testing.T) transporttest.Pair {
 	return transporttest.Pair{Listener: l, Dialer: Dialer(url + "?route=a+room"), Route: "a room"}
 }
 
-func TestConformance(t *testing.T) { transporttest.Run(t, pair) }
+func TestConformance(t *testing.T) {
+	transporttest.Run(t, func(t *testing.T) transporttest.Pair {
+		t.Parallel() // the checks mostly wait for ICE
+		return pair(t)
+	})
+}

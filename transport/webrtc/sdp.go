@@ -25,14 +25,15 @@ func cleanOffer(offer string) (string, error) {
 	var clean strings.Builder
 	sections := 0
 	for line := range strings.FieldsFuncSeq(offer, func(r rune) bool { return r == '\r' || r == '\n' }) {
+		if strings.Contains(line, "a=candidate") || strings.Contains(line, "a=ice-lite") {
+			continue
+		}
 		if strings.HasPrefix(line, "m=") {
 			if sections++; !strings.HasPrefix(line, "m=application ") {
 				return "", errBadOffer
 			}
 		}
-		if !strings.Contains(line, "candidate") && !strings.Contains(line, "ice-lite") {
-			clean.WriteString(line + "\r\n")
-		}
+		clean.WriteString(line + "\r\n")
 	}
 	if sections != 1 {
 		return "", errBadOffer

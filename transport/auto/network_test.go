@@ -1,0 +1,134 @@
+//go:build e2e && !js
+
+package auto_test
+
+import (
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"testing"
+	"time"
+
+	"github.com/entrain/entrain/internal/conntest"
+	"github.com/entrain/entrain/internal/gateway"
+	"github.com/entrain/entrain/internal/netns"
+	"github.com/entrain/entrain/transport"
+	"github.com/entrain/entrain/transport/auto"
+	"github.com/entrain/entrain/transport/transporttest"
+	"github.com/entrain/entrain/transport/webrtc"
+	"github.com/entrain/entrain/transport/ws"
+)
+
+// serveOn runs a gateway with all three transports on a host, and returns its HTTP port.
+func serveOn(t *testing.T, host string, c gateway.Config) (*gateway.Gateway, int) {
+	address := net.JoinHostPort(host, "0")
+	c.UDPAddr, c.WebRTCAddr = address, address
+	g, _ := serve(t, c)
+	l, err := net.Listen("tcp", address)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := &http.Server{Handler: g}
+	go s.Serve(l) //nolint:errcheck // it ends with Close
+	t.Cleanup(func() { s.Close() })
+	return g, l.Addr().(*net.TCPAddr).Port
+}
+
+// connectWithin passes if any of three tries is quick enough, since a loaded
+// machine can only make them slower.
+func connectWithin(t *testing.T, limit time.Duration, d transport.Dialer, l transport.Listener, want string) {
+	t.Helper()
+	for range 3 {
+		start := time.Now()
+		connect(t, d, l, want)
+		took := time.Since(start)
+		if t.Logf("%s opened in %v", want, took); took <= limit {
+			return
+		}
+	}
+	t.Errorf("%s never opened within %v", want, limit)
+}
+
+func TestE2EAbandonedConnectionsLeaveNothing(t *testing.T) {
+	transporttest.Abandon(t, pairOver(anyPort), 1000)
+}
+
+func TestE2EBlockedUDPFallsBackWithinTwoSeconds(t *testing.T) {
+	if !netns.Enter(t) {
+		return
+	}
+	tab, origin := openBridge(t)
+	g, s := serve(t, gateway.Config{UDPAddr: anyPort, WebRTCAddr: anyPort, Origins: []string{origin}})
+	page := newPageDialer(t, tab, s.URL)
+	connectWithin(t, time.Second, page, g, "webrtc")
+	drop(t, "meta l4proto udp")
+	connectWithin(t, 2*time.Second, page, g, "ws")
+	connectWithin(t, 2*time.Second, auto.Dialer(s.URL), g, "ws")
+}
+
+func TestE2ELocalhostReachesAServerOfEitherFamily(t *testing.T) {
+	if !netns.Enter(t) {
+		return
+	}
+	for _, host := range []string{"127.0.0.1", "::1"} {
+		if addrs, _ := net.LookupHost("localhost"); host == "::1" && len(addrs) < 2 {
+			t.Logf("localhost is only %v here", addrs)
+			continue
+		}
+		g, port := serveOn(t, host, gateway.Config{})
+		for _, name := range []string{"udp", "ws"} {
+			connectWithin(t, time.Second, auto.Dialer(fmt.Sprintf("localhost:%d?transport=%s", port, name)), g, name)
+		}
+	}
+}
+
+func TestE2EAServerWithTwoAddressesIsReachedAtEach(t *testing.T) {
+	if !netns.Enter(t) {
+		return
+	}
+	const second = "10.77.0.2"
+	netns.Run(t, "ip", "addr", "add", second+"/24", "dev", "eth0")
+	tab, origin := openBridge(t)
+	g, port := serveOn(t, "", gateway.Config{Origins: []string{origin}})
+	for _, host := range []string{second, netns.Addr} {
+		drop(t, fmt.Sprintf("meta l4proto udp ip daddr != %s ip saddr != %[1]s", host))
+		url := fmt.Sprintf("http://%s:%d/", host, port)
+		connect(t, auto.Dialer(url), g, "udp")
+		connect(t, newPageDialer(t, tab, url+"?transport=webrtc"), g, "webrtc")
+	}
+}
+
+func TestE2EATicketCrossesTheInternetInTheClearOnlyIfInsecure(t *testing.T) {
+	if !netns.Enter(t) {
+		return
+	}
+	const public = "198.51.100.1"
+	netns.Run(t, "ip", "addr", "add", public+"/24", "dev", "eth0")
+	g, port := serveOn(t, public, gateway.Config{})
+	url := fmt.Sprintf("http://%s:%d/", public, port)
+	_, entry := serve(t, gateway.Config{Join: sendTo(&gateway.Node{URL: url})})
+	tab, _ := openBridge(t)
+	for _, d := range []transport.Dialer{
+		auto.Dialer(url), auto.Dialer(entry.URL), ws.Dialer(url + "entrain/ws"), webrtc.Dialer(url + "entrain/webrtc"),
+		newPageDialer(t, tab, url),
+	} {
+		conntest.WantRefusal(t, conntest.Dial(t, d, "ticket"), "plain HTTP")
+	}
+	connect(t, auto.Config{Insecure: true}.Dialer(url), g, "udp")
+	connect(t, auto.Config{Insecure: true, Transport: "ws"}.Dialer(url), g, "ws")
+}
+
+func TestE2EAServerBehindNATIsReachedAtItsPublicAddress(t *testing.T) {
+	if !netns.Enter(t) {
+		return
+	}
+	const public = "10.77.0.9"
+	netns.Run(t, "nft", "add table ip nat; add chain ip nat out { type nat hook output priority -100; }; add rule ip nat out ip daddr "+public+" dnat to "+netns.Addr)
+	netns.Run(t, "nft", "add chain ip nat direct { type filter hook output priority -150; }; add rule ip nat direct meta l4proto udp ct state new ip daddr "+netns.Addr+" drop")
+	tab, origin := openBridge(t)
+	inside := netns.Addr + ":0"
+	g, s := serve(t, gateway.Config{UDPAddr: inside, WebRTCAddr: inside, Public: []netip.Addr{netip.MustParseAddr(public)}, Origins: []string{origin}})
+	connect(t, auto.Dialer(s.URL), g, "udp")
+	connect(t, newPageDialer(t, tab, s.URL+"?transport=webrtc"), g, "webrtc")
+}

@@ -1,0 +1,46 @@
+//go:build e2e && !js
+
+package webrtc
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/entrain/entrain/internal/conntest"
+	"github.com/entrain/entrain/transport/transporttest"
+)
+
+func TestE2EAbandonedConnectionsLeaveNothing(t *testing.T) { transporttest.Abandon(t, pair, 1000) }
+
+func heapBytes() uint64 {
+	runtime.GC()
+	var m runtime.MemStats
+	runtime.ReadMemStats(&m)
+	return m.HeapAlloc
+}
+
+func TestE2EUnfinishedHandshakesLeaveMemoryFlatAndPlayersPlaying(t *testing.T) {
+	l, address := listen(t, Config{})
+	client := conntest.Dial(t, Dialer(address), "")
+	server := conntest.Accept(t, l)
+	bodies := []string{"entrain=1&sdp=" + url.QueryEscape(sampleOffer), "entrain=1&sdp=junk", "\xff%"}
+	before, peak := heapBytes(), uint64(0)
+	for i := range 100_000 {
+		r := httptest.NewRequest(http.MethodPost, "/", strings.NewReader(bodies[i%len(bodies)]))
+		r.RemoteAddr = "127.0.0.1:1"
+		l.ServeHTTP(httptest.NewRecorder(), r)
+		if i%10_000 == 9_999 {
+			conntest.Exchange(t, client, server)
+			peak = max(peak, heapBytes())
+		}
+	}
+	t.Logf("the heap went from %d to at most %d bytes", before, peak)
+	if peak > before+32<<20 {
+		t.Error("the heap grew by more than 32 MiB")
+	}
+	conntest.Await(t, "the handshakes to expire", func() bool { return heapBytes() < before+2<<20 })
+}

@@ -1,0 +1,91 @@
+//go:build !js
+
+package webrtc
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"net/netip"
+	"net/url"
+	"strings"
+	"testing"
+
+	"github.com/entrain/entrain/internal/conntest"
+	"github.com/entrain/entrain/internal/web"
+)
+
+// sampleOffer is shaped like a browser's. No client stands behind it.
+var sampleOffer = strings.Join([]string{
+	"v=0", "o=- 1 2 IN IP4 127.0.0.1", "s=-", "t=0 0", "a=group:BUNDLE 0",
+	"m=application 9 UDP/DTLS/SCTP webrtc-datachannel", "c=IN IP4 0.0.0.0",
+	"a=ice-ufrag:abcd", "a=ice-pwd:abcdefghijklmnopqrstuvwx",
+	"a=fingerprint:sha-256 " + strings.Repeat("AB:", 31) + "AB",
+	"a=setup:actpass", "a=mid:0", "a=sctp-port:5000", "",
+}, "\r\n")
+
+func post(t *testing.T, address, offer string) (string, error) {
+	u, _ := web.ParseURL(address)
+	form, err := web.Client{}.Post(t.Context(), u, url.Values{"sdp": {offer}})
+	return form.Get("sdp"), err
+}
+
+func TestTheAnswerIsLiteAndNamesThePublicAddressOnce(t *testing.T) {
+	public := netip.MustParseAddr("127.0.0.9")
+	l, address := listen(t, Config{Public: []netip.Addr{public, public}})
+	answer, err := post(t, address, sampleOffer)
+	if err != nil {
+		t.Fatal(err)
+	}
+	where := strings.Replace(netip.AddrPortFrom(public, l.Addr().Port()).String(), ":", " ", 1)
+	if !strings.Contains(answer, "a=ice-lite") || strings.Count(answer, where) != 1 {
+		t.Errorf("the answer is:\n%s", answer)
+	}
+}
+
+func TestBadOffersCostOnlyTheirSender(t *testing.T) {
+	l, address := listen(t, Config{})
+	for _, offer := range []string{
+		"", "junk", "m=application junk", sampleOffer + "m=audio 9 UDP/TLS/RTP/SAVPF 0\r\n",
+		strings.Replace(sampleOffer, "a=ice-pwd", "a=x", 1),
+	} {
+		if _, err := post(t, address, offer); !web.IsRefusal(err) {
+			t.Errorf("offer %q: %v", offer, err)
+		}
+	}
+	client := conntest.Dial(t, Dialer(address), "")
+	conntest.Exchange(t, client, conntest.Accept(t, l))
+}
+
+func TestOtherPagesAreToldWhyNot(t *testing.T) {
+	l, _ := listen(t, Config{Origins: []string{"friend.test"}})
+	for origin, want := range map[string]string{"https://friend.test": "sdp=v", "https://other.test": "allowed origins"} {
+		r := httptest.NewRequest(http.MethodPost, "/", strings.NewReader("entrain=1&sdp="+url.QueryEscape(sampleOffer)))
+		r.Header.Set("Origin", origin)
+		w := httptest.NewRecorder()
+		l.ServeHTTP(w, r)
+		if !strings.Contains(w.Body.String(), want) || w.Header().Get("Access-Control-Allow-Origin") == "" {
+			t.Errorf("%s got %v %s", origin, w.Header(), w.Body)
+		}
+	}
+}
+
+func TestATakenPortIsNamed(t *testing.T) {
+	l, _ := listen(t, Config{})
+	if _, err := Listen(l.Addr().String(), Config{}); err == nil || !strings.Contains(err.Error(), l.Addr().String()) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func FuzzCleanOffer(f *testing.F) {
+	f.Add(sampleOffer)
+	f.Add(sampleOffer + "a=candidate:1 1 udp 1 127.0.0.1 9 typ host\ra=ice-lite\n")
+	f.Fuzz(func(t *testing.T, offer string) {
+		clean, err := cleanOffer(offer)
+		if err != nil {
+			return
+		}
+		if again, _ := cleanOffer(clean); again != clean || strings.Contains(clean, candidatePrefix) || strings.Count("\n"+clean, "\nm=") != 1 {
+			t.Errorf("%q became %q", offer, clean)
+		}
+	})
+}
