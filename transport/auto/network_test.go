@@ -3,12 +3,15 @@
 package auto_test
 
 import (
+	"context"
 	"fmt"
 	"net"
 	"net/http"
 	"net/netip"
 	"testing"
 	"time"
+
+	"golang.org/x/net/dns/dnsmessage"
 
 	"github.com/entrain/entrain/internal/conntest"
 	"github.com/entrain/entrain/internal/gateway"
@@ -67,19 +70,50 @@ func TestE2EBlockedUDPFallsBackWithinTwoSeconds(t *testing.T) {
 	connectWithin(t, 2*time.Second, auto.Dialer(s.URL), g, "ws")
 }
 
-func TestE2ELocalhostReachesAServerOfEitherFamily(t *testing.T) {
+// resolveToLoopback makes every name both ::1 and 127.0.0.1 for this process,
+// as localhost is on most machines.
+func resolveToLoopback(t *testing.T) {
+	dns, err := net.ListenPacket("udp", anyPort)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { dns.Close() })
+	net.DefaultResolver = &net.Resolver{PreferGo: true, Dial: func(context.Context, string, string) (net.Conn, error) {
+		return net.Dial("udp", dns.LocalAddr().String())
+	}}
+	records := map[dnsmessage.Type]dnsmessage.ResourceBody{
+		dnsmessage.TypeA:    &dnsmessage.AResource{A: [4]byte{127, 0, 0, 1}},
+		dnsmessage.TypeAAAA: &dnsmessage.AAAAResource{AAAA: netip.IPv6Loopback().As16()},
+	}
+	go func() {
+		for buf := make([]byte, 1500); ; {
+			var m dnsmessage.Message
+			n, from, err := dns.ReadFrom(buf)
+			if err != nil || m.Unpack(buf[:n]) != nil {
+				return
+			}
+			q := m.Questions[0]
+			m.Response = true
+			m.Answers = []dnsmessage.Resource{{Header: dnsmessage.ResourceHeader{Name: q.Name, Class: q.Class}, Body: records[q.Type]}}
+			reply, _ := m.Pack()
+			_, _ = dns.WriteTo(reply, from)
+		}
+	}()
+}
+
+func TestE2EANameOfBothFamiliesReachesAServerOfEither(t *testing.T) {
 	if !netns.Enter(t) {
 		return
 	}
+	resolveToLoopback(t)
+	tab, origin := openBridge(t)
 	for _, host := range []string{"127.0.0.1", "::1"} {
-		if addrs, _ := net.LookupHost("localhost"); host == "::1" && len(addrs) < 2 {
-			t.Logf("localhost is only %v here", addrs)
-			continue
-		}
-		g, port := serveOn(t, host, gateway.Config{})
+		g, port := serveOn(t, host, gateway.Config{Origins: []string{origin}})
 		for _, name := range []string{"udp", "ws"} {
-			connectWithin(t, time.Second, auto.Dialer(fmt.Sprintf("localhost:%d?transport=%s", port, name)), g, name)
+			connectWithin(t, time.Second, auto.Dialer(fmt.Sprintf("both.test:%d?transport=%s", port, name)), g, name)
 		}
+		// To Chromium, localhost is always both.
+		connectWithin(t, time.Second, newPageDialer(t, tab, fmt.Sprintf("http://localhost:%d", port)), g, "webrtc")
 	}
 }
 
