@@ -103,13 +103,10 @@ func (s *native) openEpoll() (err error) {
 	if s.epollFD, err = unix.EpollCreate1(unix.EPOLL_CLOEXEC); err != nil {
 		return os.NewSyscallError("epoll_create1", err)
 	}
-	err = cmp.Or(
-		unix.SetNonblock(s.epollFD, true), // so that the runtime polls it
-		unix.EpollCtl(s.epollFD, unix.EPOLL_CTL_ADD, s.fd, &unix.EpollEvent{}),
-	)
+	err = unix.SetNonblock(s.epollFD, true) // so that the runtime polls it
 	s.epoll = os.NewFile(uintptr(s.epollFD), "epoll")
 	if err != nil {
-		return os.NewSyscallError("epoll_ctl", err)
+		return os.NewSyscallError("fcntl", err)
 	}
 	if s.epollConn, err = s.epoll.SyscallConn(); err != nil {
 		return err
@@ -215,21 +212,24 @@ func (s *native) Wait(deadline time.Time) {
 	if s.epoll.SetReadDeadline(deadline) != nil || s.woken.Swap(false) {
 		return
 	}
-	s.watch(unix.EPOLLIN)
-	if s.epollConn.Read(hasEvent) != nil {
-		s.watch(0)
+	defer s.woken.Store(false)
+	if s.watch(unix.EPOLL_CTL_ADD) != nil { // closed, or the system is out of watches
+		time.Sleep(time.Millisecond)
+		return
 	}
-	s.woken.Store(false)
+	_ = s.epollConn.Read(hasEvent) // an error is the deadline, Wake or Close
+	_ = s.watch(unix.EPOLL_CTL_DEL)
 }
 
-// watch asks for the next of some events; taking it ends the watch.
-func (s *native) watch(events uint32) {
+// watch starts or ends the watch on the socket. Merely disarming it would still
+// cost a callback in the kernel for each datagram in or out.
+func (s *native) watch(op int) error {
 	s.fdMu.RLock()
 	defer s.fdMu.RUnlock()
-	if s.fd >= 0 {
-		// Changing a watch that exists needs no resource, so it cannot fail.
-		_ = unix.EpollCtl(s.epollFD, unix.EPOLL_CTL_MOD, s.fd, &unix.EpollEvent{Events: events | unix.EPOLLONESHOT})
+	if s.fd < 0 {
+		return net.ErrClosed
 	}
+	return unix.EpollCtl(s.epollFD, op, s.fd, &unix.EpollEvent{Events: unix.EPOLLIN})
 }
 
 func hasEvent(epollFD uintptr) bool {
