@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/entrain/entrain/internal/seal"
+	"github.com/entrain/entrain/internal/packetcipher"
 	"github.com/entrain/entrain/internal/udpsock"
 	"github.com/entrain/entrain/transport"
 )
@@ -76,7 +76,7 @@ func (c *client) begin(addrs []netip.Addr, port uint16) {
 func (c *client) Progress() (heard, open bool) { return c.answered.Load(), c.open.Load() }
 
 func (c *client) handle(now time.Time, d *udpsock.Datagram) bool {
-	if h, ok := seal.Peek(d.Data); ok {
+	if h, ok := packetcipher.Peek(d.Data); ok {
 		genuine := c.conn.handle(now, h, d)
 		if genuine && !c.open.Swap(true) {
 			c.pump.watch(-1)
@@ -145,7 +145,7 @@ func (c *client) takeAccept(now time.Time, a *attempt, m message) (refusal strin
 	if c.key != (PublicKey{}) && key != c.key {
 		return fmt.Sprintf("the server at %v has the key %v, not %v: it is another server, or has restarted with a new key", a.path.Remote, key, c.key)
 	}
-	c.id, c.sealer, c.opener = s.id, seal.NewSealer(s.send), seal.NewOpener(s.receive)
+	c.id, c.encrypter, c.decrypter = s.id, packetcipher.NewEncrypter(s.send), packetcipher.NewDecrypter(s.receive)
 	c.path, c.heard, c.attempts, c.refusal = a.path, now, nil, nil
 	c.write(c.path, true, c.greeting)
 	for p, ok := c.early.Pop(nil); ok; p, ok = c.early.Pop(p[:0]) {
@@ -161,7 +161,7 @@ func (c *client) onBeat(now time.Time) {
 	for _, a := range c.attempts {
 		c.pump.out.AddBytes(a.path, a.last)
 	}
-	if c.sealer != nil && c.err == nil && !c.open.Load() {
+	if c.encrypter != nil && c.err == nil && !c.open.Load() {
 		c.write(c.path, true, c.greeting)
 	}
 	refusal, silence := c.refusal, now.Sub(c.heard)

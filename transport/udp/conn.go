@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/entrain/entrain/internal/packetcipher"
 	"github.com/entrain/entrain/internal/packetq"
-	"github.com/entrain/entrain/internal/seal"
 	"github.com/entrain/entrain/internal/udpsock"
 	"github.com/entrain/entrain/transport"
 )
@@ -42,17 +42,17 @@ type conn struct {
 	in      packetq.Queue
 	early   packetq.Queue
 
-	mu      sync.Mutex // taken before the pump's writer
-	err     error
-	id      uint32
-	sealer  *seal.Sealer // nil until the keys exist
-	opener  *seal.Opener
-	path    udpsock.Path // proven to reach the other end
-	trial   trial
-	heard   time.Time
-	spoke   bool // a packet has been sent since heard
-	watched bool
-	frame   [pingSize]byte
+	mu        sync.Mutex // taken before the pump's writer
+	err       error
+	id        uint32
+	encrypter *packetcipher.Encrypter // nil until the keys exist
+	decrypter *packetcipher.Decrypter
+	path      udpsock.Path // proven to reach the other end
+	trial     trial
+	heard     time.Time
+	spoke     bool // a packet has been sent since heard
+	watched   bool
+	frame     [pingSize]byte
 }
 
 // A trial is the test of a path that the other end seems to have moved to.
@@ -80,9 +80,9 @@ func (c *conn) send(packets [][]byte) error {
 		switch {
 		case len(p) == 0 || len(p) > transport.MaxPacket:
 			return fmt.Errorf("udp: a packet has %d bytes, not 1 to %d", len(p), transport.MaxPacket)
-		case c.sealer == nil:
+		case c.encrypter == nil:
 			c.early.Push(p, time.Time{})
-		case c.sealer.Spent():
+		case c.encrypter.Spent():
 			return errSpent
 		default:
 			c.write(c.path, false, p)
@@ -94,7 +94,7 @@ func (c *conn) send(packets [][]byte) error {
 
 func (c *conn) write(to udpsock.Path, control bool, payload []byte) {
 	c.pump.out.Add(to, func(buf []byte) []byte {
-		return c.sealer.Seal(buf, seal.Header{ID: c.id, Control: control}, payload)
+		return c.encrypter.Encrypt(buf, packetcipher.Header{ID: c.id, Control: control}, payload)
 	})
 }
 
@@ -136,7 +136,7 @@ func (c *conn) Info() transport.Info {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	info := transport.Info{Name: name, Remote: c.path.Remote, Route: c.route, Hello: c.hello}
-	if c.sealer == nil {
+	if c.encrypter == nil {
 		info.Queued = c.early.Bytes()
 	}
 	return info
@@ -158,7 +158,7 @@ func (c *conn) end(err error) error {
 	c.setWatched(false)
 	// After a failure the other end is left to time out: a close frame would
 	// tell it that this end left on purpose.
-	if c.sealer != nil && err == transport.ErrClosed { //nolint:errorlint // errPeerClosed must not match
+	if c.encrypter != nil && err == transport.ErrClosed { //nolint:errorlint // errPeerClosed must not match
 		c.frame[0] = frameClose
 		for range closeCopies {
 			c.write(c.path, true, c.frame[:1])
@@ -171,14 +171,14 @@ func (c *conn) end(err error) error {
 	return err
 }
 
-// handle takes a sealed datagram, and reports whether it was genuine and new.
-func (c *conn) handle(now time.Time, h seal.Header, d *udpsock.Datagram) bool {
+// handle takes an encrypted datagram, and reports whether it was genuine and new.
+func (c *conn) handle(now time.Time, h packetcipher.Header, d *udpsock.Datagram) bool {
 	c.mu.Lock()
-	if c.err != nil || c.opener == nil {
+	if c.err != nil || c.decrypter == nil {
 		c.mu.Unlock()
 		return false
 	}
-	payload, newest := c.opener.Open(d.Data)
+	payload, newest := c.decrypter.Decrypt(d.Data)
 	closed := payload != nil && c.take(now, h, d, payload, newest)
 	c.mu.Unlock()
 	if closed {
@@ -188,7 +188,7 @@ func (c *conn) handle(now time.Time, h seal.Header, d *udpsock.Datagram) bool {
 }
 
 // take acts on a genuine payload, and reports whether it closes the connection.
-func (c *conn) take(now time.Time, h seal.Header, d *udpsock.Datagram, payload []byte, newest bool) (closed bool) {
+func (c *conn) take(now time.Time, h packetcipher.Header, d *udpsock.Datagram, payload []byte, newest bool) (closed bool) {
 	c.heard, c.spoke = now, false
 	switch kind := payload[0]; {
 	case !h.Control:
@@ -228,7 +228,7 @@ func (c *conn) try(now time.Time, path udpsock.Path) {
 func (c *conn) onBeat(now time.Time) {
 	c.mu.Lock()
 	silence := now.Sub(c.heard)
-	if c.err == nil && c.sealer != nil && (silence >= idleTime || c.spoke && silence >= beat) {
+	if c.err == nil && c.encrypter != nil && (silence >= idleTime || c.spoke && silence >= beat) {
 		c.writeToken(c.path, framePing, token{})
 	}
 	c.mu.Unlock()

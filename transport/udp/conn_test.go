@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/entrain/entrain/internal/seal"
+	"github.com/entrain/entrain/internal/packetcipher"
 	"github.com/entrain/entrain/transport"
 )
 
@@ -37,8 +37,8 @@ func (n *network) checkAlive(client, server transport.Conn) {
 }
 
 func isData(f flight) bool {
-	h, sealed := seal.Peek(f.data)
-	return sealed && !h.Control
+	h, encrypted := packetcipher.Peek(f.data)
+	return encrypted && !h.Control
 }
 
 func TestNothingTravelsInTheClearAndOverheadIs24Bytes(t *testing.T) {
@@ -242,7 +242,7 @@ func TestDataThatOvertakesTheHandshakeArrivesAtMostOnce(t *testing.T) {
 	simulate(t, func(n *network) {
 		l := n.listen(serverAddr, ListenConfig{})
 		n.setMeddler(func(f *flight) {
-			if h, sealed := seal.Peek(f.data); sealed && h.Control { // the hello, and its answer
+			if h, encrypted := packetcipher.Peek(f.data); encrypted && h.Control { // the hello, and its answer
 				f.delay = 5 * oneWay
 			}
 		})

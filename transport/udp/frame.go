@@ -1,6 +1,6 @@
 package udp
 
-// Control frames are the payloads of sealed datagrams with the control bit:
+// Control frames are the payloads of encrypted datagrams with the control bit:
 //
 //	hello  1, the route's length (1), route, hello
 //	ping   2, token (8)

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/entrain/entrain/internal/seal"
+	"github.com/entrain/entrain/internal/packetcipher"
 )
 
 // golden is the example in docs/protocol-udp.md.
@@ -44,8 +44,8 @@ func newGolden(t testing.TB) (g golden) {
 
 // datagrams returns the example's datagrams, and their listing in the doc.
 func (g golden) datagrams() (all [][]byte, listing string) {
-	up, down := seal.NewSealer(g.up.send), seal.NewSealer(g.down.send)
-	control, data := seal.Header{ID: g.up.id, Control: true}, seal.Header{ID: g.up.id}
+	up, down := packetcipher.NewEncrypter(g.up.send), packetcipher.NewEncrypter(g.down.send)
+	control, data := packetcipher.Header{ID: g.up.id, Control: true}, packetcipher.Header{ID: g.up.id}
 	add := func(label string, datagram []byte) {
 		all = append(all, datagram)
 		for line := range slices.Chunk(datagram, 32) {
@@ -57,11 +57,11 @@ func (g golden) datagrams() (all [][]byte, listing string) {
 	add("cookie", appendShort(nil, kindCookie, g.init.nonce(), g.init.cookie()))
 	add("init", g.init)
 	add("accept", g.accept)
-	add("hello", up.Seal(nil, control, helloFrame("room", []byte("hi"))))
-	add("pong", down.Seal(nil, control, append([]byte{framePong}, make([]byte, 8)...)))
-	add("packet", up.Seal(nil, data, []byte("play")))
-	add("ping", up.Seal(nil, control, append([]byte{framePing}, make([]byte, 8)...)))
-	add("close", down.Seal(nil, control, []byte{frameClose}))
+	add("hello", up.Encrypt(nil, control, helloFrame("room", []byte("hi"))))
+	add("pong", down.Encrypt(nil, control, append([]byte{framePong}, make([]byte, 8)...)))
+	add("packet", up.Encrypt(nil, data, []byte("play")))
+	add("ping", up.Encrypt(nil, control, append([]byte{framePing}, make([]byte, 8)...)))
+	add("close", down.Encrypt(nil, control, []byte{frameClose}))
 	return all, listing
 }
 

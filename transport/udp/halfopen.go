@@ -3,7 +3,7 @@ package udp
 import (
 	"time"
 
-	"github.com/entrain/entrain/internal/seal"
+	"github.com/entrain/entrain/internal/packetcipher"
 	"github.com/entrain/entrain/internal/udpsock"
 )
 
@@ -16,11 +16,11 @@ const (
 // connection when its hello arrives, and only once.
 type halfOpen struct {
 	session
-	init   [longSize]byte
-	path   udpsock.Path
-	accept message // sent again if the init comes again
-	born   time.Time
-	opener *seal.Opener // made on first use: it is larger than all the rest
+	init      [longSize]byte
+	path      udpsock.Path
+	accept    message // sent again if the init comes again
+	born      time.Time
+	decrypter *packetcipher.Decrypter // made on first use: it is larger than all the rest
 }
 
 // halfOpens is a bounded table that forgets its oldest entries. The zero value
@@ -43,11 +43,11 @@ func (t *halfOpens) add(h *halfOpen) {
 }
 
 // promote hands h's keys over to a connection.
-func (t *halfOpens) promote(h *halfOpen) (session, *seal.Opener) {
+func (t *halfOpens) promote(h *halfOpen) (session, *packetcipher.Decrypter) {
 	delete(t.byID, h.id)
-	s, opener := h.session, h.opener
-	h.session, h.opener = session{}, nil
-	return s, opener
+	s, decrypter := h.session, h.decrypter
+	h.session, h.decrypter = session{}, nil
+	return s, decrypter
 }
 
 func (t *halfOpens) expire(now time.Time) {

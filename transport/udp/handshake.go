@@ -17,7 +17,7 @@ import (
 
 	"github.com/flynn/noise"
 
-	"github.com/entrain/entrain/internal/seal"
+	"github.com/entrain/entrain/internal/packetcipher"
 )
 
 const (
@@ -78,7 +78,7 @@ func appendShort(dst []byte, kind byte, n nonce, c cookie) []byte {
 // A session is what a handshake agrees on, as one end sees it.
 type session struct {
 	id            uint32
-	send, receive seal.Key
+	send, receive packetcipher.Key
 }
 
 // noiseConfig binds the handshake to the header and cookie that start init.
@@ -123,7 +123,7 @@ func (i *initiator) finish(init, accept message) (session, PublicKey, error) {
 	if err != nil {
 		return session{}, PublicKey{}, err
 	}
-	s := session{id: binary.BigEndian.Uint32(id) & seal.MaxID, send: up.UnsafeKey(), receive: down.UnsafeKey()}
+	s := session{id: binary.BigEndian.Uint32(id) & packetcipher.MaxID, send: up.UnsafeKey(), receive: down.UnsafeKey()}
 	return s, PublicKey(state.PeerStatic()), nil
 }
 

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/entrain/entrain/internal/seal"
+	"github.com/entrain/entrain/internal/packetcipher"
 	"github.com/entrain/entrain/transport"
 )
 
@@ -31,8 +31,8 @@ func TestTheHelloNeverGoesToAServerWithAnotherKey(t *testing.T) {
 			send(n, client, "early")
 			n.pass(time.Second)
 			expectRefusal(n, client, l.Key().String())
-			if sealed := n.sent(func(f flight) bool { _, ok := seal.Peek(f.data); return ok }); sealed != nil {
-				n.Errorf("the client sent %d sealed datagrams", len(sealed))
+			if encrypted := n.sent(func(f flight) bool { _, ok := packetcipher.Peek(f.data); return ok }); encrypted != nil {
+				n.Errorf("the client sent %d encrypted datagrams", len(encrypted))
 			}
 		})
 	}

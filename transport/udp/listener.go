@@ -14,7 +14,7 @@ import (
 
 	"github.com/flynn/noise"
 
-	"github.com/entrain/entrain/internal/seal"
+	"github.com/entrain/entrain/internal/packetcipher"
 	"github.com/entrain/entrain/internal/udpsock"
 	"github.com/entrain/entrain/transport"
 )
@@ -161,7 +161,7 @@ func (l *Listener) appendConns(dst []*conn) []*conn {
 }
 
 func (l *Listener) handle(now time.Time, d *udpsock.Datagram) bool {
-	if h, ok := seal.Peek(d.Data); ok {
+	if h, ok := packetcipher.Peek(d.Data); ok {
 		l.mu.Lock()
 		c := l.conns[h.ID]
 		l.mu.Unlock()
@@ -184,25 +184,25 @@ func (l *Listener) handle(now time.Time, d *udpsock.Datagram) bool {
 
 // greet opens a connection, if d is the hello of a half-open one. A client that
 // finds the server full is not answered, and keeps trying.
-func (l *Listener) greet(now time.Time, h seal.Header, d *udpsock.Datagram) {
+func (l *Listener) greet(now time.Time, h packetcipher.Header, d *udpsock.Datagram) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	half := l.half.byID[h.ID]
 	if half == nil || l.isClosed() || len(l.conns) == maxConns || len(l.accepted) == maxUnaccepted {
 		return
 	}
-	if half.opener == nil {
-		half.opener = seal.NewOpener(half.receive)
+	if half.decrypter == nil {
+		half.decrypter = packetcipher.NewDecrypter(half.receive)
 	}
-	payload, newest := half.opener.Open(d.Data)
+	payload, newest := half.decrypter.Decrypt(d.Data)
 	route, hello, ok := parseHello(payload)
 	if !ok {
 		return
 	}
-	s, opener := l.half.promote(half)
+	s, decrypter := l.half.promote(half)
 	c := &conn{
 		pump: l.pump, timeout: l.timeout, roams: true, route: route, hello: bytes.Clone(hello),
-		id: s.id, sealer: seal.NewSealer(s.send), opener: opener, path: half.path,
+		id: s.id, encrypter: packetcipher.NewEncrypter(s.send), decrypter: decrypter, path: half.path,
 	}
 	c.release = func() {
 		l.mu.Lock()
@@ -261,7 +261,7 @@ func (l *Listener) freeID() uint32 {
 	for {
 		var b [4]byte
 		rand.Read(b[:])
-		if id := binary.BigEndian.Uint32(b[:]) & seal.MaxID; l.conns[id] == nil && l.half.byID[id] == nil {
+		if id := binary.BigEndian.Uint32(b[:]) & packetcipher.MaxID; l.conns[id] == nil && l.half.byID[id] == nil {
 			return id
 		}
 	}

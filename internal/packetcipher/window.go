@@ -1,4 +1,4 @@
-package seal
+package packetcipher
 
 // windowSize is how many of the latest sequence numbers a window remembers.
 const windowSize = 1024
