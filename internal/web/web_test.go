@@ -67,12 +67,12 @@ func TestPostTellsFinalFailuresFromPassingOnes(t *testing.T) {
 		handler http.Handler
 		final   bool
 	}{
-		"the room is full":  {reply(Refusal("the room is full")), true},
-		"HTTP 503":          {reply(io.ErrUnexpectedEOF), false},
-		"HTTP 429":          {status(http.StatusTooManyRequests), false},
-		"HTTP 404":          {http.NotFoundHandler(), true},
-		"HTTP 307":          {http.RedirectHandler("/elsewhere", http.StatusTemporaryRedirect), true},
-		"something else": {status(http.StatusOK), true},
+		"the room is full": {reply(Refusal("the room is full")), true},
+		"HTTP 503":         {reply(io.ErrUnexpectedEOF), false},
+		"HTTP 429":         {status(http.StatusTooManyRequests), false},
+		"HTTP 404":         {http.NotFoundHandler(), true},
+		"HTTP 307":         {http.RedirectHandler("/elsewhere", http.StatusTemporaryRedirect), true},
+		"something else":   {status(http.StatusOK), true},
 	} {
 		s := httptest.NewServer(c.handler)
 		u, _ := ParseURL(s.URL)

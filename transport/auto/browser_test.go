@@ -12,7 +12,6 @@ import (
 	"github.com/entrain/entrain/internal/browsertest"
 	"github.com/entrain/entrain/internal/conntest"
 	"github.com/entrain/entrain/internal/gateway"
-	"github.com/entrain/entrain/internal/netns"
 	"github.com/entrain/entrain/transport"
 	"github.com/entrain/entrain/transport/transporttest"
 )
@@ -51,16 +50,7 @@ func TestE2EAPageWithoutWebRTCUsesWebSocket(t *testing.T) {
 	connect(t, newPageDialer(t, tab, s.URL), g, "ws")
 }
 
-// drop makes the private network lose the packets that match an nftables rule.
-func drop(t *testing.T, match string) {
-	netns.Run(t, "nft", "flush ruleset; add table inet t; add chain inet t in { type filter hook input priority 0; }; add rule inet t in "+match+" drop")
-}
-
-func lose(t *testing.T, percent int) {
-	drop(t, fmt.Sprintf("meta l4proto udp numgen random mod 100 < %d", percent))
-}
-
-// echoes sends 60 packets a second to a page that returns them, and gives the
+// echoes sends 60 large packets a second to a page that answers them, and gives the
 // sorted round trips and the longest time without one.
 func echoes(t *testing.T, server transport.Conn, count int) (trips []time.Duration, gap time.Duration) {
 	start := time.Now()
@@ -68,43 +58,19 @@ func echoes(t *testing.T, server transport.Conn, count int) (trips []time.Durati
 	ticker := time.NewTicker(time.Second / 60)
 	defer ticker.Stop()
 	for range count {
-		conntest.Send(server, binary.BigEndian.AppendUint64(make([]byte, 300), uint64(time.Since(start))))
+		conntest.Send(server, append(binary.BigEndian.AppendUint64(nil, uint64(time.Since(start))), make([]byte, 1000)...))
 		<-ticker.C
 		packets, err := conntest.Receive(server)
 		if err != nil {
 			t.Fatal(err)
 		}
 		for _, p := range packets {
-			trips = append(trips, p.At.Sub(start)-time.Duration(binary.BigEndian.Uint64(p.Data[300:])))
+			trips = append(trips, p.At.Sub(start)-time.Duration(binary.BigEndian.Uint64(p.Data)))
 			gap, last = max(gap, p.At.Sub(last)), p.At
 		}
 	}
 	slices.Sort(trips)
 	return trips, max(gap, time.Since(last))
-}
-
-func TestE2EWebRTCLosesPacketsRatherThanWaitForThem(t *testing.T) {
-	if !netns.Enter(t) {
-		return
-	}
-	tab, origin := openBridge(t)
-	g, s := serve(t, gateway.Config{WebRTCAddr: anyPort, Origins: []string{origin}})
-	tab.Run(fmt.Sprintf("echo(%q)", s.URL+"?transport=webrtc"))
-	server := conntest.Accept(t, g)
-	for _, c := range []struct{ percent, count int }{{20, 600}, {6, 3600}} {
-		lose(t, c.percent)
-		trips, gap := echoes(t, server, c.count)
-		pass := 1 - float64(c.percent)/100
-		got, want := float64(len(trips))/float64(c.count), pass*pass
-		if got < want-0.1 || got > want+0.1 {
-			t.Fatalf("%d%% loss each way: %.2f of the packets came back, want %.2f", c.percent, got, want)
-		}
-		p50, p90, p99 := trips[len(trips)/2], trips[len(trips)*9/10], trips[len(trips)*99/100]
-		t.Logf("%d%% loss: %.2f came back; round trip p50 %v, p90 %v, p99 %v; longest gap %v", c.percent, got, p50, p90, p99, gap)
-		if p90 > 100*time.Millisecond || gap > 2*time.Second {
-			t.Error("packets waited for lost ones")
-		}
-	}
 }
 
 func TestE2EAnIdleHiddenPageStaysConnected(t *testing.T) {

@@ -23,6 +23,11 @@ import (
 	"github.com/entrain/entrain/transport/ws"
 )
 
+// drop makes the private network lose the packets that match an nftables rule.
+func drop(t *testing.T, match string) {
+	netns.Run(t, "nft", "flush ruleset; add table inet t; add chain inet t in { type filter hook input priority 0; }; add rule inet t in "+match+" drop")
+}
+
 // serveOn runs a gateway with all three transports on a host, and returns its HTTP port.
 func serveOn(t *testing.T, host string, c gateway.Config) (*gateway.Gateway, int) {
 	address := net.JoinHostPort(host, "0")

@@ -24,8 +24,12 @@ import (
 	"github.com/entrain/entrain/transport"
 )
 
-// maxOpening is how many connections may be in their handshake.
-const maxOpening = 256
+const (
+	// maxOpening is how many connections may be in their handshake.
+	maxOpening = 256
+	// heartbeat is how often an idle server pings.
+	heartbeat = 250 * time.Millisecond
+)
 
 // A Config holds a Listener's options.
 type Config struct {

@@ -30,7 +30,6 @@ const (
 	// singleDatagram leaves room for SCTP and DTLS in 1,200 bytes.
 	singleDatagram = 1120
 
-	heartbeat = 250 * time.Millisecond
 	// serverSilence is how long a client waits for any message.
 	serverSilence = 5 * time.Second
 	// linger is how long a closed connection may spend on its last packets.

@@ -21,6 +21,8 @@ import (
 const (
 	// maxOpening is how many connections may be waiting for their hello.
 	maxOpening = 1024
+	// A page cannot see pings, so an idle server sends empty messages.
+	heartbeat = 2 * time.Second
 	// A client that is quiet for pingEvery is pinged. Browsers answer pings
 	// without running the page, so a hidden tab stays connected.
 	pingEvery = 5 * time.Second

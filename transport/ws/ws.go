@@ -25,12 +25,8 @@ const (
 	maxMessage  = pump.MaxBatch * (lengthSize + transport.MaxPacket)
 )
 
-const (
-	// A page cannot see pings, so an idle server sends empty messages.
-	heartbeat = 2 * time.Second
-	// serverSilence is how long a client waits for any message.
-	serverSilence = 10 * time.Second
-)
+// serverSilence is how long a client waits for any message.
+const serverSilence = 10 * time.Second
 
 var errMalformed = errors.New("ws: malformed message")
 

@@ -52,7 +52,8 @@ func exchange(_ js.Value, args []js.Value) any {
 	return news
 }
 
-// echo(url) dials, and returns every packet as soon as it arrives.
+// echo(url) dials, and answers each packet at once with its first 60 bytes, about
+// as much as an input packet.
 func echo(_ js.Value, args []js.Value) any {
 	c := auto.Dialer(args[0].String()).Dial(nil)
 	wake := make(chan struct{}, 1)
@@ -61,7 +62,7 @@ func echo(_ js.Value, args []js.Value) any {
 		for range wake {
 			n, err := c.Receive(time.Now(), into)
 			for ; n > 0; n, err = c.Receive(time.Now(), into) {
-				_ = c.Send(time.Now(), [][]byte{into[0].Data})
+				_ = c.Send(time.Now(), [][]byte{into[0].Data[:min(60, len(into[0].Data))]})
 			}
 			if err != nil {
 				js.Global().Set("failure", err.Error())

@@ -1,0 +1,106 @@
+//go:build e2e && !js
+
+package auto_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"net/netip"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/entrain/entrain/internal/conntest"
+	"github.com/entrain/entrain/internal/gateway"
+	"github.com/entrain/entrain/internal/netns"
+)
+
+const oneWay = 75 * time.Millisecond
+
+// A badLink relays datagrams late, and loses some each way.
+type badLink struct {
+	lossPercent atomic.Int64
+	seed        atomic.Uint64
+}
+
+func bindUDP(t *testing.T, address string) *net.UDPConn {
+	c, err := net.ListenUDP("udp", net.UDPAddrFromAddrPort(netip.MustParseAddrPort(address)))
+	if err != nil {
+		t.Error(err)
+	}
+	t.Cleanup(func() { c.Close() })
+	return c
+}
+
+// carry passes what arrives at in to the socket and address that route gives.
+func (l *badLink) carry(in *net.UDPConn, route func(from netip.AddrPort) (*net.UDPConn, netip.AddrPort)) {
+	random := rand.New(rand.NewPCG(l.seed.Add(1), 0))
+	later := make(chan func(), 1024) // in order, which a timer for each would not be
+	defer close(later)
+	go func() {
+		for send := range later {
+			send()
+		}
+	}()
+	for {
+		buf := make([]byte, 1500)
+		n, from, err := in.ReadFromUDPAddrPort(buf)
+		if err != nil {
+			return
+		}
+		if out, to := route(from); random.Int64N(100) >= l.lossPercent.Load() {
+			due := time.Now().Add(oneWay)
+			later <- func() {
+				time.Sleep(time.Until(due))
+				_, _ = out.WriteToUDPAddrPort(buf[:n], to)
+			}
+		}
+	}
+}
+
+// publish relays front to server, from the address 127.0.0.3.
+func (l *badLink) publish(t *testing.T, front string, server netip.AddrPort) {
+	outside, inside := bindUDP(t, front), map[netip.AddrPort]*net.UDPConn{}
+	go l.carry(outside, func(client netip.AddrPort) (*net.UDPConn, netip.AddrPort) {
+		if inside[client] == nil {
+			inside[client] = bindUDP(t, "127.0.0.3:0")
+			go l.carry(inside[client], func(netip.AddrPort) (*net.UDPConn, netip.AddrPort) { return outside, client })
+		}
+		return inside[client], server
+	})
+}
+
+// The server is reached as one in a container is: only by a published port on
+// the address in the URL.
+func TestE2EWebRTCLosesPacketsRatherThanWaitForThem(t *testing.T) {
+	if !netns.Enter(t) {
+		return
+	}
+	tab, origin := openBridge(t)
+	inside := netip.MustParseAddrPort("127.0.0.2:7000")
+	g, s := serve(t, gateway.Config{WebRTCAddr: inside.String(), Origins: []string{origin}})
+	drop(t, "meta l4proto udp ip daddr 127.0.0.2 ip saddr != 127.0.0.3")
+	var link badLink
+	link.publish(t, "127.0.0.1:7000", inside)
+	start := time.Now()
+	tab.Run(fmt.Sprintf("echo(%q)", s.URL+"?transport=webrtc"))
+	server := conntest.Accept(t, g)
+	t.Logf("opened in %v", time.Since(start))
+
+	for _, c := range []struct{ percent, count int }{{20, 900}, {6, 3600}} {
+		link.lossPercent.Store(int64(c.percent))
+		trips, gap := echoes(t, server, c.count)
+		pass := 1 - float64(c.percent)/100
+		got, want := float64(len(trips))/float64(c.count), pass*pass
+		if got < want-0.1 || got > want+0.1 {
+			t.Fatalf("%d%% loss each way: %.2f of the packets came back, want %.2f", c.percent, got, want)
+		}
+		p50, p90, p99 := trips[len(trips)/2], trips[len(trips)*9/10], trips[len(trips)*99/100]
+		t.Logf("%d%% loss: %.2f came back; round trip p50 %v, p90 %v, p99 %v; longest gap %v", c.percent, got, p50, p90, p99, gap)
+		// Waiting for a lost packet would cost a second round trip.
+		if p90 > 4*oneWay || gap > 2*time.Second {
+			t.Error("packets waited for lost ones")
+		}
+	}
+}
