@@ -75,10 +75,14 @@ type dialer struct {
 }
 
 func lookUp(ctx context.Context, host string) ([]netip.Addr, error) {
-	if addr, err := netip.ParseAddr(host); err == nil {
+	switch addr, err := netip.ParseAddr(host); {
+	case err != nil:
+		return net.DefaultResolver.LookupNetIP(ctx, "ip", host)
+	case addr.IsUnspecified(): // a listener's Addr; as for net.Dial, this machine
+		return []netip.Addr{netip.AddrFrom4([4]byte{127, 0, 0, 1}), netip.IPv6Loopback()}, nil
+	default:
 		return []netip.Addr{addr}, nil // with its zone, which the resolver drops
 	}
-	return net.DefaultResolver.LookupNetIP(ctx, "ip", host)
 }
 
 func (d *dialer) configure(c DialConfig, rawURL string) (err error) {

@@ -4,6 +4,7 @@ package udp_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"testing"
@@ -52,7 +53,7 @@ func TestE2EEveryFamilyConnects(t *testing.T) {
 	netns.Run(t, "ip", "address", "add", "fe80::7/64", "dev", "eth0", "nodad")
 	for _, hosts := range [][2]string{
 		{"", "127.0.0.1"}, {"", "::1"}, {"::1", "::1"}, {"0.0.0.0", netns.Addr},
-		{"127.0.0.1", "localhost"}, {"", "fe80::7%eth0"},
+		{"127.0.0.1", "localhost"}, {"127.0.0.1", "::"}, {"", "fe80::7%eth0"},
 	} {
 		connectVia(t, hosts[0], hosts[1])
 	}
@@ -82,6 +83,21 @@ func TestE2EServerAnswersFromTheAddressThatWasDialled(t *testing.T) {
 		}
 		(&crowd{[]transport.Conn{client}, []transport.Conn{server}, []transport.Packet{{}}}).passBothWays(t)
 		_ = client.Close()
+	}
+}
+
+func TestE2EAnUnknownHostIsNamedInTheError(t *testing.T) {
+	if !netns.Enter(t) { // where no name server can be reached
+		return
+	}
+	c := udp.DialConfig{Insecure: true}.Dialer("nowhere.invalid:7777").Dial(nil)
+	defer c.Close()
+	wake := make(chan struct{}, 1)
+	c.Notify(wake)
+	<-wake
+	_, err := c.Receive(time.Now(), nil)
+	if dns, ok := errors.AsType[*net.DNSError](err); !ok || dns.Name != "nowhere.invalid" {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -14,11 +14,11 @@ import (
 // A cookie is good in the period that it was made in, and the next.
 const cookiePeriod = 10 * time.Second
 
-// Key exchanges cost about 0.3 ms each, so they are rationed. A source may take
-// any part of the first half of the burst, but only its own share of the rest:
-// one flooding source leaves room for the others.
+// A key exchange costs as much as a hundred packets, so they are rationed. A
+// source may take any part of the first half of the burst, but only its own share
+// of the rest: one flooding source leaves room for the others.
 const (
-	exchangeCost = time.Second / 1000
+	exchangeCost = time.Second / 500
 	exchangeDebt = 1000 * exchangeCost
 	sourceCost   = time.Second / 20
 	sourceDebt   = 20 * sourceCost

@@ -2,6 +2,7 @@ package udp
 
 import (
 	"bytes"
+	"crypto/rand"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -157,4 +158,14 @@ func FuzzURL(f *testing.F) {
 			t.Fatalf("%q was accepted as %+v", url, d)
 		}
 	})
+}
+
+func BenchmarkServersKeyExchange(b *testing.B) {
+	g := newGolden(b)
+	static := g.server.pair()
+	for b.Loop() {
+		if _, _, err := respond(g.init, static, 1, rand.Reader); err != nil {
+			b.Fatal(err)
+		}
+	}
 }

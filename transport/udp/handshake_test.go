@@ -215,7 +215,7 @@ func TestAFloodOfKeyExchangesIsRationedAndLeavesRoomForOthers(t *testing.T) {
 			others++
 		}
 	}
-	if flood > 11_000 || others < 97 { // a source shares its budget with the flood one time in 1,024
+	if flood > 6000 || others < 97 { // a source shares its budget with the flood one time in 1,024
 		t.Errorf("the flood got %d key exchanges, and %d of 100 other sources got one", flood, others)
 	}
 }

@@ -1,6 +1,7 @@
 package udp
 
 import (
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -77,7 +78,9 @@ func (p *pump) run() {
 			nextBeat = now.Add(beat)
 			p.out.Flush()
 		}
-		if !more {
+		if more {
+			runtime.Gosched() // on one core, a flood must not hold up a tick
+		} else {
 			p.rest(timer, now, nextBeat)
 		}
 	}
