@@ -1,0 +1,92 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"slices"
+	"strconv"
+
+	"github.com/entrain/entrain/cmd/entrain/internal/dev"
+	"github.com/entrain/entrain/cmd/entrain/internal/project"
+)
+
+type devCommand struct {
+	Dir    string   `arg:"" default:"." help:"The game's folder."`
+	Server []string `arg:"" optional:"" name:"server-flags" help:"After the folder and --, flags for the game's server."`
+
+	Mode   mode     `placeholder:"MODE" help:"predicted, delayed, lockstep or rollback, in place of the game's own choice."`
+	Bots   *uint16  `placeholder:"N" help:"Bots in each room, in place of the game's own number."`
+	Link   linkFlag `placeholder:"LINK" help:"Put a bad link in front of every page: terms such as 150ms,5%, a preset (${presets}) or a trace file."`
+	LAN    bool     `name:"lan" xor:"reach" help:"Let other machines in, and print an address for them."`
+	Port   *uint16  `placeholder:"8080" xor:"port" help:"The port to serve on; 0 picks a free one."`
+	Addr   string   `placeholder:"HOST:PORT" xor:"reach,port" help:"The address to serve on, in place of 127.0.0.1 and --port."`
+	Replay string   `placeholder:"FILE" help:"Play a recording in the game's client, with a scrub bar."`
+}
+
+func (*devCommand) Help() string {
+	return `Every tab that opens the printed address is a player. Compile errors show in the page, and so does a graph of the network, with sliders for the link.
+
+Examples:
+
+	entrain dev
+	entrain dev ./examples/arena --mode rollback --bots 3 --link 150ms,5%
+	entrain dev . -- -data ./data -record`
+}
+
+func (d *devCommand) Validate() error {
+	if d.Replay != "" && (d.Mode != "" || d.Bots != nil || d.Link.given() || len(d.Server) > 0) {
+		return errors.New("--replay runs no server, so it takes no --mode, --bots, --link or server flags")
+	}
+	if _, _, err := net.SplitHostPort(d.Addr); d.Addr != "" && err != nil {
+		return fmt.Errorf("--addr %s is not a host and a port, such as 127.0.0.1:8080", d.Addr)
+	}
+	return nil
+}
+
+func (d *devCommand) Run(ctx context.Context, c console) error {
+	if len(d.Dir) > 1 && d.Dir[0] == '-' { // server flags, with no folder before them
+		d.Dir, d.Server = ".", slices.Insert(d.Server, 0, d.Dir)
+	}
+	p, err := project.Open(ctx, d.Dir)
+	if err != nil {
+		return err
+	}
+	o := dev.Options{
+		Addr: d.address(), ServerArgs: d.serverArgs(), Page: dev.Page{Link: d.Link.terms, Trace: d.Link.trace},
+		Stdout: c.out, Stderr: c.err,
+	}
+	if d.Replay != "" {
+		if o.Replay, err = os.ReadFile(d.Replay); err != nil {
+			return err
+		}
+	}
+	return dev.Run(ctx, p, o)
+}
+
+func (d *devCommand) address() string {
+	if d.Addr != "" {
+		return d.Addr
+	}
+	host, port := "127.0.0.1", "8080"
+	if d.LAN {
+		host = ""
+	}
+	if d.Port != nil {
+		port = strconv.Itoa(int(*d.Port))
+	}
+	return net.JoinHostPort(host, port)
+}
+
+func (d *devCommand) serverArgs() []string {
+	var args []string
+	if d.Mode != "" {
+		args = append(args, "-mode", string(d.Mode))
+	}
+	if d.Bots != nil {
+		args = append(args, "-bots", strconv.Itoa(int(*d.Bots)))
+	}
+	return append(args, d.Server...)
+}

@@ -1,0 +1,6 @@
+//go:build entrain_dev || entrain_build || entrain_tool
+
+// Package glue lets the code that the entrain command generates in a game's module
+// reach Entrain's internals. It exists only under that command's build tags, and
+// is no part of the API.
+package glue

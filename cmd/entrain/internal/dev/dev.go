@@ -1,0 +1,203 @@
+// Package dev is the development server. It owns the port that the browser knows,
+// serves the page from the game's folder, and passes everything else to the
+// game's server, a child process that it replaces when the code changes.
+package dev
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"hash/maphash"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/entrain/entrain/cmd/entrain/internal/project"
+)
+
+// Options say how to serve a game.
+type Options struct {
+	Addr       string   // host and port
+	ServerArgs []string // for the game's server
+	Page       Page
+	// Replay, if set, is a recording to play. No server runs then.
+	Replay []byte
+	// Stdout is told where to play, and Stderr everything else.
+	Stdout, Stderr io.Writer
+}
+
+// Page is what the instrumented client is told.
+type Page struct {
+	Link   string `json:"link"`   // as netsim.ParseLink reads it
+	Trace  []byte `json:"trace"`  // as netsim.ReadTrace reads it
+	Replay bool   `json:"replay"` // set by Run
+}
+
+// Run serves the game until ctx ends. A game that does not compile or start is
+// no error: it is reported, and the next edit gets another try.
+func Run(ctx context.Context, p *project.Project, o Options) error {
+	l, err := listen(o.Addr)
+	if err != nil {
+		return err
+	}
+	defer l.Close()
+	scratch, err := os.MkdirTemp("", "entrain-dev-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	s, err := newSession(p, o, scratch, l.Addr().(*net.TCPAddr))
+	if err != nil {
+		return err
+	}
+	front := &http.Server{Handler: s.site, ReadHeaderTimeout: 10 * time.Second}
+	go front.Serve(l) //nolint:errcheck // it ends with Close
+	defer front.Close()
+	defer s.stopServer()
+	s.run(ctx)
+	return nil
+}
+
+// A session is the loop that builds and restarts. It belongs to one goroutine.
+type session struct {
+	Options
+	project *project.Project
+	addr    *net.TCPAddr
+	site    *site
+	watcher *watcher
+	builds  []project.Build // the client, and then the server if there is one
+
+	server     *server
+	serverHash uint64
+	seed       maphash.Seed
+}
+
+func newSession(p *project.Project, o Options, scratch string, addr *net.TCPAddr) (*session, error) {
+	s := &session{Options: o, project: p, addr: addr, watcher: newWatcher(p), seed: maphash.MakeSeed()}
+	s.builds = []project.Build{{
+		Folder: project.Client, Target: project.Browser, Output: filepath.Join(scratch, project.Wasm), Tag: "entrain_dev",
+		Added: map[string][]byte{"entrain_dev.go": fmt.Appendf(nil, "package main\n\nimport _ %q\n", project.Glue)},
+	}}
+	if o.Replay == nil {
+		s.builds = append(s.builds, project.Build{
+			Folder: project.Server, Target: project.Native, Output: filepath.Join(scratch, project.Native.Program(p.Name())),
+		})
+	}
+	for _, b := range s.builds {
+		if err := p.Need(b.Folder); err != nil {
+			return nil, err
+		}
+	}
+	var err error
+	s.site, err = newSite(p, o)
+	return s, err
+}
+
+func (s *session) run(ctx context.Context) {
+	fmt.Fprintf(s.Stderr, "Building %s...\n", s.project.Name())
+	s.rebuild(ctx, "Built")
+	if ctx.Err() == nil {
+		announce(s.Stdout, s.addr)
+	}
+	poll := time.NewTicker(pollInterval)
+	defer poll.Stop()
+	for ctx.Err() == nil {
+		select {
+		case <-ctx.Done():
+		case <-s.server.exited():
+			s.serverExited(ctx)
+		case <-poll.C:
+			switch s.watcher.poll() {
+			case codeChanged:
+				s.rebuild(ctx, "Rebuilt")
+			case pageChanged:
+				s.site.update(func(st *state) { st.Version = rand.Text() })
+			}
+		}
+	}
+}
+
+// rebuild compiles the game and puts it in place. After a failure, the last good
+// build goes on running.
+func (s *session) rebuild(ctx context.Context, done string) {
+	began := time.Now()
+	s.site.update(func(st *state) { st.Building = true })
+	err := s.project.Build(ctx, s.builds...)
+	if err == nil {
+		err = s.install(ctx)
+	}
+	switch {
+	case ctx.Err() != nil:
+		return
+	case err != nil:
+		s.report(err)
+	default:
+		fmt.Fprintf(s.Stderr, "%s in %.1f s.\n", done, time.Since(began).Seconds())
+	}
+	s.watcher.follow(ctx, s.builds, began, err != nil)
+}
+
+// install serves the new client. It restarts the server only if that changed, so
+// that a match outlives an edit to its drawing.
+func (s *session) install(ctx context.Context) error {
+	wasm, err := os.ReadFile(s.builds[0].Output)
+	if err != nil {
+		return err
+	}
+	if s.Replay == nil {
+		if err := s.replaceServer(ctx, s.builds[1].Output); err != nil {
+			return err
+		}
+	}
+	s.site.update(func(st *state) { *st = state{Version: rand.Text(), wasm: wasm, backend: s.server.address()} })
+	return nil
+}
+
+func (s *session) replaceServer(ctx context.Context, path string) error {
+	program, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	hash := maphash.Bytes(s.seed, program)
+	if s.server != nil && hash == s.serverHash {
+		return nil
+	}
+	s.stopServer()
+	// Only HTTP passes through this process, so the server's UDP ports have to be
+	// as reachable as this one.
+	datagrams := net.JoinHostPort(bindHost(s.addr), "0")
+	args := append([]string{"-addr", "127.0.0.1:0", "-udp", datagrams, "-webrtc", datagrams}, s.ServerArgs...)
+	s.server, err = startServer(ctx, path, args, s.Stdout, s.Stderr)
+	s.serverHash = hash
+	return err
+}
+
+func (s *session) stopServer() {
+	s.site.update(func(st *state) { st.backend = nil })
+	s.server.stop()
+	s.server = nil
+}
+
+func (s *session) serverExited(ctx context.Context) {
+	err := s.server.failure()
+	s.stopServer()
+	select {
+	case <-ctx.Done(): // Ctrl-C reaches both processes, in either order
+	case <-time.After(pollInterval):
+		s.report(err)
+	}
+}
+
+// report shows a failure in the terminal and in the page.
+func (s *session) report(err error) {
+	problem := err.Error()
+	fmt.Fprintf(s.Stderr, "%s\nWaiting for a change.\n", problem)
+	if stopped, ok := errors.AsType[*serverError](err); ok {
+		problem += "\n" + stopped.lastWords // the terminal has had them
+	}
+	s.site.update(func(st *state) { st.Building, st.Problem = false, problem })
+}

@@ -1,0 +1,31 @@
+// Reloads the page when the game has been rebuilt, and shows why when it has not.
+(() => {
+	const version = document.currentScript.dataset.version;
+	const notice = document.createElement("pre");
+	notice.id = "entrain-notice";
+	const common = "position:fixed;z-index:2147483647;margin:0;color:#fff;font:14px/1.5 ui-monospace,monospace;";
+	const badge = common + "left:8px;top:8px;padding:4px 10px;border-radius:4px;background:#000c;pointer-events:none";
+	const sheet = common + "inset:0;padding:32px;border-top:6px solid #e5484d;background:#16161aee;overflow:auto;white-space:pre-wrap;user-select:text";
+
+	function show(text, style) {
+		notice.textContent = text;
+		notice.style.cssText = style;
+		if (text) document.documentElement.append(notice);
+		else notice.remove();
+	}
+
+	function connect() {
+		const socket = new WebSocket(location.origin.replace("http", "ws") + "/_entrain/state");
+		socket.onmessage = message => {
+			const state = JSON.parse(message.data);
+			if (state.version && state.version !== version) location.reload();
+			else if (state.building) show("Building\u2026", badge);
+			else show(state.problem, sheet);
+		};
+		socket.onclose = () => {
+			show("entrain dev has stopped", badge);
+			setTimeout(connect, 1000);
+		};
+	}
+	connect();
+})();

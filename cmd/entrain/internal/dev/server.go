@@ -1,0 +1,126 @@
+package dev
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+)
+
+const (
+	startTimeout = 30 * time.Second
+	stopTimeout  = 2 * time.Second
+	keptOutput   = 16 << 10
+)
+
+// A server is the game's server process. A nil one is not running.
+type server struct {
+	cmd    *exec.Cmd
+	url    *url.URL
+	stderr tail
+	done   chan struct{}
+}
+
+// A serverError says that the server ended by itself.
+type serverError struct{ status, lastWords string }
+
+func (e *serverError) Error() string { return "The server stopped (" + e.status + ")." }
+
+// startServer runs a program that calls host.Main, and waits until it listens.
+func startServer(ctx context.Context, path string, args []string, stdout, stderr io.Writer) (*server, error) {
+	s := &server{cmd: exec.Command(path, args...), done: make(chan struct{})}
+	output, w := io.Pipe()
+	s.cmd.Stdout, s.cmd.Stderr = w, io.MultiWriter(&s.stderr, stderr)
+	s.cmd.SysProcAttr, s.cmd.WaitDelay = dieWithParent(), time.Second
+	if err := s.cmd.Start(); err != nil {
+		return nil, fmt.Errorf("starting the server: %w", err)
+	}
+	go func() {
+		_ = s.cmd.Wait() // failure reads the status
+		w.Close()
+		close(s.done)
+	}()
+	listening := make(chan *url.URL, 1)
+	go relay(output, stdout, listening)
+	select {
+	case s.url = <-listening:
+		return s, nil
+	case <-s.done:
+		return nil, s.failure()
+	case <-ctx.Done():
+		s.stop()
+		return nil, ctx.Err()
+	case <-time.After(startTimeout):
+		s.stop()
+		return nil, errors.New("the server did not say where it listens: its main has to call host.Main")
+	}
+}
+
+// relay copies the server's output, but for the line that gives its address.
+func relay(from io.Reader, to io.Writer, listening chan<- *url.URL) {
+	lines := bufio.NewReader(from)
+	for {
+		line, err := lines.ReadString('\n')
+		if before, address, found := strings.Cut(line, "Listening on http://"); found {
+			if u, err := url.Parse("http://" + strings.TrimSpace(address)); err == nil {
+				listening <- u
+				_, _ = io.Copy(to, io.MultiReader(strings.NewReader(before), lines))
+				_, _ = io.Copy(io.Discard, lines) // a closed terminal must not block the server
+				return
+			}
+		}
+		fmt.Fprint(to, line)
+		if err != nil {
+			return
+		}
+	}
+}
+
+func (s *server) address() *url.URL {
+	if s == nil {
+		return nil
+	}
+	return s.url
+}
+
+func (s *server) exited() <-chan struct{} {
+	if s == nil {
+		return nil
+	}
+	return s.done
+}
+
+// failure describes a server that has exited.
+func (s *server) failure() error {
+	return &serverError{s.cmd.ProcessState.String(), strings.TrimSpace(string(s.stderr))}
+}
+
+// stop lets the server finish its recordings and saves, if it is quick.
+func (s *server) stop() {
+	if s == nil {
+		return
+	}
+	if s.cmd.Process.Signal(os.Interrupt) == nil {
+		select {
+		case <-s.done:
+		case <-time.After(stopTimeout):
+		}
+	}
+	_ = s.cmd.Process.Kill() // it has usually gone
+	<-s.done
+}
+
+// A tail keeps the end of what is written to it.
+type tail []byte
+
+func (t *tail) Write(p []byte) (int, error) {
+	*t = append(*t, p...)
+	*t = (*t)[max(0, len(*t)-keptOutput):]
+	return len(p), nil
+}

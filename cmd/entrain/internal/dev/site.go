@@ -1,0 +1,183 @@
+package dev
+
+import (
+	"bytes"
+	"context"
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/coder/websocket"
+	"github.com/coder/websocket/wsjson"
+
+	"github.com/entrain/entrain/cmd/entrain/internal/project"
+)
+
+var (
+	//go:embed reload.js
+	reloadScript string
+	//go:embed scrub.js
+	scrubScript string
+)
+
+// waitingPage stands in for the game until it has been built once.
+const waitingPage = `<!doctype html><meta charset="utf-8"><title>entrain dev</title><link rel="icon" href="data:,"><body>`
+
+// state is what the site serves. Pages are sent its exported part.
+type state struct {
+	Version  string `json:"version"` // a page of another version reloads
+	Building bool   `json:"building"`
+	Problem  string `json:"problem"`
+
+	wasm    []byte
+	backend *url.URL
+}
+
+// A site is the HTTP side of the dev server.
+type site struct {
+	*http.ServeMux
+	project *project.Project
+
+	mu      sync.Mutex
+	state   state
+	changed chan struct{} // closed when state changes
+}
+
+func newSite(p *project.Project, o Options) (*site, error) {
+	runtime, err := p.RuntimeScript()
+	if err != nil {
+		return nil, err
+	}
+	o.Page.Replay = o.Replay != nil
+	page, err := json.Marshal(o.Page)
+	if err != nil {
+		return nil, err
+	}
+	script := fmt.Appendf(nil, "globalThis.entrainDev = %s;\n%s", page, reloadScript)
+	s := &site{ServeMux: http.NewServeMux(), project: p, changed: make(chan struct{})}
+	if o.Replay != nil {
+		script = append(script, scrubScript...)
+		s.serveFile("/_entrain/replay", func() []byte { return o.Replay })
+	}
+	s.serveFile("/_entrain/dev.js", func() []byte { return script })
+	s.serveFile("/"+project.Runtime, func() []byte { return runtime })
+	s.serveFile("/"+project.Wasm, func() []byte { st, _ := s.current(); return st.wasm })
+	s.HandleFunc("GET /_entrain/state", s.sendStates)
+	s.HandleFunc("/", s.serveRest)
+	return s, nil
+}
+
+func (s *site) current() (state, <-chan struct{}) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.state, s.changed
+}
+
+func (s *site) update(change func(*state)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	change(&s.state)
+	close(s.changed)
+	s.changed = make(chan struct{})
+}
+
+func (s *site) serveFile(name string, content func() []byte) {
+	s.HandleFunc("GET "+name, func(w http.ResponseWriter, r *http.Request) { serveBytes(w, r, name, content()) })
+}
+
+func serveBytes(w http.ResponseWriter, r *http.Request, name string, content []byte) {
+	w.Header().Set("Cache-Control", "no-store")
+	if strings.HasSuffix(name, ".js") { // Windows' registry may say otherwise
+		w.Header().Set("Content-Type", "text/javascript; charset=utf-8")
+	}
+	http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(content))
+}
+
+// serveRest serves a static file if there is one, and otherwise asks the server.
+func (s *site) serveRest(w http.ResponseWriter, r *http.Request) {
+	st, _ := s.current()
+	name := strings.TrimPrefix(r.URL.Path, "/")
+	if name == "" || strings.HasSuffix(name, "/") {
+		name += project.Index
+	}
+	content, found := s.static(name)
+	switch {
+	case !found || r.Method != http.MethodGet && r.Method != http.MethodHead:
+		forward(w, r, st.backend)
+	case path.Ext(name) != ".html":
+		serveBytes(w, r, name, content)
+	case st.wasm == nil:
+		serveBytes(w, r, name, withScript([]byte(waitingPage), st.Version))
+	default:
+		serveBytes(w, r, name, withScript(content, st.Version))
+	}
+}
+
+func (s *site) static(name string) (content []byte, found bool) {
+	if !project.Published(name) {
+		return nil, false
+	}
+	content, err := fs.ReadFile(os.DirFS(s.project.Static()), name)
+	if err != nil && name == project.Index {
+		return s.project.DefaultIndex(), true
+	}
+	return content, err == nil
+}
+
+// prologue matches what has to stay at the start of a page.
+var prologue = regexp.MustCompile(`(?is)^\x{feff}?(\s|<!--.*?-->|<!doctype[^>]*>|<(html|head|meta)(\s[^>]*)?>)*`)
+
+// withScript adds the dev server's script to a page, ahead of the page's own.
+func withScript(page []byte, version string) []byte {
+	at := len(prologue.Find(page))
+	return slices.Concat(page[:at], fmt.Appendf(nil, `<script src="/_entrain/dev.js" data-version="%s"></script>`, version), page[at:])
+}
+
+func forward(w http.ResponseWriter, r *http.Request, backend *url.URL) {
+	unavailable := func(w http.ResponseWriter, _ *http.Request, _ error) {
+		http.Error(w, "the game's server is not running", http.StatusServiceUnavailable)
+	}
+	if backend == nil {
+		unavailable(w, r, nil)
+		return
+	}
+	proxy := httputil.ReverseProxy{ErrorHandler: unavailable, Rewrite: func(r *httputil.ProxyRequest) {
+		r.SetURL(backend)
+		r.SetXForwarded()
+		r.Out.Host = r.In.Host // the server holds it against the page's origin
+	}}
+	proxy.ServeHTTP(w, r)
+}
+
+// sendStates tells a page of each change. It uses a WebSocket because a browser
+// allows a site only six plain connections, and a developer opens more tabs.
+func (s *site) sendStates(w http.ResponseWriter, r *http.Request) {
+	conn, err := websocket.Accept(w, r, nil)
+	if err != nil {
+		return
+	}
+	defer conn.CloseNow() //nolint:errcheck // the page has gone
+	ctx := conn.CloseRead(context.WithoutCancel(r.Context()))
+	for {
+		st, changed := s.current()
+		if wsjson.Write(ctx, conn, st) != nil {
+			return
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return
+		}
+	}
+}

@@ -1,0 +1,198 @@
+package project
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// A Target is a platform to build for.
+type Target struct{ OS, Arch string }
+
+// The targets of programs that run here, and in a page.
+var (
+	Native  = Target{runtime.GOOS, runtime.GOARCH}
+	Browser = Target{"js", "wasm"}
+)
+
+// Program returns the file name that a program needs on t.
+func (t Target) Program(name string) string {
+	if t.OS == "windows" {
+		return name + ".exe"
+	}
+	return name
+}
+
+func (t Target) env() []string { return []string{"GOOS=" + t.OS, "GOARCH=" + t.Arch} }
+
+// Glue is the package through which generated code reaches Entrain's internals.
+// It exists only under the build tags that this command passes.
+const Glue = Module + "/cmd/entrain/glue"
+
+// A Build describes one program to compile.
+type Build struct {
+	Folder string // of the main package, below the game's
+	Target Target
+	Output string
+	Tag    string // selects a part of Glue
+	// Added are files that the compiler sees in Folder, by slash-separated name.
+	// They are never written there.
+	Added map[string][]byte
+	// Release makes a static program that names no path of this machine.
+	Release bool
+}
+
+// Build compiles programs side by side. If that fails, the error has each of the
+// compiler's messages once.
+func (p *Project) Build(ctx context.Context, builds ...Build) error {
+	errs := make([]error, len(builds))
+	var wg sync.WaitGroup
+	for i, b := range builds {
+		wg.Go(func() { errs[i] = p.build(ctx, b) })
+	}
+	wg.Wait()
+	var outputs []string
+	for _, err := range errs {
+		if failed, ok := errors.AsType[*GoError](err); ok {
+			outputs = append(outputs, failed.Output)
+		} else if err != nil {
+			return err
+		}
+	}
+	if outputs == nil {
+		return nil
+	}
+	return fmt.Errorf("%s does not compile:\n%s", p.Name(), merge(outputs))
+}
+
+func (p *Project) build(ctx context.Context, b Build) error {
+	args := append([]string{"build", "-o", b.Output, "-ldflags=-s -w"}, p.flags(b.Tag)...)
+	env := b.Target.env()
+	if b.Release {
+		args, env = append(args, "-trimpath"), append(env, "CGO_ENABLED=0")
+	} else {
+		args = append(args, "-buildvcs=false")
+	}
+	if os.Getenv("GOGC") == "" {
+		env = append(env, "GOGC=400") // the compiler and linker trade memory for time
+	}
+	if len(b.Added) > 0 {
+		scratch, err := os.MkdirTemp("", "entrain-overlay-")
+		if err != nil {
+			return err
+		}
+		defer os.RemoveAll(scratch)
+		overlay, err := writeOverlay(scratch, filepath.Join(p.Dir, b.Folder), b.Added)
+		if err != nil {
+			return err
+		}
+		args = append(args, "-overlay", overlay)
+	}
+	_, err := Go(ctx, p.Dir, env, append(args, "./"+b.Folder)...)
+	return err
+}
+
+// flags adds a build tag to those that the user has in GOFLAGS.
+func (p *Project) flags(tag string) []string {
+	if tag == "" {
+		return nil
+	}
+	tags := ""
+	for flag := range strings.FieldsSeq(p.env.GOFLAGS) {
+		if value, ok := strings.CutPrefix(strings.TrimLeft(flag, "-"), "tags="); ok {
+			tags = value + ","
+		}
+	}
+	flags := []string{"-tags=" + tags + tag}
+	if _, err := os.Stat(filepath.Join(p.Root(), "vendor", "modules.txt")); err == nil {
+		flags = append(flags, "-mod=readonly") // nothing imports Glue, so it is not vendored
+	}
+	return flags
+}
+
+// writeOverlay stores files in scratch, and returns the path of a description
+// that makes the go command see them in dir.
+func writeOverlay(scratch, dir string, files map[string][]byte) (string, error) {
+	replace := map[string]string{}
+	for name, data := range files {
+		stored := filepath.Join(scratch, fmt.Sprint(len(replace)))
+		if err := os.WriteFile(stored, data, 0o600); err != nil {
+			return "", err
+		}
+		replace[filepath.Join(dir, filepath.FromSlash(name))] = stored
+	}
+	description, err := json.Marshal(struct{ Replace map[string]string }{replace})
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(scratch, "overlay.json")
+	return path, os.WriteFile(path, description, 0o600)
+}
+
+var position = regexp.MustCompile(`^(\t?)(\S.*?\.go)(:\d+.*)$`)
+
+// tidyOutput drops the go command's chatter, and makes file names that are
+// relative to dir relative to the working folder, where an editor looks for them.
+func tidyOutput(output, dir string) string {
+	var lines []string
+	for line := range strings.Lines(output) {
+		line = strings.TrimRight(line, "\r\n")
+		if strings.HasPrefix(line, "# ") || strings.HasPrefix(line, "go: downloading ") {
+			continue
+		}
+		if m := position.FindStringSubmatch(line); m != nil {
+			path := filepath.Join(dir, m[2])
+			if _, err := os.Stat(path); err == nil {
+				line = m[1] + Short(path) + m[3]
+			}
+		}
+		lines = append(lines, line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// merge joins outputs without repeating a message, which is a line and the
+// indented lines after it.
+func merge(outputs []string) string {
+	const indent = "\x00"
+	var messages []string
+	for _, output := range outputs {
+		for message := range strings.SplitSeq(strings.ReplaceAll(output, "\n\t", indent), "\n") {
+			if !slices.Contains(messages, message) {
+				messages = append(messages, message)
+			}
+		}
+	}
+	return strings.ReplaceAll(strings.Join(messages, "\n"), indent, "\n\t")
+}
+
+// Sources returns the folders of the packages that a program is built from, and
+// the other files that matter to it. It leaves out what cannot be edited: the
+// standard library and the module cache. It does its best with broken code.
+func (p *Project) Sources(ctx context.Context, b Build) (folders, files []string) {
+	const format = `{{if and .Dir (not .Standard)}}D{{.Dir}}{{range .EmbedFiles}}{{"\n"}}F{{$.Dir}}/{{.}}{{end}}{{end}}`
+	args := append([]string{"list", "-e", "-deps", "-buildvcs=false", "-f", format}, p.flags(b.Tag)...)
+	out, _ := Go(ctx, p.Dir, b.Target.env(), append(args, "./"+b.Folder)...)
+	files = []string{p.env.GOMOD, filepath.Join(p.Root(), "go.sum")}
+	if filepath.IsAbs(p.env.GOWORK) {
+		files = append(files, p.env.GOWORK)
+	}
+	for line := range strings.Lines(string(out)) {
+		switch path := filepath.Clean(strings.TrimRight(line[1:], "\r\n")); {
+		case within(path, p.env.GOMODCACHE):
+		case line[0] == 'D':
+			folders = append(folders, path)
+		case line[0] == 'F':
+			files = append(files, path)
+		}
+	}
+	return folders, files
+}

@@ -1,0 +1,96 @@
+package project
+
+import (
+	"context"
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"slices"
+	"strings"
+)
+
+// GameMain returns the source of a file of package main that imports Glue as
+// glue and the rules, and has the given declaration. In that, GAME stands for the
+// rules' game: the variable of that name, or if name is empty, the obvious one.
+func (p *Project) GameMain(ctx context.Context, name, declaration string) ([]byte, error) {
+	name, err := p.gameVariable(name)
+	if err != nil {
+		return nil, err
+	}
+	path, err := Go(ctx, p.Dir, nil, "list", "-e", "-find", "-f", "{{.ImportPath}}", ".")
+	if err != nil {
+		return nil, err
+	}
+	return fmt.Appendf(nil, "package main\n\nimport (\n\tglue %q\n\trules %q\n)\n\n%s\n",
+		Glue, strings.TrimSpace(string(path)), strings.ReplaceAll(declaration, "GAME", "rules."+name)), nil
+}
+
+func (p *Project) gameVariable(name string) (string, error) {
+	files := goFiles(p.Dir)
+	if len(files) == 0 {
+		return "", fmt.Errorf("%s has no Go files: name the folder of the game's rules", p.Dir)
+	}
+	var all, games []string
+	for _, path := range files {
+		file, err := parser.ParseFile(token.NewFileSet(), Short(path), nil, parser.SkipObjectResolution)
+		if err != nil {
+			return "", fmt.Errorf("%s does not compile:\n%w", p.Name(), err)
+		}
+		if file.Name.Name == "main" {
+			continue
+		}
+		for variable, isGame := range exportedVariables(file) {
+			all = append(all, variable)
+			if isGame {
+				games = append(games, variable)
+			}
+		}
+	}
+	slices.Sort(games)
+	switch {
+	case name != "" && !slices.Contains(all, name):
+		return "", fmt.Errorf("%s exports no variable %s", p.Dir, name)
+	case name != "":
+		return name, nil
+	case slices.Contains(all, "Game"):
+		return "Game", nil
+	case len(games) == 1:
+		return games[0], nil
+	case len(games) > 1:
+		return "", fmt.Errorf("%s exports the games %s: choose one with --game", p.Dir, strings.Join(games, ", "))
+	}
+	return "", fmt.Errorf("%s exports no game: the rules need `var Game = sim.Game[World, Input]{...}` in a package other than main", p.Dir)
+}
+
+// exportedVariables tells for each whether it is declared as a Game[W, I].
+func exportedVariables(file *ast.File) map[string]bool {
+	found := map[string]bool{}
+	for _, decl := range file.Decls {
+		group, ok := decl.(*ast.GenDecl)
+		if !ok || group.Tok != token.VAR {
+			continue
+		}
+		for _, spec := range group.Specs {
+			spec := spec.(*ast.ValueSpec)
+			for i, name := range spec.Names {
+				if name.IsExported() {
+					found[name.Name] = isGame(spec.Type) || i < len(spec.Values) && isGame(spec.Values[i])
+				}
+			}
+		}
+	}
+	return found
+}
+
+func isGame(e ast.Expr) bool {
+	switch e := e.(type) {
+	case *ast.CompositeLit:
+		return isGame(e.Type)
+	case *ast.IndexListExpr:
+		return isGame(e.X)
+	case *ast.SelectorExpr:
+		return e.Sel.Name == "Game"
+	}
+	return false
+}

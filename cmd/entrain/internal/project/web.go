@@ -1,0 +1,97 @@
+package project
+
+import (
+	"errors"
+	"fmt"
+	"html"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+)
+
+// The files that every game's site has.
+const (
+	Index   = "index.html"
+	Wasm    = "game.wasm"
+	Runtime = "wasm_exec.js"
+)
+
+// Static is the folder of the game's own web files, which may not exist.
+func (p *Project) Static() string { return filepath.Join(p.Dir, Client, "static") }
+
+// Published reports whether a static file is served, given its slash-separated
+// name. Hidden files and editors' backups are not.
+func Published(name string) bool {
+	for part := range strings.SplitSeq(name, "/") {
+		if strings.HasPrefix(part, ".") && part != ".well-known" || strings.HasSuffix(part, "~") {
+			return false
+		}
+	}
+	return true
+}
+
+// StaticFiles returns the slash-separated names of the published static files.
+// It follows symbolic links, as a web server would.
+func (p *Project) StaticFiles() ([]string, error) {
+	if _, err := os.Stat(p.Static()); errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return p.staticBelow("", nil)
+}
+
+func (p *Project) staticBelow(name string, parents []fs.FileInfo) ([]string, error) {
+	file := filepath.Join(p.Static(), filepath.FromSlash(name))
+	info, err := os.Stat(file)
+	switch {
+	case err != nil:
+		return nil, err
+	case info.Mode().IsRegular():
+		return []string{name}, nil
+	case !info.IsDir():
+		return nil, nil
+	}
+	for _, parent := range parents {
+		if os.SameFile(parent, info) {
+			return nil, fmt.Errorf("%s links to a folder that holds it", Short(file))
+		}
+	}
+	entries, err := os.ReadDir(file)
+	var names []string
+	for _, e := range entries {
+		if Published(e.Name()) {
+			below, failure := p.staticBelow(path.Join(name, e.Name()), append(parents, info))
+			names, err = append(names, below...), errors.Join(err, failure)
+		}
+	}
+	return names, err
+}
+
+// RuntimeScript returns the JavaScript that runs what this game's Go compiles.
+func (p *Project) RuntimeScript() ([]byte, error) {
+	return os.ReadFile(filepath.Join(p.env.GOROOT, "lib", "wasm", Runtime))
+}
+
+// DefaultIndex returns the page of a game that has none.
+func (p *Project) DefaultIndex() []byte {
+	return fmt.Appendf(nil, `<!doctype html>
+<html>
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width,initial-scale=1">
+<title>%s</title>
+<link rel="icon" href="data:,">
+</head>
+<body>
+<script src="wasm_exec.js"></script>
+<script>
+const go = new Go();
+WebAssembly.instantiateStreaming(fetch("game.wasm"), go.importObject).then(
+	result => go.run(result.instance),
+	error => document.body.append("The game did not load: " + error.message));
+</script>
+</body>
+</html>
+`, html.EscapeString(p.Name()))
+}

@@ -1,0 +1,115 @@
+// Entrain makes, runs, checks and ships multiplayer games. Run it with no
+// arguments for a list of commands; docs/tools.md is the manual.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/entrain/entrain/cmd/entrain/internal/exit"
+	"github.com/entrain/entrain/netsim"
+)
+
+const description = `Make, run, check and ship a multiplayer game.
+
+A game is a folder: its rules, with a main package in server/ and one for the browser in client/.
+
+Exit status: 0 success, 1 a check found a fault, 2 a wrong command line, 3 any other failure.`
+
+type commands struct {
+	Dev devCommand `cmd:"" help:"Serve a game, and rebuild and reload it on every save."`
+
+	Help    helpCommand    `cmd:"" help:"Describe a command."`
+	Version versionCommand `cmd:"" help:"Print the version."`
+}
+
+// A console is where a command writes: results to out, and the rest to err.
+type console struct{ out, err io.Writer }
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop) // a second Ctrl-C is not caught
+	os.Exit(run(ctx, os.Args[1:], console{os.Stdout, os.Stderr}))
+}
+
+// run carries out a command line, and returns the exit status.
+func run(ctx context.Context, args []string, c console) int {
+	helped := false
+	parser := kong.Must(new(commands), kong.Name("entrain"), kong.Description(description),
+		kong.Writers(c.out, c.err), kong.Exit(func(int) { helped = true }),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}),
+		kong.Vars{"presets": strings.Join(netsim.Presets(), ", ")},
+		kong.BindFor(ctx), kong.Bind(c))
+	command, err := parser.Parse(normalize(args))
+	switch {
+	case helped:
+		return 0
+	case err != nil:
+		fmt.Fprintf(c.err, "entrain: %v\nRun `%s --help` for usage.\n", err, selected(err))
+		return int(exit.Usage)
+	}
+	err = command.Run()
+	if err != nil && ctx.Err() != nil {
+		err = errInterrupted
+	}
+	return exit.Status(err, c.err)
+}
+
+// normalize accepts what Go's own tools have taught people to type: long flags
+// with one dash, and help as a command.
+func normalize(args []string) []string {
+	args = slices.Clone(args)
+	for i, arg := range args {
+		if arg == "--" {
+			break
+		}
+		if name, _, _ := strings.Cut(arg, "="); len(name) > 2 && name[0] == '-' && isWord(name[1:]) {
+			args[i] = "-" + arg
+		}
+	}
+	switch {
+	case len(args) == 0:
+		return []string{"--help"}
+	case args[0] == "help":
+		return append(args[1:], "--help")
+	case args[0] == "--version":
+		args[0] = "version"
+	}
+	return args
+}
+
+func isWord(s string) bool {
+	return s[0] != '-' && strings.Trim(s, "abcdefghijklmnopqrstuvwxyz-") == ""
+}
+
+// selected names the command that a wrong command line was meant for.
+func selected(err error) string {
+	if e, ok := errors.AsType[*kong.ParseError](err); ok && e.Context != nil && e.Context.Selected() != nil {
+		return e.Context.Selected().FullPath()
+	}
+	return "entrain"
+}
+
+var errInterrupted = errors.New("interrupted")
+
+// helpCommand is here to be listed: normalize turns it into --help.
+type helpCommand struct {
+	Command []string `arg:"" optional:"" help:"The command to describe."`
+}
+
+func printJSON[T any](w io.Writer, v T) error {
+	e := json.NewEncoder(w)
+	e.SetIndent("", "  ")
+	e.SetEscapeHTML(false)
+	return e.Encode(v)
+}
