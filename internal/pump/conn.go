@@ -18,6 +18,8 @@ const (
 	MaxBatch = 16
 	// bufferPoll is how often Drain looks at a full buffer.
 	bufferPoll = 5 * time.Millisecond
+	// staleAfter is how long an unreliable packet waits for a full buffer.
+	staleAfter = 250 * time.Millisecond
 )
 
 var errSilent = errors.New("transport: the other end has gone silent")
@@ -51,10 +53,11 @@ func New(info transport.Info) *Conn {
 }
 
 // Send implements [transport.Conn].
-func (c *Conn) Send(now time.Time, packets [][]byte) error {
+func (c *Conn) Send(_ time.Time, packets [][]byte) error {
 	if err := c.in.Err(); err != nil {
 		return err
 	}
+	now := time.Now() // the caller's clock need not be the socket's
 	for _, p := range packets {
 		c.out.Push(p, now)
 	}
@@ -172,7 +175,8 @@ func (c *Conn) Watch(limit time.Duration, nudge func(quiet time.Duration)) {
 
 // LimitBuffer is for a socket whose writes never block. Drain then waits while
 // more than limit bytes are buffered, so that the backlog stays where its
-// oldest packets can be dropped. Call it before Drain.
+// oldest packets can be dropped. Unless the connection is reliable, packets that
+// go stale meanwhile are dropped too. Call it before Drain.
 func (c *Conn) LimitBuffer(limit int, buffered func() int) {
 	c.bufferLimit, c.buffered = limit, buffered
 }
@@ -211,31 +215,45 @@ func (c *Conn) Drain(heartbeat time.Duration, write func(packets [][]byte) error
 func (c *Conn) writeQueued(write func(packets [][]byte) error) error {
 	defer c.writing.Store(0)
 	for c.out.Len() > 0 {
-		c.awaitBuffer()
-		n, size := 0, 0
-		for ; n < MaxBatch; n++ {
-			p, ok := c.out.Pop(c.batch[n][:0])
-			if !ok {
-				break
-			}
-			c.batch[n] = p
-			size += len(p)
+		var oldest time.Time
+		if c.awaitBuffer() && !c.Info().Reliable {
+			oldest = time.Now().Add(-staleAfter)
 		}
-		c.writing.Store(int64(size))
-		if err := write(c.batch[:n]); err != nil {
-			return err
+		if batch := c.nextBatch(oldest); len(batch) > 0 {
+			if err := write(batch); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
 
-func (c *Conn) awaitBuffer() {
+// nextBatch takes packets from the queue, and drops those sent before oldest.
+func (c *Conn) nextBatch(oldest time.Time) [][]byte {
+	n, size := 0, 0
+	for n < MaxBatch && (c.buffered == nil || size < c.bufferLimit) {
+		p := [1]transport.Packet{{Data: c.batch[n]}}
+		if got, _ := c.out.Receive(p[:]); got == 0 {
+			break
+		}
+		if c.batch[n] = p[0].Data; !p[0].At.Before(oldest) {
+			n, size = n+1, size+len(p[0].Data)
+		}
+	}
+	c.writing.Store(int64(size))
+	return c.batch[:n]
+}
+
+// awaitBuffer waits for room in the socket's buffer, and reports whether it had to.
+func (c *Conn) awaitBuffer() (waited bool) {
 	for c.buffered != nil && c.ctx.Err() == nil {
 		n := c.buffered()
 		if n <= c.bufferLimit {
-			return
+			break
 		}
 		c.writing.Store(int64(n))
 		time.Sleep(bufferPoll)
+		waited = true
 	}
+	return waited
 }

@@ -63,35 +63,46 @@ func TestHeartbeatsFillOnlySilence(t *testing.T) {
 	})
 }
 
+// sendThroughAStall sends packets 0 to 999, one a millisecond, while the socket's
+// buffer is full, and returns those that are written once it has room.
+func sendThroughAStall(t *testing.T, info transport.Info) (written []int) {
+	c := New(info)
+	room := time.Now().Add(time.Second)
+	c.LimitBuffer(1, func() int { return 500 * max(0, room.Compare(time.Now())) })
+	done := make(chan error)
+	go func() {
+		done <- c.Drain(0, func(packets [][]byte) error {
+			for _, p := range packets {
+				written = append(written, int(p[0])<<8|int(p[1]))
+			}
+			return nil
+		})
+	}()
+	for i := range 1000 {
+		_ = c.Send(time.Now(), [][]byte{{byte(i >> 8), byte(i)}})
+		_ = c.Flush()
+		if synctest.Wait(); i == 999 && c.Info().Queued != 500+2*256 {
+			t.Errorf("Queued = %d, want the buffer and a full queue", c.Info().Queued)
+		}
+		after(time.Millisecond)
+	}
+	after(time.Second)
+	c.Close()
+	if err := <-done; err != nil {
+		t.Error(err)
+	}
+	return written
+}
+
 func TestAFullBufferLeavesTheNewestPackets(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		c := New(transport.Info{})
-		full := time.Now().Add(time.Second)
-		c.LimitBuffer(10, func() int { return int(max(0, time.Until(full).Milliseconds())) })
-		var got []int
-		done := make(chan error)
-		go func() {
-			done <- c.Drain(0, func(packets [][]byte) error {
-				for _, p := range packets {
-					got = append(got, int(p[0])<<8|int(p[1]))
-				}
-				return nil
-			})
-		}()
-		for i := range 1000 {
-			_ = c.Send(time.Now(), [][]byte{{byte(i >> 8), byte(i)}})
-			_ = c.Flush()
-		}
-		synctest.Wait()
-		if queued := c.Info().Queued; queued != 1000+2*256 {
-			t.Errorf("Queued = %d, want the buffer and a full queue", queued)
-		}
-		after(2 * time.Second)
-		c.Close()
-		if err := <-done; err != nil || len(got) != 256 || got[255] != 999 || !slices.IsSorted(got) {
-			t.Errorf("wrote %v: %v", got, err)
-		}
-	})
+	for reliable, want := range map[bool]int{true: 256, false: 250} {
+		synctest.Test(t, func(t *testing.T) {
+			got := sendThroughAStall(t, transport.Info{Reliable: reliable})
+			if len(got) != want || got[0] != 1000-want || !slices.IsSorted(got) {
+				t.Errorf("reliable: %v; wrote %v, want the last %d", reliable, got, want)
+			}
+		})
+	}
 }
 
 func from(addr string) transport.Info {

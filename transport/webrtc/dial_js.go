@@ -9,6 +9,10 @@ import (
 	"github.com/entrain/entrain/transport"
 )
 
+// maxBuffered is small because on a lossy link the browser's congestion control
+// holds packets back, and those it has been given cannot be taken back.
+const maxBuffered = 2 << 10
+
 // run carries c over the browser's RTCPeerConnection until either ends.
 func (c *clientConn) run() error {
 	class := js.Global().Get("RTCPeerConnection")
@@ -43,7 +47,7 @@ func (c *clientConn) run() error {
 		return err
 	}
 	buffered := func() int { return channel.Get("bufferedAmount").Int() }
-	c.LimitBuffer(16<<10, buffered)
+	c.LimitBuffer(maxBuffered, buffered)
 	err := c.Drain(0, func(packets [][]byte) error {
 		for _, p := range packets {
 			send(channel, web.ToJS(p))

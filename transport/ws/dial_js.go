@@ -13,6 +13,7 @@ import (
 )
 
 const (
+	maxBuffered     = 16 << 10
 	stateOpen       = 1 // a WebSocket's readyState
 	statusNormal    = 1000
 	statusGoingAway = 1001
@@ -50,7 +51,7 @@ func (d dialer) run(c *pump.Conn, u *url.URL, hello []byte) error {
 		return nil
 	}
 	socket.Call("send", web.ToJS(hello))
-	c.LimitBuffer(16<<10, func() int { return socket.Get("bufferedAmount").Int() })
+	c.LimitBuffer(maxBuffered, func() int { return socket.Get("bufferedAmount").Int() })
 	var out []byte
 	return c.Drain(0, func(packets [][]byte) error {
 		if socket.Get("readyState").Int() == stateOpen { // otherwise "close" is about to say why
