@@ -13,11 +13,15 @@ type Store interface {
 	// Align makes the table hold exactly the sorted ids. Rows that stay keep
 	// their contents; new ones have a zero Mark and whatever contents.
 	Align(ids []ID)
+	// At returns a pointer to the ith row.
+	At(i int) any
 	// Fork makes dst, a table of the same type, a shallow copy of the rows that
-	// are alive now and that keep accepts. It may be called during a step. keep
-	// gets a pointer to the row.
-	Fork(dst Store, keep func(id ID, m Meta, row any) bool)
+	// are alive now and that keep accepts. It may be called during a step.
+	Fork(dst Store, table int, keep Filter)
 }
+
+// A Filter chooses among the rows of numbered tables. It gets a pointer to the row.
+type Filter func(table int, id ID, m Meta, row any) bool
 
 // keptPages is how much nursery outlives a burst, such as the making of a level.
 const keptPages = 10
@@ -114,17 +118,20 @@ func (t *Table[T]) swap(i, j int) {
 	}
 }
 
+// At implements Store.
+func (t *Table[T]) At(i int) any { return &t.Rows[i] }
+
 // Fork implements Store.
-func (t *Table[T]) Fork(dst Store, keep func(id ID, m Meta, row any) bool) {
+func (t *Table[T]) Fork(dst Store, table int, keep Filter) {
 	d := dst.(*Table[T])
 	d.Resize(0)
 	for i, m := range t.Metas {
-		if !m.dead && keep(t.IDs[i], m, &t.Rows[i]) {
+		if !m.dead && keep(table, t.IDs[i], m, &t.Rows[i]) {
 			d.append(t.IDs[i], m, &t.Rows[i])
 		}
 	}
 	for seat, i, n := t.nextNewborn(0, 0, t.added); n != nil; seat, i, n = t.nextNewborn(seat, i+1, t.added) {
-		if id := NewID(t.tick, seat, i+1); keep(id, n.meta, n.row) {
+		if id := NewID(t.tick, seat, i+1); keep(table, id, n.meta, n.row) {
 			d.append(id, n.meta, n.row)
 		}
 	}

@@ -1,0 +1,152 @@
+package history
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/entrain/entrain/internal/core"
+	"github.com/entrain/entrain/internal/pace"
+	"github.com/entrain/entrain/internal/schema"
+)
+
+// An Audience says to whom a lane carries its table's rows.
+type Audience uint8
+
+// The audiences. Lanes come in this order, so that what a client predicts, which
+// is all but the last, leads each snapshot.
+const (
+	Owner      Audience = iota // with the owner's fields; exact if there is prediction
+	Predictors                 // exact, to those who predict a row that is not theirs
+	Inputs                     // no table: the last inputs of such rows' owners, by player
+	Everyone                   // rounded, to be interpolated
+)
+
+// A Lane holds one table's rows in one form.
+type Lane struct {
+	Audience Audience
+	Table    int // in the plan; -1 for Inputs
+	Form     *schema.Form
+	Rows     []*Row // in ID order, with some that are no longer present
+
+	spare []*Row
+}
+
+// Width returns the number of words in the lane's versions.
+func (l *Lane) Width() int { return len(l.Form.Fields) + 1 }
+
+// Find returns the row with an ID, or nil.
+func (l *Lane) Find(id core.ID) *Row {
+	if i, ok := l.Search(id); ok {
+		return l.Rows[i]
+	}
+	return nil
+}
+
+// Search returns the position of the row with an ID, or where it would go.
+func (l *Lane) Search(id core.ID) (int, bool) {
+	lo, hi := 0, len(l.Rows)
+	for lo < hi {
+		if mid := (lo + hi) / 2; l.Rows[mid].ID < id {
+			lo = mid + 1
+		} else {
+			hi = mid
+		}
+	}
+	return lo, lo < len(l.Rows) && l.Rows[lo].ID == id
+}
+
+// Prune recycles the rows that are gone, which is asked of those that are not
+// present in their last snapshot.
+func (l *Lane) Prune(gone func(*Row) bool) {
+	l.Rows = slices.DeleteFunc(l.Rows, func(r *Row) bool {
+		if r.Present&1 != 0 || !gone(r) {
+			return false
+		}
+		l.spare = append(l.spare, r)
+		return true
+	})
+}
+
+// Merge adds rows that are in ID order and not in the lane.
+func (l *Lane) Merge(added []*Row) {
+	i := len(l.Rows) - 1
+	l.Rows = append(l.Rows, added...)
+	for k := len(added) - 1; k >= 0; {
+		if i >= 0 && l.Rows[i].ID > added[k].ID {
+			l.Rows[i+k+1] = l.Rows[i]
+			i--
+		} else {
+			l.Rows[i+k+1] = added[k]
+			k--
+		}
+	}
+}
+
+// A Store holds the lanes of a match.
+type Store struct {
+	Plan    *schema.Plan
+	Cadence pace.Cadence
+	Lanes   []*Lane
+	// Group is the number of lanes, from the first, that are not for Everyone.
+	Group int
+	// Slots is one more than the greatest Slot of any row.
+	Slots int
+
+	scratch Version
+	added   []*Row
+}
+
+// NewStore returns an empty store, for a match with or without prediction.
+func NewStore(plan *schema.Plan, cadence pace.Cadence, predicting bool) *Store {
+	s := &Store{Plan: plan, Cadence: cadence}
+	add := func(a Audience, hidden schema.Flags, exact bool, wants func(*schema.Table) bool) {
+		for k, t := range plan.Tables {
+			if !t.Tag.Has(hidden) && wants(t) {
+				s.Lanes = append(s.Lanes, &Lane{Audience: a, Table: k, Form: t.Form(hidden, exact)})
+			}
+		}
+	}
+	const private = schema.Owner | schema.Server
+	byAll := func(t *schema.Table) bool { return predicting && t.Tag.Has(schema.Predict) }
+	add(Owner, schema.Server, predicting, func(t *schema.Table) bool { return !t.Single })
+	add(Predictors, private, true, func(t *schema.Table) bool { return byAll(t) || predicting && t.PredictedBy != nil })
+	if slices.ContainsFunc(s.Lanes, func(l *Lane) bool { return l.Audience == Predictors }) {
+		s.Lanes = append(s.Lanes, &Lane{Audience: Inputs, Table: -1, Form: plan.Input.Form})
+	}
+	s.Group = len(s.Lanes)
+	add(Everyone, private, false, func(t *schema.Table) bool {
+		return !byAll(t) && (!t.Single || len(t.Scalars)+len(t.Seqs) > 0)
+	})
+	return s
+}
+
+// NewRow returns an empty row for a lane, to be added to it with Merge.
+func (s *Store) NewRow(l *Lane, id core.ID, snapshot uint64) *Row {
+	if n := len(l.spare); n > 0 {
+		r := l.spare[n-1]
+		l.spare = l.spare[:n-1]
+		*r = Row{ID: id, Slot: r.Slot, At: snapshot, width: r.width, size: r.size, words: r.words, tails: r.tails}
+		return r
+	}
+	r := &Row{ID: id, Slot: int32(s.Slots), At: snapshot, width: l.Width()}
+	if l.Form.Sections() > 0 {
+		r.tails = [][]byte{}
+	}
+	s.Slots++
+	return r
+}
+
+// Record notes that a row is present in a snapshot after Last, with the value v.
+func (r *Row) Record(snapshot, floor uint64, v Version) {
+	r.Advance(snapshot)
+	r.Present, r.Known = r.Present|1, r.Known|1
+	if r.count == 0 || !slices.Equal(r.Words(0), v.Words) || r.tails != nil && !bytes.Equal(r.Tail(0), v.Tail) {
+		r.Push(snapshot, floor, v)
+	}
+}
+
+// Miss notes that a row is absent from a snapshot.
+func (r *Row) Miss(snapshot uint64) {
+	r.Advance(snapshot)
+	r.Absent |= 1
+}

@@ -1,0 +1,136 @@
+// Package input carries a player's intent to the rules. A client's [Source] gives
+// each tick one input and repeats it until it is acknowledged; the server's
+// [Queue] hands the rules exactly one for each tick, whatever arrives.
+//
+// Between the two, a press is a counter, so that one whose input was late or lost
+// still shows, once, in the next input that arrives.
+//
+// A batch of inputs is written as:
+//
+//	the newest tick       16 bits
+//	count - 1             Uint
+//	idle                  1 bit: the inputs that follow may not be sent
+//	chained               1 bit: the first is a change from the tick before it, not from neutral
+//	each, oldest first    1 bit and, if set, a change; then its glance, under state sync
+package input
+
+import (
+	"slices"
+	"time"
+
+	"github.com/entrain/entrain/internal/bits"
+	"github.com/entrain/entrain/internal/core"
+	"github.com/entrain/entrain/internal/pace"
+	"github.com/entrain/entrain/internal/schema"
+)
+
+const (
+	tickBits    = 16
+	counterMask = 0xFF
+	maxBatch    = 128
+	// maxPresses is how many presses of one field may wait for a tick of their own.
+	maxPresses = 32
+	// patience is how long a missing input repeats the last before it goes neutral.
+	patience = 100 * time.Millisecond
+)
+
+// WriteChange writes how to get from one input to a different one: for each field
+// a bit and, if it is set, the difference.
+func WriteChange(w *bits.Writer, from, to []int64) {
+	for i := range to {
+		if d := to[i] - from[i]; w.Flag(d != 0) {
+			w.Wide(bits.Zigzag(d) - 1)
+		}
+	}
+}
+
+// ReadChange applies what WriteChange wrote to words.
+func ReadChange(r *bits.Reader, words []int64) {
+	for i := range words {
+		if r.Flag() {
+			words[i] += bits.Unzigzag(r.Wide() + 1)
+		}
+	}
+}
+
+// WriteGlance writes the glance of a tick's input, given that of the tick before.
+func WriteGlance(w *bits.Writer, before, g core.Glance) {
+	w.Wide(bits.Zigzag(int64(g.At - advance(before).At)))
+	if w.Flag(g != core.Glance{At: g.At}) {
+		w.Uint(uint64(g.Behind))
+		w.Uint(uint64(g.Ahead))
+		w.Flag(g.Dry)
+	}
+}
+
+// ReadGlance undoes WriteGlance.
+func ReadGlance(r *bits.Reader, before core.Glance) core.Glance {
+	g := core.Glance{At: advance(before).At + uint64(bits.Unzigzag(r.Wide()))}
+	if r.Flag() {
+		g.Behind, g.Ahead, g.Dry = uint8(r.Count(255)), uint8(r.Count(255)), r.Flag()
+	}
+	return g
+}
+
+// advance returns the glance to expect a tick after g.
+func advance(g core.Glance) core.Glance {
+	if g.At == 0 {
+		return g
+	}
+	return core.Glance{At: g.At + core.Subticks}
+}
+
+// Rules are what both ends of a stream of inputs agree on.
+type Rules struct {
+	Plan    *schema.Input
+	Rate    pace.Rate
+	Horizon uint64 // how many ticks ahead of the server an input may be
+	Glances bool
+}
+
+// A ring holds the inputs of recent ticks, with presses as counters.
+type ring struct {
+	Rules
+	slots []slot
+	words []int64
+}
+
+type slot struct {
+	tick uint64
+	saw  core.Glance
+	at   time.Duration // when it was made
+}
+
+func newRing(r Rules) ring {
+	size := 64
+	for size < 2*int(r.Horizon) {
+		size *= 2
+	}
+	return ring{r, make([]slot, size), make([]int64, size*len(r.Plan.Neutral))}
+}
+
+// at returns the place for a tick's input, and whether that input is in it.
+func (r *ring) at(tick uint64) (s *slot, words []int64, ok bool) {
+	i, n := int(tick&uint64(len(r.slots)-1)), len(r.Plan.Neutral)
+	return &r.slots[i], r.words[i*n : (i+1)*n], r.slots[i].tick == tick && tick != 0
+}
+
+// Peek sets out to a tick's input as the rules get it if it and the one before it
+// come on time. It reports false, and leaves out alone, if there is none.
+func (r *ring) Peek(tick uint64, out []int64) (core.Glance, bool) {
+	s, words, ok := r.at(tick)
+	if !ok {
+		return core.Glance{}, false
+	}
+	copy(out, words)
+	_, before, ok := r.at(tick - 1)
+	if !ok {
+		before = words
+	}
+	for _, i := range r.Plan.Presses {
+		out[i] = min(1, (words[i]-before[i])&counterMask)
+	}
+	return s.saw, true
+}
+
+func (r *ring) neutral() []int64 { return slices.Clone(r.Plan.Neutral) }

@@ -1,0 +1,139 @@
+package input
+
+import (
+	"slices"
+
+	"github.com/entrain/entrain/internal/bits"
+	"github.com/entrain/entrain/internal/core"
+)
+
+// A Queue holds the inputs that have arrived for one seat.
+type Queue struct {
+	ring
+	// Newest is the last tick that has had an input. A batch holds all that its
+	// sender will ever send up to its end, so no earlier one is worth waiting for.
+	Newest uint64
+	// Idle is true while the sender has said that it may skip inputs.
+	Idle bool
+
+	cursor  uint64  // the tick of the input in use
+	current []int64 // that input
+	saw     core.Glance
+	missed  uint64  // ticks since it was taken up
+	pressed []int64 // for press fields, the count that the rules have had
+	batch   []int64
+	glances []core.Glance
+}
+
+// NewQueue returns an empty queue.
+func NewQueue(r Rules) *Queue {
+	q := &Queue{ring: newRing(r)}
+	q.current, q.pressed = q.neutral(), q.neutral()
+	return q
+}
+
+// Restart readies q for a new Source. Fields tagged hold keep their values.
+func (q *Queue) Restart() {
+	clear(q.slots)
+	clear(q.pressed)
+	q.Plan.Relax(q.current)
+	q.Plan.Release(q.current)
+	q.Newest, q.Idle, q.saw = 0, false, core.Glance{}
+}
+
+// An Arrival is what a batch brought.
+type Arrival struct {
+	First   uint64 // the oldest tick that it brought later than any before, or 0
+	Clamped uint64 // how many inputs were out of bounds
+}
+
+// Read takes in a batch when the server's clock is at the given tick. It reports
+// false for one that cannot be used, which must not be acknowledged; r has then
+// failed too if no honest client could have sent it.
+func (q *Queue) Read(r *bits.Reader, now uint64) (got Arrival, ok bool) {
+	newest := bits.Unwrap(r.Read(tickBits), tickBits, now)
+	n := uint64(r.Count(maxBatch-1)) + 1
+	idle, chained := r.Flag(), r.Flag()
+	if r.Failed() || n > newest || newest > now+q.Horizon {
+		r.Fail()
+		return got, false
+	}
+	from := newest - n + 1
+	if !q.decode(r, from, n, chained) || newest+q.Horizon <= now {
+		return got, false
+	}
+	width := uint64(len(q.current))
+	for k := range n {
+		s, words, have := q.at(from + k)
+		if have || s.tick > from+k {
+			continue // an input never changes
+		}
+		*s = slot{tick: from + k, saw: q.glances[k]}
+		copy(words, q.batch[k*width:])
+		if q.Plan.Clamp(words) {
+			got.Clamped++
+		}
+	}
+	if newest > q.Newest {
+		got.First = max(from, q.Newest+1)
+		q.Newest, q.Idle = newest, idle
+	}
+	return got, true
+}
+
+// decode reads n inputs into batch and glances.
+func (q *Queue) decode(r *bits.Reader, from, n uint64, chained bool) bool {
+	last, saw, ok := q.Plan.Neutral, core.Glance{At: from * core.Subticks}, true
+	if chained {
+		var before *slot
+		before, last, ok = q.at(from - 1)
+		saw = before.saw
+	}
+	q.batch, q.glances = q.batch[:0], q.glances[:0]
+	for range n {
+		q.batch = append(q.batch, last...)
+		last = q.batch[len(q.batch)-len(last):]
+		if r.Flag() {
+			ReadChange(r, last)
+		}
+		if q.Glances {
+			saw = ReadGlance(r, saw)
+		} else {
+			saw = core.Glance{}
+		}
+		q.glances = append(q.glances, saw)
+	}
+	return ok && !r.Failed()
+}
+
+// Take sets out to the input for the next tick, and reports whether the tick's
+// own input had arrived.
+//
+// It takes the newest input that is not in the future, unless an older one holds
+// a press that the rules have not had: that one goes first, whole, so that a late
+// shot keeps its aim.
+func (q *Queue) Take(tick uint64, out []int64) (saw core.Glance, onTime bool) {
+	q.missed++
+	q.saw = advance(q.saw)
+	for t := max(q.cursor+1, tick-min(tick, q.Horizon)); t <= min(tick, q.Newest) && !q.owesPress(); t++ {
+		if s, words, ok := q.at(t); ok {
+			copy(q.current, words)
+			q.cursor, q.saw, q.missed = t, s.saw, 0
+		}
+	}
+	copy(out, q.current)
+	if q.missed > q.Rate.Ticks(patience) {
+		q.Plan.Relax(out)
+	}
+	for _, i := range q.Plan.Presses {
+		owed := min((q.current[i]-q.pressed[i])&counterMask, maxPresses)
+		out[i] = min(owed, 1)
+		q.pressed[i] = q.current[i] - owed + out[i]
+	}
+	_, _, onTime = q.at(tick)
+	return q.saw, onTime
+}
+
+func (q *Queue) owesPress() bool {
+	return slices.ContainsFunc(q.Plan.Presses, func(i int) bool { return (q.current[i]-q.pressed[i])&counterMask != 0 })
+}

@@ -1,0 +1,33 @@
+package pace
+
+import "time"
+
+const (
+	// maxSlew is how much faster or slower than real time a clock may run.
+	maxSlew = 0.05
+	// maxError is how far from its target a clock may be before it jumps instead.
+	maxError = 150 * time.Millisecond
+)
+
+// A Clock is local time plus an offset that is steered gently toward a target.
+// It never runs backward: after a jump back it stands still until it is reached.
+// The zero value jumps to its first target.
+type Clock struct {
+	Offset time.Duration
+	Time   time.Duration // what it showed last
+
+	steered time.Duration
+	running bool
+}
+
+// Steer moves the offset toward target, and returns the clock's time at now.
+func (c *Clock) Steer(now, target time.Duration) time.Duration {
+	if miss := target - c.Offset; !c.running || miss.Abs() > maxError {
+		c.Offset = target
+	} else {
+		limit := time.Duration(float64(now-c.steered) * maxSlew)
+		c.Offset += min(max(miss, -limit), limit)
+	}
+	c.steered, c.running, c.Time = now, true, max(c.Time, now+c.Offset)
+	return c.Time
+}

@@ -1,0 +1,76 @@
+package present
+
+import (
+	"github.com/entrain/entrain/internal/core"
+	"github.com/entrain/entrain/internal/schema"
+)
+
+// A Canvas is a world that is drawn into, frame after frame. It rewrites only the
+// rows that change, and gives those a new revision.
+type Canvas struct {
+	*schema.World
+
+	revision uint64
+	scratch  [][3]schema.Ref // for each table, rows to work in
+}
+
+// NewCanvas returns an empty canvas with the static data of like.
+func NewCanvas(like *schema.World) *Canvas {
+	c := &Canvas{World: like.Sibling()}
+	for _, t := range like.Plan.Tables {
+		c.scratch = append(c.scratch, [3]schema.Ref{t.New(), t.New(), t.New()})
+	}
+	return c
+}
+
+// touch notes that a row has changed.
+func (c *Canvas) touch(t *schema.Rows, i int) {
+	c.revision++
+	t.Marks[i].Revision = c.revision
+}
+
+// put makes the ith row of t a copy of src.
+func (c *Canvas) put(t *schema.Rows, i int, src schema.Ref, meta core.Meta) {
+	if t.Marks[i].Revision == 0 || t.Metas[i] != meta || !t.Equal(t.Row(i), src) {
+		t.Assign(t.Row(i), src)
+		t.Metas[i] = meta
+		c.touch(t, i)
+	}
+}
+
+// A Tween is the moment that lies a fraction F of the way from one tick's world to
+// the next's. Rows, and fields that do not blend, are those of To.
+type Tween struct {
+	From, To *schema.World
+	F        float64
+}
+
+// row returns the ith row of table k of To, as it is at the moment. It may use
+// scratch. cursor is a position in From that moves forward from call to call.
+func (tw Tween) row(k, i int, cursor *int, scratch schema.Ref) schema.Ref {
+	from, to := &tw.From.Tables[k], &tw.To.Tables[k]
+	if tw.F >= 1 || !to.Blends() {
+		return to.Row(i)
+	}
+	for *cursor < len(from.IDs) && from.IDs[*cursor] < to.IDs[i] {
+		*cursor++
+	}
+	j := *cursor
+	if j == len(from.IDs) || from.IDs[j] != to.IDs[i] || from.Metas[j].Warps != to.Metas[i].Warps {
+		return to.Row(i)
+	}
+	to.Assign(scratch, to.Row(i))
+	to.Blend(scratch, from.Row(j), to.Row(i), tw.F)
+	return scratch
+}
+
+// Draw makes the canvas show a moment.
+func (c *Canvas) Draw(tw Tween) {
+	for k := range c.Tables {
+		t, to, cursor := &c.Tables[k], &tw.To.Tables[k], 0
+		t.Store.Align(to.IDs)
+		for i := range to.IDs {
+			c.put(t, i, tw.row(k, i, &cursor, c.scratch[k][0]), to.Metas[i])
+		}
+	}
+}

@@ -1,0 +1,289 @@
+package schema
+
+import (
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/entrain/entrain/fixed"
+	"github.com/entrain/entrain/sim"
+)
+
+// A role is what a type is used for, which decides the tags that it may have.
+type role struct {
+	name   string
+	allows Flags
+}
+
+const numeric = Step | Min | Max | Wrap | Smooth | Snap
+
+var (
+	worldRole   = role{"a world field", numeric | Server | Predict | Static}
+	rowRole     = role{"a row's field", numeric | Owner | Server | Position}
+	inputRole   = role{"an input", numeric | Press | Hold | Owner | Server}
+	messageRole = role{"a command or event", numeric | Position}
+)
+
+// unrollLimit is the most scalars that an array dissolves into, to be guessed and
+// coded one by one. A longer one is coded by what changed in it.
+const unrollLimit = 16
+
+// A builder flattens one type into a Layout.
+type builder struct {
+	plan   *Plan
+	role   role
+	prefix string // the path to the type, for errors
+	layout *Layout
+	open   []reflect.Type // the slice elements being built, to catch recursion
+	nested bool           // within a slice or an array
+	inLerp bool
+	err    *error // the first fault
+}
+
+// A site is one place in the type being built.
+type site struct {
+	typ    reflect.Type
+	path   string
+	offset uintptr
+	tag    Tag
+	length int // the max that a string or slice inherits from a slice around it
+}
+
+func (b *builder) fail(path, format string, args ...any) {
+	if *b.err == nil {
+		*b.err = fmt.Errorf("%s: %s", join(b.prefix, path), fmt.Sprintf(format, args...))
+	}
+}
+
+// build returns the layout of the type at a site, whose path it takes as given.
+func (b builder) build(at site) *Layout {
+	b.layout = &Layout{typ: at.typ, size: at.typ.Size(), flat: b.role != worldRole || b.nested}
+	b.prefix = join(b.prefix, at.path)
+	at.path, at.offset = "", 0
+	b.add(at)
+	b.layout.finish()
+	if n := len(b.layout.position); n > 3 {
+		b.fail("", "%d numbers are tagged position: tag one to three", n)
+	}
+	return b.layout
+}
+
+// add adds what is at a site, and returns the tags that found something to apply to.
+func (b *builder) add(at site) Flags {
+	if isTable(at.typ) {
+		return b.addTable(at)
+	}
+	if !b.inLerp && b.addLerp(at) {
+		b.inLerp = true
+		defer func() { b.inLerp = false }()
+	}
+	if kind, ok := kindOf(at.typ); ok {
+		return b.addScalar(at, kind)
+	}
+	switch at.typ.Kind() {
+	case reflect.Struct:
+		return b.addStruct(at)
+	case reflect.Array:
+		return b.addArray(at)
+	case reflect.Slice, reflect.String:
+		return b.addList(at)
+	}
+	b.fail(at.path, "%s cannot be sent or copied: %s", at.typ, Advice(at.typ.Kind()))
+	return 0
+}
+
+// Advice says what to write in place of a kind of type that state cannot hold.
+func Advice(k reflect.Kind) string {
+	switch k {
+	case reflect.Map:
+		return `use a sim.Table, or a slice of pairs with net:"max=N"`
+	case reflect.Pointer, reflect.UnsafePointer, reflect.Uintptr:
+		return `hold the value itself, or the sim.ID of a row; static data goes in a world field tagged net:"-"`
+	case reflect.Interface, reflect.Func:
+		return "use a struct with a number that says which kind it is"
+	case reflect.Chan:
+		return "use a command or an event"
+	}
+	return "use two floats"
+}
+
+func isTable(t reflect.Type) bool {
+	return t.PkgPath() == reflect.TypeFor[sim.ID]().PkgPath() && strings.HasPrefix(t.Name(), "Table[")
+}
+
+var scalarKinds = map[reflect.Kind]Kind{
+	reflect.Bool: Bool, reflect.Float32: Float32, reflect.Float64: Float64,
+	reflect.Int8: Int8, reflect.Int16: Int16, reflect.Int32: Int32, reflect.Int64: Int64, reflect.Int: Int,
+	reflect.Uint8: Uint8, reflect.Uint16: Uint16, reflect.Uint32: Uint32, reflect.Uint64: Uint64, reflect.Uint: Uint,
+}
+
+func kindOf(t reflect.Type) (Kind, bool) {
+	if t == reflect.TypeFor[fixed.Num]() {
+		return Fixed, true
+	}
+	k, ok := scalarKinds[t.Kind()]
+	return k, ok
+}
+
+func (b *builder) addStruct(at site) (used Flags) {
+	if at.typ.PkgPath() == "time" {
+		b.fail(at.path, "%s cannot be state: count ticks, from Tick.Number", at.typ)
+	}
+	for i := range at.typ.NumField() {
+		f := at.typ.Field(i)
+		if f.Name == "_" {
+			continue
+		}
+		inner := site{f.Type, join(at.path, f.Name), at.offset + f.Offset, Tag{}, at.length}
+		own, err := FieldTag(f.Tag)
+		if err != nil {
+			b.fail(inner.path, "%v", err)
+		}
+		b.checkPlace(inner, own)
+		if own.Has(Static) {
+			b.plan.statics = append(b.plan.statics, static{f.Type, inner.offset})
+			continue
+		}
+		inner.tag = own.within(at.tag)
+		applied := b.add(inner)
+		if idle := own.Flags &^ applied; idle != 0 {
+			b.fail(inner.path, "tag %s does not apply to %s: remove it", idle, f.Type)
+		}
+		used |= applied
+	}
+	return used
+}
+
+// checkPlace refuses the tags that cannot stand where they are written.
+func (b *builder) checkPlace(at site, own Tag) {
+	allowed := b.role.allows
+	if isTable(at.typ) {
+		allowed |= Owner
+	}
+	if b.nested {
+		allowed &^= Static | Predict
+	}
+	switch wrong := own.Flags &^ allowed; {
+	case wrong&Predict != 0:
+		b.fail(at.path, "tag predict goes on a table or a field of the world; for single rows, write a PredictedBy method")
+	case wrong&Static != 0:
+		b.fail(at.path, "tag - goes on a field of the world: move static data there, or tag this server to keep it off the wire")
+	case wrong&(Press|Hold) != 0:
+		b.fail(at.path, "tag %s goes on a field of the input: remove it", wrong)
+	case wrong != 0:
+		b.fail(at.path, "tag %s cannot go on %s: remove it", wrong, b.role.name)
+	}
+}
+
+// shared are the tags that apply to anything.
+const shared = Owner | Server | Predict | Hold
+
+func (b *builder) addScalar(at site, kind Kind) Flags {
+	s := &Scalar{Path: at.path, Kind: kind, Tag: at.tag, offset: at.offset, lo: kinds[kind].lo, hi: kinds[kind].hi}
+	b.layout.Scalars = append(b.layout.Scalars, s)
+	if kind == Bool {
+		s.Tag = Tag{Flags: s.Tag.Flags & (shared | Press)}
+		return shared | Press
+	}
+	s.Tag.Flags &^= Press
+	s.blends = !b.inLerp && !s.Tag.Has(Snap) && (kind.float() || kind == Fixed || s.Tag.Has(Smooth|Wrap))
+	if err := s.bound(); err != "" {
+		b.fail(at.path, "%s", err)
+	}
+	return shared | numeric | Position
+}
+
+// bound sets the scalar's bounds from its tag, or says what is wrong with them.
+func (s *Scalar) bound() (fault string) {
+	whole := !s.Kind.float() && s.Kind != Fixed
+	for _, f := range [...]Flags{Step, Min, Max} {
+		if v := *s.Tag.value(f); s.Tag.Has(f) && whole && v != math.Trunc(v) {
+			return fmt.Sprintf("%s=%v is not a whole number: change it, or the field to a float or fixed.Num", f, v)
+		}
+	}
+	lo, hi := s.Float(s.lo), s.Float(s.hi)
+	if s.Tag.Has(Min) && s.Tag.Min > hi || s.Tag.Has(Max) && s.Tag.Max < lo || s.Tag.check() != nil {
+		return "its tags, with those around it, allow no value: widen min and max, or the type"
+	}
+	if s.Tag.Has(Min) {
+		s.lo = s.clamp(s.Raw(s.Tag.Min))
+	}
+	if s.Tag.Has(Max) {
+		s.hi = s.clamp(s.Raw(s.Tag.Max))
+	}
+	if s.Tag.Has(Step) {
+		s.qlo, s.qhi = nearest(math.Floor(s.steps(s.Float(s.lo)))), nearest(math.Ceil(s.steps(s.Float(s.hi))))
+	}
+	return ""
+}
+
+func (b *builder) addArray(at site) (used Flags) {
+	n, elem := at.typ.Len(), at.typ.Elem()
+	if weight(at.typ) > unrollLimit && (b.role != inputRole || weight(at.typ) > MaxInputFields) {
+		return b.addSeq(at, &Seq{Kind: Array, Max: n}, site{typ: elem, tag: at.tag, length: at.length})
+	}
+	was := b.nested
+	b.nested = true
+	for i := range n {
+		path := at.path + "[" + strconv.Itoa(i) + "]"
+		used |= b.add(site{elem, path, at.offset + uintptr(i)*elem.Size(), at.tag, at.length})
+	}
+	b.nested = was
+	return used
+}
+
+// weight returns how many fields a type would dissolve into, or a large number.
+func weight(t reflect.Type) int {
+	const large = 1 << 15
+	switch t.Kind() {
+	case reflect.Array:
+		return min(large, min(large, t.Len())*max(1, weight(t.Elem())))
+	case reflect.Struct:
+		n := 0
+		for i := range t.NumField() {
+			n = min(large, n+weight(t.Field(i).Type))
+		}
+		return n
+	}
+	return 1
+}
+
+func (b *builder) addList(at site) Flags {
+	q, elem := &Seq{Kind: String, Max: at.length}, site{typ: reflect.TypeFor[byte]()}
+	if at.tag.Has(Max) {
+		q.Max = int(nearest(max(-1, min(at.tag.Max, MaxValueBytes+1))))
+	}
+	if q.Max <= 0 || at.tag.Has(Max) && at.tag.Max != math.Trunc(at.tag.Max) {
+		b.fail(at.path, `%s needs a greatest length: tag it net:"max=N", with a whole N above zero`, at.typ)
+	}
+	if at.typ.Kind() == reflect.String {
+		return b.addSeq(at, q, elem)&shared | Max
+	}
+	q.Kind, elem = Slice, site{typ: at.typ.Elem(), tag: at.tag, length: q.Max}
+	elem.tag.Flags &^= Min | Max
+	elem.tag.Min, elem.tag.Max = 0, 0
+	return b.addSeq(at, q, elem)&^Min | Max
+}
+
+func (b *builder) addSeq(at site, q *Seq, elem site) (used Flags) {
+	if slices.Contains(b.open, elem.typ) {
+		b.fail(at.path, "%s contains itself: put the nodes in a table or one slice, and link them by ID or index", elem.typ)
+		return 0
+	}
+	inner := *b
+	inner.open, inner.nested = append(slices.Clip(b.open), elem.typ), true
+	inner.prefix = join(b.prefix, at.path+"[]")
+	inner.layout = &Layout{typ: elem.typ, size: elem.typ.Size(), flat: true}
+	used = inner.add(elem)
+	inner.layout.finish()
+	if len(inner.layout.position) > 0 {
+		b.fail(at.path, "a position cannot be inside a slice or long array: tag one to three numbers of the row itself")
+	}
+	q.Path, q.Tag, q.Elem, q.offset, q.serial = at.path, at.tag, inner.layout, at.offset, b.plan.seqs
+	b.plan.seqs++
+	b.layout.Seqs = append(b.layout.Seqs, q)
+	return used | shared
+}

@@ -1,0 +1,145 @@
+package schema
+
+import (
+	"unicode/utf8"
+	"unsafe"
+)
+
+// Assign makes the value at dst a deep copy of that at src. Like Unpack and Read,
+// it reuses the memory of dst's slices, so dst must be a value that rules have
+// never written to: they may have made its slices share memory.
+func (l *Layout) Assign(dst, src Ref) { l.copyAll(dst, src, 1, nil) }
+
+// A pool hands out the elements of one sequence's slices in one world.
+type pool struct {
+	base       unsafe.Pointer
+	used, size int
+}
+
+// carve points h at fresh memory for n elements, with room to grow.
+func (p *pool) carve(q *Seq, h *sliceHeader, n int) {
+	room := q.roomFor(n)
+	if p.used+room > p.size {
+		p.size = 2 * (p.size + room)
+		p.base, p.used = q.allocate(p.size), 0
+	}
+	*h = sliceHeader{unsafe.Add(p.base, uintptr(p.used)*q.Elem.size), n, room}
+	p.used += room
+}
+
+// copyAll copies n consecutive values. It takes slices from pools if there are any.
+func (l *Layout) copyAll(dst, src Ref, n int, pools []pool) {
+	if l.flat {
+		copy(dst.bytes(uintptr(n)*l.size), src.bytes(uintptr(n)*l.size))
+		return
+	}
+	for i := range n {
+		d, s := dst.add(uintptr(i)*l.size), src.add(uintptr(i)*l.size)
+		for _, f := range l.Scalars {
+			store(f.Kind, d.add(f.offset).p, f.Load(s))
+		}
+		for _, q := range l.Seqs {
+			q.copy(d, s, pools)
+		}
+	}
+}
+
+func (q *Seq) copy(dst, src Ref, pools []pool) {
+	n := q.Len(src)
+	switch {
+	case q.Kind == String:
+		*q.Text(dst) = *q.Text(src)
+		return
+	case q.Kind == Slice && pools != nil:
+		pools[q.serial].carve(q, q.slice(dst), n)
+	default:
+		q.Resize(dst, n)
+	}
+	q.Elem.copyAll(q.Index(dst, 0), q.Index(src, 0), n, pools)
+}
+
+// Clear makes the value at r zero.
+func (l *Layout) Clear(r Ref) {
+	for _, s := range l.Scalars {
+		store(s.Kind, r.add(s.offset).p, 0)
+	}
+	for _, q := range l.Seqs {
+		q.empty(r)
+	}
+}
+
+// Conceal zeroes the fields at r that are hidden from the row's owner, or from others.
+func (l *Layout) Conceal(r Ref, owner bool) {
+	hidden := Owner | Server
+	if owner {
+		hidden = Server
+	}
+	for _, s := range l.Scalars {
+		if s.Tag.Has(hidden) {
+			store(s.Kind, r.add(s.offset).p, 0)
+		}
+	}
+	for _, q := range l.Seqs {
+		if q.Tag.Has(hidden) {
+			q.empty(r)
+		} else if _, inside := q.Elem.hidden(); inside {
+			for i := range q.Len(r) {
+				q.Elem.Conceal(q.Index(r, i), owner)
+			}
+		}
+	}
+}
+
+func (q *Seq) empty(r Ref) {
+	switch {
+	case q.Kind == String:
+		*q.Text(r) = ""
+	case q.Kind == Slice:
+		q.slice(r).len = 0
+	case q.Elem.flat:
+		clear(q.Index(r, 0).bytes(uintptr(q.Max) * q.Elem.size))
+	default:
+		for i := range q.Max {
+			q.Elem.Clear(q.Index(r, i))
+		}
+	}
+}
+
+// Sanitize brings the value at r within its tags' bounds, with NaN as zero and
+// infinities as the largest finite values, and reports whether it had to.
+func (l *Layout) Sanitize(r Ref) (changed bool) {
+	if l.clean {
+		return false
+	}
+	for _, s := range l.checked {
+		if raw := s.Load(r); raw != s.clamp(raw) {
+			s.Store(r, raw)
+			changed = true
+		}
+	}
+	for _, q := range l.Seqs {
+		if q.Len(r) > q.Max {
+			q.truncate(r)
+			changed = true
+		}
+		if q.Elem.clean {
+			continue
+		}
+		for i := range q.Len(r) {
+			changed = q.Elem.Sanitize(q.Index(r, i)) || changed
+		}
+	}
+	return changed
+}
+
+func (q *Seq) truncate(r Ref) {
+	if q.Kind == Slice {
+		q.slice(r).len = q.Max
+		return
+	}
+	text, n := q.Text(r), q.Max
+	for n > 0 && n > q.Max-utf8.UTFMax+1 && !utf8.RuneStart((*text)[n]) {
+		n--
+	}
+	*text = (*text)[:n]
+}

@@ -1,0 +1,114 @@
+package schema
+
+import (
+	"bytes"
+	"fmt"
+	"strconv"
+
+	"github.com/entrain/entrain/internal/core"
+)
+
+// A Difference is a place where two worlds differ, and what each has there.
+type Difference struct {
+	Path string // such as "Units[17].Pos.X", where 17 is the row's ID
+	A, B string
+}
+
+// Describe returns d as in "Units[17].Pos.X: server 12.5, client 12.25".
+func (d *Difference) Describe(a, b string) string {
+	return fmt.Sprintf("%s: %s %s, %s %s", d.Path, a, d.A, b, d.B)
+}
+
+// Diff returns the first difference between two worlds, or nil.
+func Diff(a, b *World) *Difference {
+	for k := range a.Tables {
+		if d := diffRows(&a.Tables[k], &b.Tables[k]); d != nil {
+			return d
+		}
+	}
+	return nil
+}
+
+func diffRows(a, b *Rows) *Difference {
+	at := func(id core.ID, d *Difference) *Difference {
+		if !a.Single {
+			d.Path = join(a.Name+"["+strconv.FormatUint(uint64(id), 10)+"]", d.Path)
+		}
+		return d
+	}
+	for i := range max(len(a.IDs), len(b.IDs)) {
+		switch {
+		case i == len(b.IDs) || i < len(a.IDs) && a.IDs[i] < b.IDs[i]:
+			return at(a.IDs[i], &Difference{"", "has it", "does not"})
+		case i == len(a.IDs) || b.IDs[i] < a.IDs[i]:
+			return at(b.IDs[i], &Difference{"", "lacks it", "has it"})
+		case a.Metas[i].Owner != b.Metas[i].Owner:
+			return at(a.IDs[i], &Difference{"(owner)", fmt.Sprint(a.Metas[i].Owner), fmt.Sprint(b.Metas[i].Owner)})
+		case a.Metas[i].Warps != b.Metas[i].Warps:
+			return at(a.IDs[i], &Difference{"(teleports)", fmt.Sprint(a.Metas[i].Warps), fmt.Sprint(b.Metas[i].Warps)})
+		case !a.Equal(a.Row(i), b.Row(i)):
+			return at(a.IDs[i], a.diff(a.Row(i), b.Row(i)))
+		}
+	}
+	return nil
+}
+
+// diff returns the first difference between two values that are not Equal.
+func (l *Layout) diff(a, b Ref) *Difference {
+	for _, s := range l.Scalars {
+		if x, y := s.Load(a), s.Load(b); x != y {
+			return &Difference{s.Path, s.Format(x), s.Format(y)}
+		}
+	}
+	for _, q := range l.Seqs {
+		switch i := q.mismatch(a, b); {
+		case i < 0:
+		case q.Kind == String:
+			return &Difference{q.Path, strconv.Quote(*q.Text(a)), strconv.Quote(*q.Text(b))}
+		case q.Len(a) != q.Len(b):
+			return &Difference{q.Path, fmt.Sprint("length ", q.Len(a)), fmt.Sprint("length ", q.Len(b))}
+		default:
+			d := q.Elem.diff(q.Index(a, i), q.Index(b, i))
+			d.Path = join(q.Path+"["+strconv.Itoa(i)+"]", d.Path)
+			return d
+		}
+	}
+	return nil
+}
+
+// Equal reports whether two values have the same bits in every field.
+func (l *Layout) Equal(a, b Ref) bool {
+	if l.flat && bytes.Equal(a.bytes(l.size), b.bytes(l.size)) {
+		return true
+	}
+	for _, s := range l.Scalars {
+		if s.Load(a) != s.Load(b) {
+			return false
+		}
+	}
+	for _, q := range l.Seqs {
+		if q.mismatch(a, b) >= 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// mismatch returns the first element in which two sequences differ, 0 if they
+// differ as a whole, or -1.
+func (q *Seq) mismatch(a, b Ref) int {
+	n := q.Len(a)
+	if n != q.Len(b) || q.Kind == String && *q.Text(a) != *q.Text(b) {
+		return 0
+	}
+	size := uintptr(n) * q.Elem.size
+	if q.Kind == String || q.Elem.flat && bytes.Equal(q.Index(a, 0).bytes(size), q.Index(b, 0).bytes(size)) {
+		return -1
+	}
+	for i := range n {
+		if !q.Elem.Equal(q.Index(a, i), q.Index(b, i)) {
+			return i
+		}
+	}
+	return -1
+}

@@ -1,0 +1,242 @@
+package schema
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/entrain/entrain/internal/core"
+	"github.com/entrain/entrain/sim"
+)
+
+// Limits on a game's definition.
+const (
+	MaxTickRate    = 1000
+	MaxTables      = 250
+	MaxInputFields = 64
+	MaxValueBytes  = 1 << 20 // of a row, or of the world's own fields, at their longest
+)
+
+// A Plan is a compiled game. It does not change, so any goroutine may use it.
+type Plan struct {
+	Name, Version string
+	TickRate      int
+
+	// Tables are the world's tables, after one or two that stand for the world's
+	// own fields: the plain ones, and any that are tagged predict.
+	Tables   []*Table
+	Input    *Input
+	Messages []*Message // commands, admin commands and events, in that order
+	Print    Fingerprint
+
+	// The game's functions. All but Step may be nil.
+	Prepare    func(w *World, setup []byte) error
+	Init, Step func(w *World, t *core.Tick)
+	Sight      func(w *World, p core.Player) sim.Sight
+
+	world   reflect.Type
+	statics []static
+	seqs    int
+	hooks   hooks
+}
+
+// A static is a world field tagged "-".
+type static struct {
+	typ    reflect.Type
+	offset uintptr
+}
+
+// A Table is the plan of one table.
+type Table struct {
+	Name   string // its path in the world; empty if Single
+	Single bool   // it stands for fields of the world, as one row with ID 1
+	Tag    Tag
+	*Layout
+	All *Form // every field, exactly
+
+	// The row type's hooks, or nil. They take a pointer to a row.
+	VisibleTo, PredictedBy Hook
+
+	storage reflect.Type // the core.Table
+	offset  uintptr
+}
+
+// A Hook calls a VisibleTo or PredictedBy method on a pointer.
+type Hook func(self any, w *World, p core.Player) bool
+
+// hooks is what only generic code can know about a game's hooks.
+type hooks struct {
+	visibleType, predictedType reflect.Type
+	visible, predicted         Hook
+}
+
+// Compile checks a game and compiles its plan.
+func Compile[W, I any](g sim.Game[W, I]) (*Plan, error) {
+	type visible interface{ VisibleTo(*W, sim.Player) bool }
+	type predicted interface{ PredictedBy(*W, sim.Player) bool }
+	p := &Plan{Name: g.Name, Version: g.Version, TickRate: g.TickRate, world: reflect.TypeFor[W]()}
+	p.hooks = hooks{
+		reflect.TypeFor[visible](), reflect.TypeFor[predicted](),
+		func(self any, w *World, p core.Player) bool { return self.(visible).VisibleTo(As[W](w), sim.Player(p)) },
+		func(self any, w *World, p core.Player) bool {
+			return self.(predicted).PredictedBy(As[W](w), sim.Player(p))
+		},
+	}
+	p.Init, p.Step = eraseStep(g.Init), eraseStep(g.Step)
+	if g.Prepare != nil {
+		p.Prepare = func(w *World, setup []byte) error { return g.Prepare(As[W](w), setup) }
+	}
+	if g.Sight != nil {
+		p.Sight = func(w *World, p core.Player) sim.Sight { return g.Sight(As[W](w), sim.Player(p)) }
+	}
+	if err := p.compile(reflect.TypeFor[I](), g.Commands, g.AdminCommands, g.Events); err != nil {
+		return nil, fmt.Errorf("entrain: game %q: %w", g.Name, err)
+	}
+	return p, nil
+}
+
+func eraseStep[W, I any](f func(*W, *sim.Tick[W, I])) func(*World, *core.Tick) {
+	if f == nil {
+		return nil
+	}
+	return func(w *World, t *core.Tick) { f(As[W](w), (*sim.Tick[W, I])(t)) }
+}
+
+func (p *Plan) compile(input reflect.Type, commands, admin, events []any) (err error) {
+	if p.TickRate == 0 {
+		p.TickRate = 60
+	}
+	switch {
+	case p.Name == "":
+		return errors.New("Name is empty: give the game one") //nolint:staticcheck // it starts with a field's name
+	case p.Step == nil:
+		return errors.New("Step is nil: set it to the function that advances the world") //nolint:staticcheck // likewise
+	case p.TickRate < 1 || p.TickRate > MaxTickRate:
+		return fmt.Errorf("TickRate is %d: use 1 to %d, or 0 for 60", p.TickRate, MaxTickRate)
+	case p.world.Kind() != reflect.Struct || isTable(p.world):
+		return fmt.Errorf("the world is a %s: make it a struct with that as a field", p.world)
+	}
+	b := builder{plan: p, err: &err}
+	b.buildWorld()
+	b.buildInput(input)
+	b.buildMessages(Command, commands)
+	b.buildMessages(AdminCommand, admin)
+	b.buildMessages(Event, events)
+	if err == nil {
+		p.Print = p.fingerprint()
+	}
+	return err
+}
+
+func (b builder) buildWorld() {
+	p := b.plan
+	b.role, b.prefix = worldRole, p.world.Name()
+	whole := b.build(site{typ: p.world})
+	singles := []*Table{b.single(whole, 0)}
+	if predicted := b.single(whole, Predict); len(predicted.Scalars)+len(predicted.Seqs) > 0 {
+		singles = append(singles, predicted)
+	}
+	if len(p.Tables) > MaxTables {
+		b.fail("", "it has %d tables: merge some, to %d at most", len(p.Tables), MaxTables)
+	}
+	if p.Sight != nil && !slices.ContainsFunc(p.Tables, func(t *Table) bool { return t.Dimensions() > 0 }) {
+		b.fail("", `the game has a Sight but no row has a position: tag its coordinates net:"position"`)
+	}
+	p.Tables = append(singles, p.Tables...)
+}
+
+// single returns a table of those of the world's fields whose predict tag is as given.
+func (b *builder) single(whole *Layout, predict Flags) *Table {
+	l := &Layout{typ: whole.typ, size: whole.size}
+	l.Scalars = slices.DeleteFunc(slices.Clone(whole.Scalars), func(s *Scalar) bool { return s.Tag.Flags&Predict != predict })
+	l.Seqs = slices.DeleteFunc(slices.Clone(whole.Seqs), func(q *Seq) bool { return q.Tag.Flags&Predict != predict })
+	l.lerps = slices.DeleteFunc(slices.Clone(whole.lerps), func(f lerp) bool { return f.predict != (predict != 0) })
+	l.finish()
+	return &Table{
+		Single: true, Tag: Tag{Flags: predict}, Layout: l, All: b.wholeForm(l, ""),
+		storage: reflect.TypeFor[core.Table[struct{}]](),
+	}
+}
+
+// wholeForm returns the form that holds all of l, which must be within the limit.
+func (b *builder) wholeForm(l *Layout, path string) *Form {
+	f := l.Form(0, true)
+	if f.MaxBytes > MaxValueBytes {
+		b.fail(path, "it can take over %d bytes: lower a max, or split it into rows of a table", MaxValueBytes)
+	}
+	return f
+}
+
+func (b *builder) addTable(at site) Flags {
+	if b.role != worldRole || b.nested {
+		b.fail(at.path, `a table must be a field of the world: move it there, or use a slice with net:"max=N"`)
+		return 0
+	}
+	if at.tag.Has(Predict) && at.tag.Has(Owner|Server) {
+		b.fail(at.path, "a table that every client predicts cannot be hidden: remove one of its tags")
+	}
+	t := &Table{Name: at.path, Tag: at.tag, storage: at.typ.Field(0).Type, offset: at.offset}
+	rows, _ := t.storage.FieldByName("Rows")
+	row := site{typ: rows.Type.Elem(), path: at.path + "[]", tag: at.tag}
+	row.tag.Flags &^= Predict
+	inner := *b
+	inner.role = rowRole
+	t.Layout = inner.build(row)
+	t.All = b.wholeForm(t.Layout, row.path)
+	t.VisibleTo, t.PredictedBy = b.findHooks(row.typ, row.path)
+	b.plan.Tables = append(b.plan.Tables, t)
+	return numeric | Owner | Server | Predict
+}
+
+// findHooks returns a type's hooks, and refuses methods that only look like them.
+func (b *builder) findHooks(t reflect.Type, path string) (visible, predicted Hook) {
+	h, pointer := &b.plan.hooks, reflect.PointerTo(t)
+	check := func(m reflect.Method, found bool, want reflect.Type, hook Hook) Hook {
+		if !found {
+			return nil
+		}
+		if !pointer.Implements(want) {
+			b.fail(path, "%s has a %s method of another shape: write %[2]s(w *%s, p sim.Player) bool, or rename it",
+				t, m.Name, b.plan.world.Name())
+		}
+		return hook
+	}
+	// The names are constants so that the linker can drop all other unused methods.
+	m, found := pointer.MethodByName("VisibleTo")
+	visible = check(m, found, h.visibleType, h.visible)
+	m, found = pointer.MethodByName("PredictedBy")
+	return visible, check(m, found, h.predictedType, h.predicted)
+}
+
+// Hidden returns the path of some state that not every client may see, or "".
+func (p *Plan) Hidden() string {
+	for _, t := range p.Tables {
+		if t.Tag.Has(Owner|Server) || t.VisibleTo != nil {
+			return t.Name
+		}
+		if path, ok := t.hidden(); ok {
+			return join(t.Name, path)
+		}
+	}
+	for _, m := range p.Messages {
+		if m.VisibleTo != nil {
+			return m.Name
+		}
+	}
+	return ""
+}
+
+func (l *Layout) hidden() (path string, ok bool) {
+	for _, s := range l.Scalars {
+		if s.Tag.Has(Owner | Server) {
+			return s.Path, true
+		}
+	}
+	for _, q := range l.Seqs {
+		if inner, ok := q.Elem.hidden(); ok || q.Tag.Has(Owner|Server) {
+			return join(q.Path, inner), true
+		}
+	}
+	return "", false
+}
