@@ -3,8 +3,9 @@ package flow
 import "strings"
 
 // budget is the number of operations, in each mode, up to which every chain of
-// calls gets its own frame. Beyond it, calls from one place share a frame.
-const budget = 300_000
+// calls gets its own frame. Beyond it, each function has one frame for all the
+// calls that remain. Calls are taken breadth first, so those are the deepest.
+const budget = 200_000
 
 // A frame is a function as one chain of calls runs it.
 type frame struct {
@@ -270,7 +271,7 @@ func (s *solver) call(at site, c *closure, args []*cell) {
 	key := frameKey{at.recursion(), at.op(), c.fn, strings.Join(c.typeArgs, ";"), mode}
 	if s.frames[key] == nil && s.spent[mode] > budget {
 		key.caller = nil
-		if mode == Setup && !c.fn.Thin {
+		if !c.fn.Thin { // the caller of a thin one must stay known, to be blamed
 			key.op = nil
 		}
 	}
