@@ -9,16 +9,16 @@ import (
 
 func TestParseLinkReadsTermsAndPresets(t *testing.T) {
 	for text, want := range map[string]Link{
-		"":                       {},
-		"perfect":                {},
-		"150ms,5%":               {RTT: 150 * ms, Loss: 0.05},
-		" 5 % , 150 MS ± 10ms, ": {RTT: 150 * ms, Jitter: 10 * ms, Loss: 0.05},
-		"clean":                  {RTT: 100 * ms},
-		"Rough":                  {RTT: 100 * ms, Jitter: 10 * ms, Loss: 0.05},
-		"awful":                  {RTT: 250 * ms, Jitter: 30 * ms, Loss: 0.15},
-		"rough,0%,256kbit":       {RTT: 100 * ms, Jitter: 10 * ms, Rate: 32_000},
-		"rate=1.5MB/s,queue=1s":  {Rate: 1_500_000, Queue: time.Second},
-		"10Mbps,reliable":        {Rate: 1_250_000, Reliable: true},
+		"":                      {},
+		"perfect":               {},
+		"150ms,5%":              {RTT: 150 * ms, Loss: 0.05},
+		"5 % , 150 MS ± 10ms ,": {RTT: 150 * ms, Jitter: 10 * ms, Loss: 0.05},
+		"clean":                 {RTT: 100 * ms},
+		"Rough":                 {RTT: 100 * ms, Jitter: 10 * ms, Loss: 0.05},
+		"awful":                 {RTT: 250 * ms, Jitter: 30 * ms, Loss: 0.15},
+		"rough,0%,256kbit":      {RTT: 100 * ms, Jitter: 10 * ms, Rate: 32_000},
+		"rate=1.5MB/s,queue=1s": {Rate: 1_500_000, Queue: time.Second},
+		"10Mbps,reliable":       {Rate: 1_250_000, Reliable: true},
 
 		"lossup=100%,LossDown=0.5%,burst=2.5,duplicate=1%,mtu=900": {LossUp: 1, LossDown: 0.005, Burst: 2.5, Duplicate: 0.01, MTU: 900},
 	} {

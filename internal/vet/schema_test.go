@@ -64,12 +64,11 @@ func trial(line int, field, role string) string {
 	for name, declaration := range map[string]string{
 		"Tree":      `type Tree struct{ Kids []Tree 'net:"max=2"' }`,
 		"NearHook":  `type NearHook struct{}; func (NearHook) VisibleTo(sim.Player) bool { return true }`,
-		" Blend":    `type Blend [2]float32; func (*Blend) Lerp(to Blend, f float64) Blend { return to }`,
+		"Blend":     `type Blend [2]float32; func (*Blend) Lerp(to Blend, f float64) Blend { return to }`,
 		"NearBlend": `type NearBlend float32; func (NearBlend) Lerp(to NearBlend, f float32) NearBlend { return to }`,
 		"TextBlend": `type TextBlend struct{ S string 'net:"max=2"' }; func (TextBlend) Lerp(to TextBlend, f float64) TextBlend { return to }`,
 	} {
-		if strings.Contains(" "+field, name) {
-			name = strings.TrimSpace(name)
+		if strings.Contains(field, name) && !strings.Contains(field, "Near"+name) && !strings.Contains(field, "Text"+name) {
 			text = strings.ReplaceAll(text+"; "+declaration, name, name+"#")
 		}
 	}
