@@ -27,7 +27,9 @@ A game is a folder: its rules, with a main package in server/ and one for the br
 Exit status: 0 success, 1 a check found a fault, 2 a wrong command line, 3 any other failure.`
 
 type commands struct {
-	Dev devCommand `cmd:"" help:"Serve a game, and rebuild and reload it on every save."`
+	New   newCommand   `cmd:"" help:"Write a new game that is ready to play."`
+	Dev   devCommand   `cmd:"" help:"Serve a game, and rebuild and reload it on every save."`
+	Build buildCommand `cmd:"" help:"Make one static program that serves the whole game."`
 
 	Help    helpCommand    `cmd:"" help:"Describe a command."`
 	Version versionCommand `cmd:"" help:"Print the version."`

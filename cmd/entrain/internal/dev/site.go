@@ -113,6 +113,10 @@ func (s *site) serveRest(w http.ResponseWriter, r *http.Request) {
 	}
 	content, found := s.static(name)
 	switch {
+	case !found && s.hasIndex(name):
+		folder := *r.URL
+		folder.Path += "/"
+		http.Redirect(w, r, folder.RequestURI(), http.StatusFound)
 	case !found || r.Method != http.MethodGet && r.Method != http.MethodHead:
 		forward(w, r, st.backend)
 	case path.Ext(name) != ".html":
@@ -133,6 +137,11 @@ func (s *site) static(name string) (content []byte, found bool) {
 		return s.project.DefaultIndex(), true
 	}
 	return content, err == nil
+}
+
+func (s *site) hasIndex(folder string) bool {
+	_, found := s.static(folder + "/" + project.Index)
+	return found
 }
 
 // prologue matches what has to stay at the start of a page.
