@@ -15,8 +15,10 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+	"golang.org/x/tools/go/analysis/unitchecker"
 
 	"github.com/entrain/entrain/cmd/entrain/internal/exit"
+	"github.com/entrain/entrain/internal/vet"
 	"github.com/entrain/entrain/netsim"
 )
 
@@ -29,6 +31,7 @@ Exit status: 0 success, 1 a check found a fault, 2 a wrong command line, 3 any o
 type commands struct {
 	New   newCommand   `cmd:"" help:"Write a new game that is ready to play."`
 	Dev   devCommand   `cmd:"" help:"Serve a game, and rebuild and reload it on every save."`
+	Vet   vetCommand   `cmd:"" help:"Find what would make the rules differ between machines."`
 	Build buildCommand `cmd:"" help:"Make one static program that serves the whole game."`
 
 	Help    helpCommand    `cmd:"" help:"Describe a command."`
@@ -39,6 +42,9 @@ type commands struct {
 type console struct{ out, err io.Writer }
 
 func main() {
+	if calledByGoVet(os.Args[1:]) {
+		unitchecker.Main(vet.Analyzer)
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C is not caught
 	os.Exit(run(ctx, os.Args[1:], console{os.Stdout, os.Stderr}))
