@@ -1,0 +1,45 @@
+package roomname
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestNamesHaveOneSpelling(t *testing.T) {
+	for text, want := range map[string]string{
+		" Friday Night ": "friday night",
+		"ÉQUIPE":         "équipe",
+		"<b>../x":        "<b>../x",
+		"~k7q-x4m":       "~K7QX4M",
+		"~oIl234":        "~011234",
+	} {
+		got, err := Parse(text)
+		if again, _ := Parse(got); err != nil || got != want || again != want {
+			t.Errorf("Parse(%q) = %q, %v, then %q; want %q", text, got, err, again, want)
+		}
+	}
+}
+
+func TestNamesThatAreNotShortTextAreRefused(t *testing.T) {
+	for _, text := range []string{
+		"", "  ", "a\nb", "a\x00", "\xff", "a\u202eb", strings.Repeat("a", 33), strings.Repeat("語", 22), "~", "~ABCDEFG", "~AB!DEF",
+	} {
+		if name, err := Parse(text); err == nil {
+			t.Errorf("Parse(%q) = %q", text, name)
+		}
+	}
+}
+
+func TestNewCodesParseAndDiffer(t *testing.T) {
+	seen := map[string]bool{}
+	for range 100 {
+		name := NewCode()
+		if got, err := ParseCode(strings.ToLower(name[1:])); got != name {
+			t.Fatalf("%s read back as %q, %v", name, got, err)
+		}
+		seen[name] = true
+	}
+	if len(seen) < 99 {
+		t.Errorf("only %d of 100 codes differ", len(seen))
+	}
+}

@@ -1,0 +1,147 @@
+// Package webfiles serves a game's page and client.
+package webfiles
+
+import (
+	"bytes"
+	"compress/gzip"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"io/fs"
+	"mime"
+	"net/http"
+	"path"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// FS holds the files that `entrain build` put in this binary, if it did.
+var FS fs.FS
+
+// Handler serves files, with index.html for a folder. Where x.gz exists it
+// stands for x, unless x is newer. Folders are not listed, names that start
+// with a dot are hidden, and browsers ask each time whether their copy is good.
+func Handler(files fs.FS) http.Handler { return &handler{files: files} }
+
+type handler struct {
+	files fs.FS
+	tags  sync.Map // the name of a file that has no time, to its ETag
+}
+
+func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if r.Method != http.MethodGet && r.Method != http.MethodHead {
+		w.Header().Set("Allow", "GET, HEAD")
+		http.Error(w, "only GET and HEAD are served here", http.StatusMethodNotAllowed)
+		return
+	}
+	name := path.Clean("/" + r.URL.Path)
+	if strings.HasSuffix(r.URL.Path, "/") {
+		name = path.Join(name, "index.html")
+	}
+	if strings.Contains(strings.TrimPrefix(name, "/.well-known"), "/.") {
+		http.NotFound(w, r)
+		return
+	}
+	if err := h.serve(w, r, name[1:]); err != nil {
+		w.Header().Del("Content-Encoding")
+		http.NotFound(w, r)
+	}
+}
+
+func (h *handler) serve(w http.ResponseWriter, r *http.Request, name string) error {
+	plain, noPlain := fs.Stat(h.files, name)
+	if noPlain == nil && plain.IsDir() {
+		// A relative address survives a proxy that adds a prefix.
+		folder := *r.URL
+		folder.Path, folder.RawPath = "./"+path.Base(name)+"/", ""
+		w.Header().Set("Location", folder.RequestURI())
+		w.WriteHeader(http.StatusFound)
+		return nil
+	}
+	w.Header().Set("Cache-Control", "no-cache")
+	w.Header().Set("Vary", "Accept-Encoding")
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	packed, noPacked := fs.Stat(h.files, name+".gz")
+	if noPacked != nil || noPlain == nil && (!acceptsGzip(r) || plain.ModTime().After(packed.ModTime())) {
+		return h.send(w, r, name, plain)
+	}
+	kind := mime.TypeByExtension(path.Ext(name))
+	if kind == "" {
+		kind = "application/octet-stream"
+	}
+	w.Header().Set("Content-Type", kind)
+	if !acceptsGzip(r) {
+		return h.unpack(w, name+".gz")
+	}
+	w.Header().Set("Content-Encoding", "gzip")
+	return h.send(w, r, name+".gz", packed)
+}
+
+func acceptsGzip(r *http.Request) bool {
+	for coding := range strings.SplitSeq(r.Header.Get("Accept-Encoding"), ",") {
+		if name, params, _ := mime.ParseMediaType(coding); name == "gzip" {
+			weight, err := strconv.ParseFloat(params["q"], 64)
+			return err != nil || weight > 0
+		}
+	}
+	return false
+}
+
+func (h *handler) send(w http.ResponseWriter, r *http.Request, name string, info fs.FileInfo) error {
+	if info == nil {
+		return fs.ErrNotExist
+	}
+	f, err := h.files.Open(name)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	content, ok := f.(io.ReadSeeker)
+	if !ok {
+		data, err := io.ReadAll(f)
+		if err != nil {
+			return err
+		}
+		content = bytes.NewReader(data)
+	}
+	tag, err := h.tag(name, info)
+	if err != nil {
+		return err
+	}
+	w.Header().Set("ETag", tag)
+	http.ServeContent(w, r, name, info.ModTime(), content)
+	return nil
+}
+
+// tag names a file's version. An embedded file has no time, but never changes.
+func (h *handler) tag(name string, info fs.FileInfo) (string, error) {
+	if !info.ModTime().IsZero() {
+		return fmt.Sprintf(`"%x-%x"`, info.ModTime().UnixNano(), info.Size()), nil
+	}
+	if tag, ok := h.tags.Load(name); ok {
+		return tag.(string), nil
+	}
+	data, err := fs.ReadFile(h.files, name)
+	if err != nil {
+		return "", err
+	}
+	sum := sha256.Sum256(data)
+	tag := fmt.Sprintf(`"%x"`, sum[:12])
+	h.tags.Store(name, tag)
+	return tag, nil
+}
+
+func (h *handler) unpack(w io.Writer, name string) error {
+	f, err := h.files.Open(name)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	content, err := gzip.NewReader(f)
+	if err != nil {
+		return err
+	}
+	_, _ = io.Copy(w, content) // it is too late for another status
+	return nil
+}

@@ -1,0 +1,80 @@
+package webfiles
+
+import (
+	"bytes"
+	"compress/gzip"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+	"testing/fstest"
+	"time"
+)
+
+func zipped(text string) string {
+	var b bytes.Buffer
+	w := gzip.NewWriter(&b)
+	_, _ = w.Write([]byte(text))
+	_ = w.Close()
+	return b.String()
+}
+
+var site = Handler(fstest.MapFS{
+	"index.html":     {Data: []byte("page")},
+	"game.wasm.gz":   {Data: []byte(zipped("wasm"))},
+	"both.js":        {Data: []byte("js")},
+	"both.js.gz":     {Data: []byte(zipped("js"))},
+	"edited.js":      {Data: []byte("new"), ModTime: time.Unix(2, 0)},
+	"edited.js.gz":   {Data: []byte(zipped("old")), ModTime: time.Unix(1, 0)},
+	"sub/index.html": {Data: []byte("sub")},
+	"art/a.png":      {},
+	".env":           {Data: []byte("secret")},
+})
+
+func get(path, header, value string) *httptest.ResponseRecorder {
+	r, w := httptest.NewRequest(http.MethodGet, path, nil), httptest.NewRecorder()
+	r.Header.Set(header, value)
+	site.ServeHTTP(w, r)
+	return w
+}
+
+func TestACompressedFileStandsForItsOriginal(t *testing.T) {
+	for _, c := range []struct{ path, accept, body, encoding string }{
+		{"/", "gzip", "page", ""},
+		{"/sub/", "", "sub", ""},
+		{"/game.wasm", "br, gzip", zipped("wasm"), "gzip"},
+		{"/game.wasm", "", "wasm", ""},
+		{"/both.js", "gzip;q=0.5", zipped("js"), "gzip"},
+		{"/both.js", "gzip;q=0", "js", ""},
+		{"/edited.js", "gzip", "new", ""},
+	} {
+		w := get(c.path, "Accept-Encoding", c.accept)
+		if w.Body.String() != c.body || w.Header().Get("Content-Encoding") != c.encoding {
+			t.Errorf("%s with %q: %d %q %v", c.path, c.accept, w.Code, w.Body, w.Header())
+		}
+	}
+	if kind := get("/game.wasm", "Accept-Encoding", "gzip").Header().Get("Content-Type"); kind != "application/wasm" {
+		t.Errorf("the client is served as %s", kind)
+	}
+}
+
+func TestHiddenFilesAndListingsAreNotServed(t *testing.T) {
+	for _, path := range []string{"/.env", "/sub/../.env", "/art/", "/missing"} {
+		if w := get(path, "Accept", "*/*"); w.Code != http.StatusNotFound {
+			t.Errorf("%s: %d %q", path, w.Code, w.Body)
+		}
+	}
+}
+
+func TestAFolderGainsItsSlashAndKeepsTheQuery(t *testing.T) {
+	if to := get("/sub?room=a", "Accept", "*/*").Header().Get("Location"); to != "./sub/?room=a" {
+		t.Errorf("sent to %q", to)
+	}
+}
+
+func TestAnUnchangedFileIsNotSentTwice(t *testing.T) {
+	for _, path := range []string{"/", "/edited.js"} {
+		if w := get(path, "If-None-Match", get(path, "Accept", "*/*").Header().Get("ETag")); w.Code != http.StatusNotModified {
+			t.Errorf("%s: %d", path, w.Code)
+		}
+	}
+}
