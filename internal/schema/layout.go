@@ -52,6 +52,9 @@ func (l *Layout) New() Ref { return Ref{reflect.New(l.typ).UnsafePointer()} }
 // Pointer returns r as a typed pointer.
 func (l *Layout) Pointer(r Ref) any { return reflect.NewAt(l.typ, r.p).Interface() }
 
+// Size returns the bytes that a value takes in memory, beside its slices and strings.
+func (l *Layout) Size() int { return int(l.size) }
+
 // Blends reports whether anything in the layout blends.
 func (l *Layout) Blends() bool { return l.blends }
 
