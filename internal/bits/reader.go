@@ -111,11 +111,8 @@ func (r *Reader) Raw(dst []byte, n int) []byte {
 		r.Fail()
 		return dst
 	}
-	dst = slices.Grow(dst, n+8)
-	for ; n > 0; n -= MaxRun / 8 {
-		k := min(n, MaxRun/8)
-		dst = binary.LittleEndian.AppendUint64(dst, r.Read(uint(8*k)))[:len(dst)+k]
-	}
+	dst = slices.Grow(dst, n)[:len(dst)+n]
+	r.Fill(dst[len(dst)-n:])
 	return dst
 }
 
@@ -129,4 +126,14 @@ func Unwrap(low uint64, n uint, near uint64) uint64 {
 		d += 1 << n
 	}
 	return near + uint64(d)
+}
+
+// Fill reads len(dst) bytes into dst.
+func (r *Reader) Fill(dst []byte) {
+	for ; len(dst) >= 8; dst = dst[MaxRun/8:] {
+		binary.LittleEndian.PutUint64(dst, r.Read(MaxRun))
+	}
+	for i := range dst {
+		dst[i] = byte(r.Read(8))
+	}
 }

@@ -118,3 +118,9 @@ func (w *Writer) Blob(b []byte) {
 	w.Wide(uint64(len(b)))
 	w.Raw(b)
 }
+
+// Tail returns the bits written from position start on, which are at most MaxRun.
+func (w *Writer) Tail(start int) uint64 {
+	r := Reader{buf: w.buf, pos: uint(start)}
+	return r.Read(w.n - uint(start))
+}

@@ -1,0 +1,237 @@
+// Package channel numbers and acknowledges one connection's packets, measures its
+// round trip and loss, and carries a reliable stream of messages beneath whatever
+// else the packets hold. It does no I/O.
+//
+// A packet begins:
+//
+//	0                  1 bit: a farewell begins with 1
+//	sequence           16 bits
+//	acknowledgement    1 bit and, if set: the newest sequence received (16 bits);
+//	                   the milliseconds it was held (7 bits); how many before it are
+//	                   reported (Uint); 1 bit if all those came, or else a bit each
+//	stream             1 bit and, if set: an offset (22 bits) and a blob
+//
+// An acknowledgement reports back to the last one that is known to have arrived.
+package channel
+
+import (
+	"time"
+
+	"github.com/entrain/entrain/internal/bits"
+)
+
+const (
+	// Window is how many packets each end remembers.
+	Window = 256
+	// MaxHeader is the most bits that a header takes without stream data.
+	MaxHeader = 1 + seqBits + 1 + seqBits + holdBits + 16 + 1 + maxReport + 1
+
+	seqBits   = 16
+	holdBits  = 7
+	longHold  = 1<<holdBits - 1 // too long to measure a round trip by
+	maxReport = 160
+	// ackSlack is how long the other end may sit on an acknowledgement.
+	ackSlack = 70 * time.Millisecond
+)
+
+// A Channel is one end of a connection. The zero value is ready.
+//
+// To send, call Begin, add the body, and call Sent. To receive, call Open; read
+// the body; and call Accept unless the body was of no use, so that the other end
+// does not build on it. Open fills Acks and feeds the stream.
+type Channel struct {
+	Stream
+
+	// RTT and Jitter are smoothed, and 0 until measured.
+	RTT, Jitter time.Duration
+	// LossOut and LossIn are the recent shares of packets lost each way.
+	LossOut, LossIn float64
+	// Acks are the packets that the last Open acknowledged, and Sample the round
+	// trip that it measured, or 0.
+	Acks   []Ack
+	Sample time.Duration
+
+	sent     [Window]record
+	last     uint64 // the last sequence number used; they count from 1
+	oldest   uint64 // the last whose fate is settled
+	watched  uint64 // the last that has been acknowledged or given up for lost
+	acked    uint64 // the newest acknowledged
+	received [Window]uint64
+	newest   uint64 // the newest accepted
+	arrived  time.Duration
+	opened   uint64
+	told     uint64 // the other end knows the fate of all up to here
+	owed     bool
+}
+
+// An Ack is a packet that arrived.
+type Ack struct {
+	Seq   uint64
+	Bytes int
+}
+
+type record struct {
+	at     time.Duration
+	chunk  span
+	report uint64 // the newest that it acknowledged
+	bytes  uint16
+	acked  bool
+}
+
+// Owed reports whether a packet has been accepted since the last was sent.
+func (c *Channel) Owed() bool { return c.owed }
+
+// InFlight returns how many packets were sent after the newest acknowledged, and
+// for how long the first of them has been on its way.
+func (c *Channel) InFlight(now time.Duration) (packets int, age time.Duration) {
+	if c.last == c.acked {
+		return 0, 0
+	}
+	return int(min(c.last-c.acked, 1<<30)), now - c.sent[max(c.acked+1, c.last-min(c.last, Window-1))%Window].at
+}
+
+// Begin starts a packet in w, with up to streamRoom bytes of the stream.
+func (c *Channel) Begin(w *bits.Writer, now time.Duration, streamRoom int) (seq uint64) {
+	if c.last >= Window {
+		c.settle(c.last + 1 - Window)
+	}
+	c.last++
+	w.Reset()
+	w.Flag(false)
+	w.Low(c.last, seqBits)
+	if w.Flag(c.newest > 0) {
+		c.writeAck(w, now)
+	}
+	c.sent[c.last%Window] = record{at: now, report: c.newest, chunk: c.writeChunk(w, streamRoom)}
+	c.owed = false
+	return c.last
+}
+
+// Sent records the size of the packet that was begun last.
+func (c *Channel) Sent(bytes int) { c.sent[c.last%Window].bytes = uint16(bytes) }
+
+func (c *Channel) writeAck(w *bits.Writer, now time.Duration) {
+	w.Low(c.newest, seqBits)
+	w.Write(uint64(min(max(now-c.arrived, 0).Milliseconds(), longHold)), holdBits)
+	n := min(c.newest-min(c.told+1, c.newest), maxReport)
+	w.Uint(n)
+	all := true
+	for seq := c.newest - n; seq < c.newest; seq++ {
+		all = all && c.received[seq%Window] == seq
+	}
+	if n == 0 || w.Flag(all) {
+		return
+	}
+	for seq := c.newest - n; seq < c.newest; seq++ {
+		w.Flag(c.received[seq%Window] == seq)
+	}
+}
+
+// Open reads the header of a packet that arrived at the given time. It reports
+// false for one that is repeated or too old, or, failing r, malformed.
+func (c *Channel) Open(r *bits.Reader, at time.Duration) bool {
+	c.Acks, c.Sample = c.Acks[:0], 0
+	if r.Flag() {
+		r.Fail()
+	}
+	c.opened = bits.Unwrap(r.Read(seqBits), seqBits, c.newest)
+	if r.Failed() || c.opened+Window <= c.newest || c.received[c.opened%Window] == c.opened {
+		return false
+	}
+	if r.Flag() {
+		c.readAck(r, at)
+	}
+	c.readChunk(r)
+	return !r.Failed()
+}
+
+// Ahead reports whether the packet just opened was sent after all that were accepted.
+func (c *Channel) Ahead() bool { return c.opened > c.newest }
+
+// Accept has the packet just opened acknowledged.
+func (c *Channel) Accept(at time.Duration) {
+	c.received[c.opened%Window], c.owed = c.opened, true
+	if !c.Ahead() {
+		c.LossIn = max(0, c.LossIn-lossWeight) // it was counted as lost
+		return
+	}
+	for range min(c.opened-c.newest-1, Window) {
+		c.LossIn += (1 - c.LossIn) * lossWeight
+	}
+	c.LossIn -= c.LossIn * lossWeight
+	c.newest, c.arrived = c.opened, at
+}
+
+const lossWeight = 1.0 / 128
+
+func (c *Channel) readAck(r *bits.Reader, at time.Duration) {
+	newest := c.last - (c.last-r.Read(seqBits))&(1<<seqBits-1)
+	held, n := r.Read(holdBits), uint64(r.Count(maxReport))
+	all := n == 0 || r.Flag()
+	if r.Failed() || newest > c.last || n >= newest || !all && uint64(r.Left()) < n {
+		r.Fail()
+		return
+	}
+	if rec := &c.sent[newest%Window]; newest > max(c.acked, c.oldest) && held < longHold {
+		c.measure(at - rec.at - time.Duration(held)*time.Millisecond)
+	}
+	for seq := newest - n; seq <= newest; seq++ {
+		if seq == newest || all || r.Flag() {
+			c.acknowledge(seq)
+		}
+	}
+	c.acked = max(c.acked, newest)
+	c.settle(newest - n - 1)
+}
+
+func (c *Channel) measure(rtt time.Duration) {
+	c.Sample = max(rtt, time.Microsecond)
+	if c.RTT == 0 {
+		c.RTT = c.Sample
+	}
+	c.Jitter += ((c.Sample - c.RTT).Abs() - c.Jitter) / 8
+	c.RTT += (c.Sample - c.RTT) / 8
+}
+
+func (c *Channel) acknowledge(seq uint64) {
+	if rec := &c.sent[seq%Window]; seq > c.oldest && !rec.acked {
+		rec.acked = true
+		c.told = max(c.told, rec.report)
+		c.arrive(rec.chunk)
+		c.Acks = append(c.Acks, Ack{seq, int(rec.bytes)})
+	}
+}
+
+// settle takes the packets up to seq that are not acknowledged to be lost for good.
+func (c *Channel) settle(seq uint64) {
+	for c.oldest < seq {
+		c.oldest++
+		c.LossOut -= c.LossOut * lossWeight
+		if rec := &c.sent[c.oldest%Window]; !rec.acked {
+			if c.LossOut += lossWeight; c.oldest > c.watched {
+				c.lose(rec.chunk)
+			}
+		}
+	}
+	c.watched = max(c.watched, c.oldest)
+}
+
+// Expire has the stream resend what was in packets that are overdue.
+func (c *Channel) Expire(now time.Duration) {
+	rtt := c.RTT
+	if rtt == 0 {
+		rtt = 150 * time.Millisecond
+	}
+	for ; c.watched < c.last; c.watched++ {
+		rec, patience := &c.sent[(c.watched+1)%Window], rtt+2*c.Jitter
+		if c.watched >= c.acked { // nothing later has been acknowledged either
+			patience = min(patience+2*c.Jitter+ackSlack, 2*time.Second)
+		}
+		if !rec.acked {
+			if now-rec.at < patience {
+				return
+			}
+			c.lose(rec.chunk)
+		}
+	}
+}

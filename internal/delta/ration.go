@@ -1,0 +1,148 @@
+package delta
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/entrain/entrain/internal/history"
+	"github.com/entrain/entrain/internal/wire"
+)
+
+// Rough costs in bits, to ration by.
+const (
+	rowCost = 10 // an operation, and the run of waiting rows that it breaks
+	addCost = 24
+	// minWeight keeps a far row from waiting over 16 times as long as a near one.
+	minWeight = 16
+)
+
+// A candidate is a row that would cost something to send.
+type candidate struct {
+	entry   *entry
+	lane    int
+	ages    ages
+	inList  bool
+	urgency uint64
+}
+
+// A parcel is a version of a row that went by the reliable stream: the lane (Uint),
+// the ID and the snapshot (Wide), and the row, fresh, in the stock codes.
+type parcel struct {
+	snapshot uint64
+	mark     uint64
+	touched  uint64 // the last snapshot that had a use for it
+}
+
+// ration chooses the rows that go, most urgent first, and reports whether the
+// budget left any out. Urgency grows while a row waits, so none starves.
+func (s *Sender) ration(e *Encoder, budget int) (rationed bool) {
+	e.candidates = e.candidates[:0]
+	s.spans(func(lane int, entries []entry, baselines uint64) {
+		for i := range entries {
+			if x := &entries[i]; x.state != unwanted {
+				s.consider(e, lane, x, baselines)
+			}
+		}
+	})
+	slices.SortStableFunc(e.candidates, func(a, b candidate) int { return cmp.Compare(b.urgency, a.urgency) })
+	budget -= min(8*s.stream.Unsent(), budget/2)
+	for i, c := range e.candidates {
+		// One row beyond the group always goes, so that a large group starves nothing.
+		first := c.lane >= s.store.Group && (i == 0 || e.candidates[i-1].lane < s.store.Group)
+		if c.lane < s.store.Group || first || budget > 0 {
+			budget -= s.admit(e, c, budget)
+		} else {
+			s.wait(c.entry, c.inList)
+			s.keepParcel(Key{c.lane, c.entry.id})
+			rationed = true
+		}
+	}
+	maps.DeleteFunc(s.parcels, func(_ Key, p parcel) bool { return p.touched != s.snapshot })
+	return rationed || s.stream.Unsent() > 0
+}
+
+func (s *Sender) consider(e *Encoder, lane int, x *entry, baselines uint64) {
+	x.present, x.known = x.present&^1, x.known&^1 // from a first try
+	a, listed := x.ages(baselines), baselines&-baselines
+	c := candidate{x, lane, a, x.present&listed != 0, uint64(x.waited+1) * uint64(max(x.weight, minWeight))}
+	switch sent := agesIn(x.known).last; {
+	case a.last != 0 && a.resting(x.row, s.snapshot):
+		return
+	case lane < s.store.Group:
+		c.urgency = 1 << 62
+	case a.last == 0 && x.known&(listed-1)&(2<<s.depth()-1) != 0 && sent <= maxFlight && x.row.Last+uint64(sent) <= s.snapshot:
+		s.wait(x, c.inList) // as it is now, it is on its way
+		s.keepParcel(Key{lane, x.id})
+		return
+	}
+	e.candidates = append(e.candidates, c)
+}
+
+// maxFlight is how many snapshots a new row is waited for before it is sent again
+// though nothing later has been acknowledged.
+const maxFlight = 20
+
+// wait keeps an entry's value out of the snapshot.
+func (s *Sender) wait(x *entry, inList bool) {
+	s.deferred, x.state = s.snapshot, withhold
+	if x.waited++; inList || x.known&(2<<s.depth()-1) != 0 {
+		x.state = hold
+	}
+}
+
+func (s *Sender) keepParcel(k Key) {
+	if p, ok := s.parcels[k]; ok {
+		p.touched = s.snapshot
+		s.parcels[k] = p
+	}
+}
+
+// admit lets a candidate go in whatever way it can, and returns the cost.
+func (s *Sender) admit(e *Encoder, c candidate, budget int) (cost int) {
+	x, k := c.entry, Key{c.lane, c.entry.id}
+	if cost = rowCost; !c.inList {
+		cost += addCost
+	}
+	p, posted := s.parcels[k]
+	posted = posted && (c.ages.last == 0 || s.snapshot-uint64(c.ages.last) < p.snapshot)
+	switch {
+	case posted && !s.stream.Delivered(p.mark):
+		s.keepParcel(k)
+		s.wait(x, true)
+		return cost
+	case posted && (p.snapshot >= s.floor || p.snapshot >= x.row.Last):
+		if n := int(e.parcelCode(s.model, c.lane, x.row, p.snapshot).length); n <= maxRowBits {
+			s.keepParcel(k)
+			x.state = sendParcel
+			return cost + n
+		}
+	}
+	code := e.code(s.model, c.lane, x.row, c.ages)
+	switch {
+	case code.op == opRun:
+		return 1
+	case code.length <= maxRowBits:
+		return cost + int(code.length)
+	case s.stream.Unsent() > max(budget, 0)/8:
+		s.wait(x, c.inList)
+		return int(code.length)
+	}
+	s.wait(x, true)
+	return s.post(e, k, x.row)
+}
+
+// post sends a row as a parcel, and returns its size in bits.
+func (s *Sender) post(e *Encoder, k Key, r *history.Row) int {
+	w := &e.ops
+	w.Reset()
+	w.Uint(uint64(k.Lane))
+	w.Wide(uint64(k.ID))
+	w.Wide(s.snapshot)
+	writeFresh(w, s.store.Lanes[k.Lane], s.stock.lanes[k.Lane], r.Version(s.snapshot))
+	if s.parcels == nil {
+		s.parcels = map[Key]parcel{}
+	}
+	s.parcels[k] = parcel{s.snapshot, s.stream.Post(wire.Parcel, w.Bytes()), s.snapshot}
+	return w.Len()
+}

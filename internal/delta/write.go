@@ -1,0 +1,269 @@
+package delta
+
+import (
+	mathbits "math/bits"
+)
+
+const (
+	// MinRoom is the least room, in bits, that pieces after the first must be given.
+	MinRoom = maxRowBits + 2*margin
+	// maxRowBits is the most that a row may take in a piece. A larger one is a parcel.
+	maxRowBits = 800 * 8
+	// margin is room for all that may have to follow the last row of a piece, or
+	// precede the first: keys, a mask, an ID and a few operations.
+	margin = 56 * 8
+)
+
+// Limits bound a snapshot, in bits.
+type Limits struct {
+	First, Rest int // of its first piece, and of each other
+	Budget      int // of all of them, as far as what a client predicts allows
+}
+
+// Write codes the snapshot. The pieces are valid until the encoder is used again.
+// It also reports whether the budget left something out.
+func (s *Sender) Write(e *Encoder, lim Limits) (pieces []Piece, rationed bool) {
+	e.begin(s.snapshot)
+	if s.awaited.left > 0 {
+		s.countAwaited()
+	}
+	w := writer{Sender: s, e: e, lim: lim, tick: s.store.Cadence.Tick(s.snapshot)}
+	// Most snapshots fit, so they are simply tried, unless the last did not.
+	if s.deferred+s.shift == s.snapshot || len(s.parcels) > 0 || !w.run() {
+		rationed = s.ration(e, lim.Budget)
+		w.lim.Budget = 1 << 30
+		w.run()
+	}
+	for i := 0; s.hopeful && i < len(e.pieces); i++ {
+		s.hoped.add(s.snapshot, e.pieces[i].Range)
+	}
+	return e.pieces, rationed
+}
+
+// A writer cuts one snapshot into pieces.
+type writer struct {
+	*Sender
+	e    *Encoder
+	lim  Limits
+	tick uint64
+
+	spent     int // in finished pieces
+	room      int // for the operations of the open segment
+	baselines uint64
+	lane      int // that the operations are in
+	lastAdd   Key
+
+	// Rows that all get the same operation, not yet written.
+	runOp, runLane, runLength int
+}
+
+// run writes all the pieces, or gives up if they exceed the budget or a row is too large.
+func (w *writer) run() bool {
+	w.e.pieces, w.spent = w.e.pieces[:0], 0
+	w.openPiece(Key{})
+	from, lane, next := Key{}, 0, 0
+	for _, seg := range w.segments {
+		if w.baselines = seg.baselines; from != (Key{}) {
+			if w.space() < margin {
+				w.closePiece(from)
+				w.openPiece(from)
+			} else {
+				w.piece().Bits.Flag(true)
+			}
+		}
+		w.openSegment(from)
+		for ; lane < len(w.lanes) && lane <= seg.hi.Lane; lane, next = lane+1, 0 {
+			entries := w.lanes[lane][next:]
+			n := countBefore(lane, entries, seg.hi)
+			if !w.entries(lane, entries[:n]) {
+				return false
+			}
+			if lane == seg.hi.Lane {
+				next += n
+				break
+			}
+		}
+		w.closeSegment(seg.hi)
+		from = seg.hi
+	}
+	w.closePiece(endKey)
+	return w.spent <= w.lim.Budget
+}
+
+// entries writes those of one lane in the open segment. This is the hot loop.
+func (w *writer) entries(lane int, entries []entry) bool {
+	listed, model := w.baselines&-w.baselines, w.model.lanes[lane]
+	for i := range entries {
+		x := &entries[i]
+		inList := x.present&listed != 0
+		if x.state != send {
+			if !w.other(lane, x, inList) {
+				return false
+			}
+			continue
+		}
+		x.present, x.known, x.waited = x.present|1, x.known|1, 0
+		var a ages
+		if inList {
+			a = agesIn(x.known & w.baselines)
+		}
+		var c *code
+		if a.last == 0 || !a.resting(x.row, w.snapshot) {
+			c = w.e.code(w.model, lane, x.row, a)
+		}
+		switch {
+		case c == nil || c.op == opRun:
+			if w.runOp == opRun && w.runLane == lane {
+				w.runLength++
+			} else if !w.startRun(Key{lane, x.id}, opRun) {
+				return false
+			}
+		case c.length > maxRowBits || !w.begin(Key{lane, x.id}, int(c.length), inList):
+			return false
+		default:
+			w.e.splice(&w.e.ops, model, c)
+		}
+	}
+	return true
+}
+
+// other writes an entry that is not simply sent.
+func (w *writer) other(lane int, x *entry, inList bool) bool {
+	k, op := Key{lane, x.id}, opRemove
+	x.present, x.known = x.present&^1, x.known&^1
+	switch x.state {
+	case sendParcel:
+		x.present, x.known, x.waited = x.present|1, x.known|1, 0
+		c := w.e.parcelCode(w.model, lane, x.row, w.parcels[k].snapshot)
+		w.begin(k, int(c.length), inList)
+		w.e.splice(&w.e.ops, w.model.lanes[lane], c)
+		return true
+	case hold:
+		if x.present, op = x.present|1, opDefer; !inList {
+			w.begin(k, 0, false)
+			w.model.lanes[lane].ops.Write(&w.e.ops, opDefer)
+			return true
+		}
+	}
+	if inList && w.runOp == op && w.runLane == lane {
+		w.runLength++
+		return true
+	}
+	return !inList || w.startRun(k, op)
+}
+
+func (w *writer) startRun(k Key, op int) bool {
+	if w.runOp == opRun && w.runLane != k.Lane {
+		w.runLength = 0 // leaving the lane says as much
+	}
+	ok := w.makeRoom(k, 0)
+	w.runOp, w.runLane, w.runLength = op, k.Lane, 1
+	return ok
+}
+
+// begin readies the operations for the row at k, whose own take so many bits.
+func (w *writer) begin(k Key, length int, inList bool) bool {
+	if w.runOp == opRun && w.runLane != k.Lane {
+		w.runLength = 0
+	}
+	ok := w.makeRoom(k, length)
+	if w.lane != k.Lane {
+		w.enter(k.Lane)
+	}
+	if !inList {
+		w.model.lanes[k.Lane].ops.Write(&w.e.ops, opAdd)
+		if w.lastAdd.Lane != k.Lane {
+			w.lastAdd.ID = 0
+		}
+		writeID(&w.e.ops, k.ID, w.lastAdd.ID, w.tick)
+		w.lastAdd = k
+	}
+	return ok
+}
+
+// makeRoom ends the run before k, and the piece too unless so many more bits fit.
+func (w *writer) makeRoom(k Key, length int) bool {
+	if w.e.ops.Len()+length <= w.room {
+		w.flush()
+		return true
+	}
+	w.closeSegment(k)
+	w.closePiece(k)
+	w.openPiece(k)
+	w.openSegment(k)
+	return w.spent <= w.lim.Budget
+}
+
+func (w *writer) flush() {
+	if n := uint64(w.runLength); n > 0 {
+		if w.lane != w.runLane {
+			w.enter(w.runLane)
+		}
+		ops := w.model.lanes[w.lane].ops
+		if class := uint(mathbits.Len64(n)) - 1; w.runOp == opRun {
+			word, length := ops.Word(opRun + int(class))
+			w.e.ops.Write(word|(n-1<<class)<<length, length+class)
+		} else {
+			ops.Write(&w.e.ops, w.runOp)
+			w.e.ops.Wide(n - 1)
+		}
+	}
+	w.runOp, w.runLength = 0, 0
+}
+
+func (w *writer) enter(lane int) {
+	w.model.lanes[w.lane].ops.Write(&w.e.ops, opLane)
+	w.e.ops.Uint(uint64(lane - w.lane - 1))
+	w.lane = lane
+}
+
+func (w *writer) piece() *Piece { return &w.e.pieces[len(w.e.pieces)-1] }
+
+// space returns the bits left in the open piece, less the margin.
+func (w *writer) space() int {
+	limit := w.lim.Rest
+	if len(w.e.pieces) == 1 {
+		limit = w.lim.First
+	}
+	return limit - w.piece().Bits.Len() - margin
+}
+
+func (w *writer) openPiece(lo Key) {
+	if n := len(w.e.pieces); n < cap(w.e.pieces) {
+		w.e.pieces = w.e.pieces[:n+1]
+	} else {
+		w.e.pieces = append(w.e.pieces, Piece{})
+	}
+	p := w.piece()
+	p.Lo = lo
+	p.Bits.Reset()
+	p.Bits.Write(w.modelID, 2)
+	p.Bits.Uint(uint64(w.depth()))
+	writeKey(&p.Bits, lo, Key{}, w.tick)
+}
+
+func (w *writer) closePiece(hi Key) {
+	p := w.piece()
+	if p.Hi = hi; hi != endKey {
+		p.Bits.Flag(false)
+	}
+	w.spent += p.Bits.Len()
+}
+
+func (w *writer) openSegment(lo Key) {
+	writeBaselines(&w.piece().Bits, w.baselines, w.depth())
+	w.e.ops.Reset()
+	w.room, w.lane, w.lastAdd, w.runOp, w.runLength = w.space(), lo.Lane, Key{}, 0, 0
+}
+
+func (w *writer) closeSegment(hi Key) {
+	if w.runOp != opRun {
+		w.flush()
+	}
+	p := &w.piece().Bits
+	writeKey(p, hi, endKey, w.tick)
+	if p.Flag(w.e.ops.Len() > 0) {
+		p.Append(&w.e.ops)
+		w.model.lanes[w.lane].ops.Write(p, opEnd)
+	}
+}
