@@ -249,3 +249,10 @@ func (x *entry) ages(baselines uint64) ages {
 	}
 	return agesIn(x.known & baselines)
 }
+
+// Wants reports whether Select took a row.
+func (s *Sender) Wants(lane int, id core.ID) bool {
+	entries := s.lanes[lane]
+	i := countBefore(lane, entries, Key{lane, id})
+	return i < len(entries) && entries[i].id == id && entries[i].state != unwanted
+}

@@ -172,3 +172,6 @@ func (s *Source) write(w *bits.Writer, from uint64, idle bool) {
 		last, saw = words, made.saw
 	}
 }
+
+// MaxBits returns the most that a batch of one input takes.
+func (s *Source) MaxBits() int { return 160 + 80*len(s.counts) }

@@ -74,3 +74,6 @@ func (c *Canvas) Draw(tw Tween) {
 		}
 	}
 }
+
+// Succeed keeps c's revisions apart from those of the nth canvas before it.
+func (c *Canvas) Succeed(n uint32) { c.revision = uint64(n) << 44 }

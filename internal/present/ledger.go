@@ -81,6 +81,11 @@ func (l *Ledger) Settle(tick uint64) {
 	l.guesses = move(&l.retracted, l.guesses, func(e rules.Event) bool { return e.Tick <= tick })
 }
 
+// Lapse lets the guesses up to a tick stand, since their fate will never be known.
+func (l *Ledger) Lapse(tick uint64) {
+	l.guesses = slices.DeleteFunc(l.guesses, func(e rules.Event) bool { return e.Tick <= tick })
+}
+
 // Reveal shows the confirmed events up to a tick, and any emitted ones that were
 // caused by a player whose own view is ahead, if there is one.
 func (l *Ledger) Reveal(tick uint64, ahead core.Player) {

@@ -33,8 +33,11 @@ func (w *World) AppendState(b []byte) []byte {
 // Hash returns a hash of w's state that is the same on every platform.
 func (w *World) Hash() uint64 {
 	w.scratch = w.AppendState(w.scratch[:0])
-	return xxh3.Hash(w.scratch)
+	return HashState(w.scratch)
 }
+
+// HashState returns the Hash of the world that AppendState gave b for.
+func HashState(b []byte) uint64 { return xxh3.Hash(b) }
 
 var errState = errors.New("the state is malformed")
 

@@ -1,0 +1,115 @@
+package entrain
+
+import (
+	"iter"
+	"time"
+
+	"github.com/entrain/entrain/internal/driver"
+	"github.com/entrain/entrain/internal/rules"
+	"github.com/entrain/entrain/internal/schema"
+	"github.com/entrain/entrain/internal/session"
+	"github.com/entrain/entrain/sim"
+	"github.com/entrain/entrain/transport"
+)
+
+// A Client is one player's or spectator's end of a match. It belongs to one
+// goroutine, and no method blocks. In each frame, call SetInput and Send, then
+// Update, then draw View and play Events.
+type Client[W, I any] driver.Client
+
+// NewClient checks the game and the config, and starts to connect. If the
+// connection is lost later, the client dials again by itself.
+func NewClient[W, I any](g sim.Game[W, I], d transport.Dialer, c ClientConfig) (*Client[W, I], error) {
+	plan, err := schema.Compile(g)
+	if err != nil {
+		return nil, err
+	}
+	client, err := driver.NewClient(plan, d, c.internal())
+	return (*Client[W, I])(client), err
+}
+
+func (c *Client[W, I]) session() *session.Client { return (*driver.Client)(c).Session() }
+
+// SetInput says what the player wants from now on. Call it in every frame, or
+// whenever something changes. A field tagged press counts one press each time it
+// turns true, and the rest of that input is used with it, as is the view that was
+// last drawn.
+func (c *Client[W, I]) SetInput(in I) {
+	s := c.session()
+	*schema.At[I](s.InputBuffer()) = in
+	s.TakeInput()
+}
+
+// Send queues a command, which reaches the rules once and in order. It fails if
+// the type is not in the game's Commands, the value is outside its tags' bounds or
+// takes over 4 KiB, the client is a spectator or closed, or with [ErrBusy].
+func (c *Client[W, I]) Send(command any) error { return c.session().Send(command) }
+
+// Update does all of the client's work for the frame at now. An error is final
+// and says why; View and Events then hold the last of the match.
+func (c *Client[W, I]) Update(now time.Time) error { return c.session().Update(now) }
+
+// View returns the world to draw, which is empty until the first state arrives.
+// It is read only, and valid until the next Update.
+func (c *Client[W, I]) View() *W { return schema.As[W](c.session().View()) }
+
+// Tick returns the time, in ticks, at which View shows the local player.
+func (c *Client[W, I]) Tick() float64 { return c.session().Tick() }
+
+// Events yields the events that the last Update brought into view. Each comes
+// exactly once.
+func (c *Client[W, I]) Events() iter.Seq[Event] {
+	return func(yield func(Event) bool) { c.yield(c.session().Ledger.Shown(), yield) }
+}
+
+// Retracted yields the events, from earlier calls of Events, that the last
+// Update found never to have happened.
+func (c *Client[W, I]) Retracted() iter.Seq[Event] {
+	return func(yield func(Event) bool) { c.yield(c.session().Ledger.Retracted(), yield) }
+}
+
+func (c *Client[W, I]) yield(events []rules.Event, yield func(Event) bool) {
+	for _, e := range events {
+		if !yield(publicEvent(c.session().Plan, e)) {
+			return
+		}
+	}
+}
+
+// Pending yields the commands that were sent and whose effect is not yet in the
+// view, oldest first, so that a game can play a wind-up meanwhile.
+func (c *Client[W, I]) Pending() iter.Seq[any] { return c.session().Pending }
+
+// Waiting yields the players whose input a Lockstep match is being held for.
+func (c *Client[W, I]) Waiting() iter.Seq[sim.Player] {
+	return func(yield func(sim.Player) bool) {
+		for _, p := range c.session().Awaited {
+			if !yield(sim.Player(p)) {
+				return
+			}
+		}
+	}
+}
+
+// Player returns the local player: 0 while Connecting, and for a spectator.
+func (c *Client[W, I]) Player() sim.Player { return sim.Player(c.session().Terms.Player) }
+
+// Mode returns the match's mode. It means nothing while Connecting.
+func (c *Client[W, I]) Mode() Mode { return Mode(c.session().Terms.Mode) }
+
+// Resume returns the secret that takes this seat back, for [ClientConfig.Resume],
+// or "" if there is no seat. Whoever holds it can play as this player.
+func (c *Client[W, I]) Resume() string { return c.session().Resume() }
+
+// Status returns the stage that the client has reached.
+func (c *Client[W, I]) Status() Status { return Status(c.session().Status()) }
+
+// Progress returns how much of the world has arrived while Loading, from 0 to 1.
+func (c *Client[W, I]) Progress() float64 { return c.session().Progress }
+
+// Stats describes the connection and the quality of play.
+func (c *Client[W, I]) Stats() ClientStats { return publicClientStats(c.session().Stats()) }
+
+// Close leaves the match and gives up the seat. To keep the seat over a page
+// reload, store Resume and do not call Close.
+func (c *Client[W, I]) Close() error { return c.session().Close() }

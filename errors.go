@@ -1,0 +1,42 @@
+package entrain
+
+import "github.com/entrain/entrain/internal/wire"
+
+// Why a client or a match came to an end. The errors that Update and Serve
+// return match one of these with errors.Is, and their text says more.
+var (
+	// ErrEnded means that the rules called End. The view holds the last state.
+	ErrEnded error = wire.Ended
+	// ErrClosed means that this client or server was closed by its own program.
+	ErrClosed error = wire.Closed
+	// ErrShutdown means that the server was closed.
+	ErrShutdown error = wire.Shutdown
+	// ErrKicked means that the server called Kick.
+	ErrKicked error = wire.Kicked
+	// ErrRefused means that Admit, or whatever hosts the match, said no.
+	ErrRefused error = wire.Refused
+	// ErrFull means that no seat was free.
+	ErrFull error = wire.Full
+	// ErrIncompatible means that client and server are different builds.
+	ErrIncompatible error = wire.Incompatible
+	// ErrPing means that the round trip stayed above MaxPing.
+	ErrPing error = wire.Ping
+	// ErrReplaced means that another client resumed this one's seat.
+	ErrReplaced error = wire.Replaced
+	// ErrConnection means that the server could not be reached, or not again
+	// before the seat was given up.
+	ErrConnection error = wire.Connection
+	// ErrProtocol means that the other end sent something that makes no sense.
+	ErrProtocol error = wire.Protocol
+	// ErrRules means that the rules panicked or Prepare failed, here or on the server.
+	ErrRules error = wire.Rules
+)
+
+// ErrBusy is returned by Send while too many commands are waiting. The command
+// was not taken; a later one may be.
+var ErrBusy = wire.ErrBusy
+
+// Reason returns the part of a final error that was written for the player: what
+// was given to Kick, what Admit returned, or what differs between two builds.
+// For any other error it returns the error's text.
+func Reason(err error) string { return wire.Reason(err) }

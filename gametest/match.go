@@ -1,0 +1,141 @@
+// Package gametest runs a whole match inside a test: the real server and real
+// clients, joined by simulated links, on a virtual clock. Minutes of play take a
+// fraction of a second, and the same test gives the same run every time.
+package gametest
+
+import (
+	"cmp"
+	"errors"
+	"time"
+
+	"github.com/entrain/entrain"
+	"github.com/entrain/entrain/internal/driver"
+	"github.com/entrain/entrain/netsim"
+	"github.com/entrain/entrain/sim"
+)
+
+// TB is the part of testing.TB that this package uses.
+type TB interface {
+	Helper()
+	Fatalf(format string, args ...any)
+}
+
+// A Match is a server and its peers. It belongs to one goroutine.
+type Match[W, I any] struct {
+	t      TB
+	game   sim.Game[W, I]
+	server *entrain.Server[W, I]
+	peers  []*Peer[W, I]
+	seed   uint64
+	err    error
+
+	now       time.Duration
+	serverAt  time.Duration // when the server next wants an Update
+	polled    bool          // it also wants one when packets arrive
+	frameRate int
+	frameBase time.Duration
+	frames    int64 // since then
+}
+
+// epoch is what the virtual clock shows when a match begins.
+var epoch = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
+
+const (
+	// pollInterval stands in for being woken by each packet.
+	pollInterval = time.Millisecond
+	// admitPatience is the real time that an Admit may take and still count as instant.
+	admitPatience = 2 * time.Second
+)
+
+// NewMatch starts a server, and fails the test if that gives an error. The config's
+// Seed, for which 0 means 1, also decides what the links lose and delay.
+func NewMatch[W, I any](t TB, g sim.Game[W, I], c entrain.ServerConfig) *Match[W, I] {
+	t.Helper()
+	seed := cmp.Or(c.Seed, 1)
+	if c.Restore == nil {
+		c.Seed = seed
+	}
+	server, err := entrain.NewServer(g, c)
+	if err != nil {
+		t.Fatalf("%v", err)
+	}
+	(*driver.Server)(server).AwaitAdmit(admitPatience)
+	return &Match[W, I]{t: t, game: g, server: server, seed: seed, frameRate: 60, polled: c.Mode >= entrain.Lockstep}
+}
+
+// Server returns the match's server. Run drives it: do not call Serve or Update.
+func (m *Match[W, I]) Server() *entrain.Server[W, I] { return m.server }
+
+// Now returns the virtual time.
+func (m *Match[W, I]) Now() time.Time { return epoch.Add(m.now) }
+
+// Err returns the server's final error, or nil while it has none.
+func (m *Match[W, I]) Err() error { return m.err }
+
+// SetFrameRate sets how many frames a second the peers draw; it starts at 60.
+func (m *Match[W, I]) SetFrameRate(perSecond int) {
+	m.t.Helper()
+	if perSecond <= 0 {
+		m.t.Fatalf("gametest: the frame rate is %d: it must be above zero", perSecond)
+	}
+	m.frameRate, m.frameBase, m.frames = perSecond, m.now, 0
+}
+
+// Join adds a client behind a link. It connects while the match runs.
+func (m *Match[W, I]) Join(link netsim.Link, c entrain.ClientConfig) *Peer[W, I] {
+	m.t.Helper()
+	p := &Peer[W, I]{m: m, link: link, serial: uint64(len(m.peers)), local: m.now, ticked: m.now}
+	err := link.Validate()
+	if err == nil {
+		p.Client, err = entrain.NewClient(m.game, dialer[W, I]{p}, c)
+	}
+	if err != nil {
+		m.t.Fatalf("%v", err)
+	}
+	m.peers = append(m.peers, p)
+	return p
+}
+
+// Run plays for d of virtual time. In each frame it updates every peer, in the order
+// they joined, and then calls frame, which may be nil. It fails the test if the
+// rules panic or a packet makes no sense; for other endings, see Err.
+func (m *Match[W, I]) Run(d time.Duration, frame func()) {
+	m.t.Helper()
+	end := m.now + d
+	for {
+		frameAt := m.frameBase + time.Duration((m.frames+1)*int64(time.Second)/int64(m.frameRate))
+		switch next := min(m.serverAt, frameAt); {
+		case next > end:
+			m.now = max(m.now, end)
+			return
+		case next == m.serverAt:
+			m.now = next
+			m.updateServer()
+		default:
+			m.now, m.frames = next, m.frames+1
+			for _, p := range m.peers {
+				p.update()
+			}
+			if frame != nil {
+				frame()
+			}
+		}
+	}
+}
+
+func (m *Match[W, I]) updateServer() {
+	m.err = m.server.Update(m.Now())
+	m.check("the server", m.err)
+	sleep := (*driver.Server)(m.server).Sleep()
+	if m.polled {
+		sleep = min(sleep, pollInterval)
+	}
+	m.serverAt = m.now + max(sleep, time.Microsecond)
+}
+
+func (m *Match[W, I]) check(who string, err error) {
+	if err != nil && (errors.Is(err, entrain.ErrRules) || errors.Is(err, entrain.ErrProtocol)) {
+		m.t.Helper()
+		m.t.Fatalf("gametest: %s failed after %v: %v", who, m.now, err)
+	}
+}

@@ -1,0 +1,177 @@
+// Package inputsync is the engine of the Lockstep and Rollback modes: the server
+// seals each tick's turn, and every client runs the rules on it. A Rollback client
+// also runs ahead of the seals, on guesses.
+//
+// All that matters goes by the reliable stream, which repeats what is
+// unacknowledged in every packet:
+//
+//	State      commands applied (Wide), the start of package turns, the squeezed state
+//	Seal       the next turn, and 16 bits of the hash of the state after it
+//	Preview    a player (Wide), a tick's distance past the last seal (Uint), and the
+//	           input as a change from neutral; sent only when it changes
+//	Stale      nothing: seals have stopped until the client asks again
+//	Evidence   the squeezed state of the tick that was asked for, or nothing
+//
+// and from a client:
+//
+//	Sync       its last announcement (Wide), and the tick at which it differed, or 0 (Wide)
+//	Synced     nothing
+//	Diagnosis  a blob of text
+//
+// A packet's own body is the server's clock in ticks (1 bit and, if set, all of it;
+// or else its low 16 bits), a report, and the players that a tick is being held for
+// (each after a 1 bit, and then a 0 bit).
+package inputsync
+
+import (
+	"slices"
+	"time"
+
+	"github.com/entrain/entrain/internal/bits"
+	"github.com/entrain/entrain/internal/core"
+	"github.com/entrain/entrain/internal/input"
+	"github.com/entrain/entrain/internal/rules"
+	"github.com/entrain/entrain/internal/schema"
+	"github.com/entrain/entrain/internal/session"
+	"github.com/entrain/entrain/internal/turns"
+	"github.com/entrain/entrain/internal/wire"
+)
+
+const (
+	hashBits  = 16
+	clockBits = 16
+	// The server keeps recent states, within these limits, to explain a desync with.
+	evidenceTime  = 3 * time.Second
+	evidenceBytes = 32 << 20
+	// probation is how long a player who was given up on must be on time again to be
+	// waited for.
+	probation = 500 * time.Millisecond
+	// Clients are told whom a tick is held for once it has been for so long.
+	noticeableHold = 100 * time.Millisecond
+	maxAwaited     = 8
+)
+
+// Server is the engine's side of a match.
+type Server struct {
+	m     *session.Match
+	wait  time.Duration // for an input, after its tick is due
+	feeds []*feed
+
+	sealed  core.Turn
+	states  [][]byte // of the last ticks, newest last
+	awaited []core.Player
+
+	w            bits.Writer
+	input, guess []int64
+}
+
+// NewServer returns the engine for a match.
+func NewServer(m *session.Match) session.Engine {
+	s := &Server{m: m, wait: m.MaxWait, input: slices.Clone(m.Plan.Input.Neutral), guess: slices.Clone(m.Plan.Input.Neutral)}
+	if m.Mode == wire.Rollback {
+		s.wait = m.MaxRollback
+	}
+	s.sealed.Set(&m.Turn)
+	s.keepState()
+	return s
+}
+
+// Attach implements session.Engine.
+func (s *Server) Attach(p *session.Peer) session.Feed {
+	p.Eager = p.StreamRoom(bodyBits)
+	f := &feed{Peer: p, s: s, servedAt: s.m.Now - syncInterval}
+	s.feeds = append(s.feeds, f)
+	return f
+}
+
+// Glance implements session.Engine. Everyone sees the present.
+func (s *Server) Glance(*session.Peer, uint64, core.Glance) core.Glance { return core.Glance{} }
+
+// Rewind implements session.Engine.
+func (s *Server) Rewind(w *schema.World, _ core.Player, _ core.Glance) *schema.World { return w }
+
+// Hold implements session.Engine.
+func (s *Server) Hold(tick uint64) (hold bool) {
+	s.awaited = s.awaited[:0]
+	overdue := s.m.Time() - s.m.Rate.Time(tick)
+	for _, f := range s.feeds {
+		switch {
+		case f.Gone || !f.trusted || f.Seat.Inputs.Newest >= tick:
+		case overdue >= s.wait:
+			f.trusted, f.lateAt = false, s.m.Now
+		default:
+			if hold = true; overdue >= noticeableHold && len(s.awaited) < maxAwaited {
+				s.awaited = append(s.awaited, f.Player)
+			}
+		}
+	}
+	return hold
+}
+
+// Ticked implements session.Engine.
+func (s *Server) Ticked([]rules.Event) {
+	if s.sealed.Tick == s.m.Tick() {
+		return
+	}
+	s.w.Reset()
+	turns.Write(&s.w, s.m.Plan, &s.sealed, &s.m.Turn)
+	s.w.Low(schema.HashState(s.keepState()), hashBits)
+	for _, f := range s.feeds {
+		f.post(wire.Seal, s.w.Bytes())
+	}
+}
+
+// keepState encodes the present state, keeps it and returns it.
+func (s *Server) keepState() []byte {
+	var spare []byte
+	for n := len(s.states); n > 0 && (n > int(s.m.Rate.Ticks(evidenceTime)) || n*len(s.states[n-1]) > evidenceBytes); n-- {
+		spare, s.states = s.states[0], slices.Delete(s.states, 0, 1)
+	}
+	s.states = append(s.states, s.m.World.AppendState(spare[:0]))
+	return s.states[len(s.states)-1]
+}
+
+// Send implements session.Engine.
+func (s *Server) Send() {
+	s.feeds = slices.DeleteFunc(s.feeds, func(f *feed) bool { return f.Gone })
+	for _, f := range s.feeds {
+		if f.Seat != nil && f.Seat.Joined {
+			f.judge()
+			if s.m.Mode == wire.Rollback && !s.m.Ended {
+				s.preview(f)
+			}
+		}
+	}
+	for _, f := range s.feeds {
+		f.serve()
+		f.send()
+	}
+}
+
+// preview forwards the changes in a player's inputs that are not sealed yet.
+func (s *Server) preview(from *feed) {
+	plan, queue := s.m.Plan.Input, from.Seat.Inputs
+	member, seated := s.sealed.Find(from.Player)
+	for tick := max(from.previewed, s.sealed.Tick) + 1; seated && tick <= queue.Newest; tick++ {
+		if _, ok := queue.Peek(tick, s.input); !ok {
+			continue
+		}
+		expected := tick == s.sealed.Tick+1
+		if copy(s.guess, s.sealed.Input(member)); !expected {
+			_, expected = queue.Peek(tick-1, s.guess)
+		}
+		if plan.Release(s.guess); expected && slices.Equal(s.guess, s.input) {
+			continue
+		}
+		s.w.Reset()
+		s.w.Wide(uint64(from.Player))
+		s.w.Uint(tick - s.sealed.Tick)
+		input.WriteChange(&s.w, plan.Neutral, s.input)
+		for _, f := range s.feeds {
+			if f != from && f.Seat != nil {
+				f.post(wire.Preview, s.w.Bytes())
+			}
+		}
+	}
+	from.previewed = queue.Newest
+}

@@ -1,0 +1,196 @@
+package inputsync
+
+import (
+	"time"
+
+	"github.com/entrain/entrain/internal/bits"
+	"github.com/entrain/entrain/internal/core"
+	"github.com/entrain/entrain/internal/pace"
+	"github.com/entrain/entrain/internal/present"
+	"github.com/entrain/entrain/internal/schema"
+	"github.com/entrain/entrain/internal/session"
+	"github.com/entrain/entrain/internal/wire"
+)
+
+const (
+	// bufferSlack is how much later than the link's usual worst a seal may come.
+	bufferSlack = 4 * time.Millisecond
+	// After a short stall the view catches up at this many times its normal speed;
+	// after one longer than maxStall, as fast as it can.
+	catchUpSpeed = 3
+	maxStall     = time.Second
+)
+
+// A Viewer is the engine's side of a client.
+type Viewer struct {
+	c *session.Client
+	timeline
+	canvas *present.Canvas
+	fader  present.Fader
+
+	serverTick uint64
+	delay      pace.Gauge // from a seal's time to its arrival
+	clock      pace.Clock
+	shown      time.Duration // the view's time: it blends into the tick that is due then
+}
+
+// NewViewer returns the engine for a client that has been welcomed.
+func NewViewer(c *session.Client) session.Viewer {
+	v := &Viewer{c: c, canvas: present.NewCanvas(c.Prepared)}
+	v.canvas.Succeed(c.Attempt())
+	var window uint64
+	if c.Terms.Mode == wire.Rollback && c.Terms.Player != 0 {
+		window = c.Rate.Round(c.Terms.MaxRollback)
+	}
+	v.timeline.init(c, window)
+	return v
+}
+
+// Packet implements session.Viewer.
+func (v *Viewer) Packet(r *bits.Reader, at time.Duration) bool {
+	c := v.c
+	var tick uint64
+	if r.Flag() {
+		tick = r.Wide()
+	} else {
+		tick = bits.Unwrap(r.Read(clockBits), clockBits, v.serverTick)
+	}
+	if tick > core.MaxTick {
+		return false
+	}
+	v.serverTick = max(v.serverTick, tick)
+	if c.ReadReport(r, tick, at); c.Link.Ahead() {
+		for c.Awaited = c.Awaited[:0]; r.Flag() && len(c.Awaited) < maxAwaited; {
+			c.Awaited = append(c.Awaited, core.Player(r.Wide()))
+		}
+	}
+	return !r.Failed()
+}
+
+// Message implements session.Viewer.
+func (v *Viewer) Message(kind wire.Kind, r *bits.Reader, at time.Duration) {
+	switch {
+	case kind == wire.State:
+		v.readState(r)
+	case kind == wire.Evidence:
+		v.readEvidence(r)
+	case !v.loaded:
+		r.Fail()
+	case kind == wire.Stale:
+		v.ask(0)
+	case kind == wire.Preview:
+		v.readPreview(r)
+	case kind == wire.Seal:
+		v.readSeal(r)
+		v.c.Totals.Snapshots++
+		// Seals that were queued behind a state say nothing about the link.
+		if v.received+v.c.Rate.Ticks(maxStall) >= v.serverTick && v.c.Status() == session.Playing || !v.delay.Ready() {
+			v.delay.Add(at, at-v.c.Rate.Time(v.received))
+		}
+	default:
+		r.Fail()
+	}
+}
+
+// Frame implements session.Viewer.
+func (v *Viewer) Frame(elapsed time.Duration) error {
+	c := v.c
+	if !v.loaded {
+		c.Progress = min(c.Link.Receiving(), 0.99)
+		return nil
+	}
+	target, started := v.steer()
+	if c.Progress = 0.99; started {
+		c.Progress = 1
+	}
+	if behind := target - v.shown; behind < maxStall {
+		target = min(target, v.shown+catchUpSpeed*elapsed)
+	}
+	return v.show(max(target, v.shown), elapsed)
+}
+
+// steer has the inputs made, and returns the time that the view should have.
+func (v *Viewer) steer() (target time.Duration, started bool) {
+	c := v.c
+	lead, playing := c.Lead()
+	if v.window > 0 && playing {
+		// All players share the server's clock, and so the rollbacks. One whose inputs
+		// would then miss their seal sends them earlier, and so has more input delay.
+		shared := c.ServerOffset() + c.Rate.Time(1)
+		target = v.clock.Steer(c.Now, shared)
+		delay := c.Rate.Time(c.Rate.Round(c.Terms.InputDelay))
+		c.Totals.InputDelay = c.MakeInputs(max(shared+delay, lead-c.Terms.MaxRollback*3/4)) - target
+		return min(target, c.Rate.Time(c.Source.Newest+1)-1), true
+	}
+	if !v.delay.Ready() || v.window > 0 {
+		return 0, false
+	}
+	target = v.clock.Steer(c.Now, -v.delay.High(c.Now)-bufferSlack)
+	c.Totals.ViewDelay = -v.clock.Offset - v.delay.Median(c.Now) + c.Link.RTT/2 + c.Rate.Time(1)
+	if playing {
+		c.Totals.InputDelay = c.MakeInputs(max(lead, v.clock.Offset+c.Terms.InputDelay)) - target
+	}
+	return target, true
+}
+
+// show runs the rules up to a time, as far as the seals allow, and draws that.
+func (v *Viewer) show(target, elapsed time.Duration) error {
+	c := v.c
+	drawn, fraction := c.Rate.Split(v.shown)
+	corrected, err := v.amend()
+	if err != nil {
+		return err
+	}
+	if corrected && drawn == v.head {
+		v.fader.Correct(v.canvas, v.tween(fraction))
+	}
+	tick, fraction := c.Rate.Split(target)
+	if err := v.advance(tick); err != nil {
+		return err
+	}
+	dry := v.head < tick
+	if v.shown = target; v.head != tick {
+		v.shown, fraction = c.Rate.Time(v.head+1)-1, 1
+	}
+	v.canvas.Draw(v.tween(fraction))
+	v.fader.Apply(v.canvas, elapsed)
+	if v.window > 0 {
+		c.Outbox.Show(v.sealed, v.head)
+	} else {
+		c.Outbox.Show(v.sealed, 0)
+	}
+	c.Ledger.Reveal(v.head, 0)
+	c.Show(v.canvas.World, max(0, float64(v.head)-1+fraction), dry)
+	return nil
+}
+
+// Trailer implements session.Viewer. Input sync has none.
+func (v *Viewer) Trailer(*bits.Writer) {}
+
+// Finish implements session.Viewer.
+func (v *Viewer) Finish() error {
+	if !v.loaded {
+		return nil
+	}
+	for v.head = v.sealed; v.sealed < v.received; {
+		if err := v.advance(v.received); err != nil {
+			return err
+		}
+	}
+	v.canvas.Draw(v.tween(1))
+	v.c.Ledger.Settle(core.MaxTick)
+	v.c.Outbox.Show(core.MaxTick, core.MaxTick)
+	v.c.Show(v.canvas.World, float64(v.head), false)
+	return nil
+}
+
+// Truth implements session.Viewer.
+func (v *Viewer) Truth() *schema.World {
+	if !v.loaded {
+		return nil
+	}
+	return v.frame(v.sealed).world
+}
+
+// Sealed returns the tick of Truth.
+func (v *Viewer) Sealed() uint64 { return v.sealed }

@@ -1,0 +1,208 @@
+package session
+
+import (
+	"encoding/hex"
+	"errors"
+	"math"
+	"time"
+
+	"github.com/entrain/entrain/internal/bits"
+	"github.com/entrain/entrain/internal/core"
+	"github.com/entrain/entrain/internal/delta"
+	"github.com/entrain/entrain/internal/input"
+	"github.com/entrain/entrain/internal/pace"
+	"github.com/entrain/entrain/internal/present"
+	"github.com/entrain/entrain/internal/rules"
+	"github.com/entrain/entrain/internal/schema"
+	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/transport"
+)
+
+// A Viewer is an engine's client side, for one connection. Its methods fail r if
+// it is malformed.
+type Viewer interface {
+	// Packet reads a body, and reports whether it is to be acknowledged.
+	Packet(r *bits.Reader, at time.Duration) bool
+	// Message reads a reliable message of a kind that the client does not know.
+	Message(kind wire.Kind, r *bits.Reader, at time.Duration)
+	// Frame moves the view on to Now, has the inputs that are due made, and calls Show.
+	Frame(elapsed time.Duration) error
+	// Trailer adds at most TrailerBits to a batch of inputs.
+	Trailer(w *bits.Writer)
+	// Finish shows the last state that it has, with all the events.
+	Finish() error
+	// Truth returns the newest state that is certain, or nil.
+	Truth() *schema.World
+}
+
+// TrailerBits is the most that a viewer may add to a batch of inputs.
+const TrailerBits = 32
+
+// A Status is a client's stage, numbered as the public one is.
+type Status int
+
+// The stages.
+const (
+	Connecting Status = iota
+	Loading
+	Playing
+	Reconnecting
+	Closed
+)
+
+// Lesson turns parts of state sync off, to show what each is for.
+type Lesson struct {
+	NoPrediction, NoReconciliation, NoInterpolation, NoLagCompensation bool
+}
+
+// A Client is the client's side of a session.
+type Client struct {
+	clock
+	Plan  *schema.Plan
+	Rate  pace.Rate
+	Terms wire.Terms
+	// Prepared is an empty world with the static data.
+	Prepared *schema.World
+	// Link and Source, which a spectator lacks, belong to the present connection.
+	Link   *Link
+	Source *input.Source
+	Ledger present.Ledger
+	Outbox Outbox
+
+	// The viewer keeps these up to date.
+	Totals   ClientStats
+	Progress float64
+	Awaited  []core.Player
+	Saw      core.Glance // the moment of the view, for lag compensation
+
+	// These are for tools, which set them before the first Update.
+	Dialer      transport.Dialer
+	Lesson      Lesson // or at any time
+	Meter       *delta.Meter
+	AfterUpdate func(now time.Time)
+	Override    func(now time.Time) *schema.World // supplies the view, in place of all else
+
+	config    ClientConfig
+	newViewer func(*Client) Viewer
+	viewer    Viewer
+	status    Status
+	ending    *wire.Ending
+	view      *schema.World
+	tick      float64
+	connection
+	pacing
+
+	inbox    inbox
+	reader   bits.Reader
+	onPacket func(transport.Packet) bool
+}
+
+// NewClient returns a client that has not dialled yet.
+func NewClient(plan *schema.Plan, d transport.Dialer, config ClientConfig, newViewer func(*Client) Viewer) *Client {
+	c := &Client{Plan: plan, Rate: pace.Rate(plan.TickRate), Dialer: d, config: config, newViewer: newViewer, view: plan.NewWorld()}
+	c.config.Hello.Print, c.onPacket = plan.Print, c.packet
+	c.intent, c.buffer = input.NewIntent(plan.Input), plan.Input.New()
+	return c
+}
+
+// Update does the work of one frame. An error is final.
+func (c *Client) Update(now time.Time) error {
+	c.Ledger.BeginFrame()
+	elapsed := c.advance(now, math.MaxInt64)
+	switch {
+	case c.Override != nil:
+		c.view, c.status, c.Progress = c.Override(now), Playing, 1
+	case c.ending == nil:
+		if e, ok := errors.AsType[*wire.Ending](c.frame(elapsed)); ok {
+			c.leave(e)
+		}
+	}
+	if c.AfterUpdate != nil {
+		c.AfterUpdate(now)
+	}
+	if c.ending != nil {
+		return c.ending
+	}
+	return nil
+}
+
+func (c *Client) frame(elapsed time.Duration) (err error) {
+	defer rules.Catch(&err)
+	if c.tend(elapsed); c.Link == nil {
+		return nil
+	}
+	c.timeFrame(elapsed)
+	if c.viewer != nil {
+		if err := c.viewer.Frame(elapsed); err != nil {
+			return err
+		}
+	}
+	c.Ledger.Forget(c.heard-min(c.heard, c.Rate.Ticks(30*time.Second)), uint64(c.Rate))
+	c.transmit()
+	return nil
+}
+
+// Show sets the view, and the time in ticks at which it has the local player.
+func (c *Client) Show(w *schema.World, tick float64, dry bool) {
+	c.view, c.tick = w, tick
+	if c.Progress >= 1 && c.status != Closed {
+		c.status = Playing
+	}
+	if c.status == Playing {
+		if c.Totals.Frames++; dry {
+			c.Totals.DryFrames++
+		}
+	}
+}
+
+// View returns the world to draw.
+func (c *Client) View() *schema.World { return c.view }
+
+// Tick returns the time of the local player's view.
+func (c *Client) Tick() float64 { return c.tick }
+
+// Status returns the client's stage.
+func (c *Client) Status() Status { return c.status }
+
+// Truth returns the newest state that is certain, or else the view.
+func (c *Client) Truth() *schema.World {
+	if c.viewer != nil {
+		if w := c.viewer.Truth(); w != nil {
+			return w
+		}
+	}
+	return c.view
+}
+
+// Attempt returns how many times the client has dialled.
+func (c *Client) Attempt() uint32 { return c.config.Hello.Attempt }
+
+// Resume returns the seat's secret as text, or "".
+func (c *Client) Resume() string {
+	if c.config.Hello.Resume == (wire.Secret{}) {
+		return ""
+	}
+	return hex.EncodeToString(c.config.Hello.Resume[:])
+}
+
+// Close gives up the seat.
+func (c *Client) Close() error {
+	c.leave(&wire.Ending{Code: wire.Closed})
+	return nil
+}
+
+// leave ends the client of its own accord, and tells the server.
+func (c *Client) leave(e *wire.Ending) {
+	if c.Link != nil {
+		(&wire.Ending{Code: e.Code}).Part(c.wall, c.Link.Conn)
+		c.Link = nil
+	}
+	c.stop(e)
+}
+
+// stop ends the client, unless it has ended.
+func (c *Client) stop(e *wire.Ending) {
+	if c.hangUp(); c.ending == nil {
+		c.ending, c.status = e, Closed
+	}
+}

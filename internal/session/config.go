@@ -1,0 +1,40 @@
+package session
+
+import (
+	"io"
+	"time"
+
+	"github.com/entrain/entrain/internal/core"
+	"github.com/entrain/entrain/internal/wire"
+)
+
+// Config is a match's config, checked and with its defaults filled in.
+type Config struct {
+	wire.Timing
+	Seed                   uint64 // 0 to use a saved one, or else draw one
+	Setup                  []byte
+	MinPlayers, MaxPlayers int
+	Bandwidth              int
+	MaxWait, MaxPing       time.Duration
+	Record                 io.Writer
+	Restore                io.Reader
+
+	// Admit, if set, must not block. It sees to it that done is called, from any
+	// goroutine, now or later.
+	Admit func(h wire.Hello, done func(core.Identity, error))
+	// Entropy fills b with secret random bytes.
+	Entropy func(b []byte)
+	// Spread calls job for each i below n, and returns when all are done. Jobs with
+	// different worker numbers, which count from 0, may run at the same time. work
+	// is about how many rows they will handle between them.
+	Spread func(n, work int, job func(worker, i int))
+}
+
+// MaxWorkers is one more than the greatest worker number that Spread may use.
+const MaxWorkers = 16
+
+// ClientConfig is a client's config, checked.
+type ClientConfig struct {
+	Hello    wire.Hello // without the fingerprint
+	SendRate int
+}

@@ -1,0 +1,266 @@
+package session
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/entrain/entrain/internal/core"
+	"github.com/entrain/entrain/internal/save"
+	"github.com/entrain/entrain/internal/schema"
+	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/transport"
+)
+
+// Limits on what may wait at a desk.
+const (
+	maxWaitingConns    = 4096
+	maxServerCommands  = 4096
+	serverCommandsTick = 256
+)
+
+// A Desk takes requests for a match from any goroutine, the match's own callbacks
+// included, and never waits for a tick. The match attends to them in its next Update.
+type Desk struct {
+	mu       sync.Mutex
+	plan     *schema.Plan
+	capacity int
+	ending   *wire.Ending // what clients are told, once the match is over
+
+	requests   requests
+	commands   []core.Command
+	watchers   []Observer
+	conns      []transport.Conn // all that are open
+	seats      []seatState      // by seat, less one
+	taken      int
+	orphanBots []save.Seat // restored, and not yet taken up
+	stats      Stats
+}
+
+type requests struct {
+	conns []transport.Conn
+	bots  []botRequest
+	kicks []kickRequest
+}
+
+type botRequest struct {
+	player   core.Player
+	identity core.Identity
+	think    Brain
+}
+
+type kickRequest struct {
+	player core.Player
+	reason string
+}
+
+type seatState struct {
+	generations int // players that it has had
+	taken       bool
+}
+
+// AddConn hands the match a connection, or turns it away.
+func (d *Desk) AddConn(now time.Time, c transport.Conn) {
+	d.mu.Lock()
+	refusal := d.ending
+	if refusal == nil && len(d.requests.conns) == maxWaitingConns {
+		refusal = wire.Endingf(wire.Full, "too many are joining at once: try again")
+	}
+	if refusal == nil {
+		d.requests.conns, d.conns = append(d.requests.conns, c), append(d.conns, c)
+	}
+	d.mu.Unlock()
+	if refusal != nil {
+		refusal.Part(now, c)
+	}
+}
+
+// AddBot reserves a seat for a bot.
+func (d *Desk) AddBot(id core.Identity, think Brain) (core.Player, error) {
+	if err := checkIdentity(id); err != nil {
+		return 0, fmt.Errorf("entrain: %w", err)
+	}
+	id.Data = slices.Clone(id.Data)
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.ending != nil {
+		return 0, d.ending
+	}
+	var p core.Player
+	if i := slices.IndexFunc(d.orphanBots, func(s save.Seat) bool {
+		return s.Identity.Account == id.Account && s.Identity.Name == id.Name
+	}); i >= 0 {
+		p, d.orphanBots = d.orphanBots[i].Player, slices.Delete(d.orphanBots, i, i+1)
+	} else if p = d.reserveLocked(); p == 0 {
+		return 0, d.full()
+	}
+	d.requests.bots = append(d.requests.bots, botRequest{p, id, think})
+	return p, nil
+}
+
+func (d *Desk) full() *wire.Ending {
+	return wire.Endingf(wire.Full, "all %d seats are taken", d.capacity)
+}
+
+func checkIdentity(id core.Identity) error {
+	if n := len(id.Account) + len(id.Name) + len(id.Data); n > wire.MaxIdentity {
+		return fmt.Errorf("the identity takes %d bytes, and the limit is %d", n, wire.MaxIdentity)
+	}
+	return nil
+}
+
+// Kick asks for a player to be removed.
+func (d *Desk) Kick(p core.Player, reason string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	asked := slices.ContainsFunc(d.requests.kicks, func(k kickRequest) bool { return k.player == p })
+	if i := p.Seat() - 1; !asked && i >= 0 && i < len(d.seats) && d.seats[i].taken && d.seats[i].generations == p.Generation()+1 {
+		d.requests.kicks = append(d.requests.kicks, kickRequest{p, reason})
+	}
+}
+
+// Send queues a command from the server.
+func (d *Desk) Send(command any) error {
+	data, err := d.plan.Encode(command, schema.Command|schema.AdminCommand)
+	if err != nil {
+		return fmt.Errorf("entrain: %w", err)
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	switch {
+	case d.ending != nil:
+		return d.ending
+	case len(d.commands) == maxServerCommands:
+		return wire.ErrBusy
+	}
+	d.commands = append(d.commands, core.Command{Data: data})
+	return nil
+}
+
+// OnTick adds an observer.
+func (d *Desk) OnTick(f Observer) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.watchers = append(d.watchers, f)
+}
+
+// Stats returns a copy of what the match last published.
+func (d *Desk) Stats() Stats {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	s := d.stats
+	s.Players = slices.Clone(s.Players)
+	return s
+}
+
+// Ending returns what clients are told of the end, or nil while the match goes on.
+func (d *Desk) Ending() *wire.Ending {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.ending
+}
+
+// Abandon says farewell on every connection without the match, which must be stuck.
+func (d *Desk) Abandon(now time.Time, e *wire.Ending) {
+	d.close(e)
+	d.mu.Lock()
+	conns := d.conns
+	d.conns, d.requests.conns = nil, nil
+	d.mu.Unlock()
+	for _, c := range conns {
+		e.Part(now, c)
+	}
+}
+
+func (d *Desk) close(e *wire.Ending) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.ending == nil {
+		if d.ending = (&wire.Ending{Code: e.Code, Text: e.Text}); e.Code == wire.Closed {
+			d.ending.Code = wire.Shutdown
+		}
+	}
+}
+
+func (d *Desk) take() (r requests, ending *wire.Ending) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	r, d.requests = d.requests, requests{}
+	return r, d.ending
+}
+
+func (d *Desk) takeCommands(out []core.Command) []core.Command {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	n := min(len(d.commands), serverCommandsTick)
+	out = append(out, d.commands[:n]...)
+	d.commands = slices.Delete(d.commands, 0, n)
+	return out
+}
+
+func (d *Desk) observers() []Observer {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.watchers
+}
+
+func (d *Desk) forget(c transport.Conn) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if i := slices.Index(d.conns, c); i >= 0 {
+		d.conns = slices.Delete(d.conns, i, i+1)
+	}
+}
+
+// reserve returns a new player in the lowest free seat, or 0 if there is none.
+func (d *Desk) reserve() core.Player {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.reserveLocked()
+}
+
+func (d *Desk) reserveLocked() core.Player {
+	i := slices.IndexFunc(d.seats, func(s seatState) bool { return !s.taken && s.generations <= core.MaxGeneration })
+	if d.taken >= d.capacity || i < 0 && len(d.seats) == core.MaxSeats {
+		return 0
+	}
+	if i < 0 {
+		i, d.seats = len(d.seats), append(d.seats, seatState{})
+	}
+	d.seats[i] = seatState{d.seats[i].generations + 1, true}
+	d.taken++
+	return core.NewPlayer(i+1, d.seats[i].generations-1)
+}
+
+func (d *Desk) free(p core.Player) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.seats[p.Seat()-1].taken = false
+	d.taken--
+	d.orphanBots = slices.DeleteFunc(d.orphanBots, func(s save.Seat) bool { return s.Player == p })
+}
+
+func (d *Desk) generationsNow() (generations []int) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, s := range d.seats {
+		generations = append(generations, s.generations)
+	}
+	return generations
+}
+
+func (d *Desk) restore(saved *save.Match) {
+	for _, n := range saved.Generations {
+		d.seats = append(d.seats, seatState{generations: n})
+	}
+	for _, s := range saved.Seats {
+		for len(d.seats) < s.Player.Seat() {
+			d.seats = append(d.seats, seatState{})
+		}
+		d.seats[s.Player.Seat()-1] = seatState{s.Player.Generation() + 1, true}
+		if d.taken++; s.Bot {
+			d.orphanBots = append(d.orphanBots, s)
+		}
+	}
+}

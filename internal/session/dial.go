@@ -1,0 +1,192 @@
+package session
+
+import (
+	"bytes"
+	"errors"
+	"time"
+
+	"github.com/entrain/entrain/internal/bits"
+	"github.com/entrain/entrain/internal/input"
+	"github.com/entrain/entrain/internal/present"
+	"github.com/entrain/entrain/internal/rules"
+	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/transport"
+)
+
+const (
+	// connectTime is how long a client goes on dialling a server that it has never
+	// reached. One that has lost its connection goes on for the match's Grace.
+	connectTime = 10 * time.Second
+	// silenceTime is how long a connection may bring nothing, in time that the client
+	// is running, before it is given up though the transport has not.
+	silenceTime = 15 * time.Second
+	maxBackoff  = time.Second
+	// maxMessage bounds a reliable message, such as a whole state.
+	maxMessage        = 256 << 20
+	maxPacketsInFrame = 2048
+)
+
+var errSilence = errors.New("the server has been silent for 15 s")
+
+// connection is the state of dialling.
+type connection struct {
+	welcomed bool // ever
+	lostAt   time.Duration
+	redialAt time.Duration
+	backoff  time.Duration
+	silence  time.Duration
+}
+
+// Dial starts a connection.
+func (c *Client) Dial() {
+	c.config.Hello.Attempt++
+	c.Link, c.silence = new(Link), 0
+	c.Link.open(c.Dialer.Dial(c.config.Hello.Encode()))
+}
+
+func (c *Client) hangUp() {
+	if c.Link != nil {
+		_ = c.Link.Conn.Close()
+	}
+	c.Link, c.viewer, c.Source, c.Awaited = nil, nil, nil, nil
+}
+
+// tend takes in what has arrived, and dials again when it must.
+func (c *Client) tend(elapsed time.Duration) {
+	if c.Link == nil {
+		if c.Now < c.redialAt {
+			return
+		}
+		c.Dial()
+	}
+	c.silence += min(elapsed, MaxCatchUp)
+	l := c.Link
+	err := c.inbox.drain(l.Conn, c.wall, maxPacketsInFrame, c.onPacket)
+	if err == nil && c.silence > silenceTime {
+		err = errSilence
+	}
+	if err != nil && c.Link == l {
+		c.lose(err)
+	}
+}
+
+// lose handles a connection that has failed.
+func (c *Client) lose(err error) {
+	if c.viewer != nil {
+		c.lostAt, c.backoff, c.status = c.Now, 0, Reconnecting
+	}
+	c.hangUp()
+	patience := connectTime
+	if c.welcomed {
+		patience = c.Terms.Grace + maxBackoff
+	}
+	if refusal, ok := errors.AsType[*transport.RefusedError](err); ok {
+		c.stop(&wire.Ending{Code: wire.Refused, Text: refusal.Reason})
+	} else if c.Now-c.lostAt >= patience {
+		c.stop(&wire.Ending{Code: wire.Connection, Cause: err})
+	}
+	c.redialAt, c.backoff = c.Now+c.backoff, min(2*c.backoff+maxBackoff/10, maxBackoff)
+}
+
+// packet takes in one packet, and reports whether the connection is still there.
+func (c *Client) packet(packet transport.Packet) bool {
+	l, r, at := c.Link, &c.reader, c.arrival(packet)
+	c.Totals.BytesIn += uint64(len(packet.Data))
+	c.Totals.PacketsIn++
+	if e := wire.ParseFarewell(packet.Data); e != nil {
+		c.farewell(e)
+		return false
+	}
+	if *r = bits.NewReader(packet.Data); !l.Open(r, at) {
+		return true
+	}
+	c.silence = 0
+	c.acked()
+	body := *r
+	if c.readMessages(at); c.Link != l {
+		return false
+	}
+	if *r = body; !r.Flag() && !r.Failed() || c.viewer != nil && c.viewer.Packet(r, at) {
+		l.Accept(at)
+		c.unacked++
+	}
+	return true
+}
+
+func (c *Client) farewell(e *wire.Ending) {
+	if e.Code == wire.Closed {
+		e.Code = wire.Shutdown
+	}
+	if e.Code == wire.Ended && c.viewer != nil {
+		if failure, ok := errors.AsType[*wire.Ending](c.viewer.Finish()); ok {
+			e = failure
+		}
+	}
+	c.Ledger.Reveal(^uint64(0), 0) // such as why the player is being kicked
+	c.stop(e)
+}
+
+func (c *Client) readMessages(at time.Duration) {
+	for l, r := c.Link, &c.reader; c.Link == l; {
+		kind, body, ok, sane := l.Next(maxMessage)
+		if ok {
+			*r = bits.NewReader(body)
+			c.message(kind, r, at)
+		}
+		if !sane || ok && r.Failed() {
+			c.leave(wire.Endingf(wire.Protocol, "the client could not read a message"))
+		}
+		if !ok {
+			return
+		}
+	}
+}
+
+func (c *Client) message(kind wire.Kind, r *bits.Reader, at time.Duration) {
+	switch {
+	case kind == wire.Welcome && c.viewer == nil:
+		if terms := wire.ReadTerms(r, c.Plan.TickRate); !r.Failed() {
+			c.welcome(terms)
+		}
+	case c.viewer == nil:
+		r.Fail()
+	case kind == wire.Announcement:
+		if e := rules.ReadEvent(r, c.Plan, r.Wide()); !r.Failed() {
+			c.Ledger.Confirm(e)
+		}
+	default:
+		c.viewer.Message(kind, r, at)
+	}
+}
+
+// welcome starts to play on a connection, be it the first or a later one.
+func (c *Client) welcome(t wire.Terms) {
+	if !c.welcomed || !bytes.Equal(t.Setup, c.Terms.Setup) {
+		prepared, err := rules.Prepare(c.Plan, t.Setup)
+		if e, failed := errors.AsType[*wire.Ending](err); failed {
+			c.leave(e)
+			return
+		}
+		c.Prepared, c.view = prepared, prepared
+	}
+	sameMatch := c.welcomed && t.Match == c.Terms.Match
+	if !sameMatch {
+		c.Ledger = present.Ledger{Announced: t.Announced}
+	}
+	if c.status == Connecting {
+		c.status = Loading
+	}
+	c.Terms, c.welcomed, c.Progress = t, true, 0
+	c.config.Hello.Resume = t.Secret
+	c.Outbox.restart(t.Commands, sameMatch)
+	c.pacing = pacing{intent: c.intent, buffer: c.buffer, frameTime: c.frameTime}
+	if t.Player != 0 {
+		c.Source = input.NewSource(inputRules(c.Plan, t.Timing))
+	}
+	l := c.Link
+	l.measure()
+	l.W.Reset()
+	l.W.Wide(c.Ledger.Announced)
+	l.Post(wire.Ready, l.W.Bytes())
+	c.viewer = c.newViewer(c)
+}

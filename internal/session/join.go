@@ -1,0 +1,205 @@
+package session
+
+import (
+	"crypto/subtle"
+	"errors"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/entrain/entrain/internal/core"
+	"github.com/entrain/entrain/internal/pace"
+	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/transport"
+)
+
+const (
+	admitTimeout  = 10 * time.Second
+	maxAdmitting  = 1024
+	minSpectators = 64
+)
+
+// An applicant is a joiner that Admit is deciding on.
+type applicant struct {
+	conn    transport.Conn
+	hello   wire.Hello
+	since   time.Duration
+	verdict atomic.Pointer[verdict]
+}
+
+type verdict struct {
+	identity core.Identity
+	err      error
+}
+
+// attend deals with what has been left at the desk.
+func (m *Match) attend() {
+	r, abandoned := m.Desk.take()
+	if abandoned != nil {
+		m.finish(abandoned)
+	}
+	for _, b := range r.bots {
+		if i, restored := m.findSeat(b.player); restored {
+			m.seats[i].think = b.think
+		} else {
+			s := m.newSeat(b.player, b.identity)
+			s.bot, s.think = true, b.think
+		}
+	}
+	for _, k := range r.kicks {
+		if i, ok := m.findSeat(k.player); ok && !m.seats[i].leaving {
+			m.expel(m.seats[i], &wire.Ending{Code: wire.Kicked, Text: k.reason})
+		}
+	}
+	for _, c := range r.conns {
+		if refusal := m.greet(c); refusal != nil {
+			m.part(c, refusal)
+		}
+	}
+	m.admitting = slices.DeleteFunc(m.admitting, m.decide)
+}
+
+// greet answers a hello, unless it returns why the joiner is turned away.
+func (m *Match) greet(c transport.Conn) *wire.Ending {
+	if m.ending != nil {
+		return m.Desk.Ending()
+	}
+	h, refusal := wire.ParseHello(c.Info().Hello)
+	if refusal == nil {
+		refusal = h.Check(m.Plan)
+	}
+	if refusal != nil {
+		return refusal
+	}
+	if h.Resume != (wire.Secret{}) && !h.Spectator {
+		if found, refusal := m.resume(c, h); found {
+			return refusal
+		}
+	}
+	switch {
+	case m.Ended:
+		return &wire.Ending{Code: wire.Ended}
+	case m.Admit == nil:
+		return m.welcome(c, h, core.Identity{Data: h.Data})
+	case len(m.admitting) == maxAdmitting:
+		return wire.Endingf(wire.Full, "too many are joining at once: try again")
+	}
+	a := &applicant{conn: c, hello: h, since: m.Now}
+	m.admitting = append(m.admitting, a)
+	m.Admit(h, func(id core.Identity, err error) { a.verdict.Store(&verdict{id, err}) })
+	return nil
+}
+
+func sameSecret(a, b wire.Secret) bool { return subtle.ConstantTimeCompare(a[:], b[:]) == 1 }
+
+// resume gives a joiner the seat that it has the secret of. It reports false if
+// the joiner is to be treated as new.
+func (m *Match) resume(c transport.Conn, h wire.Hello) (found bool, refusal *wire.Ending) {
+	for _, s := range m.seats {
+		switch {
+		case s.leaving || !sameSecret(s.secret, h.Resume):
+		case s.instance == h.Instance && s.attempt >= h.Attempt:
+			return true, &wire.Ending{Code: wire.Replaced}
+		case h.Returning && s.instance != h.Instance && s.Peer != nil: // it has been resumed meanwhile
+			return true, &wire.Ending{Code: wire.Replaced}
+		default:
+			m.connect(c, h, s)
+			return true, nil
+		}
+	}
+	if !h.Returning {
+		return false, nil
+	}
+	if i := slices.IndexFunc(m.banished, func(b banishment) bool { return sameSecret(b.secret, h.Resume) }); i >= 0 {
+		return true, m.banished[i].ending
+	}
+	return true, wire.Endingf(wire.Connection, "the seat is no longer held")
+}
+
+// decide acts on Admit's verdict, and reports whether there was one.
+func (m *Match) decide(a *applicant) bool {
+	var refusal *wire.Ending
+	switch v := a.verdict.Load(); {
+	case v == nil && m.Now-a.since < admitTimeout:
+		return false
+	case v == nil:
+		refusal = wire.Endingf(wire.Refused, "the server took too long to decide")
+	case errors.Is(v.err, wire.Rules):
+		refusal = wire.Endingf(wire.Refused, "the server failed while deciding")
+	case v.err != nil:
+		refusal = &wire.Ending{Code: wire.Refused, Text: v.err.Error()}
+	case m.Ended:
+		refusal = &wire.Ending{Code: wire.Ended}
+	default:
+		refusal = m.welcome(a.conn, a.hello, v.identity)
+	}
+	if refusal != nil {
+		m.part(a.conn, refusal)
+	}
+	return true
+}
+
+// welcome finds a place for a joiner who has been admitted.
+func (m *Match) welcome(c transport.Conn, h wire.Hello, id core.Identity) *wire.Ending {
+	if err := checkIdentity(id); err != nil {
+		return &wire.Ending{Code: wire.Refused, Text: err.Error()}
+	}
+	if h.Spectator {
+		if limit := max(m.MaxPlayers, minSpectators); m.spectators() >= limit {
+			return wire.Endingf(wire.Full, "%d spectators are watching already", limit)
+		}
+		m.connect(c, h, nil)
+		return nil
+	}
+	for _, s := range m.seats {
+		if id.Account != "" && s.identity.Account == id.Account && s.Peer == nil && !s.bot && !s.leaving {
+			m.Entropy(s.secret[:])
+			m.connect(c, h, s)
+			return nil
+		}
+	}
+	p := m.Desk.reserve()
+	if p == 0 {
+		return m.Desk.full()
+	}
+	id.Data = slices.Clone(id.Data)
+	s := m.newSeat(p, id)
+	m.Entropy(s.secret[:])
+	m.connect(c, h, s)
+	return nil
+}
+
+func (m *Match) spectators() (n int) {
+	for _, p := range m.peers {
+		if p.Seat == nil && !p.Gone {
+			n++
+		}
+	}
+	return n
+}
+
+// connect makes a peer, for a seat or for a spectator, and sends it the terms.
+// Joining, resuming and spectating are the same from here on.
+func (m *Match) connect(c transport.Conn, h wire.Hello, s *Seat) {
+	p := &Peer{m: m, Seat: s, Throttle: pace.NewThrottle(m.Now, m.Bandwidth), Counters: new(Counters), heardAt: m.Now, since: m.Now}
+	p.open(c)
+	p.Info, p.onPacket = c.Info(), p.packet
+	terms := wire.Terms{Timing: m.Timing, Match: m.id, Announced: m.log.last, Setup: m.Setup}
+	if s != nil {
+		if s.Peer != nil {
+			s.Peer.drop(&wire.Ending{Code: wire.Replaced})
+		}
+		s.Peer, s.leaving, s.instance, s.attempt = p, false, h.Instance, h.Attempt
+		s.Inputs.Restart()
+		p.Player, p.Counters = s.Player, &s.Counters
+		terms.Player, terms.Identity, terms.Secret, terms.Commands = s.Player, s.identity, s.secret, s.commands.received
+		terms.Key = core.KeyOf(m.Seed).For(s.Player)
+	}
+	if m.Mode.SyncsInputs() {
+		terms.Key = core.KeyOf(m.Seed)
+	}
+	m.scratch.Reset()
+	terms.Write(&m.scratch)
+	p.Post(wire.Welcome, m.scratch.Bytes())
+	m.peers = append(m.peers, p)
+}

@@ -1,0 +1,288 @@
+package session
+
+import (
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/entrain/entrain/internal/bits"
+	"github.com/entrain/entrain/internal/core"
+	"github.com/entrain/entrain/internal/input"
+	"github.com/entrain/entrain/internal/pace"
+	"github.com/entrain/entrain/internal/record"
+	"github.com/entrain/entrain/internal/rules"
+	"github.com/entrain/entrain/internal/save"
+	"github.com/entrain/entrain/internal/schema"
+	"github.com/entrain/entrain/internal/wire"
+)
+
+// An Engine tells a match's peers what happens in it.
+type Engine interface {
+	// Attach takes on a peer that has prepared. The engine sets its Loaded.
+	Attach(p *Peer) Feed
+	// Hold reports whether a tick that is due must wait.
+	Hold(tick uint64) bool
+	// Glance returns what the glance of p's input for a tick counts as.
+	Glance(p *Peer, tick uint64, claimed core.Glance) core.Glance
+	// Rewind answers Seen for a glance that is not zero.
+	Rewind(w *schema.World, p core.Player, saw core.Glance) *schema.World
+	// Ticked follows each tick. After the last, it goes on with no events and
+	// with only the number of the turn changing.
+	Ticked(events []rules.Event)
+	// Send ends each Update.
+	Send()
+}
+
+// A Feed is an engine's half of one peer. Its methods fail r if it is malformed.
+type Feed interface {
+	// Trailer reads what follows a batch of inputs.
+	Trailer(r *bits.Reader)
+	// Message reads a reliable message of a kind that the match does not know.
+	Message(kind wire.Kind, r *bits.Reader)
+	// Acked notes that a packet arrived.
+	Acked(seq uint64)
+	// Drained reports, after the end, whether the peer has the last state.
+	Drained() bool
+}
+
+// A Match is the server's side of a session. Only its Desk is safe for concurrent use.
+type Match struct {
+	clock
+	Config
+	Desk  *Desk
+	Plan  *schema.Plan
+	Rate  pace.Rate
+	World *schema.World
+	// Turn is that of the last tick.
+	Turn core.Turn
+	// Started is set once MinPlayers have loaded, and Ended once the rules end the match.
+	Started, Ended bool
+
+	engine   Engine
+	runner   *rules.Runner
+	recorder *record.Recorder
+	inputs   input.Rules
+	id       uint64
+	epoch    time.Duration // the match's time, less Now
+	stepped  uint64        // the last tick that the rules ran
+	endedAt  time.Duration
+	ending   *wire.Ending // set once all peers have been told to go
+
+	seats     []*Seat // in player order
+	peers     []*Peer
+	admitting []*applicant
+	parting   []parting
+	banished  []banishment
+	log       announcements
+	unheard   []rules.Event // those of Init, for the first tick
+	rewound   []core.Player
+
+	held      bool // the engine has held a tick, and the match has not caught up since
+	totals    Stats
+	published time.Duration
+	inbox     inbox
+	scratch   bits.Writer
+	reader    bits.Reader
+}
+
+// NewMatch makes or restores the first state. newEngine is called after that.
+func NewMatch(plan *schema.Plan, c Config, newEngine func(*Match) Engine) (*Match, error) {
+	m := &Match{Config: c, Plan: plan, Rate: pace.Rate(plan.TickRate), inputs: inputRules(plan, c.Timing)}
+	m.Desk, m.id = &Desk{plan: plan, capacity: c.MaxPlayers}, m.random()
+	saved := &save.Match{}
+	if c.Restore != nil {
+		var err error
+		if saved, err = save.Read(c.Restore, plan); err != nil {
+			return nil, fmt.Errorf("entrain: Restore: %w", err)
+		}
+	}
+	if m.Seed = cmp.Or(c.Seed, saved.Seed, m.random()); c.Setup == nil {
+		m.Setup = saved.Setup
+	}
+	var err error
+	if m.World, err = rules.Prepare(plan, m.Setup); err != nil {
+		return nil, err
+	}
+	m.runner = rules.NewRunner(plan, core.KeyOf(m.Seed))
+	m.runner.Rewind = m.rewind
+	if c.Restore != nil {
+		m.restore(saved)
+	} else if err := m.init(); err != nil {
+		return nil, err
+	}
+	m.engine = newEngine(m)
+	if c.Record != nil {
+		m.recorder = record.NewRecorder(c.Record, record.Header{Timing: c.Timing, Seed: m.Seed, Setup: m.Setup}, m.World, &m.Turn)
+	}
+	m.publish()
+	return m, nil
+}
+
+func (m *Match) random() uint64 {
+	var b [8]byte
+	m.Entropy(b[:])
+	return binary.LittleEndian.Uint64(b[:]) | 1
+}
+
+func (m *Match) init() error {
+	err := m.runner.Init(m.World)
+	m.unheard = slices.Clone(m.runner.Events)
+	return err
+}
+
+func (m *Match) restore(saved *save.Match) {
+	m.World.Set(saved.World)
+	m.Turn.Tick, m.stepped = saved.Tick, saved.Tick
+	m.Desk.restore(saved)
+	for _, s := range saved.Seats {
+		seat := m.newSeat(s.Player, s.Identity)
+		seat.secret, seat.bot, seat.Joined = s.Secret, s.Bot, true
+		m.Turn.Seat(core.Member{Player: s.Player, Identity: s.Identity}, m.Plan.Input.Neutral)
+	}
+}
+
+// Save returns a copy of what a save holds.
+func (m *Match) Save() (*save.Match, error) {
+	if m.ending != nil && m.ending.Code == wire.Rules {
+		return nil, errors.New("entrain: the rules failed, so the world may be half stepped and cannot be saved")
+	}
+	saved := &save.Match{Tick: m.stepped, Seed: m.Seed, Setup: m.Setup, World: m.World.Sibling(), Generations: m.Desk.generationsNow()}
+	saved.World.Set(m.World)
+	for _, s := range m.seats {
+		if s.Joined { // one that is leaving too, so that the rules hear of it in the end
+			kept := save.Seat{Player: s.Player, Identity: s.identity, Secret: s.secret, Bot: s.bot}
+			if s.leaving {
+				kept.Secret, kept.Identity.Account = wire.Secret{}, ""
+			}
+			saved.Seats = append(saved.Seats, kept)
+		}
+	}
+	return saved, nil
+}
+
+// Tick returns the last tick that the rules ran.
+func (m *Match) Tick() uint64 { return m.stepped }
+
+// Time returns the match's clock, on which tick n is due at Rate.Time(n).
+func (m *Match) Time() time.Duration {
+	if !m.Started {
+		return m.Rate.Time(m.Turn.Tick)
+	}
+	return m.Now + m.epoch
+}
+
+// Sleep returns how long after the last Update the next one is needed.
+func (m *Match) Sleep() time.Duration {
+	const longest = 50 * time.Millisecond
+	switch wait := m.Rate.Time(m.Turn.Tick+1) - m.Time(); {
+	case !m.Started || m.ending != nil:
+		return longest / 5
+	case wait <= 0 && m.held:
+		return longest / 10
+	default:
+		return min(wait, longest)
+	}
+}
+
+// Update does all that is due at now. An error is final.
+func (m *Match) Update(now time.Time) error {
+	m.advance(now, max(MaxCatchUp, m.Rate.Time(2)))
+	tick := m.Turn.Tick
+	if err := m.play(); err != nil {
+		m.finish(err.(*wire.Ending)) //nolint:errorlint // the rules fail with nothing else
+	}
+	m.seeOff()
+	if tick != m.Turn.Tick || !m.Started || m.ending != nil || m.Now-m.published >= keepAlive {
+		m.publish()
+	}
+	if m.ending != nil && len(m.parting) == 0 {
+		return m.ending
+	}
+	return nil
+}
+
+func (m *Match) play() (err error) {
+	defer rules.Catch(&err)
+	m.attend()
+	if m.ending != nil {
+		return nil
+	}
+	for _, p := range m.peers {
+		p.receive()
+	}
+	m.review()
+	if err := m.runTicks(); err != nil {
+		return err
+	}
+	m.engine.Send()
+	for _, p := range m.peers {
+		p.pump()
+	}
+	for _, p := range m.peers {
+		p.flush()
+	}
+	return nil
+}
+
+// linger is how long a match that has ended waits for peers to get the last state.
+const linger = 10 * time.Second
+
+// review lets go of the peers and seats whose time is up.
+func (m *Match) review() {
+	for _, p := range m.peers {
+		p.review()
+	}
+	m.peers = slices.DeleteFunc(m.peers, func(p *Peer) bool { return p.Gone })
+	for _, s := range m.seats {
+		if s.Peer == nil && s.think == nil && m.Started && m.Now-s.droppedAt >= m.Grace {
+			s.leaving = true
+		}
+	}
+	m.seats = slices.DeleteFunc(m.seats, func(s *Seat) bool { return s.leaving && !s.Joined && m.vacate(s) })
+	if m.Ended && (len(m.peers) == 0 || m.Now-m.endedAt > linger) {
+		m.finish(&wire.Ending{Code: wire.Ended})
+	}
+}
+
+// finish tells everyone to go, unless that has been done.
+func (m *Match) finish(e *wire.Ending) {
+	if m.ending != nil {
+		return
+	}
+	m.ending = e
+	m.Desk.close(e)
+	told := m.Desk.Ending()
+	for _, p := range m.peers {
+		p.drop(told)
+	}
+	for _, a := range m.admitting {
+		m.part(a.conn, told)
+	}
+	m.peers, m.admitting = nil, nil
+	if m.recorder != nil {
+		_ = m.recorder.Close() // Close reports it
+	}
+}
+
+// Close ends the match at once, for the given reason unless it has ended already.
+// It returns the recording's error.
+func (m *Match) Close(e *wire.Ending) error {
+	if m.Ended {
+		e = &wire.Ending{Code: wire.Ended}
+	}
+	m.finish(e)
+	m.attend()
+	for _, p := range m.parting {
+		p.ending.Part(m.wall, p.conn)
+		m.Desk.forget(p.conn)
+	}
+	m.parting = nil
+	m.publish()
+	if m.recorder != nil {
+		return m.recorder.Close()
+	}
+	return nil
+}

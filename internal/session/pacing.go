@@ -1,0 +1,150 @@
+package session
+
+import (
+	"time"
+
+	"github.com/entrain/entrain/internal/channel"
+	"github.com/entrain/entrain/internal/input"
+	"github.com/entrain/entrain/internal/pace"
+	"github.com/entrain/entrain/internal/schema"
+)
+
+const (
+	// leadSlack is how early an input aims to be on top of the link's usual worst.
+	leadSlack = 2 * time.Millisecond
+	// maxFrameTime is the longest frame that inputs are sent early to allow for.
+	maxFrameTime = 60 * time.Millisecond
+	// stalePast is how long after its tick an input is still worth repeating.
+	stalePast = 250 * time.Millisecond
+	// ackInterval is how often a client with nothing else to say answers a stream of seals.
+	ackInterval = 45 * time.Millisecond
+	// ackBurst is how many packets are answered at once in any case.
+	ackBurst      = 24
+	maxExtraSends = 8
+	streamShare   = 700 // bytes of a packet that has inputs too
+)
+
+// pacing is the state of making and sending inputs.
+type pacing struct {
+	intent *input.Intent
+	buffer schema.Ref
+
+	lead      pace.Gauge // the server's time when an input arrives, less ours when it was made
+	inputTime pace.Clock // shows the last tick that should have an input
+	heard     uint64     // the server's tick, as last told
+	frameTime time.Duration
+	batches   channel.Log[uint64] // the newest input of each packet
+	sent      uint64              // the newest input sent
+	sendAt    time.Duration       // the next packet, at a fixed SendRate
+	unacked   int                 // packets accepted since the last was sent
+	late      uint64
+}
+
+// InputBuffer returns where to put an input for TakeInput.
+func (c *Client) InputBuffer() schema.Ref { return c.buffer }
+
+// TakeInput makes what is in the buffer the player's intent.
+func (c *Client) TakeInput() { c.intent.Set(c.buffer, c.Saw) }
+
+func (c *Client) timeFrame(elapsed time.Duration) {
+	if elapsed = min(elapsed, maxFrameTime); elapsed > c.frameTime {
+		c.frameTime += (elapsed - c.frameTime + 3) / 4
+	} else {
+		c.frameTime -= (c.frameTime - elapsed) / 16
+	}
+}
+
+// batching returns how long an input may wait for a packet.
+func (c *Client) batching() time.Duration {
+	if c.config.SendRate == 0 {
+		return 0
+	}
+	return max(0, time.Second/time.Duration(c.config.SendRate)-c.Rate.Time(1))
+}
+
+// Lead returns the offset from Now at which the input clock has inputs arrive just
+// in time. It reports false until there is some idea of that, and for a spectator.
+func (c *Client) Lead() (time.Duration, bool) {
+	// An input is made in the first frame after it is due, up to a frame late.
+	return c.lead.High(c.Now) + c.frameTime + leadSlack, c.lead.Ready()
+}
+
+// ServerOffset returns the best guess at the server's clock, less Now, once there is a Lead.
+func (c *Client) ServerOffset() time.Duration {
+	return c.lead.Median(c.Now) - c.batching() - c.Link.RTT/2
+}
+
+// MakeInputs steers the input clock toward an offset from Now, gives an input to
+// each tick that it has reached, and returns its time.
+func (c *Client) MakeInputs(offset time.Duration) time.Duration {
+	now, s := c.inputTime.Steer(c.Now, offset), c.Source
+	due := min(c.Rate.Ticks(now), c.heard+s.Horizon)
+	from := s.Newest + 1
+	if s.Newest == 0 || due > s.Newest+c.Rate.Ticks(MaxCatchUp)+1 {
+		from = max(due, 1)
+	}
+	for tick := from; tick <= due; tick++ {
+		s.Make(tick, c.intent, c.Saw, c.Now)
+		c.Outbox.post(c.Link, tick)
+	}
+	c.config.Hello.Returning = true
+	return now
+}
+
+func (c *Client) acked() {
+	for _, a := range c.Link.Acks {
+		if newest := c.batches.Get(a.Seq); newest != nil && c.Source != nil {
+			c.Source.Ack(*newest)
+		}
+	}
+}
+
+// transmit sends the packets that are due.
+func (c *Client) transmit() {
+	l, s := c.Link, c.Source
+	l.Expire(c.Now)
+	playing := s != nil && s.Newest != 0
+	idle := playing && !c.Terms.Mode.SyncsInputs() && s.Idle() && l.Backlog() == 0
+	since := c.Now - l.sentAt
+	due := since >= keepAlive || l.Due()
+	if playing && !idle {
+		due = due || s.Newest > c.sent || l.Owed() && since >= max(ackInterval, c.Rate.Time(1)/2)
+	} else {
+		due = due || l.Owed() && (since >= ackInterval || !c.Terms.Mode.SyncsInputs())
+	}
+	if rate := time.Duration(c.config.SendRate); playing && rate > 0 && due {
+		// Half a frame early is as near to on time as half a frame late.
+		if due = c.Now+c.frameTime/2 >= c.sendAt; due {
+			c.sendAt = max(c.sendAt, c.Now-c.frameTime) + time.Second/rate
+		}
+	}
+	if !due && c.unacked < ackBurst || c.viewer == nil && !l.Owed() {
+		return
+	}
+	c.sendPacket(playing, idle)
+	for i := 0; i < maxExtraSends && l.Due(); i++ {
+		c.sendPacket(false, false)
+	}
+	_ = l.Conn.Flush() // Receive reports a failure
+}
+
+func (c *Client) sendPacket(inputs, idle bool) {
+	l, room := c.Link, c.Link.StreamRoom(0)
+	if inputs {
+		room = min(streamShare, l.StreamRoom(c.Source.MaxBits()+TrailerBits))
+	}
+	seq := l.Begin(&l.W, c.Now, room)
+	if l.W.Flag(inputs) {
+		past := c.heard - min(c.heard, c.Rate.Ticks(stalePast))
+		if c.Terms.Mode.SyncsInputs() { // a tick may be held for an input, however old
+			past = 0
+		}
+		c.Source.Write(&l.W, past, idle, l.Room()-TrailerBits)
+		c.viewer.Trailer(&l.W)
+		c.batches.Put(seq, c.Source.Newest)
+		c.sent = c.Source.Newest
+	}
+	c.Totals.BytesOut += uint64(l.send(&c.clock))
+	c.Totals.PacketsOut++
+	c.unacked = 0
+}

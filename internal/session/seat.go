@@ -1,0 +1,84 @@
+package session
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/entrain/entrain/internal/core"
+	"github.com/entrain/entrain/internal/input"
+	"github.com/entrain/entrain/internal/schema"
+	"github.com/entrain/entrain/internal/wire"
+)
+
+// A Seat is a player's place in a match. It outlasts connections.
+type Seat struct {
+	Player core.Player
+	Peer   *Peer // nil for a bot, and while the seat is held
+	Inputs *input.Queue
+	// Joined is set once the rules have been told of the player.
+	Joined   bool
+	Counters Counters
+	// Desync is the client's report of its last desync.
+	Desync string
+
+	identity          core.Identity
+	secret            wire.Secret
+	instance, attempt uint32 // of the last hello
+	bot               bool
+	think             Brain // nil for a restored bot that no one has taken up
+	commands          commandQueue
+	joinedAt          uint64
+	droppedAt         time.Duration
+	leaving           bool
+}
+
+// A Brain returns a bot's input.
+type Brain func(w *schema.World, p core.Player) schema.Ref
+
+// Applied returns how many of the seat's commands have been dealt with.
+func (s *Seat) Applied() uint64 { return s.commands.applied() }
+
+func (s *Seat) playing() bool {
+	return !s.leaving && (s.think != nil || s.Peer != nil && s.Peer.Loaded)
+}
+
+func (m *Match) findSeat(p core.Player) (int, bool) {
+	return slices.BinarySearchFunc(m.seats, p, func(s *Seat, p core.Player) int { return cmp.Compare(s.Player, p) })
+}
+
+func (m *Match) newSeat(p core.Player, id core.Identity) *Seat {
+	s := &Seat{Player: p, Inputs: input.NewQueue(m.inputs), identity: id, droppedAt: m.Now}
+	i, _ := m.findSeat(p)
+	m.seats = slices.Insert(m.seats, i, s)
+	return s
+}
+
+// vacate frees a seat that is being removed from the list, and returns true.
+func (m *Match) vacate(s *Seat) bool {
+	m.totals.Total.add(&s.Counters)
+	m.Desk.free(s.Player)
+	return true
+}
+
+// A banishment remembers why a seat was taken away, for a client that missed the
+// farewell and comes back.
+type banishment struct {
+	secret wire.Secret
+	ending *wire.Ending
+}
+
+const maxBanished = 1024
+
+// expel takes a seat away.
+func (m *Match) expel(s *Seat, e *wire.Ending) {
+	if s.Peer != nil {
+		s.Peer.drop(e)
+	}
+	if s.leaving = true; !s.bot {
+		if len(m.banished) == maxBanished {
+			m.banished = slices.Delete(m.banished, 0, 1)
+		}
+		m.banished = append(m.banished, banishment{s.secret, e})
+	}
+}

@@ -1,0 +1,134 @@
+package session
+
+import (
+	"slices"
+
+	"github.com/entrain/entrain/internal/core"
+	"github.com/entrain/entrain/internal/rules"
+	"github.com/entrain/entrain/internal/schema"
+)
+
+// runTicks starts the match if it can, and runs the ticks that are due.
+func (m *Match) runTicks() error {
+	if m.ending != nil || !m.Started && !m.start() {
+		return nil
+	}
+	due := m.Rate.Ticks(m.Time())
+	for n := m.Rate.Ticks(MaxCatchUp) + 1; n > 0 && m.Turn.Tick < due; n-- {
+		if m.Ended {
+			m.Turn.Next()
+			m.engine.Ticked(nil)
+			continue
+		}
+		if m.engine.Hold(m.Turn.Tick + 1) {
+			m.held = true
+			return nil
+		}
+		if m.Turn.Tick+1 < due && !m.held {
+			m.totals.LateTicks++
+		}
+		if err := m.step(); err != nil {
+			return err
+		}
+	}
+	m.held = m.held && m.Turn.Tick < due
+	return nil
+}
+
+func (m *Match) start() bool {
+	loaded := 0
+	for _, s := range m.seats {
+		if s.playing() {
+			loaded++
+		}
+	}
+	if loaded < m.MinPlayers {
+		return false
+	}
+	m.Started, m.epoch = true, m.Time()-m.Now
+	for _, s := range m.seats {
+		s.droppedAt = m.Now
+	}
+	return true
+}
+
+func (m *Match) step() error {
+	m.Turn.Next()
+	m.seatPlayers()
+	m.Turn.Commands = m.Desk.takeCommands(m.Turn.Commands)
+	i := 0
+	for _, s := range m.seats {
+		if s.Joined {
+			m.gather(s, i)
+			i++
+		}
+	}
+	m.rewound = m.rewound[:0]
+	if err := m.runner.Step(m.World, &m.Turn); err != nil {
+		return err
+	}
+	m.stepped, m.totals.Ticks = m.Turn.Tick, m.totals.Ticks+1
+	if m.runner.Ended() || m.stepped == core.MaxTick-uint64(m.Rate)*60 {
+		m.Ended, m.endedAt = true, m.Now
+	}
+	events := m.runner.Events
+	if m.unheard != nil {
+		events, m.unheard = append(m.unheard, events...), nil
+	}
+	m.announce(events)
+	m.engine.Ticked(events)
+	if m.recorder != nil {
+		m.recorder.Tick(m.World, &m.Turn, m.rewound)
+	}
+	for _, f := range m.Desk.observers() {
+		f(m.World, m.stepped, events)
+	}
+	return nil
+}
+
+// seatPlayers puts the joins and leaves into the turn.
+func (m *Match) seatPlayers() {
+	m.seats = slices.DeleteFunc(m.seats, func(s *Seat) bool {
+		switch {
+		case s.leaving && s.Joined:
+			i, _ := m.Turn.Find(s.Player)
+			m.Turn.Leave(i)
+			return m.vacate(s)
+		case !s.Joined && s.playing():
+			s.Joined, s.joinedAt = true, m.Turn.Tick
+			m.Turn.Join(core.Member{Player: s.Player, Identity: s.identity}, m.Plan.Input.Neutral)
+		}
+		return false
+	})
+}
+
+// gather puts a seat's input and commands into the turn, as its ith member's.
+func (m *Match) gather(s *Seat, i int) {
+	tick, member, words := m.Turn.Tick, &m.Turn.Members[i], m.Turn.Input(i)
+	member.Connected, member.Saw = s.playing(), core.Glance{}
+	if s.bot {
+		if s.think != nil && s.joinedAt != tick {
+			m.Plan.Input.Pack(words, s.think(m.World, s.Player))
+		}
+		return
+	}
+	saw, onTime := s.Inputs.Take(tick, words)
+	if p := s.Peer; p != nil && p.firstInput != 0 && tick >= p.firstInput {
+		member.Saw = m.engine.Glance(p, tick, saw)
+		if s.Counters.Inputs++; !onTime && !s.Inputs.Idle {
+			s.Counters.LateInputs++
+			p.late++
+		}
+	}
+	m.Turn.Commands = s.commands.take(m.Turn.Commands, s.Player, tick)
+}
+
+func (m *Match) rewind(w *schema.World, p core.Player, saw core.Glance) *schema.World {
+	if i, ok := slices.BinarySearch(m.rewound, p); !ok {
+		m.rewound = slices.Insert(m.rewound, i, p)
+	}
+	return m.engine.Rewind(w, p, saw)
+}
+
+// An Observer is called after each tick.
+type Observer func(w *schema.World, tick uint64, events []rules.Event)

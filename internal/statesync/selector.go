@@ -1,0 +1,216 @@
+package statesync
+
+import (
+	"slices"
+
+	"github.com/entrain/entrain/internal/core"
+	"github.com/entrain/entrain/internal/delta"
+	"github.com/entrain/entrain/internal/history"
+	"github.com/entrain/entrain/internal/interest"
+	"github.com/entrain/entrain/internal/schema"
+)
+
+// A selector captures a snapshot and decides which rows each client gets, and in
+// which lanes. It is the only part of a snapshot that calls the game's hooks.
+type selector struct {
+	store *history.Store
+	// rows are, for each lane, the captured rows by their place in the table.
+	rows   [][]*history.Row
+	tables []tableLanes
+	inputs int // the lane, or -1
+
+	bySeat []*feed
+	grid   interest.Grid
+	wanted []bool       // by place in the table being selected
+	all    []delta.Pick // every place, at full weight
+	radii  []float64
+
+	// The table and client in hand, for see.
+	world  *schema.World
+	table  *schema.Rows
+	lanes  tableLanes
+	feed   *feed
+	onSeen func(row int32, weight uint8)
+}
+
+// tableLanes are the lanes of one table, or -1.
+type tableLanes struct{ owner, predictors, everyone int }
+
+const fullWeight = 255
+
+func newSelector(store *history.Store) selector {
+	s := selector{store: store, rows: make([][]*history.Row, len(store.Lanes)), inputs: -1}
+	for range store.Plan.Tables {
+		s.tables = append(s.tables, tableLanes{-1, -1, -1})
+	}
+	for i, l := range store.Lanes {
+		switch l.Audience {
+		case history.Owner:
+			s.tables[l.Table].owner = i
+		case history.Predictors:
+			s.tables[l.Table].predictors = i
+		case history.Everyone:
+			s.tables[l.Table].everyone = i
+		case history.Inputs:
+			s.inputs = i
+		}
+	}
+	return s
+}
+
+// run captures a snapshot, fills the picks of the feeds, and returns how many there are.
+func (s *selector) run(w *schema.World, turn *core.Turn, feeds []*feed, snapshot, floor uint64) (picked int) {
+	if s.world = w; s.onSeen == nil {
+		s.onSeen = s.see
+	}
+	clear(s.bySeat)
+	s.radii = s.radii[:0]
+	for _, f := range feeds {
+		f.owners = f.owners[:0]
+		if n := f.Player.Seat() + 1; n > len(s.bySeat) {
+			s.bySeat = append(s.bySeat, make([]*feed, n-len(s.bySeat))...)
+		}
+		if s.bySeat[f.Player.Seat()] = f; w.Plan.Sight != nil {
+			f.sight = w.Plan.Sight(w, f.Player)
+			s.radii = append(s.radii, f.sight.Radius)
+		}
+	}
+	s.radii = slices.DeleteFunc(s.radii, func(r float64) bool { return !(r > 0) })
+	slices.Sort(s.radii)
+	for k := range w.Tables {
+		s.table, s.lanes = &w.Tables[k], s.tables[k]
+		s.selectTable(feeds, snapshot, floor)
+	}
+	if s.inputs >= 0 {
+		s.selectInputs(turn, feeds, snapshot, floor)
+	}
+	for _, f := range feeds {
+		for _, picks := range f.picks {
+			picked += len(picks)
+		}
+	}
+	return picked
+}
+
+func (s *selector) selectTable(feeds []*feed, snapshot, floor uint64) {
+	t, lanes := s.table, s.lanes
+	if lanes.everyone >= 0 {
+		s.rows[lanes.everyone] = s.store.CaptureTable(s.rows[lanes.everyone][:0], s.store.Lanes[lanes.everyone], s.world, snapshot, floor)
+	}
+	if lanes.owner >= 0 {
+		s.pickOwned(feeds)
+		s.captureWanted(lanes.owner, snapshot, floor)
+	}
+	if lanes.everyone < 0 && lanes.predictors < 0 {
+		return
+	}
+	sighted := s.world.Plan.Sight != nil && t.Dimensions() > 0
+	if sighted && len(s.radii) > 0 {
+		s.grid.Points = s.grid.Points[:0]
+		for i := range t.IDs {
+			s.grid.Points = append(s.grid.Points, t.Place(t.Row(i)))
+		}
+		s.grid.Build(t.Dimensions(), s.radii[len(s.radii)/2])
+	}
+	s.wanted = append(s.wanted[:0], make([]bool, len(t.IDs))...)
+	for _, f := range feeds {
+		s.pickSeen(f, sighted)
+	}
+	if lanes.predictors >= 0 {
+		s.captureWanted(lanes.predictors, snapshot, floor)
+	}
+}
+
+// pickOwned gives each player its own rows.
+func (s *selector) pickOwned(feeds []*feed) {
+	lane := s.lanes.owner
+	for _, f := range feeds {
+		f.picks[lane] = f.picks[lane][:0]
+	}
+	s.wanted = append(s.wanted[:0], make([]bool, len(s.table.IDs))...)
+	for i, m := range s.table.Metas {
+		if seat := m.Owner.Seat(); seat != 0 && seat < len(s.bySeat) {
+			if f := s.bySeat[seat]; f != nil && f.Player == m.Owner {
+				f.picks[lane], s.wanted[i] = append(f.picks[lane], delta.Pick{Index: int32(i), Weight: fullWeight}), true
+			}
+		}
+	}
+}
+
+// pickSeen gives a client the rows of others that it may see.
+func (s *selector) pickSeen(f *feed, sighted bool) {
+	t, lanes := s.table, s.lanes
+	for _, lane := range [...]int{lanes.everyone, lanes.predictors} {
+		if lane >= 0 {
+			f.picks[lane] = f.picks[lane][:0]
+		}
+	}
+	switch s.feed = f; {
+	case sighted:
+		s.grid.Query(interest.Point{f.sight.X, f.sight.Y, f.sight.Z}, f.sight.Radius, s.onSeen)
+	case t.VisibleTo != nil || lanes.predictors >= 0:
+		for i := range t.IDs {
+			s.see(int32(i), fullWeight)
+		}
+	default: // all but its own, in runs
+		for len(s.all) < len(t.IDs) {
+			s.all = append(s.all, delta.Pick{Index: int32(len(s.all)), Weight: fullWeight})
+		}
+		picks, next := f.picks[lanes.everyone], int32(0)
+		for i := 0; lanes.owner >= 0 && i < len(f.picks[lanes.owner]); i++ {
+			own := f.picks[lanes.owner][i].Index
+			picks, next = append(picks, s.all[next:own]...), own+1
+		}
+		f.picks[lanes.everyone] = append(picks, s.all[next:len(t.IDs)]...)
+	}
+}
+
+// see picks a row that is within the client's sight, if the hooks allow.
+func (s *selector) see(row int32, weight uint8) {
+	t, f := s.table, s.feed
+	owner := t.Metas[row].Owner
+	if owner == f.Player && owner != 0 || t.VisibleTo != nil && !t.VisibleTo(t.Store.At(int(row)), s.world, f.Player) {
+		return
+	}
+	if lane := s.lanes.everyone; lane >= 0 {
+		f.picks[lane] = append(f.picks[lane], delta.Pick{Index: row, Weight: weight})
+	}
+	lane := s.lanes.predictors
+	if lane >= 0 && (t.Tag.Has(schema.Predict) || f.Player != 0 && t.PredictedBy(t.Store.At(int(row)), s.world, f.Player)) {
+		f.picks[lane], s.wanted[row] = append(f.picks[lane], delta.Pick{Index: row, Weight: weight}), true
+		if owner != 0 && f.Player != 0 && weight > 0 {
+			f.owners = append(f.owners, owner)
+		}
+	}
+}
+
+func (s *selector) captureWanted(lane int, snapshot, floor uint64) {
+	c, rows := s.store.Capture(s.store.Lanes[lane], snapshot, floor), s.rows[lane][:0]
+	for i, wanted := range s.wanted {
+		if rows = append(rows, nil); wanted {
+			rows[i] = c.Row(s.table, i)
+		}
+	}
+	c.Done()
+	s.rows[lane] = rows
+}
+
+// selectInputs gives each client the inputs of those whose rows it predicts.
+func (s *selector) selectInputs(turn *core.Turn, feeds []*feed, snapshot, floor uint64) {
+	c, rows := s.store.Capture(s.store.Lanes[s.inputs], snapshot, floor), s.rows[s.inputs][:0]
+	for i, m := range turn.Members {
+		rows = append(rows, c.Input(m.Player, turn.Input(i)))
+	}
+	c.Done()
+	s.rows[s.inputs] = rows
+	for _, f := range feeds {
+		picks := f.picks[s.inputs][:0]
+		slices.Sort(f.owners)
+		for _, p := range slices.Compact(f.owners) {
+			if i, ok := turn.Find(p); ok {
+				picks = append(picks, delta.Pick{Index: int32(i), Weight: fullWeight})
+			}
+		}
+		f.picks[s.inputs] = picks
+	}
+}

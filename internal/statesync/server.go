@@ -1,0 +1,155 @@
+// Package statesync is the engine of the Predicted and Delayed modes: the server
+// sends snapshots of state, and a client interpolates between them and may predict
+// its own rows ahead of them.
+//
+// A snapshot is one or more packets, each of which decodes alone:
+//
+//	number     1 bit and, if set, all of it (Wide); or else its low 12 bits
+//	first      1 bit and, if set:
+//	  report     on the client's inputs
+//	  commands   1 bit and, if set, how many have been applied (Wide)
+//	  missed     1 bit: the client's prediction was wrong, however slightly
+//	  loading    1 bit and, if set, the progress (7 bits)
+//	  complete   1 bit: this packet has all the emitted events that are outstanding
+//	events     each after a 1 bit, and then a 0 bit
+//	piece      1 bit and, if set, a piece of package delta
+//
+// After a batch of inputs, a predicting client adds 1 bit and, if set, the low 6
+// bits of a snapshot's number and a 16-bit hash of what it predicts for it.
+package statesync
+
+import (
+	"slices"
+	"time"
+
+	"github.com/entrain/entrain/internal/core"
+	"github.com/entrain/entrain/internal/delta"
+	"github.com/entrain/entrain/internal/history"
+	"github.com/entrain/entrain/internal/pace"
+	"github.com/entrain/entrain/internal/present"
+	"github.com/entrain/entrain/internal/rules"
+	"github.com/entrain/entrain/internal/schema"
+	"github.com/entrain/entrain/internal/session"
+	"github.com/entrain/entrain/internal/wire"
+)
+
+const (
+	numberBits   = 12
+	progressBits = 7
+	claimBits    = 6
+	hashBits     = 16
+)
+
+// Server is the engine's side of a match.
+type Server struct {
+	m        *session.Match
+	store    *history.Store
+	rewinder *present.Rewinder
+	trainer  *delta.Trainer
+	encoders [session.MaxWorkers]*delta.Encoder
+	selector selector
+
+	feeds    []*feed
+	due      []*feed // those that get the snapshot being taken
+	first    uint64  // the first snapshot taken
+	snapshot uint64  // the last
+	job      func(worker, i int)
+}
+
+// NewServer returns the engine for a match.
+func NewServer(m *session.Match) session.Engine {
+	predicting := m.Mode == wire.Predicted
+	store := history.NewStore(m.Plan, pace.Cadence{Rate: m.Rate, SendRate: m.SendRate}, predicting)
+	s := &Server{
+		m: m, store: store, rewinder: present.NewRewinder(store, m.World, predicting),
+		trainer: delta.NewTrainer(store), selector: newSelector(store),
+	}
+	s.job = s.encode
+	return s
+}
+
+// Attach implements session.Engine.
+func (s *Server) Attach(p *session.Peer) session.Feed {
+	f := &feed{Peer: p, s: s, sender: delta.NewSender(s.trainer, p), picks: make([][]delta.Pick, len(s.store.Lanes))}
+	p.Loaded, s.feeds = true, append(s.feeds, f)
+	return f
+}
+
+// Hold implements session.Engine. State sync waits for no one.
+func (s *Server) Hold(uint64) bool { return false }
+
+// viewSlack is how much longer than two snapshots a client's view may be delayed,
+// beyond what its jitter explains.
+const viewSlack = 80 * time.Millisecond
+
+// Glance implements session.Engine. A client is held to the lag that it is seen to
+// have: its round trip, how early its inputs come, and a fair view delay.
+func (s *Server) Glance(p *session.Peer, tick uint64, claimed core.Glance) core.Glance {
+	cadence := s.store.Cadence
+	early := s.m.Rate.Time(max(p.Seat.Inputs.Newest, tick) - tick)
+	lag := p.RTT + 4*p.Jitter + early + 2*cadence.Interval() + viewSlack
+	g := present.Bound(claimed, tick, cadence, min(s.m.MaxRewind, lag))
+	if s.first == 0 || cadence.Snapshot(g.At/core.Subticks) < s.first+uint64(g.Behind) {
+		return core.Glance{}
+	}
+	return g
+}
+
+// Rewind implements session.Engine.
+func (s *Server) Rewind(w *schema.World, p core.Player, saw core.Glance) *schema.World {
+	return s.rewinder.Rewind(w, p, saw)
+}
+
+// Ticked implements session.Engine.
+func (s *Server) Ticked(events []rules.Event) {
+	s.feeds = slices.DeleteFunc(s.feeds, func(f *feed) bool { return f.Gone })
+	for _, e := range events {
+		if e.Final || len(s.feeds) == 0 {
+			continue
+		}
+		audience := rules.AudienceOf(s.m.Plan, e, true)
+		for _, f := range s.feeds {
+			if f.joined() && audience.Includes(s.m.World, f.Player) {
+				f.emit(e)
+			}
+		}
+	}
+	if snapshot, ok := s.store.Cadence.Due(s.m.Turn.Tick); ok {
+		s.take(snapshot)
+	}
+}
+
+// Send implements session.Engine. Snapshots have gone already, as they were taken.
+func (s *Server) Send() {}
+
+// take captures a snapshot, and sends it to those who can take it.
+func (s *Server) take(snapshot uint64) {
+	if s.snapshot = snapshot; s.first == 0 {
+		s.first = snapshot
+	}
+	floor := snapshot - min(snapshot, present.RewindDepth(s.store.Cadence, s.m.MaxRewind))
+	// When catching up, only the last of several snapshots is worth sending.
+	overtaken := s.m.Rate.Ticks(s.m.Time()) >= s.store.Cadence.Tick(snapshot+2)
+	s.due = s.due[:0]
+	for _, f := range s.feeds {
+		if floor = min(floor, f.sender.Floor(snapshot)); !overtaken && f.ready() {
+			s.due = append(s.due, f)
+		}
+	}
+	work := s.selector.run(s.m.World, &s.m.Turn, s.due, snapshot, floor)
+	if len(s.due) == 0 {
+		return
+	}
+	pupil := s.trainer.Choose(len(s.due))
+	s.m.Spread(len(s.due), work, s.job)
+	if pupil >= 0 {
+		s.trainer.Sample(s.due[pupil].sender)
+	}
+}
+
+func (s *Server) encode(worker, i int) {
+	if s.encoders[worker] == nil {
+		s.encoders[worker] = delta.NewEncoder(s.store)
+	}
+	s.due[i].send(s.encoders[worker])
+}

@@ -1,0 +1,78 @@
+package entrain
+
+import (
+	"time"
+
+	"github.com/entrain/entrain/sim"
+)
+
+// ServerStats describes a match. Counters are totals, and bytes are those of
+// Entrain's packets, before the transport adds its own.
+type ServerStats struct {
+	_ [0]func()
+
+	Mode       Mode
+	Tick       uint64        // the last tick that was run
+	Started    bool          // false while waiting for MinPlayers
+	Ticks      uint64        // ticks run by this server
+	LateTicks  uint64        // those that began over a tick late for want of processor time
+	Busy       time.Duration // real time spent stepping, receiving and sending
+	MaxPlayers int
+	Spectators int
+	Players    []PlayerStats // everyone who holds a seat, in player order
+	Total      Counters      // of everyone who has been in the match
+}
+
+// PlayerStats describes one player.
+type PlayerStats struct {
+	_ [0]func()
+
+	Player    sim.Player
+	Identity  sim.Identity
+	Bot       bool
+	Connected bool
+	Transport string // such as "udp"; empty unless there is a connection
+	RTT       time.Duration
+	Loss      float64 // the recent share of packets sent that did not arrive
+	Desync    string  // the client's report of its last desync; untrusted
+	Counters
+}
+
+// Counters are the totals that a server keeps for each player.
+type Counters struct {
+	_ [0]func()
+
+	BytesIn, BytesOut uint64
+	Inputs            uint64 // ticks in which an input was due
+	LateInputs        uint64 // those in which it had not arrived
+	Misses            uint64 // snapshots that the client had predicted differently
+	Desyncs           uint64
+	// An honest client causes none of these: inputs beyond their bounds, commands
+	// that are malformed, forbidden or over the cap, and packets that make no sense.
+	ClampedInputs, RefusedCommands, BadPackets uint64
+}
+
+// ClientStats describes a client. Counters are totals, and bytes are those of
+// Entrain's packets, before the transport adds its own.
+type ClientStats struct {
+	_ [0]func()
+
+	Transport   string // such as "udp"; empty unless there is a connection
+	RTT, Jitter time.Duration
+	ViewDelay   time.Duration // how far the view of other players is behind the server
+	InputDelay  time.Duration // from SetInput to its effect on the view, beyond the next tick
+	Loss        float64       // the recent share of the server's packets that did not arrive
+	Desync      string        // the report of the last desync: its first tick and field
+
+	BytesIn, BytesOut uint64
+	PacketsIn         uint64
+	PacketsOut        uint64
+	Snapshots         uint64 // received, or under input sync, sealed ticks
+	Frames            uint64 // calls of Update while playing
+	DryFrames         uint64 // those in which the view had run out of data
+	LateInputs        uint64 // inputs that reached the server after their tick, or never
+	Corrections       uint64 // times that a prediction was wrong and was run again
+	Rollbacks         uint64 // times that a guessed input was wrong
+	Replayed          uint64 // ticks run again for corrections and rollbacks
+	Desyncs           uint64
+}
