@@ -74,8 +74,8 @@ type peer struct {
 	heard time.Time
 }
 
-// Open starts joining the cluster, and keeps at it for as long as NATS is away.
-func Open(h directory.Host, c Config) (*Directory, error) {
+// New returns a directory to Start. NATS need not be running yet.
+func New(h directory.Host, c Config) (*Directory, error) {
 	if !clusterName.MatchString(c.Cluster) {
 		return nil, fmt.Errorf("the cluster name %q must be 1 to 64 letters, digits, - and _", c.Cluster)
 	}
@@ -95,9 +95,12 @@ func Open(h directory.Host, c Config) (*Directory, error) {
 		d.conn.Close()
 		return nil, fmt.Errorf("NATS: %w", err)
 	}
-	go d.run()
 	return d, nil
 }
+
+// Start joins the cluster in the background, and keeps at it for as long as NATS
+// is away. Other nodes' requests reach the host only after this.
+func (d *Directory) Start() { go d.run() }
 
 func (d *Directory) options() []nats.Option {
 	pause := d.beat() / 4

@@ -1,0 +1,217 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/entrain/entrain"
+	"github.com/entrain/entrain/internal/roomname"
+	"github.com/entrain/entrain/internal/ticket"
+)
+
+// Config configures a server process. The zero value is a good default: rooms
+// for guests, on loopback. Where a duration's 0 means a default, [entrain.None]
+// means none at all.
+type Config struct {
+	_ [0]func()
+
+	// Server configures every room's match. Its Record and Restore must be nil.
+	// With a TicketKey, its Admit sees only joiners whose tickets are good, and
+	// the ticket's account and name replace those that it returns. Without
+	// either, a guest's Data is also its name if it is short printable text.
+	Server entrain.ServerConfig
+	// Kinds are the kinds of room that players may ask for, each of up to 24
+	// lower-case letters, digits, "-" and "_". The first is the default.
+	Kinds []string
+	// Bots is the number of bots in each room.
+	Bots int
+	// Setup, if set, may change a room before its match is made or restored. It
+	// may block until ctx ends. The text of its error is shown to the player.
+	Setup func(ctx context.Context, r *Room) error
+	// Hooks, if set, is a [Hooks] value for the game's world and input.
+	Hooks interface{ hooks() }
+	// Linger is how long an empty room stays open; 0 means 10 s.
+	Linger time.Duration
+
+	// Addr is the TCP address of the page, joins and WebSockets; empty means
+	// "127.0.0.1:8080". With port 0, every port that is not given is picked.
+	Addr string
+	// UDPAddr is for native clients, and defaults to Addr. WebRTCAddr is a UDP
+	// address for browsers, and defaults to Addr with a port 1,000 higher.
+	// AdminAddr serves metrics, pprof and the live page to anyone who reaches it,
+	// and defaults to loopback, on Addr's port plus 1,000. Each may be "off".
+	UDPAddr, WebRTCAddr, AdminAddr string
+	// PublicIPs are where UDP reaches this machine, if NAT or a proxy hides it.
+	PublicIPs []netip.Addr
+	// CertFile and KeyFile, in PEM, turn on TLS. They are read again when they change.
+	CertFile, KeyFile string
+	// Origins are the pages, besides the nodes' own, that may connect:
+	// "example.com", "*.example.com" or "https://example.com:8443".
+	Origins []string
+	// Proxies are the only peers whose X-Forwarded-For header is believed.
+	Proxies []netip.Prefix
+	// Web holds the page and the client. A file x.gz is served in place of x.
+	Web fs.FS
+	// Routes are more handlers for Addr, by [http.ServeMux] pattern.
+	Routes map[string]http.Handler
+
+	// TicketKey, of at least 32 bytes, admits only holders of a [Ticket].
+	TicketKey []byte
+	// Limits bound what clients can make the process do.
+	Limits Limits
+
+	// Data is a folder for saves and recordings.
+	Data string
+	// Persist holds [path.Match] patterns for the names of persistent rooms, in
+	// which "*" matches "/" too. With Data set, nil means the room "main".
+	Persist []string
+	// SaveEvery is the time between saves of a persistent room, which is also
+	// saved as it closes; 0 means 10 s.
+	SaveEvery time.Duration
+	// Record writes a replay of every match to Data.
+	Record bool
+
+	// NATS is the URL of a NATS server with JetStream, or several with commas
+	// between, through which nodes share their rooms.
+	NATS string
+	// NATSCredentials is the path of a .creds file.
+	NATSCredentials string
+	// NATSReplicas is how many NATS servers keep the directory; 0 means 1.
+	NATSReplicas int
+	// Cluster names the nodes that share rooms, in letters, digits, "-" and "_".
+	// Empty means the game's name under Main, and otherwise "entrain".
+	Cluster string
+	// URL is where players reach this node and no other. With NATS it is needed
+	// unless Addr is such an address.
+	URL string
+
+	// Drain is how long matches may go on once the process is stopping; 0 means 25 s.
+	Drain time.Duration
+	// Stuck is how long a step may take before its room is given up and the node
+	// drains; 0 means 5 s.
+	Stuck time.Duration
+	// Log defaults to [slog.Default].
+	Log *slog.Logger
+	// Listening, if set, is called once the ports are open. The admin URL is
+	// empty if that address is off.
+	Listening func(url, adminURL string)
+}
+
+// Limits bound one node. In each, 0 means the default and -1 no limit. An
+// address is an IPv4 address or an IPv6 /64.
+type Limits struct {
+	_ [0]func()
+
+	// Rooms is the number of open rooms; 256 by default.
+	Rooms int
+	// Players is the number of connected players and spectators; 2,048 by default.
+	Players int
+	// AddressPlayers is how many of those one address may have; 32 by default.
+	// It may also hold eight times as many HTTP connections.
+	AddressPlayers int
+	// AddressRooms is the number of rooms that one address may open in a minute;
+	// 10 by default.
+	AddressRooms int
+	// AddressRequests is the number of requests to join or connect that one
+	// address may make in a minute; 300 by default. Joining takes up to three.
+	AddressRequests int
+	// Loopback applies the limits for an address to loopback, as naming a proxy does.
+	Loopback bool
+}
+
+const off = "off"
+
+var kindName = regexp.MustCompile(`^[a-z0-9_-]{1,24}$`)
+
+// complete returns c with its defaults filled in, or says what is wrong with it.
+func (c Config) complete() (Config, error) {
+	c.Addr = cmp.Or(c.Addr, "127.0.0.1:8080")
+	c.Cluster = cmp.Or(c.Cluster, "entrain")
+	c.Log = cmp.Or(c.Log, slog.Default())
+	c.Linger = cmp.Or(c.Linger, 10*time.Second)
+	c.SaveEvery = cmp.Or(c.SaveEvery, 10*time.Second)
+	c.Drain = cmp.Or(c.Drain, 25*time.Second)
+	c.Stuck = cmp.Or(c.Stuck, 5*time.Second)
+	l := &c.Limits
+	l.Rooms, l.Players = cmp.Or(l.Rooms, 256), cmp.Or(l.Players, 2048)
+	l.AddressPlayers, l.AddressRooms = cmp.Or(l.AddressPlayers, 32), cmp.Or(l.AddressRooms, 10)
+	l.AddressRequests = cmp.Or(l.AddressRequests, 300)
+	if c.Data != "" && c.Persist == nil {
+		c.Persist = []string{roomname.Default}
+	}
+	return c, cmp.Or(c.checkRooms(), c.checkNetwork())
+}
+
+func (c Config) checkRooms() error {
+	for _, kind := range c.Kinds {
+		if !kindName.MatchString(kind) {
+			return fmt.Errorf("the kind %q must be 1 to 24 lower-case letters, digits, - and _", kind)
+		}
+	}
+	for _, pattern := range c.Persist {
+		if _, err := path.Match(pattern, ""); err != nil {
+			return fmt.Errorf("the pattern %q of persistent rooms is malformed", pattern)
+		}
+	}
+	switch {
+	case c.Server.Record != nil || c.Server.Restore != nil:
+		return errors.New("rooms cannot share Server.Record or Server.Restore: set Config.Data, or set them in Config.Setup")
+	case c.Data == "" && (c.Record || len(c.Persist) > 0):
+		return errors.New("recordings and persistent rooms need a data folder: set -data")
+	case c.Bots < 0:
+		return fmt.Errorf("a room cannot have %d bots", c.Bots)
+	}
+	return nil
+}
+
+func (c Config) checkNetwork() error {
+	if (c.CertFile == "") != (c.KeyFile == "") {
+		return errors.New("TLS needs both a certificate and a key: set -tls-cert and -tls-key")
+	}
+	if c.URL != "" {
+		u, err := url.Parse(c.URL)
+		if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
+			return fmt.Errorf("the node's URL %q is not such as https://node1.example.com/", c.URL)
+		}
+	}
+	if c.TicketKey != nil {
+		return ticket.Key(c.TicketKey).Validate()
+	}
+	return nil
+}
+
+// kind returns the kind that a player means, or an error to show.
+func (c Config) kind(asked string) (string, error) {
+	kind := strings.ToLower(asked)
+	switch {
+	case kind == "" && len(c.Kinds) > 0:
+		return c.Kinds[0], nil
+	case kind == "" || slices.Contains(c.Kinds, kind):
+		return kind, nil
+	case len(c.Kinds) == 0:
+		return "", fmt.Errorf("this game has no kinds of room, so none is called %.32q", asked)
+	}
+	return "", fmt.Errorf("no kind of room is called %.32q: there are %s", asked, strings.Join(c.Kinds, ", "))
+}
+
+// persists reports whether a room's name matches Persist.
+func (c Config) persists(room string) bool {
+	// A name is not a path, so its slashes become a character that no name has.
+	flat := func(s string) string { return strings.ReplaceAll(strings.ToLower(s), "/", "\x00") }
+	return slices.ContainsFunc(c.Persist, func(pattern string) bool {
+		ok, _ := path.Match(flat(pattern), flat(room))
+		return ok
+	})
+}

@@ -1,0 +1,105 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/entrain/entrain/internal/ticket"
+	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/transport"
+)
+
+var errCrowd = errors.New("too many players are connected from your address")
+
+// accept hands connections to their rooms until the listener closes. A client
+// can dial a room without having joined, so every check is made again here.
+func (n *node) accept(l transport.Listener) {
+	for {
+		c, err := l.Accept(context.Background())
+		if err != nil {
+			return
+		}
+		if ending := n.receive(c); ending != nil {
+			ending.Part(time.Now(), c)
+		}
+	}
+}
+
+// receive takes over c, or says why it is to be turned away.
+func (n *node) receive(c transport.Conn) *wire.Ending {
+	info := c.Info()
+	hello, ending := wire.ParseHello(info.Hello)
+	if ending != nil {
+		n.metrics.Refused("request")
+		return ending
+	}
+	claims, err := n.claimsAtDoor(hello)
+	if err == nil && !claims.Allows(info.Route) {
+		err = ticket.ErrWrongRoom
+	}
+	if err != nil {
+		return n.turnAway(wire.Refused, "ticket", err)
+	}
+	release, ok := n.addressPlayers.Take(info.Remote.Addr())
+	switch {
+	case !ok && hello.Returning:
+		// Its old connection may be the one too many. With no farewell it dials again.
+		_ = c.Close()
+		return nil
+	case !ok:
+		return n.turnAway(wire.Refused, "address", errCrowd)
+	}
+	r, ending := n.arrive(info.Route, hello)
+	if ending != nil {
+		release()
+		return ending
+	}
+	r.match.AddConn(&counted{Conn: c, leave: sync.OnceFunc(func() {
+		release()
+		n.depart(r, hello)
+	})})
+	return nil
+}
+
+func (n *node) turnAway(code wire.Code, label string, why error) *wire.Ending {
+	_ = n.refuse(label, why)
+	return &wire.Ending{Code: code, Text: why.Error()}
+}
+
+// arrive counts a connection into its room.
+func (n *node) arrive(route string, hello wire.Hello) (*room, *wire.Ending) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	r := n.rooms[route]
+	switch {
+	case r == nil || r.stage != running:
+		return nil, n.turnAway(wire.Refused, "gone", errGone)
+	case n.draining && !resumes(hello):
+		return nil, n.turnAway(wire.Shutdown, "draining", errDraining)
+	case n.crowded() && !hello.Returning:
+		return nil, n.turnAway(wire.Full, "capacity", errFull)
+	}
+	n.conns++
+	r.guests.arrive(hello.Spectator)
+	return r, nil
+}
+
+func (n *node) depart(r *room, hello wire.Hello) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.conns--
+	r.guests.depart(hello.Spectator)
+}
+
+// A counted connection gives back its share of the limits when it is closed.
+type counted struct {
+	transport.Conn
+	leave func()
+}
+
+func (c *counted) Close() error {
+	c.leave()
+	return c.Conn.Close()
+}

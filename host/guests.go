@@ -1,0 +1,85 @@
+package host
+
+import (
+	"slices"
+	"time"
+
+	"github.com/entrain/entrain"
+)
+
+const (
+	// arriveWithin is how long a room expects a client that was sent to it. That
+	// covers a handshake that times out, and the fall back to a WebSocket.
+	arriveWithin = 10 * time.Second
+	maxExpected  = 8192
+)
+
+// guests counts who is in a room or on the way. The match knows only of those it
+// has seated, and players who are sent one after another must not all be
+// promised its last seat.
+type guests struct {
+	players, spectators party
+}
+
+// A party is the players or the spectators.
+type party struct {
+	expected  []time.Time // when each stops being expected, earliest first
+	connected int
+}
+
+func (g *guests) party(spectator bool) *party {
+	if spectator {
+		return &g.spectators
+	}
+	return &g.players
+}
+
+func (g *guests) expect(spectator bool, now time.Time) {
+	if p := g.party(spectator); p.awaited(now) < maxExpected {
+		p.expected = append(p.expected, now.Add(arriveWithin))
+	}
+}
+
+func (g *guests) arrive(spectator bool) {
+	p := g.party(spectator)
+	p.connected++
+	if p.awaited(time.Now()) > 0 {
+		p.expected = p.expected[1:]
+	}
+}
+
+func (g *guests) depart(spectator bool) { g.party(spectator).connected-- }
+
+func (p *party) awaited(now time.Time) int {
+	overdue, _ := slices.BinarySearchFunc(p.expected, now, time.Time.Compare)
+	p.expected = p.expected[overdue:]
+	return len(p.expected)
+}
+
+// A census is a room's population, with those on the way.
+type census struct {
+	players    int // people; a dropped player counts while the seat is held
+	held       int
+	bots       int
+	spectators int
+	seats      int
+}
+
+func (g *guests) census(s entrain.ServerStats, now time.Time) census {
+	c := census{seats: s.MaxPlayers, spectators: g.spectators.connected + g.spectators.awaited(now)}
+	playing := 0
+	for _, p := range s.Players {
+		switch {
+		case p.Bot:
+			c.bots++
+		case p.Connected:
+			playing++
+		default:
+			c.held++
+		}
+	}
+	c.players = max(playing, g.players.connected) + c.held + g.players.awaited(now)
+	return c
+}
+
+func (c census) hasSeat() bool { return c.players+c.bots < c.seats }

@@ -1,0 +1,164 @@
+// Package host is a game's server process: the web page, every transport, rooms
+// that open on demand, tickets, limits, metrics, saves and a graceful drain, on
+// one machine or on several that share a NATS server.
+//
+//	func main() { host.Main(dots.Game, host.Config{}) }
+//
+// Clients connect with package auto, and the query of their URL chooses a room:
+//
+//	(none)       the room "main", or a quick-match once that is full
+//	?room=NAME   the room of that name, opened if need be; &private keeps it unlisted
+//	?new         a new private room with a short code; ?new=public lists it
+//	?code=CODE   the room that has that code
+//	?quick       the fullest public room that has a seat, or a new one
+//	&kind=KIND   the kind of a new room or of a quick-match
+//
+// GET entrain/rooms lists the public rooms as JSON. docs/hosting.md has the rest.
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net/url"
+	"strconv"
+
+	"github.com/entrain/entrain"
+	"github.com/entrain/entrain/internal/driver"
+	"github.com/entrain/entrain/internal/schema"
+	"github.com/entrain/entrain/sim"
+)
+
+// A Room is a match and its address. [Config.Setup] may change Private,
+// Persistent, Bots and Server.
+type Room struct {
+	_ [0]func()
+
+	// Name is a player's text: printable, in lower case, of at most 32
+	// characters. That of a room with a code is "~" and the code.
+	Name string
+	// Kind is one of [Config.Kinds], or empty if there are none.
+	Kind string
+	// Options is the query of the player who opened the room, and cannot be trusted.
+	Options url.Values
+
+	// Private keeps the room out of the public list and of quick-match.
+	Private bool
+	// Persistent saves the room in [Config.Data] until its rules call End.
+	Persistent bool
+	// Bots is the number of bots to seat. One seat is always left for a player.
+	Bots int
+	// Server configures the match.
+	Server entrain.ServerConfig
+}
+
+// Hooks are the callbacks that know a game's types. Each may be nil, and may be
+// called for several rooms at once. A panic in one costs only its room.
+type Hooks[W, I any] struct {
+	_ [0]func()
+
+	// Bot gives the input of every bot that [Room.Bots] seats, as for
+	// [entrain.Server.AddBot]. Without it bots give random valid input.
+	Bot func(w *W, p sim.Player) I
+	// Opened is called before a room's first tick, and may call OnTick or AddBot.
+	// After an error the room does not open.
+	Opened func(ctx context.Context, r Room, s *entrain.Server[W, I]) error
+	// Closed is called when a room that opened has closed, with what the server's
+	// Serve returned. It is not called if a step never returned.
+	Closed func(r Room, s *entrain.Server[W, I], err error)
+}
+
+func (Hooks[W, I]) hooks() {}
+
+// Serve listens, and runs rooms until ctx ends. It then drains: it admits no new
+// player, saves and closes the persistent rooms, and waits up to [Config.Drain]
+// for other matches to end. It returns nil unless it could not start, a step
+// never returned, or a room could not be saved during the drain.
+//
+// Serve calls open for each new room, from any goroutine, with a context that
+// ends when open has taken too long or has returned. Open must give the room's
+// Server field to [entrain.NewServer], since that carries the check of tickets,
+// the room's save and its recording.
+func Serve[W, I any](ctx context.Context, open func(context.Context, Room) (*entrain.Server[W, I], error), c Config) error {
+	return serve(ctx, nil, open, c)
+}
+
+// serve is Serve with a channel that cuts the drain short.
+func serve[W, I any](ctx context.Context, hurry <-chan struct{}, open func(context.Context, Room) (*entrain.Server[W, I], error), c Config) error {
+	var hooks Hooks[W, I]
+	switch h := c.Hooks.(type) {
+	case nil:
+	case Hooks[W, I]:
+		hooks = h
+	default:
+		return fmt.Errorf("Config.Hooks is a %T, and this game needs a %T", h, hooks)
+	}
+	if open == nil {
+		return errors.New("Serve needs a function that opens a room") //nolint:staticcheck // it starts with a function's name
+	}
+	n, err := newNode(c, func(ctx context.Context, r Room) (*match, error) {
+		s, err := open(ctx, r)
+		if err != nil {
+			return nil, err
+		}
+		return hooks.start(ctx, r, s)
+	})
+	if err != nil {
+		return err
+	}
+	return n.run(ctx, hurry)
+}
+
+// A match is a server without its type parameters.
+type match struct {
+	*driver.Server
+	stats  func() entrain.ServerStats
+	closed func(error)
+}
+
+// start readies a new server for its first tick, or closes it.
+func (h Hooks[W, I]) start(ctx context.Context, r Room, s *entrain.Server[W, I]) (m *match, err error) {
+	defer func() {
+		if m == nil && s != nil {
+			_ = s.Close() // the failure to open is what matters
+		}
+	}()
+	for i := range min(r.Bots, s.Stats().MaxPlayers-1) {
+		think := h.Bot
+		if think == nil {
+			think = wanderer[W, I]((*driver.Server)(s).Plan())
+		}
+		if _, err := s.AddBot(sim.Identity{Name: "Bot " + strconv.Itoa(i+1)}, think); err != nil {
+			return nil, fmt.Errorf("adding a bot: %w", err)
+		}
+	}
+	if h.Opened != nil {
+		if err := h.Opened(ctx, r, s); err != nil {
+			return nil, err
+		}
+	}
+	return &match{Server: (*driver.Server)(s), stats: s.Stats, closed: func(err error) {
+		if h.Closed != nil {
+			h.Closed(r, s, err)
+		}
+	}}, nil
+}
+
+// wanderer returns a bot that holds a random input for up to a second, so that
+// it gets somewhere, and presses a button once for each.
+func wanderer[W, I any](plan *schema.Plan) func(*W, sim.Player) I {
+	rng := rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64()))
+	in, ticksLeft := new(I), 0
+	return func(*W, sim.Player) I {
+		if ticksLeft--; ticksLeft < 0 {
+			ticksLeft = rng.IntN(plan.TickRate)
+			plan.Input.Randomize(schema.RefOf(in), rng)
+			return *in
+		}
+		for _, i := range plan.Input.Presses {
+			plan.Input.Scalars[i].Store(schema.RefOf(in), 0)
+		}
+		return *in
+	}
+}

@@ -1,0 +1,159 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/entrain/entrain/internal/directory"
+	"github.com/entrain/entrain/internal/gateway"
+	"github.com/entrain/entrain/internal/roomname"
+	"github.com/entrain/entrain/internal/ticket"
+	"github.com/entrain/entrain/internal/web"
+	"github.com/entrain/entrain/internal/wire"
+)
+
+// maxOptions bounds the query that a room keeps.
+const maxOptions = 1024
+
+// What players are told.
+var (
+	errDraining = errors.New("the server is shutting down")
+	errFull     = errors.New("the server is full")
+	errGone     = errors.New("the room has closed, or its server has stopped")
+)
+
+// A way is how a client wants its room to be found.
+type way int
+
+const (
+	byDefault way = iota
+	byName
+	byNewCode
+	byQuickMatch
+)
+
+// join answers a client that asks for a room, which may be on any node.
+func (n *node) join(ctx context.Context, asked gateway.Request) (gateway.Answer, error) {
+	hello, ending := wire.ParseHello(asked.Hello)
+	if ending != nil {
+		// The connection that follows is turned away with the right code.
+		return gateway.Answer{}, nil
+	}
+	claims, err := n.claimsAtDoor(hello)
+	if err != nil {
+		return gateway.Answer{}, n.refuse("ticket", err)
+	}
+	how, r, err := n.request(asked, claims)
+	if errors.Is(err, ticket.ErrWrongRoom) {
+		return gateway.Answer{}, n.refuse("ticket", err)
+	} else if err != nil {
+		return gateway.Answer{}, n.refuse("request", err)
+	}
+	r.From, r.Spectator, r.Returning = asked.Remote.Addr(), hello.Spectator, resumes(hello)
+
+	ctx, cancel := context.WithTimeout(ctx, web.Timeout-time.Second)
+	defer cancel()
+	at, err := n.place(ctx, how, r)
+	if err != nil {
+		return gateway.Answer{}, n.explain(err, r.Room, asked.Route != "")
+	}
+	answer := gateway.Answer{Route: at.Room}
+	if n.config.NATS != "" {
+		answer.Node = &at.Node.Address
+	}
+	return answer, nil
+}
+
+// request reads what a client wants, as far as its ticket allows.
+func (n *node) request(asked gateway.Request, claims ticket.Claims) (how way, r directory.Request, err error) {
+	q := asked.Query
+	if how, r, err = parseQuery(q, asked.Route); err != nil {
+		return 0, r, err
+	}
+	if claims.Room != ticket.AnyRoom {
+		if r.Room != claims.Room && (how == byName || how == byNewCode || q.Has("quick")) {
+			return 0, r, ticket.ErrWrongRoom
+		}
+		how, r.Room, r.Private = byName, claims.Room, claims.Room != roomname.Default
+	}
+	if how == byName {
+		r.Open = asked.Route == "" && !roomname.IsCode(r.Room)
+	}
+	if r.Kind, err = n.config.kind(cmp.Or(claims.Kind, q.Get("kind"))); err != nil {
+		return 0, r, err
+	}
+	r.OnlyOfKind = how == byDefault && claims.Kind != ""
+	options := maps.Clone(q)
+	options.Del("ticket")
+	if r.Options = options.Encode(); len(r.Options) > maxOptions {
+		return 0, r, fmt.Errorf("the address's query is longer than %d bytes", maxOptions)
+	}
+	return how, r, nil
+}
+
+func parseQuery(q url.Values, route string) (how way, r directory.Request, err error) {
+	switch name := cmp.Or(route, strings.TrimSpace(q.Get("room"))); {
+	case name != "":
+		r.Room, err = roomname.Parse(name)
+		r.Private = q.Has("private") && r.Room != roomname.Default
+		return byName, r, err
+	case q.Has("code"):
+		r.Room, err = roomname.ParseCode(q.Get("code"))
+		return byName, r, err
+	case q.Has("new"):
+		r.Private = q.Get("new") != "public"
+		return byNewCode, r, nil
+	case q.Has("quick") || q.Get("kind") != "":
+		return byQuickMatch, r, nil
+	}
+	return byDefault, r, nil
+}
+
+func (n *node) place(ctx context.Context, how way, r directory.Request) (directory.Placement, error) {
+	switch how {
+	case byName:
+		return n.placer.Named(ctx, r)
+	case byNewCode:
+		return n.placer.Coded(ctx, r)
+	case byDefault:
+		r.Room, r.Open, r.OnlyWithSeat = roomname.Default, true, !r.Spectator
+		at, err := n.placer.Named(ctx, r)
+		if !errors.Is(err, directory.ErrUnsuitable) && !errors.Is(err, directory.ErrHomeAway) {
+			return at, err
+		}
+	}
+	return n.placer.Quick(ctx, r)
+}
+
+// explain turns a failure to place a client into a refusal, unless trying again
+// may mend it.
+func (n *node) explain(err error, room string, returning bool) error {
+	switch {
+	case web.IsRefusal(err):
+		return err
+	case errors.Is(err, directory.ErrAbsent) && returning:
+		return n.refuse("gone", errGone)
+	case errors.Is(err, directory.ErrAbsent):
+		return n.refuse("gone", fmt.Errorf("no open room has the code %s", strings.TrimPrefix(room, roomname.Mark)))
+	case errors.Is(err, directory.ErrNoCapacity) && n.isDraining():
+		return n.refuse("draining", errDraining)
+	case errors.Is(err, directory.ErrNoCapacity):
+		return n.refuse("capacity", errFull)
+	}
+	n.metrics.Refused("unavailable")
+	n.log.Debug("a join has to wait", "room", room, "err", err)
+	return err
+}
+
+// refuse counts a refusal, and returns it with why as the reason to show.
+func (n *node) refuse(label string, why error) error {
+	n.metrics.Refused(label)
+	n.log.Debug("refused a client", "reason", why)
+	return web.Refusal(why.Error())
+}

@@ -1,0 +1,91 @@
+package host
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"regexp"
+	"syscall"
+
+	"github.com/entrain/entrain"
+	"github.com/entrain/entrain/internal/schema"
+	"github.com/entrain/entrain/internal/webfiles"
+	"github.com/entrain/entrain/sim"
+)
+
+// Main is a server's main function: [Serve], with flags and signals. It adds its
+// flags to [flag.CommandLine], beside any of the game's own, and parses them. A
+// flag such as -max-rooms overrides the variable ENTRAIN_MAX_ROOMS, which
+// overrides c.
+//
+// Main prints "Listening on" and the URL to standard output, and logs to standard
+// error. SIGTERM drains. SIGINT, or a second signal, saves and closes every room
+// at once. Main returns after a clean stop, and otherwise exits: with status 2
+// for a bad flag or variable, and 1 for any other failure.
+func Main[W, I any](g sim.Game[W, I], c Config) {
+	if webfiles.FS != nil {
+		c.Web = webfiles.FS
+	}
+	if c.Cluster == "" {
+		c.Cluster = fmt.Sprintf("%.64s", regexp.MustCompile(`[^\w-]`).ReplaceAllString(g.Name, "_"))
+	}
+	if err := parseFlags(flag.CommandLine, os.Args[1:], os.Getenv, &c); err != nil {
+		exit(2, err)
+	}
+	if err := checkGame(g, c); err != nil {
+		exit(1, err)
+	}
+	listening := c.Listening
+	c.Listening = func(url, adminURL string) {
+		fmt.Println("Listening on", url)
+		if listening != nil {
+			listening(url, adminURL)
+		}
+	}
+	ctx, hurry := onSignals()
+	open := func(_ context.Context, r Room) (*entrain.Server[W, I], error) { return entrain.NewServer(g, r.Server) }
+	if err := serve(ctx, hurry, open, c); err != nil {
+		exit(1, err)
+	}
+}
+
+func exit(status int, err error) {
+	fmt.Fprintf(os.Stderr, "%s: %v\n", filepath.Base(os.Args[0]), err)
+	os.Exit(status)
+}
+
+// checkGame finds at start what would keep every room from opening.
+func checkGame[W, I any](g sim.Game[W, I], c Config) error {
+	if c.Setup != nil { // which may supply what the config lacks
+		_, err := schema.Compile(g)
+		return err
+	}
+	c.Server.Record, c.Server.Restore = nil, nil
+	s, err := entrain.NewServer(g, c.Server)
+	if err != nil {
+		return err
+	}
+	return s.Close()
+}
+
+// onSignals returns a context that ends when it is time to drain, and a channel
+// that closes when there is no time to. A signal after that kills the process.
+func onSignals() (context.Context, <-chan struct{}) {
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	ctx, drain := context.WithCancel(context.Background())
+	hurry := make(chan struct{})
+	go func() {
+		first := <-signals
+		drain()
+		if first != os.Interrupt {
+			<-signals
+		}
+		signal.Stop(signals)
+		close(hurry)
+	}()
+	return ctx, hurry
+}

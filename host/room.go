@@ -1,0 +1,297 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime/pprof"
+	"strings"
+	"time"
+
+	"github.com/entrain/entrain"
+	"github.com/entrain/entrain/internal/directory"
+	"github.com/entrain/entrain/internal/roomstore"
+	"github.com/entrain/entrain/internal/wire"
+)
+
+// lookEvery is how often a room is measured, and checked for a reason to close.
+const lookEvery = 250 * time.Millisecond
+
+// A stage is how far a room has come. It holds its name in all of them, so that
+// a new room of that name cannot start before the old one's save is written.
+type stage int
+
+const (
+	starting stage = iota
+	running
+	stopping
+)
+
+// A cause is why a room closed, as logs and metrics call it.
+type cause string
+
+const (
+	ended   cause = "ended"
+	empty   cause = "empty"
+	drained cause = "drained"
+	lost    cause = "lost"
+	failed  cause = "failed"
+	stuck   cause = "stuck"
+)
+
+// farewell is what the players of a room are told when the host closes it.
+func (c cause) farewell(persistent bool) *wire.Ending {
+	switch {
+	case c == stuck:
+		return wire.Endingf(wire.Rules, "the match stopped responding")
+	case c == lost:
+		return wire.Endingf(wire.Shutdown, "this server was cut off from the others, and the room was opened elsewhere")
+	case c == drained && persistent:
+		return wire.Endingf(wire.Shutdown, "%v; the room will be here when it is back", errDraining)
+	case c == drained:
+		return wire.Endingf(wire.Shutdown, "%v", errDraining)
+	}
+	return wire.Endingf(wire.Shutdown, "%v", errGone)
+}
+
+// A room is a name that this node holds, and the match behind it.
+type room struct {
+	node *node
+	name string
+	log  *slog.Logger
+
+	ready chan struct{} // closed once failure, or the fields below it, are set
+	gone  chan struct{} // closed once the name is free
+
+	failure error
+	opening
+	opened time.Time
+
+	// Guarded by the node's mutex.
+	stage    stage
+	guests   guests
+	occupied time.Time // when someone was last here or expected
+	lost     bool
+}
+
+func newRoom(n *node, req directory.Request) *room {
+	return &room{node: n, name: req.Room, log: n.log.With("room", req.Room), ready: make(chan struct{}), gone: make(chan struct{})}
+}
+
+// census needs the node's mutex.
+func (r *room) census(now time.Time) census { return r.guests.census(r.match.stats(), now) }
+
+// live is a room's whole life.
+func (r *room) live(req directory.Request) {
+	n := r.node
+	if r.failure == nil {
+		r.opening, r.failure = r.open(req)
+	}
+	if r.failure != nil {
+		r.vacate()
+		close(r.ready)
+		return
+	}
+	r.opened = time.Now()
+	n.mu.Lock()
+	r.stage, r.occupied = running, r.opened
+	r.guests.expect(req.Spectator, r.opened)
+	n.mu.Unlock()
+	close(r.ready)
+	n.metrics.Opened(r.spec.Kind)
+	r.log.Info("room opened", "kind", r.spec.Kind, "private", r.spec.Private, "persistent", r.spec.Persistent)
+
+	stopSaving := r.saveRegularly()
+	why, err := r.watch()
+	n.mu.Lock()
+	r.stage = stopping
+	n.mu.Unlock()
+	if why != stuck { // or a save may be waiting for the step
+		<-stopSaving()
+	} else {
+		stopSaving()
+	}
+	r.finish(why, err)
+	r.vacate()
+}
+
+func (r *room) vacate() {
+	n := r.node
+	n.dir.Release(context.Background(), r.name)
+	n.mu.Lock()
+	delete(n.rooms, r.name)
+	n.mu.Unlock()
+	close(r.gone)
+}
+
+// watch runs the match until it is over, or stuck.
+func (r *room) watch() (why cause, err error) {
+	n := r.node
+	served := make(chan error, 1)
+	go pprof.Do(context.Background(), pprof.Labels("room", r.name), func(ctx context.Context) {
+		served <- contain(func() error { return r.match.Serve(ctx, nil) })
+	})
+	meter := n.metrics.Meter(r.spec.Kind)
+	defer func() { meter.Observe(r.match.stats()) }()
+	ticker := time.NewTicker(lookEvery)
+	defer ticker.Stop()
+	closing, watchdog := n.closing.Done(), watchdog{limit: n.config.Stuck}
+	for why = ended; ; {
+		select {
+		case err := <-served:
+			if err != nil {
+				why = failed
+			}
+			return why, err
+		case <-closing:
+			closing = nil
+		case <-ticker.C:
+			meter.Observe(r.match.stats())
+			if watchdog.barks(r.match.StuckFor(time.Now())) {
+				return stuck, nil
+			}
+		}
+		if c, due := r.stopIfDue(time.Now()); due {
+			why = c
+			go r.match.Shutdown(c.farewell(r.spec.Persistent)) // it waits for the step
+		}
+	}
+}
+
+// A watchdog notices a step that does not return. It counts its own looks as
+// well as the step's time, so a debugger or a suspended machine does not fool it.
+type watchdog struct {
+	limit time.Duration
+	seen  time.Duration
+}
+
+func (w *watchdog) barks(stuckFor time.Duration) bool {
+	w.seen = min(w.seen+lookEvery, stuckFor)
+	return w.limit > 0 && w.seen >= w.limit
+}
+
+// stopIfDue moves a running room to its last stage, if there is cause to.
+func (r *room) stopIfDue(now time.Time) (why cause, due bool) {
+	n := r.node
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	stats := r.match.stats()
+	c := r.guests.census(stats, now)
+	if c.players+c.spectators > 0 {
+		r.occupied = now
+	}
+	switch {
+	case r.stage != running:
+		return "", false
+	case r.lost:
+		why = lost
+	case n.closing.Err() != nil, n.draining && (r.spec.Persistent || c.players == 0 || !stats.Started):
+		why = drained
+	case now.Sub(r.occupied) > max(n.config.Linger, 0):
+		why = empty
+	default:
+		return "", false
+	}
+	r.stage = stopping
+	return why, true
+}
+
+// finish settles a room's files, and reports how it closed.
+func (r *room) finish(why cause, err error) {
+	n := r.node
+	switch why {
+	case stuck:
+		r.match.Abandon(why.farewell(false))
+		r.log.Error("a step has not returned: the room is given up and the node drains", "stack", r.stack())
+		n.fail(fmt.Errorf("a step in room %q never returned", r.name))
+	case failed:
+		r.log.Error("a match failed", "err", err)
+	}
+	if why != stuck {
+		closeErr := contain(func() error {
+			_ = r.match.Close() // a recording reports its own failure below
+			r.settleSave(why)
+			r.match.closed(err)
+			return nil
+		})
+		if closeErr != nil {
+			r.log.Error("closing a room failed", "err", closeErr)
+		}
+	}
+	if r.recording != nil {
+		if err := r.recording.Close(); err != nil {
+			r.log.Error("a recording is incomplete", "file", r.recording.Path(), "err", err)
+		}
+	}
+	n.metrics.Closed(r.spec.Kind, string(why))
+	r.log.Info("room closed", "cause", string(why), "after", time.Since(r.opened).Round(time.Second))
+}
+
+// stack returns the stacks of the room's goroutines, which watch labelled.
+func (r *room) stack() string {
+	var all, own strings.Builder
+	_ = pprof.Lookup("goroutine").WriteTo(&all, 1) // a Builder takes everything
+	for stack := range strings.SplitSeq(all.String(), "\n\n") {
+		if strings.Contains(stack, fmt.Sprintf("%q:%q", "room", r.name)) {
+			own.WriteString(stack + "\n")
+		}
+	}
+	return own.String()
+}
+
+// saveRegularly starts saving a persistent room. The channel that stop returns
+// is closed when no save is under way.
+func (r *room) saveRegularly() (stop func() <-chan struct{}) {
+	quit, done := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(done)
+		for every := r.node.config.SaveEvery; r.spec.Persistent && every > 0; {
+			select {
+			case <-quit:
+				return
+			case <-time.After(every):
+				_ = r.save() // it is logged, and tried again
+			}
+		}
+	}()
+	return func() <-chan struct{} {
+		close(quit)
+		return done
+	}
+}
+
+func (r *room) save() error {
+	began := time.Now()
+	h := roomstore.Header{Kind: r.spec.Kind, Options: r.spec.Options.Encode(), Private: r.spec.Private}
+	err := r.node.store.Save(r.name, h, r.match.Save)
+	if errors.Is(err, entrain.ErrRules) {
+		return err // the match has failed, which is reported
+	}
+	r.node.metrics.Saved(time.Since(began), err)
+	if err != nil {
+		r.log.Error("a room could not be saved; its last save is kept", "err", err)
+	}
+	return err
+}
+
+// settleSave saves a persistent room that was interrupted, and forgets one that
+// ended. After a failure, the last save is the best there is.
+func (r *room) settleSave(why cause) {
+	n := r.node
+	switch {
+	case !r.spec.Persistent:
+	case why == empty || why == drained:
+		if err := r.save(); err != nil && why == drained {
+			n.fail(fmt.Errorf("saving room %q: %w", r.name, err))
+		}
+	case why == ended:
+		err := n.store.Remove(r.name)
+		if err == nil {
+			err = n.dir.Pin(context.Background(), r.name, false)
+		}
+		if err != nil {
+			r.log.Warn("an ended room could not be forgotten", "err", err)
+		}
+	}
+}

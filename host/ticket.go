@@ -1,0 +1,99 @@
+package host
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/golang-jwt/jwt/v5"
+
+	"github.com/entrain/entrain"
+	"github.com/entrain/entrain/internal/ticket"
+	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/sim"
+)
+
+// A Ticket admits a player to a server that has a [Config.TicketKey]. Signed, it
+// is a JSON Web Token under HS256 with the claims sub, name, room, kind and exp,
+// which any JWT library can make as well.
+type Ticket struct {
+	_ [0]func()
+
+	// Account and Name become the player's identity. Account must be set.
+	Account, Name string
+	// Room is the name of the one room that the ticket is for, which it opens as
+	// a private room if need be, or "*" to let the player choose.
+	Room string
+	// Kind, if set, is the kind of any room that the player opens or quick-matches.
+	Kind string
+	// Expires must be set. It limits joining; a seat can be resumed after it.
+	Expires time.Time
+}
+
+// Sign returns the text for [entrain.ClientConfig.Ticket].
+func (t Ticket) Sign(key []byte) (string, error) {
+	if t.Account == "" || t.Room == "" || t.Expires.IsZero() {
+		return "", errors.New("host: a ticket needs an Account, a Room and a time when it Expires")
+	}
+	return ticket.Key(key).Sign(ticket.Claims{
+		RegisteredClaims: jwt.RegisteredClaims{Subject: t.Account, ExpiresAt: jwt.NewNumericDate(t.Expires)},
+		Name:             t.Name, Room: t.Room, Kind: t.Kind,
+	})
+}
+
+// claims checks a ticket. With no key, everyone may go anywhere.
+func (n *node) claims(token string) (ticket.Claims, error) {
+	if n.config.TicketKey == nil {
+		return ticket.Claims{Room: ticket.AnyRoom}, nil
+	}
+	return ticket.Key(n.config.TicketKey).Check(token, time.Now())
+}
+
+func resumes(h wire.Hello) bool { return h.Returning || h.Resume != wire.Secret{} }
+
+// claimsAtDoor overlooks the expiry of a client that says it has a seat. If it
+// has none, it comes to admit, which does not.
+func (n *node) claimsAtDoor(h wire.Hello) (ticket.Claims, error) {
+	c, err := n.claims(h.Ticket)
+	if errors.Is(err, ticket.ErrExpired) && resumes(h) {
+		err = nil
+	}
+	return c, err
+}
+
+// admit wraps a game's Admit, which may be nil, for one room.
+func (n *node) admit(room string, game func(entrain.Join) (sim.Identity, error)) func(entrain.Join) (sim.Identity, error) {
+	return func(j entrain.Join) (sim.Identity, error) {
+		claims, err := n.claims(j.Ticket)
+		switch {
+		case err != nil:
+			return sim.Identity{}, err
+		case !claims.Allows(room):
+			return sim.Identity{}, ticket.ErrWrongRoom
+		case n.isDraining():
+			return sim.Identity{}, errDraining
+		}
+		id := sim.Identity{Data: j.Data}
+		if game != nil {
+			id, err = game(j)
+		} else if n.config.TicketKey == nil {
+			id.Name = guestName(j.Data)
+		}
+		id.Account, id.Name = cmp.Or(claims.Subject, id.Account), cmp.Or(claims.Name, id.Name)
+		return id, err
+	}
+}
+
+// guestName returns data if it looks like a name.
+func guestName(data []byte) string {
+	const maxRunes, maxBytes = 32, 64
+	name := strings.TrimSpace(string(data))
+	unprintable := func(r rune) bool { return !unicode.IsPrint(r) }
+	if !utf8.ValidString(name) || len(name) > maxBytes || utf8.RuneCountInString(name) > maxRunes || strings.ContainsFunc(name, unprintable) {
+		return ""
+	}
+	return name
+}

@@ -1,0 +1,85 @@
+// Package admin is what a node shows its operator: Prometheus metrics, pprof and
+// a live page of rooms and players.
+package admin
+
+import (
+	"cmp"
+	"embed"
+	"encoding/json"
+	"net"
+	"net/http"
+	"net/http/pprof"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/entrain/entrain"
+)
+
+//go:embed index.html live.js live.css
+var page embed.FS
+
+// Status is a node as it is now. Its JSON feeds the live page.
+type Status struct {
+	Node      string
+	Nodes     int  // in the cluster, this one included
+	Connected bool // to the room directory
+	Draining  bool
+	Rooms     []Room
+}
+
+// A Room is one of a node's rooms.
+type Room struct {
+	Name, Kind          string
+	Private, Persistent bool
+	Opened              time.Time
+	Stats               entrain.ServerStats
+}
+
+// Handler serves the admin address, which is at addr.
+func Handler(addr net.Addr, m *Metrics, status func() Status) http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("GET /metrics", promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{}))
+	mux.HandleFunc("GET /status.json", func(w http.ResponseWriter, _ *http.Request) { serveStatus(w, status()) })
+	mux.HandleFunc("/debug/pprof/", pprof.Index)
+	mux.HandleFunc("/debug/pprof/profile", pprof.Profile)
+	mux.HandleFunc("/debug/pprof/symbol", pprof.Symbol)
+	mux.HandleFunc("/debug/pprof/trace", pprof.Trace)
+	mux.Handle("/", http.FileServerFS(page))
+	local := addr.(*net.TCPAddr).IP.IsLoopback()
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if local && !isLiteral(r.Host) {
+			http.Error(w, "reach the admin address as localhost or by its number", http.StatusForbidden)
+			return
+		}
+		w.Header().Set("Content-Security-Policy", "default-src 'self'; img-src data:; frame-ancestors 'none'")
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		mux.ServeHTTP(w, r)
+	})
+}
+
+// isLiteral is false for a name that a web site could have pointed at loopback,
+// to read this address through the operator's browser.
+func isLiteral(host string) bool {
+	name := (&url.URL{Host: host}).Hostname()
+	_, err := netip.ParseAddr(name)
+	return err == nil || strings.EqualFold(name, "localhost")
+}
+
+func serveStatus(w http.ResponseWriter, s Status) {
+	slices.SortFunc(s.Rooms, func(a, b Room) int { return cmp.Compare(a.Name, b.Name) })
+	for i := range s.Rooms {
+		players := slices.Clone(s.Rooms[i].Stats.Players)
+		for j := range players {
+			players[j].Identity.Data = nil // the game's own, and perhaps a secret
+		}
+		s.Rooms[i].Stats.Players = players
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Cache-Control", "no-store")
+	_ = json.NewEncoder(w).Encode(s) // the client has gone
+}
