@@ -50,7 +50,7 @@ func (d *Directory) leased(ctx context.Context, s *session, id string) (*directo
 	if id == d.id {
 		return &self, nil
 	}
-	if time.Since(p.heard) < timeoutBeats*d.beat() {
+	if time.Since(p.heard) < opTimeout {
 		return &p.Node, nil
 	}
 	description, _, err := get(ctx, s.nodes, id)
@@ -77,7 +77,7 @@ func (d *Directory) Locate(ctx context.Context, room string) (directory.Location
 	if err != nil {
 		return directory.Location{}, err
 	}
-	ctx, cancel := d.bounded(ctx)
+	ctx, cancel := bounded(ctx)
 	defer cancel()
 	id, _, err := get(ctx, s.rooms, key(room))
 	if err != nil {
@@ -119,7 +119,7 @@ func (d *Directory) Claim(ctx context.Context, room string) error {
 
 // checkPin catches a room that was saved elsewhere since it was located.
 func (d *Directory) checkPin(ctx context.Context, s *session, room string) error {
-	ctx, cancel := d.bounded(ctx)
+	ctx, cancel := bounded(ctx)
 	defer cancel()
 	store, _, err := get(ctx, s.pins, key(room))
 	if store != "" && store != d.store {
@@ -130,7 +130,7 @@ func (d *Directory) checkPin(ctx context.Context, s *session, room string) error
 
 // write puts this node's ID under a name that no other live node has.
 func (d *Directory) write(ctx context.Context, s *session, room string) error {
-	ctx, cancel := d.bounded(ctx)
+	ctx, cancel := bounded(ctx)
 	defer cancel()
 	for range maxSwaps {
 		id, revision, err := get(ctx, s.rooms, key(room))
@@ -166,7 +166,7 @@ func (d *Directory) Release(ctx context.Context, room string) {
 	if err != nil {
 		return
 	}
-	ctx, cancel := d.bounded(ctx)
+	ctx, cancel := bounded(ctx)
 	defer cancel()
 	if id, revision, _ := get(ctx, s.rooms, key(room)); id == d.id {
 		_ = s.rooms.Delete(ctx, key(room), jetstream.LastRevision(revision))
@@ -179,7 +179,7 @@ func (d *Directory) Pin(ctx context.Context, room string, pinned bool) error {
 	if err != nil {
 		return err
 	}
-	ctx, cancel := d.bounded(ctx)
+	ctx, cancel := bounded(ctx)
 	defer cancel()
 	if pinned {
 		_, err = s.pins.PutString(ctx, key(room), d.store)
@@ -224,7 +224,7 @@ func (d *Directory) repin(ctx context.Context, s *session) error {
 		return fmt.Errorf("listing the saved rooms: %w", err)
 	}
 	return forEach(rooms, func(room string) error {
-		ctx, cancel := d.bounded(ctx)
+		ctx, cancel := bounded(ctx)
 		defer cancel()
 		store, _, err := get(ctx, s.pins, key(room))
 		if err == nil && store == "" {

@@ -32,7 +32,9 @@ import (
 )
 
 const (
-	defaultLease = 5 * time.Second
+	lease = 5 * time.Second
+	// beat is the time between renewals of the lease.
+	beat = time.Second
 	// enterTimeout bounds the work done for another node's request.
 	enterTimeout = 8 * time.Second
 )
@@ -44,8 +46,7 @@ type Config struct {
 	URL         string
 	Credentials string // the path of a .creds file, if any
 	Cluster     string
-	Replicas    int           // of buckets that do not exist yet
-	Lease       time.Duration // 0 means 5 s; all other periods are shares of it
+	Replicas    int // of buckets that do not exist yet
 	Log         *slog.Logger
 }
 
@@ -79,7 +80,6 @@ func New(h directory.Host, c Config) (*Directory, error) {
 	if !clusterName.MatchString(c.Cluster) {
 		return nil, fmt.Errorf("the cluster name %q must be 1 to 64 letters, digits, - and _", c.Cluster)
 	}
-	c.Lease = cmp.Or(c.Lease, defaultLease)
 	self := h.Describe()
 	d := &Directory{
 		config: c, host: h, id: self.ID, store: self.Store, self: self, done: make(chan struct{}),
@@ -103,7 +103,7 @@ func New(h directory.Host, c Config) (*Directory, error) {
 func (d *Directory) Start() { go d.run() }
 
 func (d *Directory) options() []nats.Option {
-	pause := d.beat() / 4
+	const pause = beat / 4
 	options := []nats.Option{
 		nats.Name(d.config.Cluster + " " + d.id),
 		nats.RetryOnFailedConnect(true),
@@ -112,7 +112,7 @@ func (d *Directory) options() []nats.Option {
 		nats.ReconnectWait(pause),
 		nats.ReconnectJitter(pause, pause),
 		nats.ReconnectBufSize(-1), // a write held back for an outage would be stale
-		nats.PingInterval(d.config.Lease),
+		nats.PingInterval(lease),
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
 			d.config.Log.Debug("NATS reported an error", "err", err)
 		}),
@@ -122,9 +122,6 @@ func (d *Directory) options() []nats.Option {
 	}
 	return options
 }
-
-// beat is the time between renewals of the lease.
-func (d *Directory) beat() time.Duration { return d.config.Lease / 5 }
 
 func (d *Directory) subject(node string) string { return d.config.Cluster + ".enter." + node }
 
@@ -142,7 +139,7 @@ func (d *Directory) Nodes() []directory.Node {
 	defer d.mu.Unlock()
 	nodes := []directory.Node{d.self}
 	for id, p := range d.peers {
-		if time.Since(p.heard) < d.config.Lease {
+		if time.Since(p.heard) < lease {
 			nodes = append(nodes, p.Node)
 		} else {
 			delete(d.peers, id)

@@ -14,13 +14,12 @@ import (
 	"github.com/entrain/entrain/internal/directory"
 )
 
-// Periods, in beats. A lease lasts five.
 const (
-	settleBeats  = 3   // after NATS returns, for all nodes to write their claims again
-	timeoutBeats = 2   // for one operation
-	lapseBeats   = 4   // without a renewal, after which the lease cannot be relied on
-	refreshBeats = 60  // between rewritings of a node's claims
-	claimBeats   = 600 // after which a dead node's claim is swept away
+	settleTime   = 3 * beat         // after NATS returns, for all nodes to write their claims again
+	opTimeout    = 2 * beat         // for one operation
+	lapseTime    = lease - beat     // without a renewal, after which the lease cannot be relied on
+	refreshEvery = time.Minute      // between rewritings of a node's claims
+	claimLife    = 10 * time.Minute // after which a dead node's claim is swept away
 )
 
 var (
@@ -42,7 +41,7 @@ type session struct {
 // run starts a new session whenever one fails, until Close.
 func (d *Directory) run() {
 	defer close(d.done)
-	for quietUntil := time.Now().Add(d.beat()); ; {
+	for quietUntil := time.Now().Add(beat); ; {
 		settled, err := d.live()
 		if d.ctx.Err() != nil {
 			return
@@ -52,7 +51,7 @@ func (d *Directory) run() {
 			quietUntil = time.Now().Add(time.Minute)
 		}
 		d.describe()
-		if sleep(d.ctx, d.beat()/4) != nil {
+		if sleep(d.ctx, beat/4) != nil {
 			return
 		}
 	}
@@ -81,7 +80,7 @@ func (d *Directory) live() (settled bool, err error) {
 	jobs.Go(func() error { return d.watchPeers(ctx, s) })
 	jobs.Go(func() error { return d.keepClaims(ctx, s) })
 	jobs.Go(func() error {
-		for sleep(ctx, d.beat()) == nil {
+		for sleep(ctx, beat) == nil {
 			if err := d.renew(ctx, s); err != nil {
 				return err
 			}
@@ -94,15 +93,15 @@ func (d *Directory) live() (settled bool, err error) {
 	d.session = nil
 	d.mu.Unlock()
 	if d.ctx.Err() != nil {
-		ctx, cancel := d.bounded(context.Background())
+		ctx, cancel := bounded(context.Background())
 		defer cancel()
 		_ = s.nodes.Delete(ctx, d.id) // otherwise it expires
 	}
 	return s.settled, err
 }
 
-func (d *Directory) bounded(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(ctx, timeoutBeats*d.beat())
+func bounded(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(ctx, opTimeout)
 }
 
 // begin opens the buckets and takes the lease.
@@ -112,10 +111,10 @@ func (d *Directory) begin() (*session, error) {
 		return nil, cmp.Or(d.conn.LastError(), errAway)
 	}
 	var err error
-	if s.nodes, err = d.bucket("nodes", d.config.Lease, jetstream.MemoryStorage); err != nil {
+	if s.nodes, err = d.bucket("nodes", lease, jetstream.MemoryStorage); err != nil {
 		return nil, err
 	}
-	if s.rooms, err = d.bucket("rooms", claimBeats*d.beat(), jetstream.FileStorage); err != nil {
+	if s.rooms, err = d.bucket("rooms", claimLife, jetstream.FileStorage); err != nil {
 		return nil, err
 	}
 	if s.pins, err = d.bucket("pins", 0, jetstream.FileStorage); err != nil {
@@ -130,7 +129,7 @@ func (d *Directory) bucket(name string, ttl time.Duration, storage jetstream.Sto
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := d.bounded(d.ctx)
+	ctx, cancel := bounded(d.ctx)
 	defer cancel()
 	name = d.config.Cluster + "-" + name
 	kv, err := js.KeyValue(ctx, name)
@@ -157,7 +156,7 @@ func (d *Directory) renew(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
-	ctx, cancel := d.bounded(ctx)
+	ctx, cancel := bounded(ctx)
 	defer cancel()
 	if _, err := s.nodes.Put(ctx, d.id, description); err != nil {
 		return fmt.Errorf("renewing the lease: %w", err)
@@ -177,7 +176,7 @@ func (d *Directory) broken(s *session) error {
 	switch {
 	case s == nil || !d.conn.IsConnected() || d.conn.Stats().Reconnects != s.reconnects:
 		return errAway
-	case time.Since(s.renewed) > lapseBeats*d.beat():
+	case time.Since(s.renewed) > lapseTime:
 		return errLapsed
 	}
 	return nil
@@ -231,14 +230,14 @@ func (d *Directory) keepClaims(ctx context.Context, s *session) error {
 	if err := d.repin(ctx, s); err != nil {
 		return err
 	}
-	if err := sleep(ctx, settleBeats*d.beat()-time.Since(begun)); err != nil {
+	if err := sleep(ctx, settleTime-time.Since(begun)); err != nil {
 		return err
 	}
 	d.mu.Lock()
 	s.settled = true
 	d.mu.Unlock()
 	d.config.Log.Info("joined the room directory", "cluster", d.config.Cluster, "nodes", len(d.Nodes()))
-	for sleep(ctx, refreshBeats*d.beat()) == nil {
+	for sleep(ctx, refreshEvery) == nil {
 		if err := d.reclaim(ctx, s); err != nil {
 			return err
 		}
