@@ -35,7 +35,7 @@ func (n *node) receive(c transport.Conn) *wire.Ending {
 		n.metrics.Refused("request")
 		return ending
 	}
-	claims, err := n.claimsAtDoor(hello)
+	claims, err := n.checkPass(hello)
 	if err == nil && !claims.Allows(info.Route) {
 		err = ticket.ErrWrongRoom
 	}

@@ -81,33 +81,29 @@ func (Hooks[W, I]) hooks() {}
 // Server field to [entrain.NewServer], since that carries the check of tickets,
 // the room's save and its recording.
 func Serve[W, I any](ctx context.Context, open func(context.Context, Room) (*entrain.Server[W, I], error), c Config) error {
-	return serve(ctx, nil, open, c)
+	n, err := nodeFor(open, c)
+	if err != nil {
+		return err
+	}
+	return n.run(ctx, nil)
 }
 
-// serve is Serve with a channel that cuts the drain short.
-func serve[W, I any](ctx context.Context, hurry <-chan struct{}, open func(context.Context, Room) (*entrain.Server[W, I], error), c Config) error {
-	var hooks Hooks[W, I]
-	switch h := c.Hooks.(type) {
-	case nil:
-	case Hooks[W, I]:
-		hooks = h
-	default:
-		return fmt.Errorf("Config.Hooks is a %T, and this game needs a %T", h, hooks)
+// nodeFor returns a node whose rooms are of one game.
+func nodeFor[W, I any](open func(context.Context, Room) (*entrain.Server[W, I], error), c Config) (*node, error) {
+	hooks, ok := c.Hooks.(Hooks[W, I])
+	if !ok && c.Hooks != nil {
+		return nil, fmt.Errorf("this game needs a %T as Config.Hooks, not a %T", hooks, c.Hooks)
 	}
 	if open == nil {
-		return errors.New("Serve needs a function that opens a room") //nolint:staticcheck // it starts with a function's name
+		return nil, errors.New("there is no function to open a room")
 	}
-	n, err := newNode(c, func(ctx context.Context, r Room) (*match, error) {
+	return newNode(c, func(ctx context.Context, r Room) (*match, error) {
 		s, err := open(ctx, r)
 		if err != nil {
 			return nil, err
 		}
 		return hooks.start(ctx, r, s)
 	})
-	if err != nil {
-		return err
-	}
-	return n.run(ctx, hurry)
 }
 
 // A match is a server without its type parameters.

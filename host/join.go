@@ -45,7 +45,7 @@ func (n *node) join(ctx context.Context, asked gateway.Request) (gateway.Answer,
 		// The connection that follows is turned away with the right code.
 		return gateway.Answer{}, nil
 	}
-	claims, err := n.claimsAtDoor(hello)
+	claims, err := n.checkPass(hello)
 	if err != nil {
 		return gateway.Answer{}, n.refuse("ticket", err)
 	}
@@ -60,7 +60,9 @@ func (n *node) join(ctx context.Context, asked gateway.Request) (gateway.Answer,
 	ctx, cancel := context.WithTimeout(ctx, web.Timeout-time.Second)
 	defer cancel()
 	at, err := n.place(ctx, how, r)
-	if err != nil {
+	if errors.Is(err, directory.ErrAbsent) && claims.expired && asked.Route == "" {
+		return gateway.Answer{}, n.refuse("ticket", ticket.ErrExpired)
+	} else if err != nil {
 		return gateway.Answer{}, n.explain(err, r.Room, asked.Route != "")
 	}
 	answer := gateway.Answer{Route: at.Room}
@@ -71,7 +73,7 @@ func (n *node) join(ctx context.Context, asked gateway.Request) (gateway.Answer,
 }
 
 // request reads what a client wants, as far as its ticket allows.
-func (n *node) request(asked gateway.Request, claims ticket.Claims) (how way, r directory.Request, err error) {
+func (n *node) request(asked gateway.Request, claims pass) (how way, r directory.Request, err error) {
 	q := asked.Query
 	if how, r, err = parseQuery(q, asked.Route); err != nil {
 		return 0, r, err
@@ -82,8 +84,11 @@ func (n *node) request(asked gateway.Request, claims ticket.Claims) (how way, r 
 		}
 		how, r.Room, r.Private = byName, claims.Room, claims.Room != roomname.Default
 	}
+	if claims.expired {
+		how, r.Room = byName, cmp.Or(r.Room, roomname.Default)
+	}
 	if how == byName {
-		r.Open = asked.Route == "" && !roomname.IsCode(r.Room)
+		r.Open = asked.Route == "" && !roomname.IsCode(r.Room) && !claims.expired
 	}
 	if r.Kind, err = n.config.kind(cmp.Or(claims.Kind, q.Get("kind"))); err != nil {
 		return 0, r, err

@@ -45,11 +45,17 @@ func Main[W, I any](g sim.Game[W, I], c Config) {
 			listening(url, adminURL)
 		}
 	}
-	ctx, hurry := onSignals()
-	open := func(_ context.Context, r Room) (*entrain.Server[W, I], error) { return entrain.NewServer(g, r.Server) }
-	if err := serve(ctx, hurry, open, c); err != nil {
+	n, err := nodeFor(opener(g), c)
+	if err == nil {
+		err = n.run(onSignals())
+	}
+	if err != nil {
 		exit(1, err)
 	}
+}
+
+func opener[W, I any](g sim.Game[W, I]) func(context.Context, Room) (*entrain.Server[W, I], error) {
+	return func(_ context.Context, r Room) (*entrain.Server[W, I], error) { return entrain.NewServer(g, r.Server) }
 }
 
 func exit(status int, err error) {

@@ -72,11 +72,12 @@ func newNode(c Config, open func(context.Context, Room) (*match, error)) (*node,
 			return nil, fmt.Errorf("the data folder: %w", err)
 		}
 	}
+	n.closing, n.close = context.WithCancel(context.Background())
 	return n, nil
 }
 
+// run serves until ctx ends or the node fails, and then drains, until hurry at most.
 func (n *node) run(ctx context.Context, hurry <-chan struct{}) error {
-	n.closing, n.close = context.WithCancel(context.Background())
 	defer n.close()
 	p, err := n.listen()
 	if err != nil {

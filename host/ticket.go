@@ -54,14 +54,20 @@ func (n *node) claims(token string) (ticket.Claims, error) {
 
 func resumes(h wire.Hello) bool { return h.Returning || h.Resume != wire.Secret{} }
 
-// claimsAtDoor overlooks the expiry of a client that says it has a seat. If it
-// has none, it comes to admit, which does not.
-func (n *node) claimsAtDoor(h wire.Hello) (ticket.Claims, error) {
+// A pass is a ticket that gets a client as far as its room.
+type pass struct {
+	ticket.Claims
+	// expired is allowed only to a client that says it has a seat. If it has
+	// none, it comes to admit, which refuses it.
+	expired bool
+}
+
+func (n *node) checkPass(h wire.Hello) (pass, error) {
 	c, err := n.claims(h.Ticket)
 	if errors.Is(err, ticket.ErrExpired) && resumes(h) {
-		err = nil
+		return pass{c, true}, nil
 	}
-	return c, err
+	return pass{Claims: c}, err
 }
 
 // admit wraps a game's Admit, which may be nil, for one room.

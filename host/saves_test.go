@@ -1,0 +1,104 @@
+package host
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/entrain/entrain"
+	"github.com/entrain/entrain/internal/hosttest"
+)
+
+func TestAPersistentRoomIsSavedByADrainAndComesBackWithItsSeats(t *testing.T) {
+	c := Config{Data: t.TempDir(), Persist: []string{"World*", "~*"}, Kinds: []string{"a", "b"}, Bots: 2}
+	hosting(t, c, func(t *testing.T, r *rig) {
+		p, coded, passing := r.play("room=world/../1&kind=b&private&map=x"), r.play("new"), r.play("room=other")
+		p.order(hosttest.Score)
+		r.pass(time.Second)
+		stopped := r.stopping()
+		r.pass(2 * time.Second)
+		p.mustHear(entrain.ErrShutdown, "will be here when it is back")
+		_ = passing.mustPlay().Close()
+		r.pass(2 * time.Second)
+		if over, err := stopped(); !over || err != nil {
+			t.Fatalf("over %v, with %v", over, err)
+		}
+
+		var again Room
+		c.Setup = func(_ context.Context, r *Room) error { again = *r; return nil }
+		r = newRig(t, c)
+		back := r.play("room=world/../1", with(entrain.ClientConfig{Resume: p.Resume()}))
+		if w := back.View(); w.Match != p.View().Match || w.Score != 1 || w.Players.Len() != 3 || back.Player() != p.Player() {
+			t.Errorf("came back as %v to %+v", back.Player(), w)
+		}
+		if again.Kind != "b" || !again.Private || again.Options.Get("map") != "x" {
+			t.Errorf("reopened as %+v", again)
+		}
+		if r.play("room="+coded.room).View().Match != coded.View().Match || r.play("room=other").View().Match == passing.View().Match {
+			t.Error("the wrong rooms were kept")
+		}
+	})
+}
+
+func TestASaveOutlastsEmptinessAPanicAndCloseButNotTheEnd(t *testing.T) {
+	var current *server
+	c := Config{Data: t.TempDir(), Hooks: hooks{Opened: func(_ context.Context, _ Room, s *server) error { current = s; return nil }}}
+	hosting(t, c, func(t *testing.T, r *rig) {
+		p := r.play("")
+		match := p.View().Match
+		for i, interrupt := range []func(){
+			func() { _ = p.Close() },
+			func() { r.pass(11 * time.Second); p.order(hosttest.Panic) },
+			func() { _ = current.Close() },
+		} {
+			p.order(hosttest.Score)
+			r.pass(time.Second)
+			interrupt()
+			r.pass(12 * time.Second)
+			if names := r.roomNames(); len(names) > 0 {
+				t.Fatalf("%d: still open", i)
+			}
+			if p = r.play(""); p.View().Match != match || int(p.View().Score) != i+1 {
+				t.Fatalf("%d: came back to %+v", i, p.View())
+			}
+			r.pass(31 * time.Second) // saved seats are given up
+		}
+		p.order(hosttest.End)
+		r.pass(3 * time.Second)
+		if r.store.Has("main") || r.play("").View().Match == match {
+			t.Error("an ended match was kept")
+		}
+	})
+}
+
+func TestADamagedSaveIsRefusedAndLeftAlone(t *testing.T) {
+	for _, damaged := range []string{"", "{}\nnot a match"} {
+		hosting(t, Config{Data: t.TempDir()}, func(t *testing.T, r *rig) {
+			if err := os.WriteFile(r.store.Path("main"), []byte(damaged), 0o600); err != nil {
+				t.Fatal(err)
+			}
+			r.try("").mustHear(entrain.ErrRefused, "could not be opened")
+			if after, _ := os.ReadFile(r.store.Path("main")); string(after) != damaged || !strings.Contains(r.logged.String(), "room-main.save") {
+				t.Errorf("the file holds %q", after)
+			}
+		})
+	}
+}
+
+func TestADrainThatCannotSaveSaysSo(t *testing.T) {
+	data := t.TempDir()
+	hosting(t, Config{Data: data}, func(t *testing.T, r *rig) {
+		r.play("")
+		if err := os.RemoveAll(filepath.Join(data, "rooms")); err != nil {
+			t.Fatal(err)
+		}
+		stopped := r.stopping()
+		r.pass(3 * time.Second)
+		if over, err := stopped(); !over || err == nil || !strings.Contains(err.Error(), `saving room "main"`) {
+			t.Errorf("over %v, with %v", over, err)
+		}
+	})
+}
