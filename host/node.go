@@ -205,7 +205,7 @@ func (n *node) find(req directory.Request) (r *room, opener bool, err error) {
 	case n.draining:
 		return nil, false, directory.ErrNoCapacity
 	}
-	r = newRoom(n, req)
+	r = newRoom(n, req.Room)
 	if n.crowded() || reached(len(n.rooms), n.config.Limits.Rooms) {
 		r.failure = directory.ErrNoCapacity
 	}

@@ -2,16 +2,13 @@ package host
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"runtime/pprof"
 	"strings"
 	"time"
 
-	"github.com/entrain/entrain"
 	"github.com/entrain/entrain/internal/directory"
-	"github.com/entrain/entrain/internal/roomstore"
 	"github.com/entrain/entrain/internal/wire"
 )
 
@@ -75,8 +72,8 @@ type room struct {
 	lost     bool
 }
 
-func newRoom(n *node, req directory.Request) *room {
-	return &room{node: n, name: req.Room, log: n.log.With("room", req.Room), ready: make(chan struct{}), gone: make(chan struct{})}
+func newRoom(n *node, name string) *room {
+	return &room{node: n, name: name, log: n.log.With("room", name), ready: make(chan struct{}), gone: make(chan struct{})}
 }
 
 // census needs the node's mutex.
@@ -107,12 +104,19 @@ func (r *room) live(req directory.Request) {
 	n.mu.Lock()
 	r.stage = stopping
 	n.mu.Unlock()
-	if why != stuck { // or a save may be waiting for the step
-		<-stopSaving()
+	if saved := stopSaving(); why == stuck {
+		r.abandon() // a save may be waiting for the step
 	} else {
-		stopSaving()
+		<-saved
+		r.finish(why, err)
 	}
-	r.finish(why, err)
+	if r.recording != nil {
+		if err := r.recording.Close(); err != nil {
+			r.log.Error("a recording is incomplete", "file", r.recording.Path(), "err", err)
+		}
+	}
+	n.metrics.Closed(r.spec.Kind, string(why))
+	r.log.Info("room closed", "cause", string(why), "after", time.Since(r.opened).Round(time.Second))
 	r.vacate()
 }
 
@@ -197,35 +201,26 @@ func (r *room) stopIfDue(now time.Time) (why cause, due bool) {
 	return why, true
 }
 
-// finish settles a room's files, and reports how it closed.
+// finish saves a room whose match is over, and tells the game.
 func (r *room) finish(why cause, err error) {
-	n := r.node
-	switch why {
-	case stuck:
-		r.match.Abandon(why.farewell(false))
-		r.log.Error("a step has not returned: the room is given up and the node drains", "stack", r.stack())
-		n.fail(fmt.Errorf("a step in room %q never returned", r.name))
-	case failed:
+	if err != nil {
 		r.log.Error("a match failed", "err", err)
 	}
-	if why != stuck {
-		closeErr := contain(func() error {
-			_ = r.match.Close() // a recording reports its own failure below
-			r.settleSave(why)
-			r.match.closed(err)
-			return nil
-		})
-		if closeErr != nil {
-			r.log.Error("closing a room failed", "err", closeErr)
-		}
+	_ = r.match.Close() // a recording reports its own failure
+	if r.spec.Persistent && why != failed && why != lost {
+		r.saveLast(why)
 	}
-	if r.recording != nil {
-		if err := r.recording.Close(); err != nil {
-			r.log.Error("a recording is incomplete", "file", r.recording.Path(), "err", err)
-		}
+	if err := contain(func() error { r.match.closed(err); return nil }); err != nil {
+		r.log.Error("the Closed hook failed", "err", err)
 	}
-	n.metrics.Closed(r.spec.Kind, string(why))
-	r.log.Info("room closed", "cause", string(why), "after", time.Since(r.opened).Round(time.Second))
+}
+
+// abandon gives up a match that is stuck. Its goroutine cannot be stopped, so the
+// process has to be.
+func (r *room) abandon() {
+	r.match.Abandon(stuck.farewell(false))
+	r.log.Error("a step has not returned: the room is given up and the node drains", "stack", r.stack())
+	r.node.fail(fmt.Errorf("a step in room %q never returned", r.name))
 }
 
 // stack returns the stacks of the room's goroutines, which watch labelled.
@@ -240,58 +235,3 @@ func (r *room) stack() string {
 	return own.String()
 }
 
-// saveRegularly starts saving a persistent room. The channel that stop returns
-// is closed when no save is under way.
-func (r *room) saveRegularly() (stop func() <-chan struct{}) {
-	quit, done := make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(done)
-		for every := r.node.config.SaveEvery; r.spec.Persistent && every > 0; {
-			select {
-			case <-quit:
-				return
-			case <-time.After(every):
-				_ = r.save() // it is logged, and tried again
-			}
-		}
-	}()
-	return func() <-chan struct{} {
-		close(quit)
-		return done
-	}
-}
-
-func (r *room) save() error {
-	began := time.Now()
-	h := roomstore.Header{Kind: r.spec.Kind, Options: r.spec.Options.Encode(), Private: r.spec.Private}
-	err := r.node.store.Save(r.name, h, r.match.Save)
-	if errors.Is(err, entrain.ErrRules) {
-		return err // the match has failed, which is reported
-	}
-	r.node.metrics.Saved(time.Since(began), err)
-	if err != nil {
-		r.log.Error("a room could not be saved; its last save is kept", "err", err)
-	}
-	return err
-}
-
-// settleSave saves a persistent room that was interrupted, and forgets one that
-// ended. After a failure, the last save is the best there is.
-func (r *room) settleSave(why cause) {
-	n := r.node
-	switch {
-	case !r.spec.Persistent:
-	case why == empty || why == drained:
-		if err := r.save(); err != nil && why == drained {
-			n.fail(fmt.Errorf("saving room %q: %w", r.name, err))
-		}
-	case why == ended:
-		err := n.store.Remove(r.name)
-		if err == nil {
-			err = n.dir.Pin(context.Background(), r.name, false)
-		}
-		if err != nil {
-			r.log.Warn("an ended room could not be forgotten", "err", err)
-		}
-	}
-}
