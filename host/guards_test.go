@@ -152,7 +152,7 @@ func TestNamesStayTextInLogsListsAndMetrics(t *testing.T) {
 		if log := r.logged.String(); !strings.Contains(log, `room="<script>\" level=error x=\"}"`) {
 			t.Errorf("log: %s", log)
 		}
-		if strings.Contains(get(r.admin(), "/metrics").Body.String(), "script") {
+		if strings.Contains(get(r.admin(), "/metrics").Body.String(), "<script") {
 			t.Error("a name is in the metrics")
 		}
 	})

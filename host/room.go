@@ -234,4 +234,3 @@ func (r *room) stack() string {
 	}
 	return own.String()
 }
-
