@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/entrain/entrain/cmd/entrain/internal/bundle"
+	"github.com/entrain/entrain/cmd/entrain/internal/output"
 	"github.com/entrain/entrain/cmd/entrain/internal/project"
-	"github.com/entrain/entrain/cmd/entrain/internal/units"
 )
 
 type buildCommand struct {
@@ -41,19 +41,19 @@ func (b *buildCommand) Run(ctx context.Context, c console) error {
 		return err
 	}
 	fmt.Fprintf(c.err, "Building %s for %s/%s...\n", p.Name(), target.OS, target.Arch)
-	r, err := bundle.Build(ctx, p, target, b.output(p, target))
+	r, err := bundle.Build(ctx, p, target, b.path(p, target))
 	if err != nil {
 		return err
 	}
 	if b.JSON {
-		return printJSON(c.out, r)
+		return output.JSON(c.out, r)
 	}
 	site, sent := "It has no page, since the game has no folder client.", 0
 	for _, f := range r.Files {
 		sent += f.Sent
-		site = fmt.Sprintf("Its site is %d files, %s to download.", len(r.Files), units.Bytes(float64(sent)))
+		site = fmt.Sprintf("Its site is %d files, %s to download.", len(r.Files), output.Bytes(float64(sent)))
 	}
-	_, err = fmt.Fprintf(c.out, "Wrote %s (%s). %s\n", r.Path, units.Bytes(float64(r.Bytes)), site)
+	_, err = fmt.Fprintf(c.out, "Wrote %s (%s). %s\n", r.Path, output.Bytes(float64(r.Bytes)), site)
 	return err
 }
 
@@ -68,7 +68,7 @@ func checkTarget(ctx context.Context, t project.Target) error {
 	return nil
 }
 
-func (b *buildCommand) output(p *project.Project, t project.Target) string {
+func (b *buildCommand) path(p *project.Project, t project.Target) string {
 	name := p.Name()
 	if t != project.Native {
 		name += "-" + t.OS + "-" + t.Arch

@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"os"
 	"slices"
 	"strconv"
 
+	"github.com/entrain/entrain"
 	"github.com/entrain/entrain/cmd/entrain/internal/dev"
+	"github.com/entrain/entrain/cmd/entrain/internal/inspect"
+	"github.com/entrain/entrain/cmd/entrain/internal/job"
 	"github.com/entrain/entrain/cmd/entrain/internal/project"
 )
 
@@ -17,13 +19,13 @@ type devCommand struct {
 	Dir    string   `arg:"" default:"." help:"The game's folder."`
 	Server []string `arg:"" optional:"" name:"server-flags" help:"After the folder and --, flags for the game's server."`
 
-	Mode   mode     `placeholder:"MODE" help:"predicted, delayed, lockstep or rollback, in place of the game's own choice."`
-	Bots   *uint16  `placeholder:"N" help:"Bots in each room, in place of the game's own number."`
-	Link   linkFlag `placeholder:"LINK" help:"Put a bad link in front of every page: terms such as 150ms,5%, a preset (${presets}) or a trace file."`
-	LAN    bool     `name:"lan" xor:"reach" help:"Let other machines in, and print an address for them."`
-	Port   *uint16  `placeholder:"8080" xor:"port" help:"The port to serve on; 0 picks a free one."`
-	Addr   string   `placeholder:"HOST:PORT" xor:"reach,port" help:"The address to serve on, in place of 127.0.0.1 and --port."`
-	Replay string   `placeholder:"FILE" help:"Play a recording in the game's client, with a scrub bar."`
+	Mode   *entrain.Mode `placeholder:"MODE" help:"predicted, delayed, lockstep or rollback, in place of the game's own choice."`
+	Bots   *uint16       `placeholder:"N" help:"Bots in each room, in place of the game's own number."`
+	Link   linkFlag      `placeholder:"LINK" help:"Put a bad link in front of every page: terms such as 150ms,5%, a preset (${presets}) or a trace file."`
+	LAN    bool          `name:"lan" xor:"reach" help:"Let other machines in, and print an address for them."`
+	Port   *uint16       `placeholder:"8080" xor:"port" help:"The port to serve on; 0 picks a free one."`
+	Addr   string        `placeholder:"HOST:PORT" xor:"reach,port" help:"The address to serve on, in place of 127.0.0.1 and --port."`
+	Replay string        `placeholder:"FILE" help:"Play a recording in the game's client, with a scrub bar."`
 }
 
 func (*devCommand) Help() string {
@@ -37,7 +39,7 @@ Examples:
 }
 
 func (d *devCommand) Validate() error {
-	if d.Replay != "" && (d.Mode != "" || d.Bots != nil || d.Link.given() || len(d.Server) > 0) {
+	if d.Replay != "" && (d.Mode != nil || d.Bots != nil || job.Link(d.Link).Given() || len(d.Server) > 0) {
 		return errors.New("--replay runs no server, so it takes no --mode, --bots, --link or server flags")
 	}
 	if _, _, err := net.SplitHostPort(d.Addr); d.Addr != "" && err != nil {
@@ -55,11 +57,11 @@ func (d *devCommand) Run(ctx context.Context, c console) error {
 		return err
 	}
 	o := dev.Options{
-		Addr: d.address(), ServerArgs: d.serverArgs(), Page: dev.Page{Link: d.Link.terms, Trace: d.Link.trace},
+		Addr: d.address(), ServerArgs: d.serverArgs(), Page: dev.Page{Link: d.Link.Terms, Trace: d.Link.Trace},
 		Stdout: c.out, Stderr: c.err,
 	}
 	if d.Replay != "" {
-		if o.Replay, err = os.ReadFile(d.Replay); err != nil {
+		if o.Replay, _, err = inspect.Read(d.Replay); err != nil {
 			return err
 		}
 	}
@@ -82,8 +84,8 @@ func (d *devCommand) address() string {
 
 func (d *devCommand) serverArgs() []string {
 	var args []string
-	if d.Mode != "" {
-		args = append(args, "-mode", string(d.Mode))
+	if d.Mode != nil {
+		args = append(args, "-mode", d.Mode.String())
 	}
 	if d.Bots != nil {
 		args = append(args, "-bots", strconv.Itoa(int(*d.Bots)))

@@ -10,40 +10,25 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/entrain/entrain/cmd/entrain/internal/job"
 	"github.com/entrain/entrain/netsim"
 )
 
-// A mode is the name of an entrain.Mode, or empty.
-type mode string
-
-func (m *mode) UnmarshalText(text []byte) error {
-	*m = mode(bytes.ToLower(text))
-	if !slices.Contains([]mode{"predicted", "delayed", "lockstep", "rollback"}, *m) {
-		return fmt.Errorf("no mode is called %q: use predicted, delayed, lockstep or rollback", text)
-	}
-	return nil
-}
-
-// A linkFlag is a checked link, in the forms that netsim reads.
-type linkFlag struct {
-	terms string
-	trace []byte
-}
-
-func (l *linkFlag) given() bool { return l.terms != "" || l.trace != nil }
+// A linkFlag is a link that has been checked: terms, a preset or a trace file.
+type linkFlag job.Link
 
 func (l *linkFlag) UnmarshalText(text []byte) error {
 	value := string(text)
 	_, err := netsim.ParseLink(value)
 	if err == nil {
-		*l = linkFlag{terms: value}
+		*l = linkFlag{Terms: value}
 		return nil
 	}
 	if _, missing := os.Stat(value); missing != nil && !looksLikeFile(value) {
 		return err
 	}
 	trace, err := readTrace(value)
-	*l = linkFlag{trace: trace}
+	*l = linkFlag{Trace: trace}
 	return err
 }
 

@@ -4,7 +4,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -29,10 +28,12 @@ A game is a folder: its rules, with a main package in server/ and one for the br
 Exit status: 0 success, 1 a check found a fault, 2 a wrong command line, 3 any other failure.`
 
 type commands struct {
-	New   newCommand   `cmd:"" help:"Write a new game that is ready to play."`
-	Dev   devCommand   `cmd:"" help:"Serve a game, and rebuild and reload it on every save."`
-	Vet   vetCommand   `cmd:"" help:"Find what would make the rules differ between machines."`
-	Build buildCommand `cmd:"" help:"Make one static program that serves the whole game."`
+	New    newCommand    `cmd:"" help:"Write a new game that is ready to play."`
+	Dev    devCommand    `cmd:"" help:"Serve a game, and rebuild and reload it on every save."`
+	Vet    vetCommand    `cmd:"" help:"Find what would make the rules differ between machines."`
+	Replay replayCommand `cmd:"" help:"Look into a recording."`
+	Load   loadCommand   `cmd:"" help:"Play bots against your server, and show where the bytes go."`
+	Build  buildCommand  `cmd:"" help:"Make one static program that serves the whole game."`
 
 	Help    helpCommand    `cmd:"" help:"Describe a command."`
 	Version versionCommand `cmd:"" help:"Print the version."`
@@ -63,7 +64,7 @@ func run(ctx context.Context, args []string, c console) int {
 	case helped:
 		return 0
 	case err != nil:
-		fmt.Fprintf(c.err, "entrain: %v\nRun `%s --help` for usage.\n", err, selected(err))
+		fmt.Fprintf(c.err, "entrain: %s\nRun `%s --help` for usage.\n", strings.ReplaceAll(err.Error(), "entrain: ", ""), selected(err))
 		return int(exit.Usage)
 	}
 	err = command.Run()
@@ -113,11 +114,4 @@ var errInterrupted = errors.New("interrupted")
 // helpCommand is here to be listed: normalize turns it into --help.
 type helpCommand struct {
 	Command []string `arg:"" optional:"" help:"The command to describe."`
-}
-
-func printJSON[T any](w io.Writer, v T) error {
-	e := json.NewEncoder(w)
-	e.SetIndent("", "  ")
-	e.SetEscapeHTML(false)
-	return e.Encode(v)
 }

@@ -6,15 +6,16 @@ import (
 	"os"
 	"strings"
 
+	"github.com/entrain/entrain"
 	"github.com/entrain/entrain/cmd/entrain/internal/project"
 	"github.com/entrain/entrain/cmd/entrain/internal/scaffold"
 )
 
 type newCommand struct {
-	Name    string `arg:"" help:"The folder to make, or a module path such as github.com/me/tag."`
-	Mode    mode   `placeholder:"MODE" help:"The server's mode: predicted (the default), delayed, lockstep or rollback."`
-	Module  string `placeholder:"PATH" help:"The module's path, in place of example.com/NAME."`
-	Entrain string `placeholder:"DIR|VERSION" help:"The Entrain to build against, in place of the one that this command came from."`
+	Name    string       `arg:"" help:"The folder to make, or a module path such as github.com/me/tag."`
+	Mode    entrain.Mode `placeholder:"MODE" help:"The server's mode: predicted (the default), delayed, lockstep or rollback."`
+	Module  string       `placeholder:"PATH" help:"The module's path, in place of example.com/NAME."`
+	Entrain string       `placeholder:"DIR|VERSION" help:"The Entrain to build against, in place of the one that this command came from."`
 }
 
 func (*newCommand) Help() string {
@@ -22,7 +23,7 @@ func (*newCommand) Help() string {
 }
 
 func (n *newCommand) Run(ctx context.Context, c console) error {
-	game, err := scaffold.Plan(n.Name, n.Module, string(n.Mode))
+	game, err := scaffold.Plan(n.Name, n.Module, n.Mode.String())
 	if err != nil {
 		return err
 	}

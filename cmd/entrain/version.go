@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"runtime"
 	"runtime/debug"
+
+	"github.com/entrain/entrain/cmd/entrain/internal/output"
 )
 
 type versionCommand struct {
@@ -20,7 +22,7 @@ func (v *versionCommand) Run(c console) error {
 		about.Version = info.Main.Version
 	}
 	if v.JSON {
-		return printJSON(c.out, about)
+		return output.JSON(c.out, about)
 	}
 	_, err := fmt.Fprintln(c.out, "entrain", about.Version, about.Go, about.Platform)
 	return err

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/entrain/entrain/cmd/entrain/internal/exit"
+	"github.com/entrain/entrain/cmd/entrain/internal/output"
 	"github.com/entrain/entrain/internal/vet"
 )
 
@@ -38,7 +39,7 @@ func (v *vetCommand) Run(ctx context.Context, c console) error {
 		return err
 	}
 	if v.JSON {
-		err = printJSON(c.out, append([]vet.Finding{}, findings...))
+		err = output.JSON(c.out, append([]vet.Finding{}, findings...))
 	} else {
 		printFindings(c, findings)
 	}

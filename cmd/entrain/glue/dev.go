@@ -4,28 +4,83 @@ package glue
 
 import (
 	"bytes"
+	"context"
 	"encoding/base64"
+	"errors"
 	"syscall/js"
+	"time"
 
+	"github.com/entrain/entrain/cmd/entrain/internal/viewer"
+	"github.com/entrain/entrain/internal/driver"
 	"github.com/entrain/entrain/internal/panel"
+	"github.com/entrain/entrain/internal/record"
+	"github.com/entrain/entrain/internal/schema"
+	"github.com/entrain/entrain/internal/session"
+	"github.com/entrain/entrain/internal/web"
 	"github.com/entrain/entrain/netsim"
 )
 
-// page is what the dev server's script left for the client.
+// page is what the dev server's scripts share with the client.
 var page = js.Global().Get("entrainDev")
 
 func init() {
-	if page.Truthy() {
-		panel.SetLink(link())
+	switch {
+	case !page.Truthy():
+	case page.Get("replay").Bool():
+		data := recording()
+		driver.Instrument = func(c *session.Client) { watch(c, data) }
+	default:
+		driver.Instrument = graph
 	}
 }
 
-// link returns what --link asked for. The command has checked it.
-func link() netsim.Link {
-	l, _ := netsim.ParseLink(page.Get("link").String())
+// graph gives a client the network panel, and the link that --link asked for.
+func graph(c *session.Client) {
+	link, _ := netsim.ParseLink(page.Get("link").String()) // the command has checked both
 	if trace := page.Get("trace"); trace.Truthy() {
 		text, _ := base64.StdEncoding.DecodeString(trace.String())
-		l.Trace, _ = netsim.ReadTrace(bytes.NewReader(text))
+		link.Trace, _ = netsim.ReadTrace(bytes.NewReader(text))
 	}
-	return l
+	panel.SetLink(link)
+	c.Dialer = panel.Wrap(c.Dialer)
+	panel.Watch(func() panel.Sample {
+		s := c.Stats()
+		return panel.Sample{
+			Transport: s.Transport, RTT: s.RTT, Loss: s.Loss,
+			BytesIn: s.BytesIn, BytesOut: s.BytesOut, Corrections: s.Corrections + s.Rollbacks,
+		}
+	})
+}
+
+// recording waits for the page to fetch it.
+func recording() []byte {
+	buffer, err := web.Await(context.Background(), page.Get("recording"))
+	if err != nil {
+		page.Call("problem", "The recording did not load: "+err.Error())
+		return nil
+	}
+	return web.FromJS(make([]byte, buffer.Get("byteLength").Int()), buffer)
+}
+
+// watch makes a client show the recording, wherever the scrub bar is.
+func watch(c *session.Client, data []byte) {
+	v, err := viewer.Open(data, c.Plan)
+	if err != nil {
+		page.Call("problem", err.Error())
+		c.Override = func(time.Time) *schema.World { return c.View() }
+		return
+	}
+	c.Terms.Mode = v.Mode
+	page.Call("opened", v.First, v.Last, int(v.Rate))
+	c.Override = func(time.Time) *schema.World {
+		at := page.Get("tick").Float()
+		w, err := v.Show(at, &c.Ledger)
+		if err != nil {
+			page.Call("problem", err.Error())
+		}
+		if err == nil || errors.Is(err, record.ErrMismatch) {
+			c.Show(w, at, false)
+		}
+		return c.View()
+	}
 }

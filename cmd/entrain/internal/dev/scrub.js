@@ -1,8 +1,8 @@
 // The scrub bar of a replay. It owns the playing time, which the client reads from
-// entrainDev.tick in each frame, having first called entrainDev.opened or failed.
+// entrainDev.tick in each frame, having first called entrainDev.opened.
 (() => {
 	const dev = globalThis.entrainDev;
-	dev.recording = fetch("/_entrain/replay").then(r => r.arrayBuffer()).then(b => new Uint8Array(b));
+	dev.recording = fetch("/_entrain/replay").then(r => r.arrayBuffer());
 
 	const bar = document.createElement("div");
 	bar.id = "entrain-replay";
@@ -10,9 +10,20 @@
 		"padding:8px 12px;background:#16161ae6;color:#fff;font:13px ui-monospace,monospace;color-scheme:dark";
 	bar.textContent = "Loading the replay\u2026";
 	document.documentElement.append(bar);
-	dev.failed = reason => { bar.textContent = reason; bar.style.background = "#a1262b"; };
+
+	// The first problem stays on show: later ones follow from it.
+	const banner = document.createElement("div");
+	banner.id = "entrain-replay-problem";
+	banner.style.cssText = "position:fixed;z-index:2147483646;inset:0 0 auto 0;padding:8px 12px;background:#a1262b;color:#fff;font:13px ui-monospace,monospace";
+	dev.problem = text => {
+		if (banner.isConnected) return;
+		banner.textContent = text;
+		document.documentElement.append(banner);
+		if (!bar.children.length) bar.remove();
+	};
 
 	dev.opened = (first, last, rate) => {
+		dev.opened = () => {}; // a second client shares the bar
 		bar.innerHTML = `<button name=play title="Space"></button>
 			<button name=back title="One tick back (,)">&minus;1</button><button name=forward title="One tick on (.)">+1</button>
 			<input name=tick type=range aria-label=Tick min=${first} max=${last}><output></output>

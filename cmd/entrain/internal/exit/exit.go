@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 )
 
 // A Code is an exit status. As an error, it means that the cause has been told.
@@ -30,6 +31,6 @@ func Status(err error, stderr io.Writer) int {
 	if code, told := errors.AsType[Code](err); told {
 		return int(code)
 	}
-	fmt.Fprintln(stderr, "entrain:", err)
+	fmt.Fprintln(stderr, "entrain:", strings.TrimPrefix(err.Error(), "entrain: "))
 	return int(Trouble)
 }

@@ -10,10 +10,19 @@ import (
 	"strings"
 )
 
-// GameMain returns the source of a file of package main that imports Glue as
-// glue and the rules, and has the given declaration. In that, GAME stands for the
-// rules' game: the variable of that name, or if name is empty, the obvious one.
-func (p *Project) GameMain(ctx context.Context, name, declaration string) ([]byte, error) {
+const gameMain = `package main
+
+import (
+	glue %q
+	rules %q
+)
+
+func main() { glue.%s(rules.%s) }
+`
+
+// GameMain returns the source of a program that hands a game to a function of Glue:
+// the rules' variable of that name, or if name is empty, the obvious one.
+func (p *Project) GameMain(ctx context.Context, function, name string) ([]byte, error) {
 	name, err := p.gameVariable(name)
 	if err != nil {
 		return nil, err
@@ -22,8 +31,7 @@ func (p *Project) GameMain(ctx context.Context, name, declaration string) ([]byt
 	if err != nil {
 		return nil, err
 	}
-	return fmt.Appendf(nil, "package main\n\nimport (\n\tglue %q\n\trules %q\n)\n\n%s\n",
-		Glue, strings.TrimSpace(string(path)), strings.ReplaceAll(declaration, "GAME", "rules."+name)), nil
+	return fmt.Appendf(nil, gameMain, Glue, strings.TrimSpace(string(path)), function, name), nil
 }
 
 func (p *Project) gameVariable(name string) (string, error) {

@@ -36,12 +36,12 @@ type Game struct {
 }
 
 // Plan names the parts of a game. The name is a folder, or a module path such as
-// github.com/me/tag. The module's path and the mode may be empty.
+// github.com/me/tag. The module's path may be empty.
 func Plan(name, modulePath, mode string) (Game, error) {
 	if strings.TrimSpace(name) == "" {
 		return Game{}, errors.New("the game needs a name")
 	}
-	g := Game{Dir: filepath.Clean(name), Module: modulePath, Mode: "Predicted"}
+	g := Game{Dir: filepath.Clean(name), Module: modulePath, Mode: strings.ToUpper(mode[:1]) + mode[1:]}
 	if isModulePath(name) {
 		prefix, _, _ := module.SplitPathVersion(name)
 		g.Dir, g.Module = path.Base(prefix), cmp.Or(modulePath, name)
@@ -53,9 +53,6 @@ func Plan(name, modulePath, mode string) (Game, error) {
 	g.Name = filepath.Base(absolute)
 	g.Package = packageName(g.Name)
 	g.Module = cmp.Or(g.Module, "example.com/"+g.Package)
-	if mode != "" {
-		g.Mode = strings.ToUpper(mode[:1]) + mode[1:]
-	}
 	return g, module.CheckImportPath(g.Module)
 }
 

@@ -30,13 +30,13 @@ func TestAnyNameGivesAValidPackageAndModule(t *testing.T) {
 			t.Errorf("%s: %v, with the server\n%s", name, err, files["server/main.go"])
 		}
 	}
-	if _, err := Plan("tag", "no spaces", ""); err == nil {
+	if _, err := Plan("tag", "no spaces", "delayed"); err == nil {
 		t.Error("a malformed module path was taken")
 	}
 }
 
 func TestNothingIsOverwritten(t *testing.T) {
-	g, _ := Plan(t.TempDir(), "", "")
+	g, _ := Plan(t.TempDir(), "", "delayed")
 	mine := filepath.Join(g.Dir, "game.go")
 	if err := os.WriteFile(mine, []byte("mine"), 0o600); err != nil {
 		t.Fatal(err)

@@ -1,7 +1,19 @@
-// Package units writes quantities for people.
-package units
+// Package output formats what the commands print.
+package output
 
-import "fmt"
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+)
+
+// JSON writes v, indented.
+func JSON[T any](w io.Writer, v T) error {
+	e := json.NewEncoder(w)
+	e.SetIndent("", "  ")
+	e.SetEscapeHTML(false)
+	return e.Encode(v)
+}
 
 // Bytes returns a size with a decimal prefix, such as "1.4 MB".
 func Bytes(n float64) string {
