@@ -205,7 +205,7 @@ func (s *Scalar) bound() (fault string) {
 		}
 	}
 	lo, hi := s.Float(s.lo), s.Float(s.hi)
-	if s.Tag.Has(Min) && s.Tag.Min > hi || s.Tag.Has(Max) && s.Tag.Max < lo || s.Tag.check() != nil {
+	if s.Tag.Has(Min) && s.Tag.Min > hi || s.Tag.Has(Max) && s.Tag.Max < lo || s.Tag.Has(Min) && s.Tag.Has(Max) && s.Tag.Min > s.Tag.Max {
 		return "its tags, with those around it, allow no value: widen min and max, or the type"
 	}
 	if s.Tag.Has(Min) {

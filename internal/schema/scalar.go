@@ -39,7 +39,7 @@ var kinds = [...]struct {
 	Int16:   {2, math.MinInt16, math.MaxInt16},
 	Int32:   {4, math.MinInt32, math.MaxInt32},
 	Int64:   {8, math.MinInt64, math.MaxInt64},
-	Int:     {8, math.MinInt, math.MaxInt},
+	Int:     {8, math.MinInt64, math.MaxInt64},
 	Uint8:   {1, 0, math.MaxUint8},
 	Uint16:  {2, 0, math.MaxUint16},
 	Uint32:  {4, 0, math.MaxUint32},
@@ -119,8 +119,10 @@ func store(k Kind, p unsafe.Pointer, raw int64) {
 		*(*int32)(p) = order32(int32(raw))
 	case Float64:
 		*(*int64)(p) = order64(raw)
-	case Int, Uint:
-		*(*int)(p) = int(raw)
+	case Int:
+		*(*int)(p) = int(min(max(raw, math.MinInt), math.MaxInt))
+	case Uint:
+		*(*uint)(p) = uint(min(uint64(raw), math.MaxUint))
 	default:
 		*(*int64)(p) = raw
 	}

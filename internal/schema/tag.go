@@ -138,8 +138,10 @@ func (t Tag) check() error {
 
 // within returns t as it applies inside something tagged outer.
 func (t Tag) within(outer Tag) Tag {
-	if t.Has(Smooth | Snap) {
-		outer.Flags &^= Smooth | Snap
+	for _, rivals := range [...]Flags{Smooth | Snap, Press | Hold} {
+		if t.Has(rivals) {
+			outer.Flags &^= rivals
+		}
 	}
 	for _, f := range [...]Flags{Step, Min, Max, Wrap} {
 		if !t.Has(f) {

@@ -1,0 +1,210 @@
+package gametest
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/entrain/entrain/internal/core"
+	"github.com/entrain/entrain/internal/rules"
+	"github.com/entrain/entrain/internal/schema"
+)
+
+const (
+	// spanTicks is how many ticks are played before they are run again from a saved state.
+	spanTicks = 50
+	// partialEvery is the number of ticks from one partial step to the next.
+	partialEvery = 3
+)
+
+const usualCauses = `The same world and inputs must give the same result. Look for a range over a map, ` +
+	`state kept outside the world or in a "-" field, slices that share memory, the clock, or randomness ` +
+	`that is not from the tick; "entrain vet" finds most of them.`
+
+// A machine is a world and something to step it, as a server or a client has.
+type machine struct {
+	world  *schema.World
+	runner *rules.Runner
+}
+
+// An outcome is all that a step produces.
+type outcome struct {
+	world  *schema.World
+	events []rules.Event
+	ended  bool
+}
+
+func (m machine) outcome() outcome { return outcome{m.world, m.runner.Events, m.runner.Ended()} }
+
+// A take is a tick as it was first played.
+type take struct {
+	turn   core.Turn
+	state  []byte
+	events []rules.Event
+	ended  bool
+}
+
+// A trial is one match of the check. Its first machine plays straight through, as
+// a server does, and its second, prepared on its own, keeps being restored.
+type trial struct {
+	cast          *cast
+	clock         *otherClock
+	key           core.Key
+	first, second machine
+	partial       *partialCheck // or nil
+
+	saved   []byte // the state before the takes
+	takes   []take
+	decoded *schema.World
+}
+
+func newTrial(plan *schema.Plan, c CheckConfig, cast *cast, clock *otherClock) (*trial, error) {
+	t := &trial{cast: cast, clock: clock, key: core.KeyOf(cast.rng.Uint64()), decoded: plan.NewWorld()}
+	for _, m := range [...]*machine{&t.first, &t.second} {
+		var err error
+		if m.world, err = rules.Prepare(plan, c.Setup); err != nil {
+			return nil, err
+		}
+		m.runner = rules.NewRunner(plan, t.key)
+		if err := m.runner.Init(m.world); err != nil {
+			return nil, fmt.Errorf("in Init: %w", err)
+		}
+	}
+	if !c.SkipPartial {
+		t.partial = newPartialCheck(t.second.world, t.key)
+	}
+	t.saved = t.first.world.AppendState(nil)
+	return t, compareOutcomes("Prepare and Init", t.first.outcome(), t.second.outcome())
+}
+
+// play plays until the match ends, or for so many ticks.
+func (t *trial) play(ticks int) error {
+	for over := false; !over; {
+		if err := t.step(); err != nil {
+			return err
+		}
+		over = t.first.runner.Ended() || t.cast.turn.Tick == uint64(ticks)
+		if over || len(t.takes) == spanTicks {
+			if err := t.clock.run(t.retake); err != nil {
+				return err
+			}
+			t.saved, t.takes = t.takes[len(t.takes)-1].state, t.takes[:0]
+		}
+	}
+	return nil
+}
+
+// step plays the next tick on both machines.
+func (t *trial) step() error {
+	if err := t.cast.next(t.first.world); err != nil {
+		return err
+	}
+	turn := &t.cast.turn
+	if t.partial != nil && turn.Tick%partialEvery == 0 && len(turn.Members) > 0 {
+		if err := t.partial.run(t.first.world, turn, t.cast.rng.IntN(len(turn.Members))); err != nil {
+			return err
+		}
+	}
+	t.second.world.Set(t.first.world)
+	for _, m := range [...]machine{t.first, t.second} {
+		if err := m.runner.Step(m.world, turn); err != nil {
+			return fmt.Errorf("tick %d: %w", turn.Tick, err)
+		}
+	}
+	first := t.first.outcome()
+	kept := take{state: first.world.AppendState(nil), events: slices.Clone(first.events), ended: first.ended}
+	kept.turn.Set(turn)
+	t.takes = append(t.takes, kept)
+	return compareOutcomes(fmt.Sprintf("tick %d, run again from a copy of the world", turn.Tick), first, t.second.outcome())
+}
+
+// retake restores the second machine to before the takes, and runs them again.
+func (t *trial) retake(wait func()) error {
+	from := t.takes[0].turn.Tick - 1
+	if err := t.decoded.ReadState(t.saved, from); err != nil {
+		return fmt.Errorf("tick %d: %w", from, err)
+	}
+	t.second.world.Set(t.decoded)
+	for i := range t.takes {
+		was := &t.takes[i]
+		wait()
+		what := fmt.Sprintf("tick %d, run again later from the state saved at tick %d", was.turn.Tick, from)
+		err := cmp.Or(t.second.runner.Step(t.second.world, &was.turn), t.decoded.ReadState(was.state, was.turn.Tick))
+		if err != nil {
+			return fmt.Errorf("%s: %w", what, err)
+		}
+		if err := compareOutcomes(what, outcome{t.decoded, was.events, was.ended}, t.second.outcome()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// compareOutcomes returns an error that names the first difference between two runs.
+func compareOutcomes(what string, a, b outcome) error {
+	d := schema.Diff(a.world, b.world)
+	for i := 0; d == nil && i < max(len(a.events), len(b.events)); i++ {
+		if i >= min(len(a.events), len(b.events)) || !sameEvent(a.events[i], b.events[i]) {
+			d = &schema.Difference{Path: fmt.Sprint("event ", i+1), A: a.describeEvent(i), B: b.describeEvent(i)}
+		}
+	}
+	if d == nil && a.ended != b.ended {
+		d = &schema.Difference{Path: "End was called", A: fmt.Sprint(a.ended), B: fmt.Sprint(b.ended)}
+	}
+	if d == nil {
+		return nil
+	}
+	return errors.New(what + ": " + d.Describe("first run", "second run") + "\n" + usualCauses)
+}
+
+func sameEvent(a, b rules.Event) bool {
+	return a.Cause == b.Cause && a.Final == b.Final && bytes.Equal(a.Data, b.Data)
+}
+
+func (o outcome) describeEvent(i int) string {
+	if i >= len(o.events) {
+		return "none"
+	}
+	e, verb := o.events[i], "emitted"
+	if e.Final {
+		verb = "announced"
+	}
+	return fmt.Sprintf("%s %T%+[2]v for player %d", verb, o.world.Plan.Value(e.Data), e.Cause)
+}
+
+// An otherClock runs code at a time that rules can tell from that of their first run.
+type otherClock struct {
+	t      testing.TB
+	waited bool
+}
+
+// stride moves each of a clock's faster hands.
+const stride = 61*time.Second + 1001001*time.Nanosecond
+
+// run calls f with a function that lets time pass between two steps.
+func (c *otherClock) run(f func(wait func()) error) (err error) {
+	if inBubble() {
+		return f(func() { time.Sleep(stride) })
+	}
+	if t, ok := c.t.(*testing.T); ok {
+		synctest.Test(t, func(*testing.T) { err = f(func() { time.Sleep(25*time.Hour + stride) }) })
+		return err
+	}
+	if !c.waited {
+		c.waited = true
+		time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
+	}
+	return f(func() {})
+}
+
+// inBubble reports whether package synctest is faking the clock, which then has no
+// monotonic reading for Round to strip.
+func inBubble() bool {
+	now := time.Now()
+	return now == now.Round(0) //nolint:staticcheck // Equal ignores the very reading that is looked for
+}
