@@ -35,6 +35,8 @@ func (e *serverError) Error() string { return "The server stopped (" + e.status 
 // startServer runs a program that calls host.Main, and waits until it listens.
 func startServer(ctx context.Context, path string, args []string, stdout, stderr io.Writer) (*server, error) {
 	s := &server{cmd: exec.Command(path, args...), done: make(chan struct{})}
+	// At the level info the server would log its own address, which has no page.
+	s.cmd.Env = append([]string{"ENTRAIN_LOG_LEVEL=warn"}, os.Environ()...)
 	output, w := io.Pipe()
 	s.cmd.Stdout, s.cmd.Stderr = w, io.MultiWriter(&s.stderr, stderr)
 	s.cmd.SysProcAttr, s.cmd.WaitDelay = dieWithParent(), time.Second
