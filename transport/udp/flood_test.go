@@ -72,23 +72,17 @@ const (
 	flatHeap = 6 << 20
 )
 
-func TestE2EAFloodOfHandshakesLeavesMemoryFlatAndLosesNoPacket(t *testing.T) {
-	c := newCrowd(t, 4)
+// startFlood floods a listener and checks the heap, then closes the channel.
+func startFlood(t *testing.T, server netip.AddrPort) <-chan struct{} {
 	done := make(chan struct{})
+	t.Cleanup(func() { <-done })
 	go func() {
 		defer close(done)
-		growth, accepts := flood(t, c.clients[0].Info().Remote, floodSize)
+		growth, accepts := flood(t, server, floodSize)
 		t.Logf("%d inits were answered; the heap grew by %d kB at most", accepts, growth>>10)
-		if growth > flatHeap || accepts < 500 {
+		if growth > flatHeap || accepts < 100 {
 			t.Error("want a flat heap, and inits that are good enough to be answered")
 		}
 	}()
-	for tick := time.Tick(time.Second / 60); ; {
-		select {
-		case <-tick:
-			c.passBothWays(t)
-		case <-done:
-			return
-		}
-	}
+	return done
 }

@@ -83,6 +83,14 @@ func (g *gate) afford(now time.Time, from netip.Addr) bool {
 	return true
 }
 
+// took charges more for an exchange that was slow, so that they take at most a
+// quarter of a core on any machine. The cap keeps one stall from shutting the gate.
+func (g *gate) took(now time.Time, elapsed time.Duration) {
+	if extra := min(4*elapsed, 25*exchangeCost) - exchangeCost; extra > 0 {
+		g.everyone.spend(now.Sub(g.start), extra)
+	}
+}
+
 // A budget is a token bucket, kept as the time at which it will be full again.
 type budget time.Duration
 

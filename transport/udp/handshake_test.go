@@ -220,6 +220,22 @@ func TestAFloodOfKeyExchangesIsRationedAndLeavesRoomForOthers(t *testing.T) {
 	}
 }
 
+func TestKeyExchangesTakeAQuarterOfASlowCore(t *testing.T) {
+	const each = 5 * time.Millisecond
+	now := time.Unix(1e9, 0)
+	g := newGate(now)
+	var busy time.Duration
+	for end := now.Add(time.Minute); now.Before(end); now = now.Add(each) {
+		if g.afford(now, strangerAddr.Addr()) {
+			g.took(now, each)
+			busy += each
+		}
+	}
+	if busy < 14*time.Second || busy > 16*time.Second {
+		t.Errorf("key exchanges took %v of a minute", busy)
+	}
+}
+
 func TestHalfOpenHandshakesAreBoundedAndExpire(t *testing.T) {
 	var table halfOpens
 	now := time.Unix(1e9, 0)

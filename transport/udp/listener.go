@@ -244,8 +244,10 @@ func (l *Listener) answer(now time.Time, path udpsock.Path, init message) bool {
 	if !l.gate.afford(now, path.Remote.Addr()) {
 		return false
 	}
+	start := time.Now()
 	// The copy keeps the requests that go no further off the heap.
 	accept, s, err := respond(bytes.Clone(init), l.static, l.freeID(), rand.Reader)
+	l.gate.took(now, time.Since(start))
 	if err == nil {
 		l.mu.Lock()
 		l.half.add(&halfOpen{session: s, init: [longSize]byte(init), path: path, accept: accept, born: now})
