@@ -15,7 +15,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/entrain/entrain"
 	"github.com/entrain/entrain/internal/netns"
+	"github.com/entrain/entrain/sim"
 	"github.com/entrain/entrain/transport"
 	"github.com/entrain/entrain/transport/lan"
 	"github.com/entrain/entrain/transport/transporttest"
@@ -136,6 +138,63 @@ func TestE2EAFullMachineAndACancelledSearchAreReported(t *testing.T) {
 	}
 	if _, _, err := lan.HostOrJoin(t.Context(), "dots", lan.Config{}); err == nil || !strings.Contains(err.Error(), "28770 to 28777") {
 		t.Errorf("got %v on a full machine", err)
+	}
+}
+
+type (
+	world struct{ Players int }
+	input struct{ Key bool }
+)
+
+var game = sim.Game[world, input]{Name: "count", Step: func(w *world, t *sim.Tick[world, input]) {
+	for range t.Joined() {
+		w.Players++
+	}
+}}
+
+// play is one copy of a game. It returns when it sees so many players.
+func play(t *testing.T, c lan.Config, ticket string, players int) error {
+	l, d, err := lan.HostOrJoin(t.Context(), game.Name, c)
+	if err != nil {
+		return err
+	}
+	if l != nil {
+		server, err := entrain.NewServer(game, entrain.ServerConfig{})
+		if err != nil {
+			return err
+		}
+		go func() { _ = server.Serve(t.Context(), l) }()
+		d = server.Local()
+	}
+	client, err := entrain.NewClient(game, d, entrain.ClientConfig{Ticket: ticket})
+	if err != nil {
+		return err
+	}
+	t.Cleanup(func() { _ = client.Close() })
+	for deadline := time.Now().Add(30 * time.Second); err == nil && client.View().Players < players; time.Sleep(time.Second / 60) {
+		if err = client.Update(time.Now()); time.Now().After(deadline) {
+			return fmt.Errorf("%d of %d players are in view", client.View().Players, players)
+		}
+	}
+	return err
+}
+
+func TestE2ECopiesPlayTogetherAndKeepTheirTicketsUnlessTold(t *testing.T) {
+	if !netns.Enter(t) {
+		return
+	}
+	results := make(chan error)
+	for range 2 {
+		go func() { results <- play(t, lan.Config{}, "", 2) }()
+	}
+	if err := errors.Join(<-results, <-results); err != nil {
+		t.Fatal(err)
+	}
+	if err := play(t, lan.Config{}, "secret", 3); err == nil || !strings.Contains(err.Error(), "InsecureSendTicket") {
+		t.Errorf("with a ticket: %v", err)
+	}
+	if err := play(t, lan.Config{InsecureSendTicket: true}, "secret", 3); err != nil {
+		t.Errorf("with a ticket and leave to send it: %v", err)
 	}
 }
 

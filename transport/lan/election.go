@@ -61,11 +61,11 @@ func (as *answers) add(a answer) {
 }
 
 // matches returns those that are hosting, oldest first.
-func (as answers) matches() (found []Match) {
+func (as answers) matches(c Config) (found []Match) {
 	slices.SortFunc(as, func(a, b answer) int { return a.rank.compare(b.rank) })
 	for _, a := range as {
 		if a.hosting() {
-			found = append(found, Match{Name: a.name, Addr: netip.AddrPortFrom(a.from, a.port), Key: a.key})
+			found = append(found, Match{Name: a.name, Addr: netip.AddrPortFrom(a.from, a.port), Key: a.key, sendTicket: c.InsecureSendTicket})
 		}
 	}
 	return found

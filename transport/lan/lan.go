@@ -16,7 +16,8 @@
 // package udp.
 //
 // Anyone on the network can see a match, or offer one. Play is encrypted, but
-// nothing proves who the host is.
+// nothing proves who the host is, so a client that has a ticket is refused
+// unless [Config.InsecureSendTicket] is set.
 package lan
 
 import (
@@ -26,6 +27,8 @@ import (
 	"net/netip"
 	"os"
 
+	"github.com/entrain/entrain/internal/pump"
+	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/transport"
 	"github.com/entrain/entrain/transport/udp"
 )
@@ -49,6 +52,9 @@ type Config struct {
 	// Port is the first of the 16 UDP ports that hosts use, which is enough for
 	// eight matches on a machine. All players need the same; 0 means 28770.
 	Port int
+	// InsecureSendTicket lets a client give its ticket to a match that was found,
+	// which anyone on the network may have offered.
+	InsecureSendTicket bool
 }
 
 // complete checks c and fills in its defaults.
@@ -75,11 +81,29 @@ type Match struct {
 	Name string // printable text, chosen by the host
 	Addr netip.AddrPort
 	Key  udp.PublicKey // as the host announced it
+
+	sendTicket bool
 }
 
 // Dialer returns a dialler for the match.
 func (m Match) Dialer() transport.Dialer {
-	return udp.DialConfig{Key: m.Key}.Dialer(m.Addr.String())
+	d := udp.DialConfig{Key: m.Key}.Dialer(m.Addr.String())
+	if m.sendTicket {
+		return d
+	}
+	return ticketless{d}
+}
+
+// ticketless is a dialler that keeps tickets from an unproven host.
+type ticketless struct{ transport.Dialer }
+
+func (d ticketless) Dial(hello []byte) transport.Conn {
+	if h, _ := wire.ParseHello(hello); h.Ticket == "" { // another program's hello has none
+		return d.Dialer.Dial(hello)
+	}
+	c := pump.New(transport.Info{Name: "udp"})
+	c.Fail(&transport.RefusedError{Reason: "nothing proves who hosts a match on the local network: leave out the ticket, or set lan.Config.InsecureSendTicket"})
+	return c
 }
 
 // Host returns a listener that [Find] and [HostOrJoin] can find until it is
@@ -113,7 +137,7 @@ func Find(ctx context.Context, game string, c Config) ([]Match, error) {
 			return nil, err
 		}
 	}
-	return heard.matches(), nil
+	return heard.matches(c), nil
 }
 
 // HostOrJoin returns a dialler for the oldest match of a game. If there is none,
@@ -140,7 +164,7 @@ func HostOrJoin(ctx context.Context, game string, c Config) (transport.Listener,
 			b.close()
 			return nil, nil, err
 		}
-		if found := heard.matches(); len(found) > 0 {
+		if found := heard.matches(c); len(found) > 0 {
 			b.close()
 			return nil, found[0].Dialer(), nil
 		}

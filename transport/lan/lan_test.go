@@ -32,7 +32,7 @@ func elect(launches []*launch, r *rand.Rand, loss float64) (hosts []*launch) {
 			if now > l.start {
 				l.election.count(l.heard, true)
 			}
-			if l.joined = l.heard.matches() != nil; l.joined {
+			if l.joined = l.heard.matches(Config{}) != nil; l.joined {
 				left--
 			} else if l.election.won() {
 				l.port, hosts = 1, append(hosts, l)
@@ -97,7 +97,7 @@ func TestEachMatchIsListedOnceOldestFirst(t *testing.T) {
 	for i := range 1000 {
 		heard.add(answer{rank: rank{0, byte(i), byte(i >> 8)}})
 	}
-	got := heard.matches()
+	got := heard.matches(Config{})
 	if len(heard) > maxAnswers || len(got) != 2 || got[0].Addr.String() != "127.0.0.1:1" || got[1].Addr.String() != "192.168.1.2:2" {
 		t.Fatalf("%d answers give %v", len(heard), got)
 	}
