@@ -158,7 +158,8 @@ func (r *room) watch() (why cause, err error) {
 		}
 		if c, due := r.stopIfDue(time.Now()); due {
 			why = c
-			go r.match.Shutdown(c.farewell(r.spec.Persistent)) // it waits for the step
+			// This waits for the step, and a recording reports its own failure.
+			go func() { _ = r.match.Shutdown(c.farewell(r.spec.Persistent)) }()
 		}
 	}
 }

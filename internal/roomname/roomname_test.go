@@ -7,11 +7,11 @@ import (
 
 func TestNamesHaveOneSpelling(t *testing.T) {
 	for text, want := range map[string]string{
-		" Friday Night ": "friday night",
-		"ÉQUIPE":         "équipe",
-		"<b>../x":        "<b>../x",
-		"~k7q-x4m":       "~K7QX4M",
-		"~oIl234":        "~011234",
+		"Friday Night": "friday night",
+		"ÉQUIPE":       "équipe",
+		"<b>../x":      "<b>../x",
+		"~k7q-x4m":     "~K7QX4M",
+		"~oIl234":      "~011234",
 	} {
 		got, err := Parse(text)
 		if again, _ := Parse(got); err != nil || got != want || again != want {

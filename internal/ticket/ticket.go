@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// AnyRoom, as a ticket's room, lets the player choose.
+	// AnyRoom is the room of a ticket that lets the player choose.
 	AnyRoom = "*"
 
 	// minKey is the size of the hash, as RFC 7518 requires.
