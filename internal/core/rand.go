@@ -34,12 +34,14 @@ func KeyOf(seed uint64) Key {
 
 // For derives the key of p's streams, from which k cannot be recovered. It
 // draws from a stream that no tick uses.
-func (k Key) For(p Player) Key {
-	var r Rand
-	Seed(&r, k, 1<<63|uint64(p))
+func (k Key) For(p Player) Key { return k.Derive(p, new(Rand)) }
+
+// Derive is For without an allocation: it works in r, which it leaves of no use.
+func (k Key) Derive(p Player, r *Rand) Key {
+	Seed(r, k, 1<<63|uint64(p))
 	var derived Key
 	for i := 0; i < len(derived); i += 8 {
-		binary.LittleEndian.PutUint64(derived[i:], Next(&r))
+		binary.LittleEndian.PutUint64(derived[i:], Next(r))
 	}
 	return derived
 }

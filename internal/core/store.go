@@ -67,7 +67,8 @@ func (t *Table[T]) closeGaps() {
 		n++
 	}
 	clear(t.Rows[n:])
-	t.Resize(n)
+	t.IDs, t.Metas, t.Rows = t.IDs[:n], t.Metas[:n], t.Rows[:n]
+	t.dead, t.indexed = 0, false
 }
 
 // Resize implements Store.

@@ -132,7 +132,7 @@ func (e *engine) Rand(p core.Player) *core.Rand {
 	case e.own:
 		key = e.ownKey
 	default:
-		key = key.For(p)
+		key = key.Derive(p, r)
 	}
 	core.Seed(r, key, e.turn().Tick)
 	e.streams[p] = r

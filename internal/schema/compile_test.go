@@ -1,0 +1,267 @@
+package schema
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/entrain/entrain/sim"
+)
+
+type none = struct{}
+
+// W is a world with one table, so that errors name it briefly.
+type W[Row any] = struct{ T sim.Table[Row] }
+
+func gameOf[World, Input any]() sim.Game[World, Input] {
+	return sim.Game[World, Input]{Name: "test", Step: func(*World, *sim.Tick[World, Input]) {}}
+}
+
+func mustCompile[World, Input any](t testing.TB, g sim.Game[World, Input]) *Plan {
+	t.Helper()
+	p, err := Compile(g)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+func layoutOf[Row any](t testing.TB) *Layout {
+	t.Helper()
+	return mustCompile(t, gameOf[W[Row], none]()).Tables[1].Layout
+}
+
+func refusal[World, Input any](changes ...func(*sim.Game[World, Input])) error {
+	g := gameOf[World, Input]()
+	for _, change := range changes {
+		change(&g)
+	}
+	_, err := Compile(g)
+	return err
+}
+
+// tagged builds a struct with one field, F, in a role, and returns its layout.
+func tagged[T any](r role, tag string) (l *Layout, err error) {
+	typ := reflect.StructOf([]reflect.StructField{{Name: "F", Type: reflect.TypeFor[T](), Tag: reflect.StructTag(`net:"` + tag + `"`)}})
+	b := builder{plan: &Plan{}, role: r, err: &err}
+	l = b.build(site{typ: typ})
+	return l, err
+}
+
+func tagRefusal[T any](r role, tag string) error {
+	_, err := tagged[T](r, tag)
+	return err
+}
+
+func expectRefusals(t *testing.T, refusals map[string]error) {
+	t.Helper()
+	for want, err := range refusals {
+		path, fix, _ := strings.Cut(want, " … ")
+		if err == nil || !strings.Contains(err.Error(), path) || !strings.Contains(err.Error(), fix) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+type (
+	tree struct {
+		Kids []tree `net:"max=2"`
+	}
+	nearlyVisible   struct{}
+	nearlyPredicted struct{}
+	nearlyLerp      float32
+	wordyLerp       struct {
+		S string `net:"max=2"`
+	}
+	predictedEvent struct{}
+	shout          struct{}
+)
+
+func (nearlyVisible) VisibleTo(sim.Player) bool               { return true }
+func (*nearlyPredicted) PredictedBy(*int, sim.Player) bool    { return true }
+func (nearlyLerp) Lerp(nearlyLerp, float32) nearlyLerp        { return 0 }
+func (wordyLerp) Lerp(wordyLerp, float64) wordyLerp           { return wordyLerp{} }
+func (predictedEvent) PredictedBy(*struct{}, sim.Player) bool { return true }
+
+func TestTypesThatCannotBeStateAreRefusedWithPathAndFix(t *testing.T) {
+	type deep struct {
+		Bags [2]struct{ items map[int]int }
+	}
+	expectRefusals(t, map[string]error{
+		"T[].Bags[0].items: map[int]int … use a sim.Table": refusal[W[deep], none](),
+		"T[][]: *int … the sim.ID of a row":                refusal[W[[99]*int], none](),
+		"P: uintptr … hold the value itself":               refusal[struct{ P uintptr }, none](),
+		"E: error … a number that says which kind":         refusal[struct{ E error }, none](),
+		"F: func() … a number that says which kind":        refusal[struct{ F func() }, none](),
+		"C: chan int … a command or an event":              refusal[struct{ C chan int }, none](),
+		"C: complex64 … two floats":                        refusal[struct{ C complex64 }, none](),
+		"At: time.Time … count ticks":                      refusal[struct{ At time.Time }, none](),
+		`S: string needs a greatest length … net:"max=N"`:  refusal[struct{ S string }, none](),
+		"T[].Kids[].Kids: … link them by ID":               refusal[W[tree], none](),
+		"T[].T: a table must be … move it there":           refusal[W[W[int]], none](),
+		"A[]: a table must be … move it there":             refusal[struct{ A [2]sim.Table[int] }, none](),
+		"T[]: it can take over … split it into rows":       refusal[W[[1<<20 + 1]byte], none](),
+		"the world is a int … make it a struct":            refusal[int, none](),
+		"the world is a sim.Table … make it a struct":      refusal[sim.Table[int], none](),
+		"65 fields … send the rest in commands": refusal[none, struct {
+			A, B [32]bool
+			C    bool
+		}](),
+		"Keys: an input … send this in a command": refusal[none, struct{ Keys [100]bool }](),
+
+		"T[]: schema.nearlyVisible … write VisibleTo(w *":               refusal[W[nearlyVisible], none](),
+		"T[]: schema.nearlyPredicted … write PredictedBy(w *":           refusal[W[nearlyPredicted], none](),
+		"T[].A: schema.nearlyLerp … Lerp(to schema.nearlyLerp, f float": refusal[W[struct{ A nearlyLerp }], none](),
+		"T[]: schema.wordyLerp … on the part that blends":               refusal[W[wordyLerp], none](),
+	})
+}
+
+func TestWrongTagsAreRefusedWithPathAndFix(t *testing.T) {
+	expectRefusals(t, map[string]error{
+		`F: unknown tag "stpe" … use step, min`:             tagRefusal[int](rowRole, "stpe=1"),
+		"F: tag min is given twice … remove one":            tagRefusal[int](rowRole, "min=1,min=2"),
+		"F: tag snap takes no value … write just snap":      tagRefusal[int](rowRole, "snap=1"),
+		"F: tag max needs a finite number … max=10":         tagRefusal[int](rowRole, "max=Inf"),
+		"F: tag wrap needs a finite number … wrap=10":       tagRefusal[int](rowRole, "wrap"),
+		"F: tags smooth,snap contradict … keep one":         tagRefusal[int](rowRole, "snap,smooth"),
+		"F: tags owner,server contradict … keep one":        tagRefusal[int](rowRole, "server,owner"),
+		"F: step must be above zero … remove it":            tagRefusal[float32](rowRole, "step=0"),
+		"F: wrap must be above zero … wrap=360":             tagRefusal[float32](rowRole, "wrap=-1"),
+		"F: min is above max … swap them":                   tagRefusal[int](rowRole, "min=2,max=1"),
+		"F: a field tagged - … remove its other tags":       tagRefusal[int](worldRole, "-,snap"),
+		"F: step=0.5 is not a whole number … a float":       tagRefusal[int](rowRole, "step=0.5"),
+		"F: its tags … widen min and max":                   tagRefusal[uint8](rowRole, "min=300"),
+		"F: tag step does not apply to bool … remove it":    tagRefusal[bool](rowRole, "step=1"),
+		"F: tag min does not apply to []int … remove it":    tagRefusal[[]int](rowRole, "min=1,max=3"),
+		"F: tag press does not apply to int … remove it":    tagRefusal[int](inputRole, "press"),
+		"F: []int needs a greatest length … whole N":        tagRefusal[[]int](rowRole, "max=2.5"),
+		"F: tag predict goes on a table … PredictedBy":      tagRefusal[int](rowRole, "predict"),
+		"F: tag - goes on a field of the world … server":    tagRefusal[int](rowRole, "-"),
+		"F: tag hold goes on a field of the input … remove": tagRefusal[int](rowRole, "hold"),
+		"F: tag owner cannot go on a world field … remove":  tagRefusal[int](worldRole, "owner"),
+		"F: tag server cannot go on a command … remove":     tagRefusal[int](messageRole, "server"),
+		"4 numbers are tagged position … one to three":      tagRefusal[[4]int](rowRole, "position"),
+		"F: a position cannot be inside … the row itself":   tagRefusal[[]int](rowRole, "position,max=2"),
+		"F: a table that every client predicts … remove":    tagRefusal[sim.Table[int]](worldRole, "predict,owner"),
+		"F.N: its tags, with those around it … widen": tagRefusal[struct {
+			N int `net:"min=5"`
+		}](rowRole, "max=4"),
+	})
+	if _, err := FieldTag(`json:"x" net:step=1`); err == nil || !strings.Contains(err.Error(), "malformed") {
+		t.Errorf("a tag without quotes gave %v", err)
+	}
+}
+
+func TestWrongGamesAreRefusedWithTheFix(t *testing.T) {
+	type game = sim.Game[none, none]
+	expectRefusals(t, map[string]error{
+		"Name is empty … give the game one":            refusal(func(g *game) { g.Name = "" }),
+		"Step is nil … set it":                         refusal(func(g *game) { g.Step = nil }),
+		"TickRate is 1001 … use 1 to 1000":             refusal(func(g *game) { g.TickRate = 1001 }),
+		"Commands[0]: it is *schema.shout … a value":   refusal(func(g *game) { g.Commands = []any{&shout{}} }),
+		"Events[1]: it is <nil> … a named type":        refusal(func(g *game) { g.Events = []any{shout{}, nil} }),
+		"AdminCommands[0]: … listed twice":             refusal(func(g *game) { g.Commands, g.AdminCommands = []any{shout{}}, []any{shout{}} }),
+		"predictedEvent: PredictedBy is for rows … it": refusal(func(g *game) { g.Events = []any{predictedEvent{}} }),
+		`no row has a position … net:"position"`:       refusal(func(g *game) { g.Sight = func(*none, sim.Player) sim.Sight { return sim.Sight{} } }),
+	})
+}
+
+func TestTagsApplyToWhatIsInsideUnlessItSaysOtherwise(t *testing.T) {
+	type inner struct {
+		A float32
+		B float32 `net:"step=2,smooth"`
+		C int     `net:"owner"`
+		D bool
+		E []string `net:"max=3"`
+	}
+	l, err := tagged[inner](rowRole, "step=1,snap,server,max=9")
+	if err != nil {
+		t.Fatal(err)
+	}
+	a, b, c, d := l.Scalars[0], l.Scalars[1], l.Scalars[2], l.Scalars[3]
+	if a.Tag.Step != 1 || a.Tag.Max != 9 || a.blends || b.Tag.Step != 2 || !b.blends || !c.Tag.Has(Server) || d.Tag.Flags != Server {
+		t.Errorf("got %+v, %+v, %+v, %+v", a, b, c, d)
+	}
+	if q := l.Seqs[0]; q.Max != 3 || q.Elem.Seqs[0].Max != 3 {
+		t.Errorf("got %+v", q)
+	}
+	l, err = tagged[struct {
+		Fire bool `net:"press"`
+	}](inputRole, "hold")
+	if err != nil || l.Scalars[0].Tag.Flags != Press {
+		t.Errorf("a press within hold: %v, %v", l.Scalars[0].Tag.Flags, err)
+	}
+}
+
+type (
+	cave  struct{ Bats sim.Table[bat] }
+	bat   struct{ Awake bool }
+	cards struct {
+		Hand []struct {
+			Face int `net:"owner"`
+		} `net:"max=5"`
+	}
+)
+
+func (b bat) VisibleTo(_ *cave, p sim.Player) bool    { return b.Awake || p == 2 }
+func (b *bat) PredictedBy(w *cave, _ sim.Player) bool { return b.Awake && w != nil }
+
+func TestHooksAreCalledAndHiddenStateIsNamed(t *testing.T) {
+	p := mustCompile(t, gameOf[cave, none]())
+	bats, w := p.Tables[1], p.NewWorld()
+	if bats.VisibleTo(&bat{}, w, 1) || !bats.VisibleTo(&bat{}, w, 2) || !bats.PredictedBy(&bat{true}, w, 1) {
+		t.Error("the hooks do not answer as the methods do")
+	}
+	for want, p := range map[string]*Plan{"Bats": p, "T.Hand.Face": mustCompile(t, gameOf[W[cards], none]()), "": mustCompile(t, gameOf[W[int], none]())} {
+		if got := p.Hidden(); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestTheFingerprintTellsBuildsApart(t *testing.T) {
+	type stepped struct {
+		X, Y int `net:"step=2"`
+	}
+	seen := map[Fingerprint]bool{}
+	faster, talkative := gameOf[W[struct{ X, Y int }], none](), gameOf[W[struct{ X, Y int }], none]()
+	faster.TickRate, talkative.Events = 61, []any{shout{}}
+	for i, p := range []*Plan{
+		mustCompile(t, gameOf[W[struct{ X, Y int }], none]()), mustCompile(t, gameOf[W[struct{ Y, X int }], none]()),
+		mustCompile(t, gameOf[W[struct{ X, Y uint }], none]()), mustCompile(t, gameOf[W[stepped], none]()),
+		mustCompile(t, gameOf[W[struct{ X, Y int }], bool]()), mustCompile(t, faster), mustCompile(t, talkative),
+	} {
+		if seen[p.Print] {
+			t.Errorf("build %d passes for an earlier one", i)
+		}
+		seen[p.Print] = true
+	}
+}
+
+func FuzzParseTag(f *testing.F) {
+	for _, seed := range []string{"", "-", "step=0.01, min=-1 ,max=1e30,", "wrap=360,smooth,owner,position", "step=1e-30", "min=0x1p63", "max=NaN"} {
+		f.Add(seed, 1.5)
+	}
+	f.Fuzz(func(t *testing.T, text string, v float64) {
+		tag, err := ParseTag(text)
+		if err != nil {
+			return
+		}
+		for kind := Int8; kind <= Fixed; kind++ {
+			s := &Scalar{Kind: kind, Tag: tag, lo: kinds[kind].lo, hi: kinds[kind].hi}
+			if s.bound() != "" {
+				continue
+			}
+			raw := s.clamp(s.Raw(v))
+			if s.clamp(s.lo) != s.lo || s.clamp(s.hi) != s.hi || s.clamp(raw) != raw {
+				t.Fatalf("kind %d has the bounds %d and %d", kind, s.lo, s.hi)
+			}
+			for _, end := range []int64{s.lo, s.hi} {
+				if tag.Has(Step) && s.qlo < s.qhi && s.expand(s.round(end)) != end {
+					t.Fatalf("kind %d loses the end %s", kind, s.Format(end))
+				}
+			}
+		}
+	})
+}
