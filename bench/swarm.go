@@ -1,0 +1,88 @@
+package main
+
+import (
+	"math"
+
+	"github.com/entrain/entrain/sim"
+)
+
+// A mote is what is sent of a row of the swarm.
+type mote struct {
+	X, Y   uint16
+	VX, VY int8
+	HP     uint8
+}
+
+// A placedMote is a mote that Sight can find.
+type placedMote struct {
+	X, Y   uint16 `net:"position"`
+	VX, VY int8
+	HP     uint8
+}
+
+const swarmTicks = 3600
+
+// swarm is the state that is not sent: the random stream, and the velocity that each
+// row is steering toward.
+type swarm struct {
+	random  uint32
+	targets [][2]int
+}
+
+func swarmScene(rows int) scene[mote] { return newSwarm(rows, func(m *mote) *mote { return m }) }
+
+func placedSwarmScene(rows int) scene[placedMote] {
+	return newSwarm(rows, func(m *placedMote) *mote { return (*mote)(m) })
+}
+
+func newSwarm[R any](n int, as func(*R) *mote) scene[R] {
+	s := &swarm{random: 2463534242, targets: make([][2]int, n)}
+	return scene[R]{tickRate: 60, sendRate: 20, ticks: swarmTicks, play: func(rows *sim.Table[R], tick uint64) {
+		i := 0
+		for ; tick == 0 && i < n; i++ {
+			*as(rows.Get(rows.Add(*new(R)))) = mote{X: uint16(s.next()), Y: uint16(s.next()), HP: 100}
+			s.targets[i] = s.draw()
+		}
+		if tick == 0 {
+			return
+		}
+		for _, row := range rows.All() {
+			s.move(as(row), &s.targets[i])
+			i++
+		}
+	}}
+}
+
+// next is xorshift32.
+func (s *swarm) next() uint32 {
+	s.random ^= s.random << 13
+	s.random ^= s.random >> 17
+	s.random ^= s.random << 5
+	return s.random
+}
+
+func (s *swarm) draw() [2]int { return [2]int{int(s.next()%129) - 64, int(s.next()%129) - 64} }
+
+func (s *swarm) move(m *mote, target *[2]int) {
+	r := s.next()
+	if r%60 == 0 {
+		if *target = [2]int{}; (r>>8)%4 != 0 {
+			*target = s.draw()
+		}
+	}
+	if r%601 == 0 {
+		m.HP = uint8(1 + s.next()%100)
+	}
+	m.X, m.VX = steer(m.X, m.VX, &target[0])
+	m.Y, m.VY = steer(m.Y, m.VY, &target[1])
+}
+
+// steer moves along one axis, and bounces off its ends.
+func steer(at uint16, speed int8, target *int) (uint16, int8) {
+	v := int(speed) + min(max(*target-int(speed), -4), 4)
+	x := int(at) + v
+	if x < 0 || x > math.MaxUint16 {
+		x, v, *target = min(max(x, 0), math.MaxUint16), -v, -*target
+	}
+	return uint16(x), int8(v)
+}
