@@ -1,0 +1,27 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"testing"
+
+	"github.com/entrain/entrain/examples/duel"
+	"github.com/entrain/entrain/internal/browsertest"
+)
+
+func TestE2EDuelSeatsTwoPlayersAtOneKeyboard(t *testing.T) {
+	inEachMode(t, duel.Game, "../examples/duel/client", func(m liveMatch[duel.World, duel.Input], tab *browsertest.Tab) {
+		hurt := func(corner int) func(*duel.World) bool {
+			return func(w *duel.World) bool { return w.Corners()[corner].Health < duel.FullHealth }
+		}
+		m.until("the computer lands a blow", nil, hurt(0))
+
+		tapKeys(tab, "Enter")
+		m.until("both corners are held", nil, func(w *duel.World) bool { return w.Holder(0) != 0 && w.Holder(1) != 0 })
+		tab.KeyDown("d")
+		m.until("the first player lands a punch", func() { tapKeys(tab, "f") }, hurt(1))
+		tab.KeyUp("d")
+		tab.KeyDown("ArrowLeft")
+		m.until("the second player lands a kick", func() { tapKeys(tab, "k") }, hurt(0))
+	})
+}
