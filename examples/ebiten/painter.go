@@ -1,0 +1,94 @@
+package main
+
+import (
+	"bytes"
+	"image"
+	"image/color"
+	"math"
+
+	"github.com/hajimehoshi/ebiten/v2"
+	"github.com/hajimehoshi/ebiten/v2/text/v2"
+	"github.com/hajimehoshi/ebiten/v2/vector"
+	"golang.org/x/image/font/gofont/gomedium"
+)
+
+// A painter is a scene.Painter that draws with Ebitengine.
+type painter struct {
+	screen *ebiten.Image
+	font   *text.GoTextFaceSource
+	white  *ebiten.Image // the texture of every shape, which its vertices tint
+
+	vertices []ebiten.Vertex
+	indices  []uint16
+}
+
+func newPainter() (*painter, error) {
+	font, err := text.NewGoTextFaceSource(bytes.NewReader(gomedium.TTF))
+	white := ebiten.NewImage(3, 3)
+	white.Fill(color.White)
+	return &painter{font: font, white: white.SubImage(image.Rect(1, 1, 2, 2)).(*ebiten.Image)}, err
+}
+
+func (p *painter) Rect(x, y, width, height float64, c color.NRGBA) {
+	p.Polygon(c, x, y, x+width, y, x+width, y+height, x, y+height)
+}
+
+func (p *painter) Circle(x, y, radius float64, c color.NRGBA) {
+	p.fill(arc(x, y, radius, 0, 360), c)
+}
+
+func (p *painter) Arc(x, y, radius, from, to, width float64, c color.NRGBA) {
+	p.stroke(arc(x, y, radius, from, to), width, c)
+}
+
+func (p *painter) Line(x0, y0, x1, y1, width float64, c color.NRGBA) {
+	p.stroke(polyline(x0, y0, x1, y1), width, c)
+}
+
+func (p *painter) Polygon(c color.NRGBA, xy ...float64) { p.fill(polyline(xy...), c) }
+
+func (p *painter) Text(s string, x, y, size, align float64, c color.NRGBA) {
+	face := &text.GoTextFace{Source: p.font, Size: size}
+	var o text.DrawOptions
+	o.SecondaryAlign = text.AlignCenter
+	o.GeoM.Translate(x-align*text.Advance(s, face), y)
+	o.ColorScale.ScaleWithColor(c)
+	text.Draw(p.screen, s, face, &o)
+}
+
+func arc(x, y, radius, from, to float64) *vector.Path {
+	const degree = math.Pi / 180
+	var path vector.Path
+	path.Arc(float32(x), float32(y), float32(radius), float32(from*degree), float32(to*degree), vector.Clockwise)
+	return &path
+}
+
+func polyline(xy ...float64) *vector.Path {
+	var path vector.Path
+	for ; len(xy) >= 2; xy = xy[2:] {
+		path.LineTo(float32(xy[0]), float32(xy[1]))
+	}
+	return &path
+}
+
+func (p *painter) fill(path *vector.Path, c color.NRGBA) {
+	p.vertices, p.indices = path.AppendVerticesAndIndicesForFilling(p.vertices[:0], p.indices[:0])
+	p.paint(c)
+}
+
+func (p *painter) stroke(path *vector.Path, width float64, c color.NRGBA) {
+	o := vector.StrokeOptions{Width: float32(width), LineCap: vector.LineCapRound, LineJoin: vector.LineJoinBevel}
+	p.vertices, p.indices = path.AppendVerticesAndIndicesForStroke(p.vertices[:0], p.indices[:0], &o)
+	p.paint(c)
+}
+
+// paint draws the triangles. All shapes share one texture and one set of options,
+// so Ebitengine merges a run of them into one draw call.
+func (p *painter) paint(c color.NRGBA) {
+	for i := range p.vertices {
+		v := &p.vertices[i]
+		v.SrcX, v.SrcY = 1, 1
+		v.ColorR, v.ColorG, v.ColorB, v.ColorA = float32(c.R)/255, float32(c.G)/255, float32(c.B)/255, float32(c.A)/255
+	}
+	p.screen.DrawTriangles(p.vertices, p.indices, p.white, &ebiten.DrawTrianglesOptions{AntiAlias: true})
+}
