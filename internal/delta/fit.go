@@ -20,7 +20,7 @@ func (t *Trainer) refit() {
 	var next *Model
 	horizon := float64(min(max(t.age, minHorizon), maxHorizon))
 	for lane, st := range t.lanes {
-		if st == nil {
+		if st == nil || st.secret && st.changes < crowd {
 			continue
 		}
 		old := t.best.lanes[lane]

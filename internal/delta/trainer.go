@@ -16,6 +16,9 @@ const (
 	// intervals up to longestWait.
 	firstReview = 6
 	longestWait = 512
+	// A model goes to every client. So that it tells nothing of any one secret, a lane
+	// that holds secrets is fitted only to how a crowd of rows change, never to values.
+	crowd = 5000
 )
 
 // A Trainer watches what is sent, and fits a Model to it.
@@ -42,6 +45,8 @@ type laneStats struct {
 	masks  [][opRun]uint32
 	fields []fieldStats
 
+	secret  bool
+	changes int     // rows that have been seen to change
 	samples float64 // how many snapshots the counts stand for
 	waste   float64 // how far the last fit was from the entropy
 }
@@ -87,7 +92,7 @@ func (t *Trainer) Sample(s *Sender) {
 			l := t.store.Lanes[lane]
 			t.lanes[lane] = &laneStats{
 				trial: stockLane(l), masks: make([][opRun]uint32, max(groups(l)-1, 0)),
-				fields: make([]fieldStats, len(l.Form.Fields)),
+				fields: make([]fieldStats, len(l.Form.Fields)), secret: l.Secret,
 			}
 		}
 		t.sampleSpan(t.lanes[lane], s.snapshot, entries, baselines)
@@ -142,12 +147,13 @@ func (t *Trainer) sampleRow(st *laneStats, r *history.Row, snapshot uint64, a ag
 	t.credit--
 	v := r.Version(snapshot)
 	if a.last == 0 {
-		for i := range st.fields {
+		for i := 0; !st.secret && i < len(st.fields); i++ {
 			class, _ := classOf(v.Words[i])
 			st.fields[i].classes[freshContext][class]++
 		}
 		return opFresh
 	}
+	st.changes++
 	var b basis
 	t.reacher.basis(&b, t.store.Cadence, r, snapshot, a)
 	for i := range st.fields {

@@ -26,6 +26,7 @@ type Lane struct {
 	Audience Audience
 	Table    int // in the plan; -1 for Inputs
 	Form     *schema.Form
+	Secret   bool   // it holds what some client may not see
 	Rows     []*Row // in ID order, with some that are no longer present
 
 	spare []*Row
@@ -102,7 +103,10 @@ func NewStore(plan *schema.Plan, cadence pace.Cadence, predicting bool) *Store {
 	add := func(a Audience, hidden schema.Flags, exact bool, wants func(*schema.Table) bool) {
 		for k, t := range plan.Tables {
 			if !t.Tag.Has(hidden) && wants(t) {
-				s.Lanes = append(s.Lanes, &Lane{Audience: a, Table: k, Form: t.Form(hidden, exact)})
+				form := t.Form(hidden, exact)
+				secret := t.VisibleTo != nil || plan.Sight != nil && t.Dimensions() > 0 ||
+					a == Owner && (t.Tag.Has(schema.Owner) || form.MaxBytes != t.Form(hidden|schema.Owner, exact).MaxBytes)
+				s.Lanes = append(s.Lanes, &Lane{Audience: a, Table: k, Form: form, Secret: secret})
 			}
 		}
 	}

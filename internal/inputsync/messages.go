@@ -94,7 +94,7 @@ func (t *timeline) readState(r *bits.Reader) {
 	f.events, f.ended = nil, false
 	t.loaded, t.base, t.sealed, t.head, t.received, t.last = true, turn.Tick, turn.Tick, turn.Tick, turn.Tick, turn
 	t.seals, t.previews, t.applied, t.ended = nil, t.previews[:0], applied, false
-	t.asked, t.astray = false, false
+	t.asked, t.astray, c.Known = false, false, turn.Tick
 	c.Outbox.Applied(applied, turn.Tick)
 	c.Ledger.Lapse(turn.Tick)
 	c.Link.Post(wire.Synced, nil)

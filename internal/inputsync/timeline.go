@@ -154,6 +154,7 @@ func (t *timeline) turnFor(tick uint64) *core.Turn {
 func (t *timeline) confirm() {
 	c := t.client
 	t.sealed++
+	c.Known = t.sealed
 	f, s := t.frame(t.sealed), t.seals[0]
 	f.turn.Set(&s.turn)
 	t.seals[copy(t.seals, t.seals[1:])] = s // keeps its memory

@@ -191,6 +191,3 @@ func (v *Viewer) Truth() *schema.World {
 	}
 	return v.frame(v.sealed).world
 }
-
-// Sealed returns the tick of Truth.
-func (v *Viewer) Sealed() uint64 { return v.sealed }

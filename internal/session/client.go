@@ -73,6 +73,7 @@ type Client struct {
 	Totals   ClientStats
 	Progress float64
 	Awaited  []core.Player
+	Known    uint64      // the tick of Truth
 	Saw      core.Glance // the moment of the view, for lag compensation
 
 	// These are for tools, which set them before the first Update.
@@ -173,6 +174,17 @@ func (c *Client) Truth() *schema.World {
 	}
 	return c.view
 }
+
+// Certain returns Truth and its tick, or 0 if there is no such state yet.
+func (c *Client) Certain() (*schema.World, uint64) {
+	if c.viewer == nil {
+		return c.view, 0
+	}
+	return c.Truth(), c.Known
+}
+
+// Viewer returns the engine of the present connection, or nil.
+func (c *Client) Viewer() Viewer { return c.viewer }
 
 // Attempt returns how many times the client has dialled.
 func (c *Client) Attempt() uint32 { return c.config.Hello.Attempt }

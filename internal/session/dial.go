@@ -176,7 +176,7 @@ func (c *Client) welcome(t wire.Terms) {
 	if c.status == Connecting {
 		c.status = Loading
 	}
-	c.Terms, c.welcomed, c.Progress = t, true, 0
+	c.Terms, c.welcomed, c.Progress, c.Known = t, true, 0, 0
 	c.config.Hello.Resume = t.Secret
 	c.Outbox.restart(t.Commands, sameMatch)
 	c.pacing = pacing{intent: c.intent, buffer: c.buffer, frameTime: c.frameTime}

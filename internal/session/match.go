@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"time"
 
@@ -286,3 +287,6 @@ func (m *Match) Close(e *wire.Ending) error {
 	}
 	return nil
 }
+
+// Peers yields the match's connections.
+func (m *Match) Peers() iter.Seq[*Peer] { return slices.Values(m.peers) }

@@ -118,6 +118,7 @@ func (v *Viewer) heed(h heading, snapshot uint64) {
 // first, so that is what the wait is measured from.
 func (v *Viewer) arrived(before uint64, at time.Duration) {
 	latest := v.receiver.Latest
+	v.c.Known = v.cadence.Tick(latest)
 	if v.c.Totals.Snapshots++; before == 0 {
 		v.first, before = latest, latest-1
 	}
