@@ -134,8 +134,13 @@ func (m *Match[W, I]) updateServer() {
 }
 
 func (m *Match[W, I]) check(who string, err error) {
-	if err != nil && (errors.Is(err, entrain.ErrRules) || errors.Is(err, entrain.ErrProtocol)) {
-		m.t.Helper()
-		m.t.Fatalf("gametest: %s failed after %v: %v", who, m.now, err)
+	if err == nil || !errors.Is(err, entrain.ErrRules) && !errors.Is(err, entrain.ErrProtocol) {
+		return
 	}
+	m.t.Helper()
+	// A client hears of a panic on the server before the server's Update reports it.
+	if _ = m.server.Close(); errors.Is(m.server.Update(m.Now()), entrain.ErrRules) {
+		who, err = "the server", m.server.Update(m.Now())
+	}
+	m.t.Fatalf("gametest: %s failed after %v: %v", who, m.now, err)
 }

@@ -60,6 +60,7 @@ type Channel struct {
 	newest   uint64 // the newest accepted
 	arrived  time.Duration
 	opened   uint64
+	highest  uint64 // ever opened
 	told     uint64 // the other end knows the fate of all up to here
 	owed     bool
 }
@@ -141,8 +142,11 @@ func (c *Channel) Open(r *bits.Reader, at time.Duration) bool {
 	if r.Flag() {
 		c.readAck(r, at)
 	}
-	c.readChunk(r)
-	return !r.Failed()
+	if c.readChunk(r); r.Failed() {
+		return false
+	}
+	c.countArrival()
+	return true
 }
 
 // Ahead reports whether the packet just opened was sent after all that were accepted.
@@ -151,15 +155,22 @@ func (c *Channel) Ahead() bool { return c.opened > c.newest }
 // Accept has the packet just opened acknowledged.
 func (c *Channel) Accept(at time.Duration) {
 	c.received[c.opened%Window], c.owed = c.opened, true
-	if !c.Ahead() {
+	if c.Ahead() {
+		c.newest, c.arrived = c.opened, at
+	}
+}
+
+// countArrival updates LossIn for the packet just opened.
+func (c *Channel) countArrival() {
+	if c.opened <= c.highest {
 		c.LossIn = max(0, c.LossIn-lossWeight) // it was counted as lost
 		return
 	}
-	for range min(c.opened-c.newest-1, Window) {
+	for range min(c.opened-c.highest-1, Window) {
 		c.LossIn += (1 - c.LossIn) * lossWeight
 	}
 	c.LossIn -= c.LossIn * lossWeight
-	c.newest, c.arrived = c.opened, at
+	c.highest = c.opened
 }
 
 const lossWeight = 1.0 / 128

@@ -77,7 +77,7 @@ func (t *Trainer) Choose(n int) int {
 		t.wait = min(2*t.wait, longestWait)
 		t.review, t.samples = t.age+t.wait, 0
 	}
-	if t.credit = min(t.credit+rowsPerSnapshot, earlyRows); t.credit <= 0 {
+	if t.credit = min(max(t.credit, -rowsPerSnapshot*t.wait/4)+rowsPerSnapshot, earlyRows); t.credit <= 0 {
 		return -1
 	}
 	t.turn++

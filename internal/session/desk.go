@@ -91,7 +91,8 @@ func (d *Desk) AddBot(id core.Identity, think Brain) (core.Player, error) {
 	if i := slices.IndexFunc(d.orphanBots, func(s save.Seat) bool {
 		return s.Identity.Account == id.Account && s.Identity.Name == id.Name
 	}); i >= 0 {
-		p, d.orphanBots = d.orphanBots[i].Player, slices.Delete(d.orphanBots, i, i+1)
+		p = d.orphanBots[i].Player
+		d.orphanBots = slices.Delete(d.orphanBots, i, i+1)
 	} else if p = d.reserveLocked(); p == 0 {
 		return 0, d.full()
 	}
