@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"testing"
 
 	"github.com/entrain/entrain/internal/core"
 	"github.com/entrain/entrain/internal/schema"
@@ -49,14 +48,14 @@ type Script[W, I any] func(w *W, tick uint64, p sim.Player) (input I, commands [
 //
 // The other clock is a fake one if t is a *testing.T. Otherwise the check waits
 // once for up to a second.
-func CheckDeterminism[W, I any](t testing.TB, g sim.Game[W, I], c CheckConfig, scripts ...Script[W, I]) {
+func CheckDeterminism[W, I any](t TB, g sim.Game[W, I], c CheckConfig, scripts ...Script[W, I]) {
 	t.Helper()
 	plan, err := schema.Compile(g)
 	if err == nil {
 		err = checkGame(t, plan, c, eraseScripts(scripts))
 	}
 	if err != nil {
-		t.Errorf("CheckDeterminism of %q, seed %d: %v", g.Name, c.Seed, err)
+		t.Fatalf("CheckDeterminism of %q, seed %d: %v", g.Name, c.Seed, err)
 	}
 }
 
@@ -70,7 +69,7 @@ func eraseScripts[W, I any](scripts []Script[W, I]) (erased []script) {
 	return erased
 }
 
-func checkGame(t testing.TB, plan *schema.Plan, c CheckConfig, scripts []script) error {
+func checkGame(t TB, plan *schema.Plan, c CheckConfig, scripts []script) error {
 	switch {
 	case c.Ticks < 0 || c.Players < 0:
 		return errors.New("CheckConfig's Ticks and Players must not be negative")

@@ -201,7 +201,7 @@ type complaint struct {
 	text string
 }
 
-func (c *complaint) Errorf(format string, args ...any) { c.text = fmt.Sprintf(format, args...) }
+func (c *complaint) Fatalf(format string, args ...any) { c.text = fmt.Sprintf(format, args...) }
 
 func TestDeterminismCheckReportsThroughTheTest(t *testing.T) {
 	sound := yardGame(func(*yard, *yardTick) {})

@@ -179,7 +179,7 @@ func (o outcome) describeEvent(i int) string {
 
 // An otherClock runs code at a time that rules can tell from that of their first run.
 type otherClock struct {
-	t      testing.TB
+	t      TB
 	waited bool
 }
 

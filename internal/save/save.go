@@ -78,14 +78,10 @@ func Write(w io.Writer, m *Match) error {
 // match's World has no static data.
 func Read(r io.Reader, plan *schema.Plan) (*Match, error) {
 	body, err := readBody(r)
-	var m *Match
-	if err == nil {
-		m, err = parse(stored.NewReader(body), plan)
-	}
 	if err != nil {
-		return nil, fmt.Errorf("entrain: cannot restore the save: %w", err)
+		return nil, err
 	}
-	return m, nil
+	return parse(stored.NewReader(body), plan)
 }
 
 // readBody returns the body once its checksum holds. Its memory follows the bytes
@@ -132,10 +128,10 @@ func parse(r *stored.Reader, plan *schema.Plan) (*Match, error) {
 	case r.Failed():
 		return nil, stored.ErrMalformed
 	case name != plan.Name:
-		return nil, fmt.Errorf("it is of the game %q, not %q", name, plan.Name)
+		return nil, fmt.Errorf("the save is of the game %q, not %q", name, plan.Name)
 	}
 	if err := stored.WorldShape(plan).ReadWorld(m.World, stored.Source{Reader: r, Shape: shape, Tick: m.Tick}); err != nil {
-		return nil, fmt.Errorf("it is of version %q: %w", gameVersion, err)
+		return nil, fmt.Errorf("in the save, which is of version %q: %w", gameVersion, err)
 	}
 	if !r.Done() {
 		return nil, stored.ErrMalformed

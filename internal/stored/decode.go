@@ -12,7 +12,7 @@ import (
 )
 
 // ErrMalformed says that bytes are not what the format allows.
-var ErrMalformed = errors.New("its contents are malformed")
+var ErrMalformed = errors.New("the contents are malformed")
 
 // A row may take far more room in memory than in a file, since the file need not
 // have all its fields. Reading stops beyond so much memory, and so much for each byte.
