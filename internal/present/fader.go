@@ -10,7 +10,8 @@ import (
 
 const (
 	// fadeTime is how long a correction takes to shrink to 1/e of its size.
-	fadeTime = 70 * time.Millisecond
+	fadeTime    = 70 * time.Millisecond
+	maxFadeTime = 500 * time.Millisecond
 	// faded is the share of it at which the rest is dropped.
 	faded = 0.002
 )
@@ -31,12 +32,13 @@ type rowKey struct {
 type fade struct {
 	schema.Offset
 	weight float64
+	life   time.Duration // in place of fadeTime
 	warps  uint8
 }
 
 // absorb hides that a row, which was to be drawn as before, is really after. If
 // drawn is true, before already has any earlier correction in it.
-func (f *Fader) absorb(k int, t *schema.Rows, i int, before, after schema.Ref, drawn bool) {
+func (f *Fader) absorb(k int, t *schema.Rows, i int, before, after schema.Ref, drawn bool) *fade {
 	key := rowKey{k, t.IDs[i]}
 	e := f.fades[key]
 	if e == nil {
@@ -54,9 +56,10 @@ func (f *Fader) absorb(k int, t *schema.Rows, i int, before, after schema.Ref, d
 		e.weight = 0
 	}
 	remains := t.Absorb(&e.Offset, e.weight, before, after)
-	if e.weight, e.warps = 1, t.Metas[i].Warps; !remains {
+	if e.weight, e.life, e.warps = 1, fadeTime, t.Metas[i].Warps; !remains {
 		f.drop(key, e)
 	}
+	return e
 }
 
 func (f *Fader) drop(key rowKey, e *fade) {
@@ -89,11 +92,10 @@ func (f *Fader) Apply(c *Canvas, elapsed time.Duration) {
 	if len(f.fades) == 0 {
 		return
 	}
-	decay := math.Exp(-float64(elapsed) / float64(fadeTime))
 	for key, e := range f.fades {
 		t := &c.Tables[key.table]
 		i := t.Find(key.id)
-		if e.weight *= decay; i < 0 || e.weight < faded || t.Metas[i].Warps != e.warps {
+		if e.weight *= math.Exp(-float64(elapsed) / float64(e.life)); i < 0 || e.weight < faded || t.Metas[i].Warps != e.warps {
 			f.drop(key, e)
 			continue
 		}

@@ -1,6 +1,8 @@
 package present
 
 import (
+	"time"
+
 	"github.com/entrain/entrain/internal/core"
 	"github.com/entrain/entrain/internal/history"
 	"github.com/entrain/entrain/internal/schema"
@@ -207,7 +209,9 @@ func (s *Stage) smooth(k, i int, a sample, row schema.Ref, sc *Scene) {
 		old.b.snapshot = old.a.snapshot - was>>gapShift&0xFF
 		if old.moving() {
 			s.paint(k, s.scratch[k][1], &old, sc.Saw.At)
-			sc.Fader.absorb(k, t, i, s.scratch[k][1], row, false)
+			// A row that is sent seldom has longer to hide its error in, and more of it.
+			gap := s.store.Cadence.Interval() * time.Duration(old.a.snapshot-old.b.snapshot)
+			sc.Fader.absorb(k, t, i, s.scratch[k][1], row, false).life = min(max(fadeTime, gap/2), maxFadeTime)
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/entrain/entrain"
 	"github.com/entrain/entrain/gametest"
+	"github.com/entrain/entrain/internal/statesync"
 	"github.com/entrain/entrain/netsim"
 	"github.com/entrain/entrain/sim"
 )
@@ -68,11 +69,20 @@ func TestEveryDecodedSnapshotIsTheServersThroughLossAndSilence(t *testing.T) {
 				}
 			})
 			m.Run(second, nil)
-			checked := map[uint64]bool{}
+			checked, rows := map[uint64]bool{}, 0
 			check := func() {
 				if w, tick := newest(p[0]); !checked[tick] {
-					if checked[tick] = true; !maps.Equal(motesOf(w), states[tick]) {
-						t.Fatalf("tick %d is\n%v, want\n%v", tick, motesOf(w), states[tick])
+					checked[tick] = true
+					got := motesOf(w)
+					store, snapshot := inside(p[0]).Viewer().(*statesync.Viewer).Received()
+					for _, r := range store.Lanes[len(store.Lanes)-1].Rows {
+						// A snapshot may come in part, and a row's value may wait for a later one.
+						id := sim.ID(r.ID)
+						if told := r.At == snapshot && (r.Known|r.Absent)&1 != 0; told && got[id] != states[tick][id] {
+							t.Fatalf("at tick %d, row %d is %q, want %q", tick, id, got[id], states[tick][id])
+						} else if told {
+							rows++
+						}
 					}
 				}
 			}
@@ -85,6 +95,7 @@ func TestEveryDecodedSnapshotIsTheServersThroughLossAndSilence(t *testing.T) {
 			p[0].SetLink(bad)
 			m.Run(10*second, check)
 			within(t, "snapshots checked", len(checked), 60, 460)
+			within(t, "rows checked in each", rows/len(checked), 20, 50)
 		}
 	})
 }

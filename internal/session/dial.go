@@ -152,6 +152,7 @@ func (c *Client) message(kind wire.Kind, r *bits.Reader, at time.Duration) {
 		r.Fail()
 	case kind == wire.Announcement:
 		if e := rules.ReadEvent(r, c.Plan, r.Wide()); !r.Failed() {
+			c.Meter.Event(e.Data, r.Pos())
 			c.Ledger.Confirm(e)
 		}
 	default:

@@ -74,7 +74,9 @@ func (v *Viewer) Packet(r *bits.Reader, at time.Duration) bool {
 		h = readHeading(r)
 	}
 	for r.Flag() {
+		from := r.Pos()
 		if e := rules.ReadEvent(r, c.Plan, tick); !r.Failed() && !e.Final {
+			c.Meter.Event(e.Data, r.Pos()-from)
 			c.Ledger.Confirm(e)
 		}
 	}
