@@ -28,6 +28,11 @@ func dial(plan *schema.Plan, d transport.Dialer, instance int, data []byte, view
 	return c
 }
 
+// seatData is the data with which a client tells the server its number in the match.
+func seatData(number int) []byte { return []byte{byte(number), byte(number >> 8)} }
+
+func seatNumber(data []byte) int { return int(data[0]) | int(data[1])<<8 }
+
 // mash gives a client an input unlike its last, and a frame.
 func mash(c *session.Client, now time.Time) error {
 	schema.At[pad](c.InputBuffer()).mash()

@@ -30,10 +30,11 @@ type options struct {
 }
 
 func workloads() []workload {
-	return slices.Concat(bytesWorkloads(), codecWorkloads())
+	return slices.Concat(bytesWorkloads(), codecWorkloads(), loadWorkloads(), scaleWorkloads())
 }
 
 func main() {
+	playRole()
 	os.Exit(command(os.Args[1:], os.Stdout, os.Stderr))
 }
 
@@ -43,7 +44,7 @@ func command(args []string, stdout, stderr io.Writer) (status int) {
 	flags.SetOutput(stderr)
 	flags.StringVar(&o.data, "data", "", "the `folder` of recordings; workloads that need one are skipped without it")
 	flags.StringVar(&o.peer, "peer", "", "the `folder` of the Colyseus scripts, to run beside the cpu workloads")
-	flags.StringVar(&o.profile, "cpuprofile", "", "write a CPU profile to this `file`; over real sockets, the server's")
+	flags.StringVar(&o.profile, "cpuprofile", "", "write a CPU profile to this `file`, and one beside it for each server over real sockets")
 	flags.Uint64Var(&o.seed, "seed", 1, "decides what links lose, and where a recorded one starts")
 	flags.BoolVar(&o.short, "short", false, "measure CPU for less time")
 	asJSON := flags.Bool("json", false, "print a line of JSON for each workload")

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"strconv"
@@ -35,4 +36,23 @@ type peerCodec struct {
 
 func (t *trial) peerCodec() peerCodec {
 	return node[struct{ CPUUsPerPatch peerCodec }](t, nil, "codec.mjs", strconv.Itoa(codecRows), "all").CPUUsPerPatch
+}
+
+// peerLoad is what Colyseus takes for a load.
+type peerLoad struct {
+	Cores        float64 `json:"serverCpuPerWallS"`
+	MiB          float64 `json:"rssMiB"`
+	Bytes        float64 `json:"payloadBytesPerSPerClient"`
+	StateMatches bool
+	Disconnects  int
+}
+
+func (t *trial) peerLoad(name string) peerLoad {
+	warm, measure := t.spans()
+	env := []string{fmt.Sprint("WARMUP_S=", warm.Seconds()), fmt.Sprint("MEASURE_S=", measure.Seconds())}
+	out := node[peerLoad](t, env, "run.mjs", name)
+	if !out.StateMatches || out.Disconnects > 0 {
+		t.Fatalf("Colyseus's clients did not keep up: run again on a quiet machine")
+	}
+	return out
 }

@@ -23,7 +23,7 @@ type meter func() float64
 
 var born = time.Now()
 
-func microseconds() float64 { return float64(time.Since(born)) / 1e3 }
+func microseconds() float64 { return float64(cpuTime()) / 1e3 }
 
 func allocations() float64 {
 	var m runtime.MemStats
@@ -72,8 +72,6 @@ func newRig[R comparable](t *trial, g sim.Game[stage[R], pad], clients int, m me
 	}
 	return r
 }
-
-func seatData(i int) []byte { return []byte{byte(i), byte(i >> 8)} }
 
 // Dial implements transport.Dialer.
 func (r *rig[R]) Dial(hello []byte) transport.Conn {

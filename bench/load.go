@@ -1,0 +1,182 @@
+package main
+
+import (
+	"crypto/rand"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/entrain/entrain/sim"
+)
+
+// A load is matches of the swarm, served over real sockets to clients in another process.
+type load struct {
+	Name                   string
+	Matches, Rows, Clients int     // rows and clients in each match
+	Radius                 float64 // client i sees so far around row i; at 0 it sees everything
+
+	share  float64 // the most CPU that it may take, as a share of the peer's
+	bare   float64 // likewise, of the bare sender's, or 0
+	memory float64 // the most MiB, or 0
+}
+
+var (
+	loadA    = load{Name: "a", Matches: 1, Rows: 100, Clients: 100, share: 0.5, bare: 1.5}
+	loadB    = load{Name: "b", Matches: 50, Rows: 20, Clients: 10, share: 0.5, bare: 1.5, memory: 100}
+	loadC    = load{Name: "c", Matches: 1, Rows: 1000, Clients: 200, Radius: 8192, share: 0.25, memory: 100}
+	loadHuge = load{Name: "huge", Matches: 1, Rows: 10_000, Clients: 1000, Radius: 4096, memory: 512}
+)
+
+func loadWorkloads() []workload {
+	return []workload{{"cpu/a", loadA.compare}, {"cpu/b", loadB.compare}, {"cpu/c", loadC.compare}, {"cpu/huge", huge}}
+}
+
+func (l load) seats() float64 { return float64(l.Matches * l.Clients) }
+
+// game returns one match's game, whose swarm moves until stopped reports true.
+func (l load) game(stopped func() bool) sim.Game[stage[placedMote], pad] {
+	s := placedSwarmScene(l.Rows)
+	s.ticks = math.MaxUint64
+	g, follows := s.game(), map[sim.Player]sim.ID{}
+	move := g.Step
+	g.Step = func(w *stage[placedMote], t *sim.Tick[stage[placedMote], pad]) {
+		for p := range t.Joined() {
+			follows[p] = w.nth(seatNumber(t.Identity(p).Data))
+		}
+		if !stopped() {
+			move(w, t)
+		}
+	}
+	if l.Radius > 0 {
+		g.Sight = func(w *stage[placedMote], p sim.Player) sim.Sight {
+			m := w.Rows.Get(follows[p])
+			return sim.Sight{X: float64(m.X), Y: float64(m.Y), Radius: l.Radius}
+		}
+	}
+	return g
+}
+
+// checkSight fails unless a match's first client holds, exactly, the rows that it
+// should see, and none from beyond the margin.
+func (l load) checkSight(t *trial, sent, got []entry[placedMote]) {
+	for _, e := range sent {
+		distance := math.Hypot(float64(e.Row.X)-float64(sent[0].Row.X), float64(e.Row.Y)-float64(sent[0].Row.Y))
+		held := len(got) > 0 && got[0] == e
+		if held {
+			got = got[1:]
+		}
+		if !held && (l.Radius == 0 || distance <= l.Radius) || held && l.Radius > 0 && distance > 1.1*l.Radius {
+			t.Fatalf("a client is wrong about a row at a distance of %.0f", distance)
+		}
+	}
+	if len(got) > 0 {
+		t.Fatalf("a client holds a row that the server does not")
+	}
+}
+
+// A usage is what a server took, and what each client got, in a second.
+type usage struct {
+	cores, mib    float64
+	ticks, onTime float64
+	snapshots     float64
+	down, up      flow
+}
+
+// spans returns how long to warm a load up for, and to measure it.
+func (t *trial) spans() (warm, measure time.Duration) {
+	if t.short {
+		return 2 * time.Second, 3 * time.Second
+	}
+	return 5 * time.Second, 15 * time.Second
+}
+
+// serve runs a load, with "bare " as the kind for the bare sender.
+func (t *trial) serve(kind string, b brief, serverEnv ...string) usage {
+	if !hasUsage {
+		t.skip("a process's CPU time and memory are measured only on Linux")
+	}
+	server := t.spawn(kind+"server", b, serverEnv...)
+	defer server.stop()
+	b.URL, b.Profile = server.url, ""
+	clients := t.spawn(kind+"clients", b)
+	defer clients.stop()
+	warm, measure := t.spans()
+	time.Sleep(warm)
+	s0, c0 := exchange(server, askUsage), exchange(clients, askUsage)
+	time.Sleep(measure)
+	s1, c1 := exchange(server, askUsage), exchange(clients, askUsage)
+	if l := b.Load; s1.Connected != int(l.seats()) {
+		t.Fatalf("%d of %.0f clients were connected in the end", s1.Connected, l.seats())
+	}
+	sent := exchange(server, askRows).Rows
+	time.Sleep(time.Second)
+	for i, got := range exchange(clients, askRows).Rows {
+		b.Load.checkSight(t, sent[i], got)
+	}
+	return b.Load.usage(s0, s1, c0, c1)
+}
+
+func (l load) usage(s0, s1, c0, c1 answer) usage {
+	seconds, clientSeconds := (s1.At - s0.At).Seconds(), (c1.At-c0.At).Seconds()*l.seats()
+	between := func(bytes, packets uint64) flow {
+		return flow{float64(packets) / clientSeconds, float64(bytes) / float64(packets)}
+	}
+	return usage{
+		cores: (s1.CPU - s0.CPU).Seconds() / seconds, mib: float64(s1.Resident) / (1 << 20),
+		ticks:     float64(s1.Ticks-s0.Ticks) / seconds / float64(l.Matches),
+		onTime:    1 - float64(s1.LateTicks-s0.LateTicks)/float64(s1.Ticks-s0.Ticks),
+		snapshots: float64(c1.Snapshots-c0.Snapshots) / clientSeconds,
+		down:      between(c1.BytesIn-c0.BytesIn, c1.PacketsIn-c0.PacketsIn),
+		up:        between(c1.BytesOut-c0.BytesOut, c1.PacketsOut-c0.PacketsOut),
+	}
+}
+
+func (l load) brief(t *trial, transport string) brief {
+	b := brief{Load: l, Transport: transport}
+	if t.profile != "" {
+		b.Profile = fmt.Sprintf("%s.%s-%s", t.profile, l.Name, transport)
+	}
+	return b
+}
+
+// noteUsage records a server's figures, and checks that it did all its work: one that
+// falls behind would otherwise look cheap.
+func (t *trial) noteUsage(who string, u usage, memory float64) {
+	t.note(who+": CPU", u.cores, "cores")
+	if f := t.note(who+": memory", u.mib, "MiB"); memory > 0 {
+		f.atMost(memory)
+	}
+	t.note(who+": sent to a client", u.down.PerSecond*u.down.MeanBytes, "B/s")
+	t.note(who+": snapshots that a client got", u.snapshots, "/s").atLeast(19.5)
+	t.note(who+": input packets that it sent", u.up.PerSecond, "/s").atLeast(29)
+}
+
+// compare runs the load over both transports, bare, and on the peer.
+func (l load) compare(t *trial) {
+	udp := t.serve("", l.brief(t, "udp"))
+	t.noteUsage("UDP", udp, l.memory)
+	b := brief{Load: l, Down: udp.down, Up: udp.up}
+	_, _ = rand.Read(b.Key[:]) // it never fails
+	bare := t.serve("bare ", b)
+	t.note("bare sender: CPU", bare.cores, "cores")
+	if f := t.note("UDP over bare sender", udp.cores/bare.cores, "×"); l.bare > 0 {
+		f.atMost(l.bare)
+	}
+	ws := t.serve("", l.brief(t, "ws"))
+	if t.noteUsage("WebSocket", ws, 0); t.peer == "" {
+		return
+	}
+	peer := t.peerLoad(l.Name)
+	t.note("Colyseus: CPU", peer.Cores, "cores")
+	t.note("Colyseus: memory", peer.MiB, "MiB")
+	t.note("Colyseus: sent to a client", peer.Bytes, "B/s")
+	t.note("UDP over Colyseus", udp.cores/peer.Cores, "×").atMost(l.share)
+	t.note("WebSocket over Colyseus", ws.cores/peer.Cores, "×").atMost(1)
+}
+
+func huge(t *trial) {
+	u := t.serve("", loadHuge.brief(t, "udp"), "GOMAXPROCS=1")
+	t.noteUsage("UDP", u, loadHuge.memory)
+	t.note("ticks", u.ticks, "/s").atLeast(59.5)
+	t.note("ticks on time", 100*u.onTime, "%").atLeast(99)
+}
