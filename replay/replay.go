@@ -6,6 +6,7 @@
 package replay
 
 import (
+	"compress/flate"
 	"fmt"
 	"io"
 	"iter"
@@ -109,7 +110,7 @@ func Open[W, I any](g sim.Game[W, I], from io.Reader) (*Replay[W], error) {
 	if err != nil {
 		return nil, err
 	}
-	playback, err := record.Open(f, plan)
+	playback, err := record.Open(f, plan, flate.NewReader)
 	if err != nil {
 		return nil, err
 	}

@@ -4,7 +4,6 @@
 package driver
 
 import (
-	"crypto/rand"
 	"io"
 	"runtime"
 	"sync"
@@ -42,7 +41,7 @@ func NewServer(plan *schema.Plan, c ServerConfig) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{wake: make(chan struct{}, 1), born: time.Now()}
-	config.Entropy, config.Spread = func(b []byte) { _, _ = rand.Read(b) }, spread
+	config.Entropy, config.Spread = entropy, spread
 	if c.Admit != nil {
 		config.Admit = func(h wire.Hello, done func(core.Identity, error)) { s.admit(c.Admit, h, done) }
 	}

@@ -3,7 +3,6 @@
 package huffman
 
 import (
-	"cmp"
 	"math"
 	mathbits "math/bits"
 	"slices"
@@ -58,13 +57,16 @@ func treeDepths(weights []uint64) []uint8 {
 		weight         uint64
 		symbol, parent int
 	}
-	var nodes []node
+	var nodes []node // by weight; an alphabet is short, and a library sort would swell the browser's download
 	for s, w := range weights {
-		if w > 0 {
-			nodes = append(nodes, node{weight: w, symbol: s})
+		if w == 0 {
+			continue
+		}
+		nodes = append(nodes, node{weight: w, symbol: s})
+		for i := len(nodes) - 1; i > 0 && nodes[i-1].weight > w; i-- {
+			nodes[i-1], nodes[i] = nodes[i], nodes[i-1]
 		}
 	}
-	slices.SortStableFunc(nodes, func(a, b node) int { return cmp.Compare(a.weight, b.weight) })
 	// Inner nodes are made in order of weight, so the lightest is at the head of
 	// either the leaves or them.
 	leaves := len(nodes)

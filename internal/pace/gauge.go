@@ -96,8 +96,8 @@ const (
 type drift struct {
 	rate   float64
 	lows   []sample
-	since  time.Duration // when the last of lows began to be looked for
-	slopes []float64
+	since  time.Duration   // when the last of lows began to be looked for
+	slopes []time.Duration // in a second
 }
 
 func (d *drift) over(span time.Duration) time.Duration { return time.Duration(d.rate * float64(span)) }
@@ -122,12 +122,12 @@ func (d *drift) estimate() {
 	d.slopes = d.slopes[:0]
 	for i, lag := 0, len(d.lows)/6+1; i+lag < len(d.lows); i++ {
 		if a, b := d.lows[i], d.lows[i+lag]; b.at > a.at {
-			d.slopes = append(d.slopes, float64(b.value-a.value)/float64(b.at-a.at))
+			d.slopes = append(d.slopes, time.Duration(float64(b.value-a.value)/(b.at-a.at).Seconds()))
 		}
 	}
 	slices.Sort(d.slopes)
 	d.rate = 0
-	if n := len(d.slopes); n >= 6 && (d.slopes[n/5] > minDrift || d.slopes[n-1-n/5] < -minDrift) {
-		d.rate = min(max(d.slopes[n/2], -maxDrift), maxDrift)
+	if n := len(d.slopes); n >= 6 && (d.slopes[n/5].Seconds() > minDrift || d.slopes[n-1-n/5].Seconds() < -minDrift) {
+		d.rate = min(max(d.slopes[n/2].Seconds(), -maxDrift), maxDrift)
 	}
 }

@@ -4,7 +4,6 @@
 package present
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -93,7 +92,19 @@ func (l *Ledger) Reveal(tick uint64, ahead core.Player) {
 	l.waiting = move(&l.shown, l.waiting, func(e rules.Event) bool {
 		return e.Tick <= tick || ahead != 0 && e.Cause == ahead && !e.Final
 	})
-	slices.SortFunc(l.shown[n:], func(a, b rules.Event) int { return cmp.Compare(a.Position(), b.Position()) })
+	sortEvents(l.shown[n:])
+}
+
+// sortEvents is a Shell sort: the library's would add 4 KB to a browser's download.
+func sortEvents(events []rules.Event) {
+	for gap := len(events); gap > 1; {
+		gap = gap/3 + 1
+		for i := gap; i < len(events); i++ {
+			for j := i; j >= gap && events[j-gap].Position() > events[j].Position(); j -= gap {
+				events[j-gap], events[j] = events[j], events[j-gap]
+			}
+		}
+	}
 }
 
 // Forget lets go of the emitted events before a tick, and ignores any more of

@@ -3,7 +3,6 @@ package record
 import (
 	"bytes"
 	"cmp"
-	"compress/flate"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -47,9 +46,10 @@ type Playback struct {
 	horizon uint64         // the first snapshot in past, or 0 if it has all that the server had
 	rows    []*history.Row // scratch
 
-	states [2]*schema.World // that key frames are read into
-	buf    bytes.Buffer
-	state  []byte
+	states  [2]*schema.World // that key frames are read into
+	inflate func(io.Reader) io.ReadCloser
+	buf     bytes.Buffer
+	state   []byte
 
 	canvas   *present.Canvas
 	before   *schema.World // for View
@@ -57,8 +57,10 @@ type Playback struct {
 }
 
 // Open returns a playback at f.First, if plan is the game that f was recorded with.
-func Open(f *File, plan *schema.Plan) (*Playback, error) {
-	p := &Playback{File: f, now: shapesOf(plan), runner: rules.NewRunner(plan, core.KeyOf(f.Seed))}
+//
+// Inflate is flate.NewReader, passed in so that browser clients do not link its package.
+func Open(f *File, plan *schema.Plan, inflate func(io.Reader) io.ReadCloser) (*Playback, error) {
+	p := &Playback{File: f, inflate: inflate, now: shapesOf(plan), runner: rules.NewRunner(plan, core.KeyOf(f.Seed))}
 	err := f.check(plan, p.now)
 	if err != nil {
 		return nil, err
@@ -165,7 +167,7 @@ func (p *Playback) load(k int) error {
 func (p *Playback) readKey(k int, turns *turnCoder, remember bool) (w *schema.World, err error) {
 	for i, s := range p.keys[k].states {
 		p.buf.Reset()
-		if _, err := p.buf.ReadFrom(io.LimitReader(flate.NewReader(bytes.NewReader(s.compressed)), maxStateBytes)); err != nil {
+		if _, err := p.buf.ReadFrom(io.LimitReader(p.inflate(bytes.NewReader(s.compressed)), maxStateBytes)); err != nil {
 			return nil, formatError("the key frame of tick %d: %v", s.tick, err)
 		}
 		src := stored.Source{Reader: stored.NewReader(p.buf.Bytes()), Shape: p.now.world, Tick: s.tick, Base: w}

@@ -2,6 +2,7 @@ package record
 
 import (
 	"bytes"
+	"compress/flate"
 	"errors"
 	"flag"
 	"fmt"
@@ -205,7 +206,7 @@ func open(t testing.TB, data []byte, g sim.Game[world, control]) *Playback {
 	t.Helper()
 	f, err := Parse(data)
 	must(t, err)
-	p, err := Open(f, compile(t, g))
+	p, err := Open(f, compile(t, g), flate.NewReader)
 	must(t, err)
 	return p
 }
@@ -344,7 +345,7 @@ func TestOtherRulesSaySo(t *testing.T) {
 		`World.Clock was an unsigned integer "uint64" and is now a float32`:    otherGame[struct{ Clock float32 }, control](t),
 		`Input.Aim was a fixed.Num "step=0.5" and is now a fixed.Num "step=1"`: otherGame[world, coarse](t),
 	} {
-		if _, err := Open(f, plan); !errors.Is(err, ErrOtherRules) || !strings.Contains(err.Error(), want) {
+		if _, err := Open(f, plan, flate.NewReader); !errors.Is(err, ErrOtherRules) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -509,7 +510,7 @@ func FuzzReplay(f *testing.F) {
 		if err != nil {
 			return
 		}
-		p, err := Open(file, plan)
+		p, err := Open(file, plan, flate.NewReader)
 		if err != nil {
 			return
 		}

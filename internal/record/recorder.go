@@ -1,12 +1,9 @@
 package record
 
 import (
-	"bytes"
-	"compress/flate"
 	"encoding/binary"
 	"fmt"
 	"io"
-	"sync"
 
 	"github.com/zeebo/xxh3"
 
@@ -154,9 +151,6 @@ func (r *Recorder) keep(tick uint64) {
 	}
 }
 
-// deflaters spares each match the megabyte that a compressor takes.
-var deflaters sync.Pool
-
 // putState adds a record of the tick and, compressed, the members with their
 // inputs and the state.
 func (r *Recorder) putState(kind uint64, base *schema.World) {
@@ -165,17 +159,7 @@ func (r *Recorder) putState(kind uint64, base *schema.World) {
 	r.state = whole.append(r.state[:0], &core.Turn{Members: last.Members, Inputs: last.Inputs}, nil, nil, r.enrol)
 	r.state = r.world.AppendWorld(r.state, r.live, base)
 
-	body := bytes.NewBuffer(stored.AppendUint(r.body[:0], last.Tick))
-	z, ok := deflaters.Get().(*flate.Writer)
-	if !ok {
-		z, _ = flate.NewWriter(nil, flate.BestSpeed) // only a level can be wrong
-	}
-	z.Reset(body)
-	_, _ = z.Write(r.state) // a Buffer takes everything
-	_ = z.Close()
-	deflaters.Put(z)
-
-	r.body = body.Bytes()
+	r.body = appendDeflated(stored.AppendUint(r.body[:0], last.Tick), r.state)
 	r.put(kind, r.body)
 	r.keyed, r.keyBytes = last.Tick, r.keyBytes+len(r.body)
 }

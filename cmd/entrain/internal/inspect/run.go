@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"compress/flate"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -33,7 +34,7 @@ func open(plan *schema.Plan, path string) (*record.Playback, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, err := record.Open(f, plan)
+	p, err := record.Open(f, plan, flate.NewReader)
 	if err != nil {
 		return nil, inFile(path, err)
 	}
@@ -116,7 +117,7 @@ func judge(plan *schema.Plan, path string) verdict {
 	if err != nil {
 		return verdict{File: path, Message: strings.TrimPrefix(err.Error(), path+": "), status: exit.Trouble}
 	}
-	p, err := record.Open(f, plan)
+	p, err := record.Open(f, plan, flate.NewReader)
 	if err == nil {
 		err = p.Verify()
 	}

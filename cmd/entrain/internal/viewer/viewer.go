@@ -3,6 +3,7 @@ package viewer
 
 import (
 	"cmp"
+	"compress/flate"
 	"errors"
 	"math"
 
@@ -23,7 +24,7 @@ func Open(data []byte, plan *schema.Plan) (Viewer, error) {
 	if err != nil {
 		return Viewer{}, err
 	}
-	p, err := record.Open(f, plan)
+	p, err := record.Open(f, plan, flate.NewReader)
 	return Viewer{p}, err
 }
 

@@ -1,0 +1,7 @@
+//go:build !js
+
+package driver
+
+import "crypto/rand"
+
+func entropy(b []byte) { _, _ = rand.Read(b) } // it never fails
