@@ -207,10 +207,12 @@ func (t *thumb) is(e js.Value) bool { return t != nil && t.id == e.Get("pointerI
 
 // direction returns the nearest of the eight ways, or none if the thumb has barely moved.
 func (t *thumb) direction() (x, y float64) {
-	const deadZone, eighth = 12, math.Pi / 4
-	if math.Hypot(t.dx, t.dy) < deadZone {
-		return 0, 0
+	const deadZone, slope = 12, math.Sqrt2 - 1 // the tangent of half an eighth of a turn
+	way := func(along, across float64) float64 {
+		if math.Abs(along) < max(deadZone, slope*math.Abs(across)) {
+			return 0
+		}
+		return math.Copysign(1, along)
 	}
-	y, x = math.Sincos(math.Round(math.Atan2(t.dy, t.dx)/eighth) * eighth)
-	return math.Round(x), math.Round(y)
+	return way(t.dx, t.dy), way(t.dy, t.dx)
 }

@@ -284,3 +284,7 @@ func TestBotsPlayARoundToItsEndAndStayOutOfWalls(t *testing.T) {
 		}
 	})
 }
+
+func TestTheRulesAreDeterministic(t *testing.T) {
+	gametest.CheckDeterminism(t, Game, gametest.CheckConfig{})
+}

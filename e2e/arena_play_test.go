@@ -1,0 +1,178 @@
+//go:build e2e && unix
+
+package e2e
+
+import (
+	"bytes"
+	"compress/gzip"
+	"fmt"
+	"math"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/entrain/entrain/internal/browsertest"
+)
+
+// serveExample runs the README's command, on a free port, and returns the page's URL.
+func serveExample(t *testing.T, name string, flags ...string) string {
+	args := append([]string{"run", "./cmd/entrain", "dev", "./examples/" + name, "--port", "0"}, flags...)
+	return strings.TrimPrefix(checkoutShell(t).start("go", args...).await(`Play at \S+/`, 1), "Play at ")
+}
+
+func TestE2EArenaComesWithBotsThatFight(t *testing.T) {
+	s := openScreen(browsertest.Start(t), serveExample(t, "arena"))
+	s.WaitUntil(`frame.texts.filter(t => /^\d+ \/ \d+$/.test(t.text)).length === 4`)
+	s.WaitUntil(`frame.texts.some(t => /^[1-9]\d* \/ \d+$/.test(t.text))`)
+}
+
+func TestE2EArena(t *testing.T) {
+	url := serveExample(t, "arena", "--bots", "0")
+	for name, test := range map[string]func(*testing.T, *browsertest.Browser, string){
+		"a key moves its player in the other tab in every mode": testKeysInEveryMode,
+		"names, chat and rooms stay text":                       testTextStaysText,
+		"a reload keeps the seat":                               testReloadKeepsSeat,
+		"a link, a code and the list lead to the same room":     testLobby,
+		"the panel shapes the link and draws ghosts":            testPanel,
+	} {
+		t.Run(name, func(t *testing.T) { test(t, browsertest.Start(t), url) })
+	}
+}
+
+func testKeysInEveryMode(t *testing.T, b *browsertest.Browser, url string) {
+	for query, mode := range map[string]string{
+		"": "predicted", "?kind=delayed": "delayed", "?kind=lockstep": "lockstep", "?kind=rollback": "rollback",
+	} {
+		t.Log(mode)
+		first, second := openScreen(b, url+query), openScreen(b, url+query)
+		first.WaitUntil(fmt.Sprintf(`document.body.dataset.mode === %q`, mode))
+		first.steer("Player 1", "d", 1, second)
+		second.steer("Player 2", "ArrowLeft", -1, first)
+		first.Close()
+		second.Close()
+	}
+}
+
+func testTextStaysText(t *testing.T, b *browsertest.Browser, url string) {
+	const name, line = "<img src=x>", `<img src=x onerror="alert(1)"> wad &amp;`
+	url += "?room=<i>room</i>"
+	reader, writer := openScreen(b, url), openScreen(b, url)
+	writer.openLobby()
+	writer.submit("input[name=player]", name)
+	writer.awaitPlay()
+	from := reader.awaitText(name)
+
+	writer.KeyDown("Enter")
+	writer.KeyUp("Enter")
+	writer.WaitUntil(`document.activeElement.id === "say"`)
+	writer.Do(chromedp.KeyEvent(line + kb.Enter))
+	reader.awaitText(name + ": " + line)
+	if to := reader.awaitText(name); math.Abs(to-from) > 0.1 {
+		t.Errorf("typing moved the writer from %v to %v", from, to)
+	}
+
+	reader.openLobby()
+	reader.WaitUntil(`[...document.querySelectorAll("dialog b")].some(e => e.textContent === "<i>room</i>")`)
+	for _, s := range []screen{reader, writer} {
+		if browsertest.Eval[bool](s.Tab, `!!document.querySelector("img, i")`) {
+			t.Error("a player's text became an element")
+		}
+	}
+}
+
+func testReloadKeepsSeat(t *testing.T, b *browsertest.Browser, url string) {
+	player := openScreen(b, url+"?new")
+	watcher := openScreen(b, browsertest.Eval[string](player.Tab, `location.href`))
+	player.steer("Player 1", "d", 1, watcher)
+	player.Do(chromedp.Reload())
+	player.awaitPlay()
+	player.steer("Player 1", "a", -1, watcher)
+	if browsertest.Eval[bool](watcher.Tab, `!!written("Player 3")`) {
+		t.Error("the reload made a new player")
+	}
+}
+
+func testLobby(t *testing.T, b *browsertest.Browser, url string) {
+	inviter := openScreen(b, url+"?room=lounge&link=20ms")
+	guest := openScreen(b, url+"?new")
+	guest.openLobby()
+	guest.Run(`[...document.querySelectorAll("dialog li")].find(e => e.textContent.includes("lounge")).id = "lounge"`)
+	guest.click("#lounge button", "Join")
+	guest.awaitPlay()
+	inviter.awaitText("Player 2")
+
+	inviter.openLobby()
+	inviter.click("button", "New private room")
+	inviter.awaitPlay()
+	guest.WaitUntil(`written("Player 2") && !written("Player 1")`)
+	inviter.click("button", "Invite")
+	link := browsertest.Eval[string](inviter.Tab, `document.querySelector(".entrain-bar input").value`)
+	if strings.Contains(link, "link=") {
+		t.Errorf("the invitation %s passes on the inviter's simulated link", link)
+	}
+	invited := openScreen(b, link)
+	inviter.awaitText("Player 2")
+	invited.Close()
+
+	guest.AllowErrors("entrain/join")
+	guest.openLobby()
+	guest.submit("input[name=code]", "222222")
+	guest.click(".entrain-notice p", "Cannot join: ")
+	guest.openLobby()
+	guest.submit("input[name=code]", strings.ToLower(strings.TrimPrefix(inviter.room(), "Code ")))
+	guest.awaitPlay()
+	if guest.room() != inviter.room() {
+		t.Errorf("the code of %q led to %q", inviter.room(), guest.room())
+	}
+}
+
+func testPanel(t *testing.T, b *browsertest.Browser, url string) {
+	s := openScreen(b, url+"?new")
+	if n := browsertest.Eval[int](s.Tab, `document.querySelectorAll(".entrain-panel").length`); n != 1 {
+		t.Errorf("the page has %d panels", n)
+	}
+	s.Run(`const slider = document.querySelector("input[name=latency]"); slider.value = 300; slider.dispatchEvent(new Event("input"))`)
+	s.WaitUntil(`parseInt(document.querySelector(".entrain-panel .chart b").textContent) >= 290`)
+
+	// The dashed ghost trails a predicted player, and leads one that is interpolated.
+	s.click("label", "Server positions")
+	s.Run(`window.most = 0; window.onframe = () => {
+		const ghost = frame.arcs.find(a => a.radius === 18 && !a.whole);
+		if (ghost) most = Math.max(most, window.lead = written("Player 1").x - ghost.x);
+	}`)
+	s.steer("Player 1", "d", 1, s)
+	s.WaitUntil(`most > 20 && Math.abs(lead) < 1`)
+
+	s.click("label", "Prediction")
+	s.WaitUntil(`document.querySelector("#prediction ~ .off").checkVisibility()`)
+	s.Run(`most = 0`)
+	s.steer("Player 1", "a", -1, s)
+	s.WaitUntil(`most > 5`)
+}
+
+func TestE2EDotsPlaysInTwoTabs(t *testing.T) {
+	b, url := browsertest.Start(t), serveExample(t, "dots")
+	player, watcher := openScreen(b, url), openScreen(b, url)
+	player.KeyDown("ArrowUp")
+	watcher.WaitUntil(`frame.arcs.map(a => Math.round(a.y)).join() === "20,300"`)
+}
+
+func TestE2EDotsClientIsSmall(t *testing.T) {
+	wasm, err := os.ReadFile(browsertest.BuildWasm(t, "../examples/dots/client"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var packed bytes.Buffer
+	w, _ := gzip.NewWriterLevel(&packed, gzip.BestCompression)
+	if _, err := w.Write(wasm); err != nil {
+		t.Fatal(err)
+	}
+	w.Close()
+	t.Logf("%d bytes gzipped", packed.Len())
+	if packed.Len() > 1_400_000 {
+		t.Errorf("the client takes %d bytes gzipped, over 1.4 MB", packed.Len())
+	}
+}

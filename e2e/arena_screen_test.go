@@ -1,0 +1,95 @@
+//go:build e2e && unix
+
+package e2e
+
+import (
+	"fmt"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/entrain/entrain/internal/browsertest"
+)
+
+// A screen is a tab that plays a game through package browser.
+type screen struct{ *browsertest.Tab }
+
+// spy keeps what the canvas drew in its last whole frame, so that tests see what a
+// player does. A frame begins with a large, opaque rectangle at the origin.
+const spy = `
+	let drawing = {texts: [], arcs: []};
+	window.frame = drawing;
+	const watch = (method, note) => {
+		const real = CanvasRenderingContext2D.prototype[method];
+		CanvasRenderingContext2D.prototype[method] = function (...args) {
+			if (this.canvas.closest(".entrain-stage")) note(this, ...args);
+			return real.apply(this, args);
+		};
+	};
+	watch("fillRect", (c, x, y, w) => {
+		if (x === 0 && y === 0 && w > 500 && c.fillStyle.startsWith("#")) {
+			window.frame = drawing;
+			drawing = {texts: [], arcs: []};
+			window.onframe?.();
+		}
+	});
+	watch("fillText", (c, text, x, y) => drawing.texts.push({text, x: x + c.measureText(text).width / 2, y}));
+	watch("arc", (c, x, y, radius, from, to) => drawing.arcs.push({x, y, radius, whole: to - from > 6}));
+	window.written = text => frame.texts.find(t => t.text === text);
+	window.spying = true;`
+
+func openScreen(b *browsertest.Browser, url string) screen {
+	s := screen{b.Open(url)}
+	s.awaitPlay()
+	return s
+}
+
+// awaitPlay waits for a newly loaded page to be in a match.
+func (s screen) awaitPlay() {
+	s.WaitUntil(`!window.spying && document.querySelector(".entrain-stage").dataset.status === "playing"`)
+	s.Run(spy)
+}
+
+// awaitText waits for the canvas to show a text, and returns the x of its centre.
+// For a fighter's name, that is where the fighter is.
+func (s screen) awaitText(text string) float64 {
+	s.WaitUntil(fmt.Sprintf(`window.found = written(%q)`, text))
+	return browsertest.Eval[float64](s.Tab, `found.x`)
+}
+
+// click clicks, with the mouse, the first element of a kind that has a text.
+func (s screen) click(selector, text string) {
+	s.WaitUntil(fmt.Sprintf(`window.target = [...document.querySelectorAll(%q)].
+		find(e => e.textContent.includes(%q) && e.checkVisibility())`, selector, text))
+	at := browsertest.Eval[[2]float64](s.Tab, `(() => {
+		target.scrollIntoView({block: "nearest"});
+		const box = target.getBoundingClientRect();
+		return [box.x + box.width / 2, box.y + box.height / 2];
+	})()`)
+	s.Do(chromedp.MouseClickXY(at[0], at[1]))
+}
+
+// openLobby also waits for the list of rooms, whose arrival moves the buttons.
+func (s screen) openLobby() {
+	s.click("button", "Lobby")
+	s.WaitUntil(`!document.querySelector("dialog[open] ul").textContent.startsWith("Looking")`)
+}
+
+// submit types over a text field's value, and presses Enter.
+func (s screen) submit(selector, text string) {
+	s.Run(fmt.Sprintf(`const field = document.querySelector(%q); field.focus(); field.select()`, selector))
+	s.Do(chromedp.KeyEvent(text + kb.Enter))
+}
+
+func (s screen) room() string {
+	return browsertest.Eval[string](s.Tab, `document.querySelector(".entrain-bar span").textContent`)
+}
+
+// steer holds a key until the watcher has seen the named fighter run 40 units that
+// way. Every spawn point has that much room on both sides.
+func (s screen) steer(name, key string, way float64, watcher screen) {
+	from := watcher.awaitText(name)
+	s.KeyDown(key)
+	watcher.WaitUntil(fmt.Sprintf(`(written(%q).x - (%f)) * (%f) > 40`, name, from, way))
+	s.KeyUp(key)
+}
