@@ -13,7 +13,9 @@ import (
 
 	"github.com/entrain/entrain"
 	"github.com/entrain/entrain/internal/admin"
+	"github.com/entrain/entrain/internal/gateway"
 	"github.com/entrain/entrain/sim"
+	"github.com/entrain/entrain/transport"
 )
 
 var key = []byte(strings.Repeat("k", 32))
@@ -72,6 +74,17 @@ func TestATicketChoosesTheRoomAndTheIdentityAndOutlastsItsExpiry(t *testing.T) {
 		c.Resume = p.Resume()
 		if back := r.play("", with(c)); back.Player() != p.Player() {
 			t.Errorf("seat %v became %v", p.Player(), back.Player())
+		}
+	})
+}
+
+func TestAClientOfAnotherWireVersionIsToldSoAndOpensNoRoom(t *testing.T) {
+	hosting(t, Config{}, func(t *testing.T, r *rig) {
+		hello := []byte("En\xff\xff")
+		answer, err := r.join(t.Context(), gateway.Request{Hello: hello})
+		ending := r.receive(dialled{info: transport.Info{Route: answer.Route, Hello: hello}})
+		if err != nil || !errors.Is(ending, entrain.ErrIncompatible) || len(r.roomNames()) > 0 {
+			t.Errorf("the join gave %v and the connection %v; open: %q", err, ending, r.roomNames())
 		}
 	})
 }

@@ -2,6 +2,7 @@ package host
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -70,6 +71,28 @@ func TestASaveOutlastsEmptinessAPanicAndCloseButNotTheEnd(t *testing.T) {
 		r.pass(3 * time.Second)
 		if r.store.Has("main") || r.play("").View().Match == match {
 			t.Error("an ended match was kept")
+		}
+	})
+}
+
+func TestOnlyAMatchThatBeganLeavesARecording(t *testing.T) {
+	data := t.TempDir()
+	opened := func(_ context.Context, r Room, _ *server) error {
+		if r.Name == "broken" {
+			return errors.New("no database")
+		}
+		return nil
+	}
+	hosting(t, Config{Data: data, Record: true, Hooks: hooks{Opened: opened}}, func(t *testing.T, r *rig) {
+		r.try("room=broken").mustHear(entrain.ErrRefused, "could not be opened")
+		r.play("room=../final").order(hosttest.End)
+		r.pass(3 * time.Second)
+		files, _ := filepath.Glob(filepath.Join(data, "replays", "*"))
+		if len(files) != 1 || !strings.HasPrefix(filepath.Base(files[0]), "room-%2E%2E%2Ffinal.") {
+			t.Fatalf("recorded %q", files)
+		}
+		if info, err := os.Stat(files[0]); err != nil || info.Size() == 0 {
+			t.Errorf("the recording is empty: %v", err)
 		}
 	})
 }

@@ -5,12 +5,11 @@ import (
 	"errors"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/entrain/entrain"
+	"github.com/entrain/entrain/internal/roomname"
 	"github.com/entrain/entrain/internal/ticket"
 	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/sim"
@@ -85,21 +84,10 @@ func (n *node) admit(room string, game func(entrain.Join) (sim.Identity, error))
 		id := sim.Identity{Data: j.Data}
 		if game != nil {
 			id, err = game(j)
-		} else if n.config.TicketKey == nil {
-			id.Name = guestName(j.Data)
+		} else if name := strings.TrimSpace(string(j.Data)); n.config.TicketKey == nil && roomname.IsPlain(name) {
+			id.Name = name
 		}
 		id.Account, id.Name = cmp.Or(claims.Subject, id.Account), cmp.Or(claims.Name, id.Name)
 		return id, err
 	}
-}
-
-// guestName returns data if it looks like a name.
-func guestName(data []byte) string {
-	const maxRunes, maxBytes = 32, 64
-	name := strings.TrimSpace(string(data))
-	unprintable := func(r rune) bool { return !unicode.IsPrint(r) }
-	if !utf8.ValidString(name) || len(name) > maxBytes || utf8.RuneCountInString(name) > maxRunes || strings.ContainsFunc(name, unprintable) {
-		return ""
-	}
-	return name
 }

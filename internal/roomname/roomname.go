@@ -33,14 +33,25 @@ func Parse(text string) (string, error) {
 	if strings.HasPrefix(name, Mark) {
 		return ParseCode(name)
 	}
-	if !utf8.ValidString(name) || strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) }) {
+	if !printable(name) {
 		return "", fmt.Errorf("a room's name must be printable text, unlike %.32q", name)
 	}
 	name = strings.ToLower(name)
-	if name == "" || len(name) > maxBytes || utf8.RuneCountInString(name) > maxRunes {
+	if !short(name) {
 		return "", fmt.Errorf("a room's name takes 1 to %d characters, and at most %d bytes", maxRunes, maxBytes)
 	}
 	return name, nil
+}
+
+// IsPlain reports whether text is short and printable, as a room's name has to be.
+func IsPlain(text string) bool { return printable(text) && short(text) }
+
+func printable(s string) bool {
+	return utf8.ValidString(s) && !strings.ContainsFunc(s, func(r rune) bool { return !unicode.IsPrint(r) })
+}
+
+func short(s string) bool {
+	return s != "" && len(s) <= maxBytes && utf8.RuneCountInString(s) <= maxRunes
 }
 
 // ParseCode returns the name of the room that has a code. Its error is fit to

@@ -201,7 +201,10 @@ func TestE2EAnotherNodesAnswerKeepsItsMeaning(t *testing.T) {
 	}
 }
 
-func TestE2EABadClusterNameIsRefused(t *testing.T) {
+func TestE2EABadConfigIsRefusedWithoutShowingAPassword(t *testing.T) {
+	if _, err := New(&member{}, Config{Cluster: "a", URL: "nats://me:secret@[::1"}); err == nil || strings.Contains(err.Error(), "secret") {
+		t.Errorf("got %v", err)
+	}
 	if _, err := New(&member{}, Config{Cluster: "a.b"}); err == nil || !strings.Contains(err.Error(), `"a.b"`) {
 		t.Errorf("got %v", err)
 	}

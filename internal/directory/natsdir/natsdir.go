@@ -21,6 +21,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/url"
 	"regexp"
 	"sync"
 	"time"
@@ -86,7 +87,10 @@ func New(h directory.Host, c Config) (*Directory, error) {
 		peers: map[string]peer{}, claims: map[string]bool{},
 	}
 	var err error
-	if d.conn, err = nats.Connect(c.URL, d.options()...); err != nil {
+	d.conn, err = nats.Connect(c.URL, d.options()...)
+	if _, malformed := errors.AsType[*url.Error](err); malformed { // whose text would show a password
+		return nil, errors.New("the NATS URL is not such as nats://user:password@host:4222, with any symbols in the password escaped")
+	} else if err != nil {
 		return nil, fmt.Errorf("NATS: %w", err)
 	}
 	d.ctx, d.stop = context.WithCancel(context.Background())

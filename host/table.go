@@ -1,0 +1,162 @@
+package host
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/entrain/entrain/internal/admin"
+	"github.com/entrain/entrain/internal/directory"
+)
+
+// maxListed keeps a node's description within one NATS message.
+const maxListed = 2000
+
+// crowded reports, with the mutex held, whether the node has all the players it may.
+func (n *node) crowded() bool { return reached(n.conns, n.config.Limits.Players) }
+
+func reached(count, limit int) bool { return limit >= 0 && count >= limit }
+
+// Enter implements [directory.Host].
+func (n *node) Enter(ctx context.Context, req directory.Request) error {
+	for {
+		r, opener, err := n.find(req)
+		if err != nil {
+			return err
+		}
+		if err := wait(ctx, r.ready); err != nil {
+			return err
+		}
+		if opener {
+			return r.failure
+		}
+		if open, err := n.expect(r, req); open {
+			return err
+		}
+		if err := wait(ctx, r.gone); err != nil {
+			return err
+		}
+	}
+}
+
+func wait(ctx context.Context, done <-chan struct{}) error {
+	select {
+	case <-done:
+		return nil
+	case <-ctx.Done():
+		return fmt.Errorf("%w: %w", directory.ErrUnavailable, ctx.Err())
+	}
+}
+
+// find returns the room of a name, and whether this call began to open it.
+func (n *node) find(req directory.Request) (r *room, opener bool, err error) {
+	mayOpen := req.Open || n.store != nil && n.store.Has(req.Room)
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	switch r = n.rooms[req.Room]; {
+	case r != nil:
+		return r, false, nil
+	case !mayOpen:
+		return nil, false, directory.ErrAbsent
+	case n.draining:
+		return nil, false, directory.ErrNoCapacity
+	}
+	r = newRoom(n, req.Room)
+	if n.crowded() || reached(len(n.rooms), n.config.Limits.Rooms) {
+		r.failure = directory.ErrNoCapacity
+	}
+	n.rooms[req.Room] = r
+	n.living.Go(func() { r.live(req) })
+	return r, true, nil
+}
+
+// expect makes r expect a client, or says why not, unless r is no longer open.
+func (n *node) expect(r *room, req directory.Request) (open bool, err error) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if r.stage != running {
+		return false, nil
+	}
+	now := time.Now()
+	c := r.census(now)
+	// A client that is coming back may be one of those who fill the room.
+	seat := c.hasSeat() || req.Returning
+	switch {
+	case req.OnlyWithSeat && !seat || !suits(r.spec, req):
+		return true, directory.ErrUnsuitable
+	case req.Returning || !n.draining && !n.crowded():
+		r.guests.expect(req.Spectator, now)
+		return true, nil
+	case req.OnlyWithSeat || req.OnlyPublic:
+		return true, directory.ErrUnsuitable
+	case n.draining:
+		return true, n.refuse("draining", errDraining)
+	}
+	return true, n.refuse("capacity", errFull)
+}
+
+// suits reports whether a room that is not new meets a request's conditions,
+// seats apart.
+func suits(r Room, req directory.Request) bool {
+	return !req.OnlyNew && (!req.OnlyPublic || !r.Private) && (!req.OnlyOfKind || req.Kind == r.Kind)
+}
+
+// Describe implements [directory.Host].
+func (n *node) Describe() directory.Node {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.reports++
+	d := directory.Node{ID: n.id, Report: n.reports, Address: n.address, Draining: n.draining, Load: len(n.rooms)}
+	if n.store != nil {
+		d.Store = n.store.ID()
+	}
+	now := time.Now()
+	for _, r := range n.rooms {
+		if r.stage != running {
+			continue
+		}
+		c := r.census(now)
+		d.Load += c.players + c.bots + c.spectators
+		if !r.spec.Private && !n.draining && len(d.Rooms) < maxListed {
+			d.Rooms = append(d.Rooms, directory.Listing{
+				Name: r.name, Kind: r.spec.Kind,
+				Players: min(c.players, c.seats-c.bots), Bots: c.bots, Seats: c.seats, Spectators: c.spectators,
+			})
+		}
+	}
+	return d
+}
+
+// Saved implements [directory.Host].
+func (n *node) Saved() ([]string, error) {
+	if n.store == nil {
+		return nil, nil
+	}
+	return n.store.Rooms()
+}
+
+// Lose implements [directory.Host].
+func (n *node) Lose(name string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if r := n.rooms[name]; r != nil {
+		r.lost = true
+	}
+}
+
+// status describes the node to its operator.
+func (n *node) status() admin.Status {
+	s := admin.Status{Node: n.id, Nodes: len(n.dir.Nodes()), Connected: n.dir.Connected()}
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	s.Draining = n.draining
+	for _, r := range n.rooms {
+		if r.stage == running {
+			s.Rooms = append(s.Rooms, admin.Room{
+				Name: r.name, Kind: r.spec.Kind, Private: r.spec.Private, Persistent: r.spec.Persistent,
+				Opened: r.opened, Stats: r.match.stats(),
+			})
+		}
+	}
+	return s
+}
