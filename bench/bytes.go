@@ -37,6 +37,7 @@ func bytesWorkloads() []workload {
 			t.note("a snapshot, without headers", watch(t, cubesScene(t), clean, 6, equal).perSnapshot(headerBytes), "B").atMost(350)
 		}},
 		{"bytes/rest", atRest},
+		{"bytes/melee", meleeUpload},
 	}
 }
 

@@ -30,7 +30,8 @@ type options struct {
 }
 
 func workloads() []workload {
-	return slices.Concat(bytesWorkloads(), codecWorkloads(), loadWorkloads(), scaleWorkloads())
+	return slices.Concat(feelWorkloads(), hitsWorkloads(), throttleWorkloads(), bytesWorkloads(), rollbackWorkloads(),
+		codecWorkloads(), loadWorkloads(), scaleWorkloads())
 }
 
 func main() {

@@ -1,0 +1,106 @@
+package main
+
+import (
+	"slices"
+	"time"
+
+	"github.com/entrain/entrain"
+	"github.com/entrain/entrain/gametest"
+	"github.com/entrain/entrain/internal/core"
+	"github.com/entrain/entrain/internal/driver"
+	"github.com/entrain/entrain/netsim"
+)
+
+func throttleWorkloads() []workload {
+	return []workload{
+		{"link/narrow", func(t *trial) { narrow(t, clean) }},
+		{"link/narrow-rough", func(t *trial) { narrow(t, rough) }},
+		{"link/narrow-reliable", func(t *trial) { narrow(t, netsim.Link{RTT: clean.RTT, Reliable: true}) }},
+		{"link/rough", func(t *trial) { unthrottled(t, rough, rough) }},
+		{"link/awful", func(t *trial) { unthrottled(t, awful, awful) }},
+		{"link/longer", func(t *trial) { unthrottled(t, clean, netsim.Link{RTT: 3 * clean.RTT}) }},
+	}
+}
+
+// A feed is a swarm being sent to one player, whose link is changed.
+type feed struct {
+	t      *trial
+	match  *gametest.Match[stage[mote], pad]
+	peer   *gametest.Peer[stage[mote], pad]
+	recent [][]entry[mote] // the last snapshots
+	input  pad
+}
+
+// A spell is how a feed went for a while.
+type spell struct {
+	bytes, whole float64   // a second: bytes, and snapshots that had every row up to date
+	trips        []float64 // milliseconds
+}
+
+func newFeed(t *trial, rows int, link netsim.Link) *feed {
+	scene := swarmScene(rows)
+	scene.ticks = core.MaxTick
+	m := gametest.NewMatch(t, scene.game(), entrain.ServerConfig{Seed: t.seed})
+	f := &feed{t: t, match: m, peer: m.Join(link, entrain.ClientConfig{})}
+	m.Server().OnTick(func(w *stage[mote], tick uint64, _ []entrain.Event) {
+		if tick%3 == 0 {
+			f.recent = append(f.recent[max(len(f.recent)-20, 0):], w.entries())
+		}
+	})
+	f.run(5 * time.Second)
+	return f
+}
+
+func (f *feed) run(d time.Duration) (s spell) {
+	last, counted := f.peer.Stats(), -1
+	f.match.Run(d, func() {
+		f.t.check(f.peer.Err())
+		f.input.mash()
+		f.peer.SetInput(f.input)
+		stats := f.peer.Stats()
+		if stats.PacketsIn == last.PacketsIn {
+			return
+		}
+		if trip := (*driver.Client)(f.peer.Client).Session().Link.Sample; trip > 0 {
+			s.trips = append(s.trips, milliseconds(trip))
+		}
+		held := truth(f.peer.Client).entries()
+		if counted != int(stats.Snapshots) && slices.ContainsFunc(f.recent, func(sent []entry[mote]) bool { return slices.Equal(sent, held) }) {
+			s.whole, counted = s.whole+1/d.Seconds(), int(stats.Snapshots)
+		}
+		s.bytes, last = s.bytes+float64(stats.BytesIn-last.BytesIn)/d.Seconds(), stats
+	})
+	return s
+}
+
+// narrow squeezes a link that carries over twice as much to 10 kB/s, and lets it go.
+func narrow(t *trial, link netsim.Link) {
+	const settling = 2 * time.Second
+	rows := 1000
+	if link.Reliable {
+		rows = 1500
+	}
+	f, squeezed := newFeed(t, rows, link), link
+	before := f.run(5 * time.Second)
+	squeezed.Rate = 10_000
+	f.peer.SetLink(squeezed)
+	first, rest := f.run(settling), f.run(30*time.Second)
+	f.peer.SetLink(link)
+	var recovery time.Duration
+	for ; recovery < 30*time.Second && f.run(time.Second/2).whole < 0.8*before.whole; recovery += time.Second / 2 {
+		continue
+	}
+	t.note("sent while it is wide", before.bytes, "B/s").atLeast(20_000)
+	t.note("queueing in the first 2 s, at worst", quantile(first.trips, 1)-milliseconds(link.RTT), "ms")
+	t.note("queueing after that, at worst", quantile(rest.trips, 1)-milliseconds(link.RTT), "ms").atMost(150)
+	t.note("received while it is narrow", rest.bytes, "B/s").atLeast(7500)
+	t.note("back to whole snapshots after", recovery.Seconds(), "s").atMost(5)
+}
+
+// unthrottled checks that a link with room gets whole snapshots, whatever else is wrong with it.
+func unthrottled(t *trial, first, then netsim.Link) {
+	f := newFeed(t, 300, first)
+	f.peer.SetLink(then)
+	f.run(3 * time.Second)
+	t.note("whole snapshots, of those not lost", 100*f.run(time.Minute).whole/(20*(1-then.Loss)), "%").atLeast(95)
+}
