@@ -9,7 +9,7 @@ import (
 
 func main() {
 	host.Main(duel.Game, host.Config{
-		Server: entrain.ServerConfig{Mode: entrain.Rollback, MaxPlayers: 8},
+		Server: entrain.ServerConfig{Mode: entrain.Rollback, MinPlayers: 1, MaxPlayers: 8},
 		Hooks:  host.Hooks[duel.World, duel.Input]{Bot: duel.Bot},
 	})
 }

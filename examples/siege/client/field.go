@@ -82,7 +82,7 @@ func (g *game) drawUnits(w *siege.World) {
 			b.marks.dot(u.Pos.Floats())
 		}
 	}
-	b.marks.flush(canvas, 9, "square", "#e9ffb0")
+	b.marks.flush(canvas, 9, "square", "#ffffff70")
 
 	for _, u := range w.Units.All() {
 		if u.Kind.Building() {
