@@ -77,8 +77,8 @@ type Preamble struct {
 	shapes
 }
 
-func (p *Preamble) append(b []byte) []byte {
-	b = stored.AppendBlob(stored.AppendBlob(b, p.Game), p.Version)
+func (p *Preamble) encode() []byte {
+	b := stored.AppendBlob(stored.AppendBlob(nil, p.Game), p.Version)
 	for _, n := range [...]uint64{uint64(p.Mode), uint64(p.Rate), uint64(p.SendRate), p.depth, p.Seed} {
 		b = stored.AppendUint(b, n)
 	}

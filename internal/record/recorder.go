@@ -73,7 +73,7 @@ func NewRecorder(w io.Writer, h Header, world *schema.World, turn *core.Turn) *R
 	r.depth = present.RewindDepth(r.Cadence, max(h.Timing.MaxRewind, 0))
 	r.turns = turnCoder{plan: plan, commands: r.commands}
 	r.out = binary.LittleEndian.AppendUint32([]byte(magic), version)
-	r.put(headerRecord, r.Preamble.append(nil))
+	r.put(headerRecord, r.encode())
 	r.turns.append(nil, turn, nil, nil, r.enrol)
 	r.turns.turn.Tick = turn.Tick
 	r.putState(keyRecord, nil)

@@ -63,7 +63,7 @@ func Prepare(plan *schema.Plan, setup []byte) (w *schema.World, err error) {
 	return w.Sibling(), nil
 }
 
-// Catch, when deferred, turns a panic into an ending that carries the stack.
+// Catch turns a panic into an ending that carries the stack. It must be deferred.
 func Catch(err *error) {
 	if v := recover(); v != nil {
 		stack := make([]byte, 8<<10)
