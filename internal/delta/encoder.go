@@ -12,9 +12,10 @@ type Encoder struct {
 	store    *history.Store
 	snapshot uint64
 
-	heads []int32 // by row slot: its newest code, which is stale unless it names that slot
-	codes []code
-	arena bits.Writer
+	heads  []int32 // by row slot: its newest code, which is stale unless it names that slot
+	codes  []code
+	arena  bits.Writer
+	planes [maxPlanes]plane
 
 	coder   rowCoder
 	reacher reacher
@@ -49,7 +50,7 @@ func (e *Encoder) begin(snapshot uint64) {
 		e.snapshot, e.codes = snapshot, e.codes[:0]
 		e.arena.Reset()
 	}
-	if n := e.store.Slots; len(e.heads) < n {
+	if n := len(e.store.Slots); len(e.heads) < n {
 		e.heads = append(e.heads, make([]int32, n-len(e.heads))...)
 	}
 }
@@ -68,7 +69,7 @@ func (e *Encoder) code(m *Model, lane int, r *history.Row, a ages) *code {
 	e.heads[r.Slot] = int32(len(e.codes))
 	e.codes = append(e.codes, code{slot: r.Slot, next: first, key: key})
 	c := &e.codes[len(e.codes)-1]
-	l, v, start := e.store.Lanes[lane], history.Version{Words: r.Words(0), Tail: r.Tail(0)}, e.arena.Len()
+	l, v, start := e.store.Lanes[lane], r.Version(e.snapshot), e.arena.Len()
 	if a.last == 0 {
 		c.op = opFresh
 		writeFresh(&e.arena, l, m.lanes[lane], v)

@@ -56,14 +56,7 @@ func (t *Trainer) refit() {
 	}
 }
 
-func (st *laneStats) sameGains(m *laneModel) bool {
-	for i := range m.fields {
-		if m.fields[i].gain != st.trial.fields[i].gain {
-			return false
-		}
-	}
-	return true
-}
+func (st *laneStats) sameGains(m *laneModel) bool { return slices.Equal(m.gains, st.trial.gains) }
 
 // each calls f with each of the lane's lists of counts, and m's code for it.
 func (st *laneStats) each(m *laneModel, f func(counts []uint32, c *huffman.Code)) {
@@ -124,7 +117,8 @@ func (st *laneStats) fit(m *laneModel, times float64) (*laneModel, int) {
 		}
 		return than
 	}
-	m.ops = better(st.ops[:], m.ops)
+	m.setOps(better(st.ops[:], m.ops))
+	copy(m.gains, st.trial.gains)
 	for g := range m.masks {
 		m.masks[g] = better(st.masks[g][:], m.masks[g])
 	}
@@ -136,7 +130,7 @@ func (st *laneStats) fit(m *laneModel, times float64) (*laneModel, int) {
 				pooled[class] += n
 			}
 		}
-		f.gain, f.classes[freshContext] = st.trial.fields[i].gain, better(counts[freshContext][:], f.classes[freshContext])
+		f.classes[freshContext] = better(counts[freshContext][:], f.classes[freshContext])
 		f.pool(better(pooled[:], f.pooled))
 		for ctx := 0; f.pooled != stock().classes && ctx < contexts; ctx++ {
 			f.classes[ctx] = better(counts[ctx][:], f.pooled)

@@ -1,6 +1,7 @@
 package delta
 
 import (
+	mathbits "math/bits"
 	"sync"
 
 	"github.com/entrain/entrain/internal/bits"
@@ -33,11 +34,35 @@ type Model struct {
 type laneModel struct {
 	ops    *huffman.Code
 	masks  []*huffman.Code // for the groups of fields after the first
+	gains  []int64
 	fields []fieldModel
+	runs   [shortRuns]word // the operations for runs that are not long; none for 0
+}
+
+const shortRuns = 64
+
+// A word is a few bits to write.
+type word struct {
+	bits   uint32
+	length uint8
+}
+
+// run returns the operation for a run of n rows.
+func (m *laneModel) run(n uint64) (uint64, uint) {
+	class := uint(mathbits.Len64(n)) - 1
+	code, length := m.ops.Word(opRun + int(class))
+	return code | (n-1<<class)<<length, length + class
+}
+
+func (m *laneModel) setOps(c *huffman.Code) {
+	m.ops = c
+	for n := 1; n < shortRuns; n++ {
+		bits, length := m.run(uint64(n))
+		m.runs[n] = word{uint32(bits), uint8(length)}
+	}
 }
 
 type fieldModel struct {
-	gain    int64
 	pooled  *huffman.Code // for the contexts that have no code of their own
 	classes [contexts + 1]*huffman.Code
 }
@@ -65,7 +90,8 @@ var stock = sync.OnceValue(func() (s struct{ ops, masks, classes *huffman.Code }
 func groups(l *history.Lane) int { return (len(l.Form.Fields) + groupSize - 1) / groupSize }
 
 func stockLane(l *history.Lane) *laneModel {
-	m := &laneModel{ops: stock().ops, fields: make([]fieldModel, len(l.Form.Fields))}
+	m := &laneModel{gains: make([]int64, len(l.Form.Fields)), fields: make([]fieldModel, len(l.Form.Fields))}
+	m.setOps(stock().ops)
 	for g := 1; g < groups(l); g++ {
 		m.masks = append(m.masks, stock().masks)
 	}
@@ -113,7 +139,7 @@ func (m *laneModel) write(w *bits.Writer) {
 	}
 	for i := range m.fields {
 		f := &m.fields[i]
-		w.Write(uint64(f.gain), gainBits)
+		w.Write(uint64(m.gains[i]), gainBits)
 		writeCode(w, f.classes[freshContext], stock().classes)
 		writeCode(w, f.pooled, stock().classes)
 		for ctx := 0; f.pooled != stock().classes && ctx < contexts; ctx++ {
@@ -129,7 +155,7 @@ func (m *laneModel) read(r *bits.Reader) {
 	}
 	for i := range m.fields {
 		f := &m.fields[i]
-		f.gain = int64(r.Within(r.Read(gainBits), maxGain))
+		m.gains[i] = int64(r.Within(r.Read(gainBits), maxGain))
 		f.classes[freshContext] = readCode(r, classes, stock().classes)
 		f.pool(readCode(r, classes, f.pooled))
 		for ctx := 0; f.pooled != stock().classes && ctx < contexts; ctx++ {

@@ -3,6 +3,7 @@ package delta
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/entrain/entrain/internal/history"
@@ -64,19 +65,27 @@ func (s *Sender) ration(e *Encoder, budget int) (rationed bool) {
 
 func (s *Sender) consider(e *Encoder, lane int, x *entry, baselines uint64) {
 	x.present, x.known = x.present&^1, x.known&^1 // from a first try
-	a, listed := x.ages(baselines), baselines&-baselines
-	c := candidate{x, lane, a, x.present&listed != 0, uint64(x.waited+1) * uint64(max(x.weight, minWeight))}
+	row, a, listed := s.store.Slots[x.slot], x.ages(baselines), baselines&-baselines
+	c := candidate{x, lane, a, x.present&listed != 0, x.urgency()}
 	switch sent := agesIn(x.known).last; {
-	case a.last != 0 && a.resting(x.row, s.snapshot):
+	case a.last != 0 && a.resting(row, s.snapshot):
 		return
 	case lane < s.store.Group:
 		c.urgency = 1 << 62
-	case a.last == 0 && x.known&(listed-1)&(2<<s.depth()-1) != 0 && sent <= maxFlight && x.row.Last+uint64(sent) <= s.snapshot:
+	case a.last == 0 && x.known&(listed-1)&(2<<s.depth()-1) != 0 && sent <= maxFlight && row.Last+uint64(sent) <= s.snapshot:
 		s.wait(x, c.inList) // as it is now, it is on its way
 		s.keepParcel(Key{lane, x.id})
 		return
 	}
 	e.candidates = append(e.candidates, c)
+}
+
+// urgency grows with the wait, until the row has waited so long that it is next.
+func (x *entry) urgency() uint64 {
+	if x.waited == math.MaxUint8 && x.present != 0 {
+		return 1 << 32
+	}
+	return (uint64(x.waited) + 1) * uint64(max(x.weight, minWeight))
 }
 
 // maxFlight is how many snapshots a new row is waited for before it is sent again
@@ -86,7 +95,7 @@ const maxFlight = 20
 // wait keeps an entry's value out of the snapshot.
 func (s *Sender) wait(x *entry, inList bool) {
 	s.deferred, x.state = s.snapshot, withhold
-	if x.waited++; inList || x.known&(2<<s.depth()-1) != 0 {
+	if x.waited = min(x.waited, math.MaxUint8-1) + 1; inList || x.known&(2<<s.depth()-1) != 0 {
 		x.state = hold
 	}
 }
@@ -100,7 +109,7 @@ func (s *Sender) keepParcel(k Key) {
 
 // admit lets a candidate go in whatever way it can, and returns the cost.
 func (s *Sender) admit(e *Encoder, c candidate, budget int) (cost int) {
-	x, k := c.entry, Key{c.lane, c.entry.id}
+	x, k, row := c.entry, Key{c.lane, c.entry.id}, s.store.Slots[c.entry.slot]
 	if cost = rowCost; !c.inList {
 		cost += addCost
 	}
@@ -111,14 +120,14 @@ func (s *Sender) admit(e *Encoder, c candidate, budget int) (cost int) {
 		s.keepParcel(k)
 		s.wait(x, true)
 		return cost
-	case posted && (p.snapshot >= s.floor || p.snapshot >= x.row.Last):
-		if n := int(e.parcelCode(s.model, c.lane, x.row, p.snapshot).length); n <= maxRowBits {
+	case posted && (p.snapshot >= s.floor || p.snapshot >= row.Last):
+		if n := int(e.parcelCode(s.model, c.lane, row, p.snapshot).length); n <= maxRowBits {
 			s.keepParcel(k)
 			x.state = sendParcel
 			return cost + n
 		}
 	}
-	code := e.code(s.model, c.lane, x.row, c.ages)
+	code := e.code(s.model, c.lane, row, c.ages)
 	switch {
 	case code.op == opRun:
 		return 1
@@ -129,7 +138,7 @@ func (s *Sender) admit(e *Encoder, c candidate, budget int) (cost int) {
 		return int(code.length)
 	}
 	s.wait(x, true)
-	return s.post(e, k, x.row)
+	return s.post(e, k, row)
 }
 
 // post sends a row as a parcel, and returns its size in bits.

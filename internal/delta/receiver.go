@@ -66,7 +66,8 @@ func (d *Receiver) ReadParcel(r *bits.Reader) {
 		return
 	}
 	l := d.store.Lanes[lane]
-	d.row.start(lane, l)
+	d.row.lane = lane
+	l.Open(snapshot, 0)
 	if d.row.readFresh(r, l, d.models[0].lanes[lane]); r.Failed() || !d.mayHold(l, id) {
 		r.Fail()
 		return
@@ -79,7 +80,7 @@ func (d *Receiver) ReadParcel(r *bits.Reader) {
 	}
 	if row.Empty() || row.Last < snapshot {
 		row.Advance(max(row.At, snapshot))
-		row.Push(snapshot, 0, d.row.Version)
+		row.Commit(snapshot, d.row.Tail)
 	}
 }
 
@@ -131,6 +132,7 @@ func (d *Receiver) prune(floor uint64) {
 			continue
 		}
 		d.absent[lane] = false
+		l.Open(d.Latest, floor)
 		l.Prune(func(r *history.Row) bool {
 			gone := r.Last < floor && (r.At < floor || r.Present&(2<<min(r.At-floor, history.Window)-1) == 0)
 			d.absent[lane] = d.absent[lane] || !gone

@@ -3,7 +3,6 @@ package delta
 import (
 	"bytes"
 	mathbits "math/bits"
-	"slices"
 
 	"github.com/entrain/entrain/internal/bits"
 	"github.com/entrain/entrain/internal/history"
@@ -44,9 +43,9 @@ func (c *reacher) basis(b *basis, cadence pace.Cadence, r *history.Row, snapshot
 			c.reach = int64((cadence.Tick(snapshot) - last) * reachOne / (last - cadence.Tick(snapshot-uint64(a.before))))
 		}
 	}
-	depth := r.Depth(snapshot - uint64(a.last))
-	b.last, b.tail, b.reach = r.Words(depth), r.Tail(depth), c.reach
-	b.before = r.Words(r.Depth(snapshot - uint64(max(a.last, a.before))))
+	last := r.Newest().Back(r, snapshot-uint64(a.last))
+	b.last, b.tail, b.reach = last.Words(r), last.Tail(r), c.reach
+	b.before = last.Back(r, snapshot-uint64(a.before)).Words(r)
 }
 
 // still returns the basis that guesses no change from v.
@@ -54,8 +53,12 @@ func still(v history.Version) basis { return basis{v.Words, v.Words, v.Tail, 0} 
 
 // guess returns the guess for field i. Overflow is harmless: both sides wrap alike.
 func (b *basis) guess(i int, gain int64) int64 {
-	const scale = reachOne * maxGain
-	return b.last[i] + ((b.last[i]-b.before[i])*b.reach*gain+scale/2)>>10
+	return extrapolate(b.last[i], b.before[i], b.reach*gain)
+}
+
+func extrapolate(last, before, factor int64) int64 {
+	const scaleBits = 10 // of reachOne * maxGain
+	return last + ((last-before)*factor+1<<(scaleBits-1))>>scaleBits
 }
 
 // classOf returns a miss's class, and the bits that follow it: as many as the class.
@@ -98,25 +101,27 @@ type rowCoder struct {
 }
 
 // measure fills misses and masks, and reports whether any field missed.
-func (c *rowCoder) measure(fields []fieldModel, v []int64, b *basis) (missed bool) {
-	if len(c.misses) < len(fields) {
-		c.misses, c.masks = make([]int64, len(fields)), make([]uint8, len(fields)/groupSize+1)
+func (c *rowCoder) measure(gains, v []int64, b *basis) (missed bool) {
+	n := len(gains)
+	if len(c.misses) <= n {
+		c.misses, c.masks = make([]int64, n+1), make([]uint8, n/groupSize+1)
 	}
-	var mask, all uint8
-	for i := range fields {
-		miss := v[i] - b.guess(i, fields[i].gain)
-		c.misses[i] = miss
-		mask |= uint8(uint64(miss|-miss)>>63) << (i % groupSize)
-		if c.masks[i/groupSize], all = mask, all|mask; i%groupSize == groupSize-1 {
-			mask = 0
+	v, last, before, misses, reach := v[:n], b.last[:n], b.before[:n], c.misses[:n], b.reach
+	var all uint64
+	for from := 0; from < n; from += groupSize {
+		var mask uint64
+		for i := min(from+groupSize, n) - 1; i >= from; i-- {
+			miss := v[i] - extrapolate(last[i], before[i], reach*gains[i])
+			misses[i], mask = miss, mask<<1|uint64(miss|-miss)>>63
 		}
+		c.masks[uint(from)/groupSize], all = uint8(mask), all|mask
 	}
 	return all != 0
 }
 
 // opFor measures a row and returns its operation, which is opRun if it hit its guess.
 func (c *rowCoder) opFor(m *laneModel, v history.Version, b *basis) int {
-	missed, meta := c.measure(m.fields, v.Words, b), len(m.fields)
+	missed, meta := c.measure(m.gains, v.Words, b), len(m.fields)
 	switch {
 	case v.Words[meta] != b.last[meta] || v.Tail != nil && !bytes.Equal(v.Tail, b.tail):
 		return opExtra
@@ -151,6 +156,24 @@ func (c *rowCoder) write(w *bits.Writer, l *history.Lane, m *laneModel, op int, 
 	}
 }
 
+// short returns a row's operation, a mask, with all that follows it, if that is a
+// single group that takes at most limit bits. Otherwise n is above limit.
+func (c *rowCoder) short(m *laneModel, op int, limit uint) (word uint64, n uint) {
+	if len(m.masks) > 0 {
+		return 0, limit + 1
+	}
+	word, n = m.ops.Word(op)
+	var context uint
+	for mask := uint8(op); mask != 0; mask &= mask - 1 {
+		i := mathbits.TrailingZeros8(mask)
+		class, rest := classOf(c.misses[i])
+		code, length := m.fields[i].classes[context].Word(int(class))
+		word |= (code | rest&(1<<(class&63)-1)<<(length&63)) << (n & 63)
+		n, context = n+length+class, min(class, contexts-1)
+	}
+	return word, n
+}
+
 func writeFresh(w *bits.Writer, l *history.Lane, m *laneModel, v history.Version) {
 	for i := range m.fields {
 		writeMiss(w, m.fields[i].classes[freshContext], v.Words[i])
@@ -159,23 +182,20 @@ func writeFresh(w *bits.Writer, l *history.Lane, m *laneModel, v history.Version
 	writeTail(w, l.Form, nil, v.Tail)
 }
 
-// A rowReader reads rows into one version, which it reuses.
+// A rowReader reads rows into their lane's draft.
 type rowReader struct {
-	history.Version
+	Tail  []byte // of the last row read
 	tail  []byte
 	meter *Meter
 	lane  int
 }
 
-func (c *rowReader) start(lane int, l *history.Lane) {
-	c.lane, c.Words = lane, slices.Grow(c.Words[:0], l.Width())[:l.Width()]
-}
-
 // read reads what follows an operation that is a mask, opExtra or opRun.
 func (c *rowReader) read(r *bits.Reader, l *history.Lane, m *laneModel, op int, b *basis) {
-	words, meta := c.Words, len(m.fields)
-	for i := range m.fields {
-		words[i] = b.guess(i, m.fields[i].gain)
+	words, meta := l.Draft(), len(m.gains)
+	last, before, reach := b.last[:meta], b.before[:meta], b.reach
+	for i, gain := range m.gains {
+		words[i] = extrapolate(last[i], before[i], reach*gain)
 	}
 	words[meta], c.Tail = b.last[meta], b.tail
 	switch op {
@@ -210,12 +230,13 @@ func (c *rowReader) read(r *bits.Reader, l *history.Lane, m *laneModel, op int, 
 }
 
 func (c *rowReader) readFresh(r *bits.Reader, l *history.Lane, m *laneModel) {
+	words := l.Draft()
 	for i := range m.fields {
 		from := r.Pos()
-		c.Words[i], _ = readMiss(r, m.fields[i].classes[freshContext])
+		words[i], _ = readMiss(r, m.fields[i].classes[freshContext])
 		c.meter.count(c.lane, i, r.Pos()-from)
 	}
-	c.Words[len(m.fields)] = int64(r.Wide())
+	words[len(m.fields)] = int64(r.Wide())
 	c.readTail(r, l, nil)
 }
 

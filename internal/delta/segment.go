@@ -63,7 +63,8 @@ func (s *segmentReader) lastLane() int { return min(s.Hi.Lane, len(s.store.Lanes
 func (s *segmentReader) enter(lane int) {
 	s.index, s.lane, s.codes, s.lastAdd = lane, s.store.Lanes[lane], s.model.lanes[lane], 0
 	s.rows, s.added = s.lane.Rows, s.added[:0]
-	s.row.start(lane, s.lane)
+	s.row.lane = lane
+	s.lane.Open(s.snapshot, s.floor)
 	if lane == s.Hi.Lane {
 		end, _ := s.lane.Search(s.Hi.ID)
 		s.rows = s.rows[:end]
@@ -165,7 +166,7 @@ func (s *segmentReader) change(row *history.Row, op int) {
 		s.r.Fail()
 	case op == opRun && a.resting(row, s.snapshot):
 		s.mark(row, &row.Present)
-		s.mark(row, &row.Known)
+		row.Known |= 1 << (row.At - s.snapshot)
 	default:
 		var b basis
 		s.reacher.basis(&b, s.store.Cadence, row, s.snapshot, a)
@@ -206,7 +207,7 @@ func (s *segmentReader) record(row *history.Row) {
 	switch {
 	case s.r.Failed():
 	case row.At <= s.snapshot && (row.Empty() || row.Last < s.snapshot):
-		row.Record(s.snapshot, s.floor, s.row.Version)
+		row.Record(s.snapshot, s.row.Tail)
 	default:
 		s.overtaken = true
 	}

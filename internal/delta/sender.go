@@ -2,6 +2,7 @@ package delta
 
 import (
 	mathbits "math/bits"
+	"slices"
 
 	"github.com/entrain/entrain/internal/bits"
 	"github.com/entrain/entrain/internal/core"
@@ -51,9 +52,9 @@ type Sender struct {
 // An entry is a row that the client is to see, or may still believe in.
 type entry struct {
 	id             core.ID
-	row            *history.Row // valid only while it is wanted
-	present, known uint64       // as in history.Row, for the snapshots sent to this client
-	waited         uint32       // snapshots since its value went
+	present, known uint64 // as in history.Row, for the snapshots sent to this client
+	slot           int32  // of its row; valid only while it is wanted
+	waited         uint8  // snapshots since its value went, up to 255
 	weight         uint8
 	state          state
 	awaited        bool
@@ -76,9 +77,15 @@ type segment struct {
 	baselines uint64
 }
 
+// Captured are a lane's rows in the snapshot being written, in ID order.
+type Captured struct {
+	IDs   []core.ID
+	Slots []int32 // of those that anyone picks
+}
+
 // A Pick is a row for a client to see.
 type Pick struct {
-	Index int32 // in the rows given to Select
+	Index int32 // in the Captured rows
 	// Weight is how much it matters beside others. At 0 the row stays if it was in
 	// view, and does not come into view.
 	Weight uint8
@@ -171,42 +178,59 @@ func (s *Sender) offer(best *Model) {
 	}
 }
 
-// Select says which of a lane's rows the client is to see. Both lists are in ID order.
-func (s *Sender) Select(e *Encoder, lane int, rows []*history.Row, picks []Pick) {
-	old, out := s.lanes[lane], s.lanes[lane][:0]
-	needed, shift, inPlace := uint64(2)<<s.depth()-1, s.shift, true
-	lapse := func(x entry) {
-		x.present, x.known, x.state, x.row = x.present<<shift, x.known<<shift, unwanted, nil
-		if x.present&needed != 0 {
-			out = append(out, x)
-		}
-	}
-	i := 0
-	for _, p := range picks {
-		r := rows[p.Index]
-		for ; i < len(old) && old[i].id < r.ID; i++ {
-			lapse(old[i])
-		}
-		found := i < len(old) && old[i].id == r.ID
-		switch {
-		case p.Weight == 0 && (!found || old[i].state == unwanted):
-		case found:
-			out = append(out, old[i])
-			x := &out[len(out)-1]
-			x.row, x.present, x.known, x.weight, x.state = r, x.present<<shift, x.known<<shift, p.Weight, send
-			i++
-		default:
-			if inPlace && len(out) == i { // the next write would overtake the reading
-				e.entries = append(e.entries[:0], old[i:]...)
-				old, i, inPlace = e.entries, 0, false
+// Select says which of a lane's rows the client is to see, in ID order.
+func (s *Sender) Select(e *Encoder, lane int, rows Captured, picks []Pick) {
+	// The entries are merged with the picks in place: i reads and n writes.
+	old, out, i, n := s.lanes[lane], s.lanes[lane], 0, 0
+	needed, shift := uint64(2)<<s.depth()-1, s.shift
+	lapse := func(before core.ID) {
+		for ; i < len(old) && old[i].id < before; i++ {
+			x := old[i]
+			if x.present, x.known, x.state = x.present<<shift, x.known<<shift, unwanted; x.present&needed != 0 {
+				out, n = append(out[:n], x), n+1
 			}
-			out = append(out, entry{id: r.ID, row: r, weight: p.Weight, state: send})
 		}
 	}
-	for _, x := range old[i:] {
-		lapse(x)
+	for moved := false; len(picks) > 0; {
+		out = slices.Grow(out[:n], len(old)-i)[:n+len(old)-i]
+		if k := carry(out[n:], old[i:], rows, picks, shift); k > 0 {
+			i, n, picks = i+k, n+k, picks[k:]
+			continue
+		}
+		p := picks[0]
+		id := rows.IDs[p.Index]
+		switch {
+		case i < len(old) && old[i].id < id:
+			lapse(id)
+			continue
+		case p.Weight != 0: // it is new
+			if !moved && n == i { // the write would overtake the reading
+				e.entries = append(e.entries[:0], old[i:]...)
+				old, i, moved = e.entries, 0, true
+			}
+			x := entry{id: id, slot: rows.Slots[p.Index], weight: p.Weight, state: send}
+			out, n = append(out[:n], x), n+1
+		}
+		picks = picks[1:]
 	}
-	s.lanes[lane] = out
+	lapse(^core.ID(0))
+	s.lanes[lane] = out[:n]
+}
+
+// carry moves entries on to this snapshot for as long as each is picked again, and
+// returns how many.
+func carry(to, from []entry, rows Captured, picks []Pick, shift uint64) int {
+	n := min(len(from), len(picks))
+	to, from, picks = to[:n], from[:n], picks[:n]
+	for k, p := range picks {
+		x, y := &from[k], &to[k]
+		if x.id != rows.IDs[p.Index] || p.Weight == 0 && x.state == unwanted {
+			return k
+		}
+		y.id, y.present, y.known, y.waited, y.awaited = x.id, x.present<<shift, x.known<<shift, x.waited, x.awaited
+		y.slot, y.weight, y.state = rows.Slots[p.Index], p.Weight, send
+	}
+	return n
 }
 
 // spans calls f for each lane's entries in each segment.

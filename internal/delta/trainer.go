@@ -114,7 +114,7 @@ func (t *Trainer) sampleSpan(st *laneStats, snapshot uint64, entries []entry, ba
 		inList, op := x.present&baselines&-baselines != 0, opRemove
 		switch {
 		case x.state == send:
-			op = t.sampleRow(st, x.row, snapshot, x.ages(baselines))
+			op = t.sampleRow(st, t.store.Slots[x.slot], snapshot, x.ages(baselines))
 		case x.state == sendParcel:
 			op = opParcel
 		case x.state == hold:
@@ -182,7 +182,7 @@ func (t *Trainer) sampleRow(st *laneStats, r *history.Row, snapshot uint64, a ag
 func (st *laneStats) regain() bool {
 	var saved, total int
 	for i := range st.fields {
-		f, gain := &st.fields[i], &st.trial.fields[i].gain
+		f, gain := &st.fields[i], &st.trial.gains[i]
 		best, now := slices.Min(f.costs[:]), f.costs[*gain]
 		if total += now; best < now-now/50 {
 			*gain, saved = int64(slices.Index(f.costs[:], best)), saved+now-best

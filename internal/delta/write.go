@@ -1,9 +1,5 @@
 package delta
 
-import (
-	mathbits "math/bits"
-)
-
 const (
 	// MinRoom is the least room, in bits, that pieces after the first must be given.
 	MinRoom = maxRowBits + 2*margin
@@ -90,39 +86,77 @@ func (w *writer) run() bool {
 	return w.spent <= w.lim.Budget
 }
 
-// entries writes those of one lane in the open segment. This is the hot loop.
+// entries writes those of one lane in the open segment.
 func (w *writer) entries(lane int, entries []entry) bool {
-	listed, model := w.baselines&-w.baselines, w.model.lanes[lane]
-	for i := range entries {
-		x := &entries[i]
-		inList := x.present&listed != 0
-		if x.state != send {
-			if !w.other(lane, x, inList) {
-				return false
+	p := w.e.plane(w.model, agesIn(w.baselines))
+	for len(entries) > 0 {
+		if p != nil && (w.runOp == opRun && w.runLane == lane || w.runLength == 0 && w.lane == lane) {
+			if entries = entries[w.usual(lane, entries, p):]; len(entries) == 0 {
+				break
 			}
-			continue
+		}
+		if !w.entry(lane, &entries[0]) {
+			return false
+		}
+		entries = entries[1:]
+	}
+	return true
+}
+
+// usual writes entries for as long as they are of the usual kind: sent, with the
+// segment's own two baselines, and short. It returns how many. This is the hot loop:
+// once another client has had a row, it reads one word and takes no branch that is hard
+// to predict.
+func (w *writer) usual(lane int, entries []entry, p *plane) (done int) {
+	listed := w.baselines & -w.baselines
+	both := listed | (w.baselines-listed)&-(w.baselines-listed)
+	runs, codes, stamp, run := &w.model.lanes[lane].runs, p.codes, p.stamp, w.runLength
+	out, room := w.e.ops.Reserve(w.room/8+32), uint(max(w.room, 0))
+	for ; done < len(entries); done++ {
+		x := &entries[done]
+		if x.state != send || x.known&both != both {
+			break
+		}
+		c := codes[x.slot]
+		if c.stamp() != stamp {
+			c = w.e.fill(p, w.model, lane, x.slot)
+		}
+		n := c.length()
+		coded := -min(n, 1) // all ones, unless the row hit its guess
+		if n == longCode || (out.Len()+n > room || run >= shortRuns || w.lane != lane) && coded != 0 {
+			break
 		}
 		x.present, x.known, x.waited = x.present|1, x.known|1, 0
-		var a ages
-		if inList {
-			a = agesIn(x.known & w.baselines)
-		}
-		var c *code
-		if a.last == 0 || !a.resting(x.row, w.snapshot) {
-			c = w.e.code(w.model, lane, x.row, a)
-		}
-		switch {
-		case c == nil || c.op == opRun:
-			if w.runOp == opRun && w.runLane == lane {
-				w.runLength++
-			} else if !w.startRun(Key{lane, x.id}, opRun) {
-				return false
-			}
-		case c.length > maxRowBits || !w.begin(Key{lane, x.id}, int(c.length), inList):
+		before := runs[uint(run)&coded%shortRuns]
+		out = out.Put(uint64(before.bits), uint(before.length)).Put(c.bits(), n)
+		run = (run + 1) &^ int(coded)
+	}
+	w.e.ops.Commit(out)
+	w.runOp, w.runLane, w.runLength = opRun, lane, run
+	return done
+}
+
+// entry writes any entry.
+func (w *writer) entry(lane int, x *entry) bool {
+	k, inList := Key{lane, x.id}, x.present&w.baselines&-w.baselines != 0
+	if x.state != send {
+		return w.other(lane, x, inList)
+	}
+	x.present, x.known, x.waited = x.present|1, x.known|1, 0
+	var c *code
+	if row, a := w.store.Slots[x.slot], x.ages(w.baselines); a.last == 0 || !a.resting(row, w.snapshot) {
+		c = w.e.code(w.model, lane, row, a)
+	}
+	switch {
+	case c != nil && c.op != opRun:
+		if c.length > maxRowBits || !w.begin(k, int(c.length), inList) {
 			return false
-		default:
-			w.e.splice(&w.e.ops, model, c)
 		}
+		w.e.splice(&w.e.ops, w.model.lanes[lane], c)
+	case w.runOp == opRun && w.runLane == lane:
+		w.runLength++
+	default:
+		return w.startRun(k, opRun)
 	}
 	return true
 }
@@ -134,7 +168,7 @@ func (w *writer) other(lane int, x *entry, inList bool) bool {
 	switch x.state {
 	case sendParcel:
 		x.present, x.known, x.waited = x.present|1, x.known|1, 0
-		c := w.e.parcelCode(w.model, lane, x.row, w.parcels[k].snapshot)
+		c := w.e.parcelCode(w.model, lane, w.store.Slots[x.slot], w.parcels[k].snapshot)
 		w.begin(k, int(c.length), inList)
 		w.e.splice(&w.e.ops, w.model.lanes[lane], c)
 		return true
@@ -199,12 +233,10 @@ func (w *writer) flush() {
 		if w.lane != w.runLane {
 			w.enter(w.runLane)
 		}
-		ops := w.model.lanes[w.lane].ops
-		if class := uint(mathbits.Len64(n)) - 1; w.runOp == opRun {
-			word, length := ops.Word(opRun + int(class))
-			w.e.ops.Write(word|(n-1<<class)<<length, length+class)
+		if m := w.model.lanes[w.lane]; w.runOp == opRun {
+			w.e.ops.Write(m.run(n))
 		} else {
-			ops.Write(&w.e.ops, w.runOp)
+			m.ops.Write(&w.e.ops, w.runOp)
 			w.e.ops.Wide(n - 1)
 		}
 	}

@@ -1,7 +1,6 @@
 package history
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/entrain/entrain/internal/core"
@@ -29,11 +28,26 @@ type Lane struct {
 	Secret   bool   // it holds what some client may not see
 	Rows     []*Row // in ID order, with some that are no longer present
 
-	spare []*Row
+	width, header int // words of a version, and before it in a slab
+	slabs         [slabCount]slab
+	oldest        uint64 // the first snapshot whose slab is kept
+	open          *slab
+	late          slab // for drafts from before that
+	spareSlabs    []slab
+	spare         []*Row
+	made          int
+}
+
+func newLane(a Audience, table int, form *schema.Form, secret bool) *Lane {
+	l := &Lane{Audience: a, Table: table, Form: form, Secret: secret, width: len(form.Fields) + 1, header: 1}
+	if form.Sections() > 0 {
+		l.header = 3
+	}
+	return l
 }
 
 // Width returns the number of words in the lane's versions.
-func (l *Lane) Width() int { return len(l.Form.Fields) + 1 }
+func (l *Lane) Width() int { return l.width }
 
 // Find returns the row with an ID, or nil.
 func (l *Lane) Find(id core.ID) *Row {
@@ -90,11 +104,11 @@ type Store struct {
 	Lanes   []*Lane
 	// Group is the number of lanes, from the first, that are not for Everyone.
 	Group int
-	// Slots is one more than the greatest Slot of any row.
-	Slots int
+	// Slots are all the rows that have been made, in use or not, by Slot.
+	Slots []*Row
 
-	scratch Version
-	added   []*Row
+	tail  []byte
+	added []*Row
 }
 
 // NewStore returns an empty store, for a match with or without prediction.
@@ -106,7 +120,7 @@ func NewStore(plan *schema.Plan, cadence pace.Cadence, predicting bool) *Store {
 				form := t.Form(hidden, exact)
 				secret := t.VisibleTo != nil || plan.Sight != nil && t.Dimensions() > 0 ||
 					a == Owner && (t.Tag.Has(schema.Owner) || form.MaxBytes != t.Form(hidden|schema.Owner, exact).MaxBytes)
-				s.Lanes = append(s.Lanes, &Lane{Audience: a, Table: k, Form: form, Secret: secret})
+				s.Lanes = append(s.Lanes, newLane(a, k, form, secret))
 			}
 		}
 	}
@@ -115,7 +129,7 @@ func NewStore(plan *schema.Plan, cadence pace.Cadence, predicting bool) *Store {
 	add(Owner, schema.Server, predicting, func(t *schema.Table) bool { return !t.Single })
 	add(Predictors, private, true, func(t *schema.Table) bool { return byAll(t) || predicting && t.PredictedBy != nil })
 	if slices.ContainsFunc(s.Lanes, func(l *Lane) bool { return l.Audience == Predictors }) {
-		s.Lanes = append(s.Lanes, &Lane{Audience: Inputs, Table: -1, Form: plan.Input.Form})
+		s.Lanes = append(s.Lanes, newLane(Inputs, -1, plan.Input.Form, false))
 	}
 	s.Group = len(s.Lanes)
 	add(Everyone, private, false, func(t *schema.Table) bool {
@@ -126,31 +140,23 @@ func NewStore(plan *schema.Plan, cadence pace.Cadence, predicting bool) *Store {
 
 // NewRow returns an empty row for a lane, to be added to it with Merge.
 func (s *Store) NewRow(l *Lane, id core.ID, snapshot uint64) *Row {
-	if n := len(l.spare); n > 0 {
-		r := l.spare[n-1]
-		l.spare = l.spare[:n-1]
-		*r = Row{ID: id, Slot: r.Slot, At: snapshot, width: r.width, size: r.size, words: r.words, tails: r.tails}
-		return r
+	if len(l.spare) == 0 {
+		s.stock(l)
 	}
-	r := &Row{ID: id, Slot: int32(s.Slots), At: snapshot, width: l.Width()}
-	if l.Form.Sections() > 0 {
-		r.tails = [][]byte{}
-	}
-	s.Slots++
+	r := l.spare[len(l.spare)-1]
+	l.spare = l.spare[:len(l.spare)-1]
+	*r = Row{ID: id, At: snapshot, Slot: r.Slot, lane: l, base: r.base}
 	return r
 }
 
-// Record notes that a row is present in a snapshot after Last, with the value v.
-func (r *Row) Record(snapshot, floor uint64, v Version) {
-	r.Advance(snapshot)
-	r.Present, r.Known = r.Present|1, r.Known|1
-	if r.count == 0 || !slices.Equal(r.Words(0), v.Words) || r.tails != nil && !bytes.Equal(r.Tail(0), v.Tail) {
-		r.Push(snapshot, floor, v)
+// stock makes spare rows in a batch, so that neighbours lie together in memory.
+func (s *Store) stock(l *Lane) {
+	n := min(l.made+2, 256)
+	l.made += n
+	rows, bases, words := make([]Row, n), make([]Version, n), make([]int64, n*l.width)
+	for i := range rows {
+		bases[i].Words = words[i*l.width:][:l.width]
+		rows[i].Slot, rows[i].base = int32(len(s.Slots)), &bases[i]
+		s.Slots, l.spare = append(s.Slots, &rows[i]), append(l.spare, &rows[n-1-i])
 	}
-}
-
-// Miss notes that a row is absent from a snapshot.
-func (r *Row) Miss(snapshot uint64) {
-	r.Advance(snapshot)
-	r.Absent |= 1
 }

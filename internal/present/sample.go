@@ -33,6 +33,12 @@ type bracket struct {
 	leaves bool // its lane is known to lose it before any later sample
 }
 
+// settled reports whether a row has never been absent, and was seen to stay as it is
+// before a moment. Most rows of a large world are, and need no bracket.
+func settled(r *history.Row, m moment) bool {
+	return r.Absent == 0 && r.Last < min(m.from, r.At) && r.Known>>(r.At-min(r.At, m.from))&(1<<(min(m.from, r.At)-r.Last)-1) != 0
+}
+
 // include narrows the bracket with what one lane knows of the row.
 func (br *bracket) include(l *history.Lane, r *history.Row, m moment) {
 	past := ^uint64(0) << min(r.At-min(r.At, m.from), 63)
@@ -74,7 +80,7 @@ func (br *bracket) extend() {
 
 // moving reports whether the bracket's samples differ and may be blended.
 func (br *bracket) moving() bool {
-	if br.b.row == nil || br.a.row == br.b.row && br.a.row.Depth(br.a.snapshot) == br.a.row.Depth(br.b.snapshot) {
+	if br.b.row == nil || br.a.row == br.b.row && br.a.row.Since(br.a.snapshot) == br.a.row.Since(br.b.snapshot) {
 		return false
 	}
 	return br.a.version().Meta().Warps == br.b.version().Meta().Warps

@@ -1,6 +1,7 @@
 package present
 
 import (
+	"slices"
 	"time"
 
 	"github.com/entrain/entrain/internal/core"
@@ -85,6 +86,9 @@ func (s *Stage) Show(sc Scene) {
 		m.to = 1 << 62
 	}
 	for k := range s.Tables {
+		if s.update(k, &sc, m) {
+			continue
+		}
 		s.cast(k, &sc, m)
 		t, cursor := &s.Tables[k], 0
 		t.Store.Align(s.ids)
@@ -96,6 +100,37 @@ func (s *Stage) Show(sc Scene) {
 			}
 		}
 	}
+}
+
+// update draws table k in one pass if, as in most frames, it has the same rows as in
+// the last and they are all in one lane. If it finds otherwise it reports false.
+func (s *Stage) update(k int, sc *Scene, m moment) bool {
+	t, lanes := &s.Tables[k], s.lanes[k]
+	if len(lanes) == 0 || sc.Keep != nil || sc.Over.To != nil && len(sc.Over.To.Tables[k].IDs) > 0 {
+		return false
+	}
+	l := lanes[len(lanes)-1]
+	if l.Audience != history.Everyone || len(l.Rows) != len(t.Marks) || len(t.IDs) != len(t.Marks) ||
+		slices.ContainsFunc(lanes[:len(lanes)-1], func(l *history.Lane) bool { return len(l.Rows) > 0 }) {
+		return false
+	}
+	for i, r := range l.Rows {
+		if r.ID != t.IDs[i] {
+			return false
+		}
+		if t.Marks[i].Source == atRest|uint64(history.Everyone)<<audienceShift|r.Last<<snapshotShift && settled(r, m) {
+			continue
+		}
+		var br bracket
+		if br.include(l, r, m); br.a.row == nil {
+			return false
+		}
+		if br.b.row == nil && !sc.Still {
+			br.extend()
+		}
+		s.showPast(k, i, &br, sc)
+	}
+	return true
 }
 
 // cast lists the rows of table k that are in a scene, in ids and parts.
@@ -174,7 +209,7 @@ func (s *Stage) showPast(k, i int, br *bracket, sc *Scene) {
 	source := uint64(br.a.lane.Audience) << audienceShift
 	switch r := br.a.row; {
 	case !moving:
-		source |= atRest | r.Since(r.Depth(br.a.snapshot))<<snapshotShift
+		source |= atRest | r.Since(br.a.snapshot)<<snapshotShift
 		if mark.Revision != 0 && mark.Source == source && source>>snapshotShift != 0 {
 			return
 		}

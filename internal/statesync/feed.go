@@ -192,7 +192,8 @@ func (f *feed) missed() bool {
 	f.group.reset()
 	for lane, l := range f.s.store.Lanes[:f.s.store.Group] {
 		for i := 0; l.Audience != history.Inputs && i < len(f.picks[lane]); i++ {
-			if row := f.s.selector.rows[lane][f.picks[lane][i].Index]; f.picks[lane][i].Weight > 0 || f.sender.Wants(lane, row.ID) {
+			pick := f.picks[lane][i]
+			if row := f.s.store.Slots[f.s.selector.rows[lane].Slots[pick.Index]]; pick.Weight > 0 || f.sender.Wants(lane, row.ID) {
 				f.group.add(lane, row.ID, row.Version(f.s.snapshot))
 			}
 		}

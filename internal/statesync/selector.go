@@ -15,13 +15,13 @@ import (
 type selector struct {
 	store *history.Store
 	// rows are, for each lane, the captured rows by their place in the table.
-	rows   [][]*history.Row
+	rows   []delta.Captured
 	tables []tableLanes
 	inputs int // the lane, or -1
 
 	bySeat []*feed
 	grid   interest.Grid
-	wanted []bool       // by place in the table being selected
+	wanted []int32      // places in the table being selected, to capture
 	all    []delta.Pick // every place, at full weight
 	radii  []float64
 
@@ -39,7 +39,7 @@ type tableLanes struct{ owner, predictors, everyone int }
 const fullWeight = 255
 
 func newSelector(store *history.Store) selector {
-	s := selector{store: store, rows: make([][]*history.Row, len(store.Lanes)), inputs: -1}
+	s := selector{store: store, rows: make([]delta.Captured, len(store.Lanes)), inputs: -1}
 	for range store.Plan.Tables {
 		s.tables = append(s.tables, tableLanes{-1, -1, -1})
 	}
@@ -95,7 +95,8 @@ func (s *selector) run(w *schema.World, turn *core.Turn, feeds []*feed, snapshot
 func (s *selector) selectTable(feeds []*feed, snapshot, floor uint64) {
 	t, lanes := s.table, s.lanes
 	if lanes.everyone >= 0 {
-		s.rows[lanes.everyone] = s.store.CaptureTable(s.rows[lanes.everyone][:0], s.store.Lanes[lanes.everyone], s.world, snapshot, floor)
+		rows := &s.rows[lanes.everyone]
+		rows.IDs, rows.Slots = t.IDs, s.store.CaptureTable(rows.Slots[:0], s.store.Lanes[lanes.everyone], s.world, snapshot, floor)
 	}
 	if lanes.owner >= 0 {
 		s.pickOwned(feeds)
@@ -112,7 +113,6 @@ func (s *selector) selectTable(feeds []*feed, snapshot, floor uint64) {
 		}
 		s.grid.Build(t.Dimensions(), s.radii[len(s.radii)/2])
 	}
-	s.wanted = append(s.wanted[:0], make([]bool, len(t.IDs))...)
 	for _, f := range feeds {
 		s.pickSeen(f, sighted)
 	}
@@ -127,11 +127,11 @@ func (s *selector) pickOwned(feeds []*feed) {
 	for _, f := range feeds {
 		f.picks[lane] = f.picks[lane][:0]
 	}
-	s.wanted = append(s.wanted[:0], make([]bool, len(s.table.IDs))...)
 	for i, m := range s.table.Metas {
 		if seat := m.Owner.Seat(); seat != 0 && seat < len(s.bySeat) {
 			if f := s.bySeat[seat]; f != nil && f.Player == m.Owner {
-				f.picks[lane], s.wanted[i] = append(f.picks[lane], delta.Pick{Index: int32(i), Weight: fullWeight}), true
+				f.picks[lane] = append(f.picks[lane], delta.Pick{Index: int32(i), Weight: fullWeight})
+				s.wanted = append(s.wanted, int32(i))
 			}
 		}
 	}
@@ -177,32 +177,33 @@ func (s *selector) see(row int32, weight uint8) {
 	}
 	lane := s.lanes.predictors
 	if lane >= 0 && (t.Tag.Has(schema.Predict) || f.Player != 0 && t.PredictedBy(t.Store.At(int(row)), s.world, f.Player)) {
-		f.picks[lane], s.wanted[row] = append(f.picks[lane], delta.Pick{Index: row, Weight: weight}), true
+		f.picks[lane], s.wanted = append(f.picks[lane], delta.Pick{Index: row, Weight: weight}), append(s.wanted, row)
 		if owner != 0 && f.Player != 0 && weight > 0 {
 			f.owners = append(f.owners, owner)
 		}
 	}
 }
 
+// captureWanted captures the rows that have been picked in a lane.
 func (s *selector) captureWanted(lane int, snapshot, floor uint64) {
-	c, rows := s.store.Capture(s.store.Lanes[lane], snapshot, floor), s.rows[lane][:0]
-	for i, wanted := range s.wanted {
-		if rows = append(rows, nil); wanted {
-			rows[i] = c.Row(s.table, i)
-		}
+	c, rows := s.store.Capture(s.store.Lanes[lane], snapshot, floor), &s.rows[lane]
+	rows.IDs, rows.Slots = s.table.IDs, slices.Grow(rows.Slots[:0], len(s.table.IDs))[:len(s.table.IDs)]
+	slices.Sort(s.wanted)
+	for _, i := range slices.Compact(s.wanted) {
+		rows.Slots[i] = c.Row(s.table, int(i))
 	}
 	c.Done()
-	s.rows[lane] = rows
+	s.wanted = s.wanted[:0]
 }
 
 // selectInputs gives each client the inputs of those whose rows it predicts.
 func (s *selector) selectInputs(turn *core.Turn, feeds []*feed, snapshot, floor uint64) {
-	c, rows := s.store.Capture(s.store.Lanes[s.inputs], snapshot, floor), s.rows[s.inputs][:0]
+	c, rows := s.store.Capture(s.store.Lanes[s.inputs], snapshot, floor), &s.rows[s.inputs]
+	rows.IDs, rows.Slots = rows.IDs[:0], rows.Slots[:0]
 	for i, m := range turn.Members {
-		rows = append(rows, c.Input(m.Player, turn.Input(i)))
+		rows.IDs, rows.Slots = append(rows.IDs, core.ID(m.Player)), append(rows.Slots, c.Input(m.Player, turn.Input(i)))
 	}
 	c.Done()
-	s.rows[s.inputs] = rows
 	for _, f := range feeds {
 		picks := f.picks[s.inputs][:0]
 		slices.Sort(f.owners)
