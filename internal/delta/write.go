@@ -122,7 +122,7 @@ func (w *writer) usual(lane int, entries []entry, p *plane) (done int) {
 			c = w.e.fill(p, w.model, lane, x.slot)
 		}
 		n := c.length()
-		coded := -min(n, 1) // all ones, unless the row hit its guess
+		coded := -((n + longCode) >> 6) // all ones, unless the row hit its guess
 		if n == longCode || (out.Len()+n > room || run >= shortRuns || w.lane != lane) && coded != 0 {
 			break
 		}

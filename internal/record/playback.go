@@ -44,7 +44,7 @@ type Playback struct {
 	origin  int            // the key frame that play started from
 	past    *history.Store // nil if the rules never look back
 	horizon uint64         // the first snapshot in past, or 0 if it has all that the server had
-	rows    []*history.Row // scratch
+	rows    []int32        // scratch
 
 	states  [2]*schema.World // that key frames are read into
 	inflate func(io.Reader) io.ReadCloser

@@ -1,6 +1,7 @@
 package statesync
 
 import (
+	mathbits "math/bits"
 	"slices"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/entrain/entrain/internal/session"
 	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/sim"
+	"github.com/entrain/entrain/transport"
 )
 
 const (
@@ -117,7 +119,7 @@ func (f *feed) send(e *delta.Encoder) {
 	f.last = s.snapshot
 
 	seq, r := f.begin(true)
-	for i := 1; i < maxEventPackets && f.unsentNotes(r.to) && f.budget > 0; i++ {
+	for i := 1; i < maxEventPackets && f.unsentNotes(r.to) && f.budget > 2*transport.MaxPacket; i++ {
 		f.finish(seq, r, nil)
 		from := r.to
 		seq, r = f.begin(false)
@@ -152,7 +154,7 @@ func (f *feed) judgeLink() {
 func (f *feed) begin(first bool) (seq uint64, r receipt) {
 	room, w, snapshot := 0, &f.W, f.s.snapshot
 	if first {
-		room = session.Piggyback
+		room = min(session.Piggyback, max(f.budget/4, minShare))
 	}
 	seq, r = f.Begin(room), receipt{snapshot: snapshot}
 	if w.Flag(snapshot-f.acked >= 1<<(numberBits-2) || f.acked == 0) {
@@ -174,11 +176,20 @@ func (f *feed) begin(first bool) (seq uint64, r receipt) {
 	if w.Flag(!f.loaded) {
 		w.Write(uint64(f.sender.Progress()*(1<<progressBits-1)), progressBits)
 	}
-	room = f.Room() - firstPieceBits
+	if room = min(f.Room()-firstPieceBits, 8*max(f.budget/3, minShare)); len(f.notes) > 0 {
+		room = min(max(room, f.notes[0].bits()), f.Room()-firstPieceBits)
+	}
+	if notesBits(f.notes) > room {
+		f.Throttle.Want()
+	}
 	w.Flag(f.Delivered(f.posted) && notesBits(f.notes) <= room)
 	f.writeNotes(&r, 0, room)
 	return seq, r
 }
+
+// The stream and the events each take only a share of a snapshot's budget, so that on a
+// narrow link state still flows. minShare is the least, in bytes.
+const minShare = 40
 
 // firstPieceBits is the room that events leave in a packet for a piece, however empty.
 const firstPieceBits = 128 * 8
@@ -205,7 +216,8 @@ func (f *feed) missed() bool {
 	return true
 }
 
-func (n *note) bits() int { return 8*len(n.Data) + 200 }
+// bits returns the most that a note takes.
+func (n *note) bits() int { return 8*len(n.Data) + 64 + 4*mathbits.Len32(n.Order|n.Place) + mathbits.Len32(uint32(n.Cause)) }
 
 func notesBits(notes []note) (total int) {
 	for i := range notes {
