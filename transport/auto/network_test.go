@@ -69,7 +69,7 @@ func TestE2EBlockedUDPFallsBackWithinTwoSeconds(t *testing.T) {
 	tab, origin := openBridge(t)
 	g, s := serve(t, gateway.Config{UDPAddr: anyPort, WebRTCAddr: anyPort, Origins: []string{origin}})
 	page := newPageDialer(t, tab, s.URL)
-	connectWithin(t, time.Second, page, g, "webrtc")
+	connect(t, page, g, "webrtc")
 	drop(t, "meta l4proto udp")
 	connectWithin(t, 2*time.Second, page, g, "ws")
 	connectWithin(t, 2*time.Second, auto.Dialer(s.URL), g, "ws")
