@@ -119,5 +119,5 @@ func (r *report) printCosts(w io.Writer) {
 			line("  "+cmp.Or(f.Name, "(value)"), f.cost, note)
 		}
 	}
-	fmt.Fprintf(w, "Headers, IDs, events\t%8s/s\t%5.1f%%\t\n", output.Bytes(r.Rest), 100*ratio(r.Rest, r.BytesIn))
+	fmt.Fprintf(w, "Headers, IDs, masks\t%8s/s\t%5.1f%%\t\n", output.Bytes(r.Rest), 100*ratio(r.Rest, r.BytesIn))
 }
