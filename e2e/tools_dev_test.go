@@ -5,6 +5,7 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"net"
 	"net/url"
 	"path/filepath"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/browsertest"
+	"github.com/entrain/entrain/internal/netns"
 )
 
 // newGame builds the command from this checkout, and has it write a game.
@@ -99,6 +101,28 @@ func TestE2EDevFollowsEdits(t *testing.T) {
 		t.Errorf("Ctrl-C gave status %d", status)
 	}
 	tab.WaitUntil(devNotice + `.includes("stopped")`)
+}
+
+func TestE2EDevLetsOthersInOnlyWithLAN(t *testing.T) {
+	if !netns.Enter(t) {
+		return
+	}
+	here, entrain := checkoutShell(t), filepath.Join(t.TempDir(), "entrain")
+	here.run("go", "build", "-o", entrain, "./cmd/entrain")
+
+	dev := here.start(entrain, "dev", "./examples/dots")
+	here.expect(dev.url(), "127.0.0.1:8080")
+	if conn, err := net.Dial("tcp", netns.Addr+":8080"); err == nil {
+		conn.Close()
+		t.Error("the network was let in unasked")
+	}
+	dev.interrupt()
+
+	address := "http://" + netns.Addr + ":8080/"
+	here.start(entrain, "dev", "./examples/dots", "--lan").await("Friends and phones: "+address, 1)
+	here.expect(here.run(entrain, "load", "./examples/dots", address, "-n", "2", "--for", "5s", "--transport", "udp"), "2 over udp")
+	tab := browsertest.Start(t).Open(address + "?transport=webrtc")
+	tab.WaitUntil(`document.querySelector(".entrain-panel").textContent.includes("webrtc")`)
 }
 
 func TestE2ELoadIsRecordedAndReplayed(t *testing.T) {
