@@ -2,6 +2,7 @@ package load
 
 import (
 	"context"
+	"errors"
 	"io"
 	"math"
 	"strings"
@@ -64,7 +65,9 @@ func play(t *testing.T, g sim.Game[world, input], c entrain.ServerConfig, j job.
 		}
 		server = s.Stats()
 		cancel()
-		<-served
+		if err := <-served; !errors.Is(err, context.Canceled) {
+			t.Error(err)
+		}
 	})
 	var printed strings.Builder
 	if err := r.print(&printed); err != nil {
