@@ -49,7 +49,7 @@ func inRoom(route string) address {
 
 // invitation returns a room's address less what is this player's own.
 func invitation(route string) address {
-	return inRoom(route).without("ticket", "watch", "transport", "link")
+	return inRoom(route).without("ticket", "watch", "transport")
 }
 
 // elsewhere returns the page's address with no room chosen.

@@ -96,7 +96,7 @@ func testReloadKeepsSeat(t *testing.T, b *browsertest.Browser, url string) {
 }
 
 func testLobby(t *testing.T, b *browsertest.Browser, url string) {
-	inviter := openScreen(b, url+"?room=lounge&link=20ms")
+	inviter := openScreen(b, url+"?room=lounge&transport=ws")
 	guest := openScreen(b, url+"?new")
 	guest.openLobby()
 	guest.Run(`[...document.querySelectorAll("dialog li")].find(e => e.textContent.includes("lounge")).id = "lounge"`)
@@ -110,8 +110,8 @@ func testLobby(t *testing.T, b *browsertest.Browser, url string) {
 	guest.WaitUntil(`written("Player 2") && !written("Player 1")`)
 	inviter.click("button", "Invite")
 	link := browsertest.Eval[string](inviter.Tab, `document.querySelector(".entrain-bar input").value`)
-	if strings.Contains(link, "link=") {
-		t.Errorf("the invitation %s passes on the inviter's simulated link", link)
+	if strings.Contains(link, "transport=") {
+		t.Errorf("the invitation %s passes on the inviter's choice of transport", link)
 	}
 	invited := openScreen(b, link)
 	inviter.awaitText("Player 2")

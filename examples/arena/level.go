@@ -3,7 +3,10 @@ package arena
 import "github.com/entrain/entrain/fixed"
 
 // The size of the floor. X runs to the right and Y down.
-const Width, Height = 1120, 760
+const (
+	Width  = 1120
+	Height = 760
+)
 
 // Walls stop fighters, shots and rockets. The first four are the border.
 var Walls = [...]fixed.Box2{

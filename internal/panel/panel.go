@@ -110,17 +110,22 @@ var shown = sync.OnceValue(func() *panel {
 	return p
 })
 
-// restore starts with the link from before a reload, or the one in the address.
+// restore starts with the link in the address, or else the tab's last. The link
+// moves from the address to the tab, so that it cannot undo the sliders on a reload.
 func (p *panel) restore() {
-	text := dom.Tab.Get(storeKey)
-	if text == "" {
-		text = dom.Query("link")
+	if text := dom.Query("link"); text != "" {
+		dom.Tab.Set(storeKey, text)
+		address := js.Global().Get("URL").New(js.Global().Get("location").Get("href"))
+		address.Get("searchParams").Call("delete", "link")
+		js.Global().Get("history").Call("replaceState", nil, "", address)
 	}
+	text := dom.Tab.Get(storeKey)
 	link, err := netsim.ParseLink(text)
 	p.chosen = text != "" && err == nil
 	p.set(link)
 	if err != nil {
 		p.problem.Set("textContent", err.Error())
+		dom.Tab.Set(storeKey, "")
 	}
 }
 

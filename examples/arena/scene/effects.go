@@ -2,7 +2,6 @@ package scene
 
 import (
 	"image/color"
-	"math"
 	"math/rand/v2"
 	"time"
 
@@ -35,13 +34,14 @@ func (s *Scene) start(e entrain.Event, life time.Duration, draw animation) {
 // The places in the event are the shooter's, and by them a hit would look like a
 // miss to everyone else, and most of all to the victim.
 func (s *Scene) shot(shot arena.Shot) animation {
+	from, c := at(shot.From), white
+	aim := from.angleTo(at(shot.To))
+	if f := s.client.View().Fighters.Get(shot.Shooter); f != nil {
+		from, c = muzzle(f), colourOf(f.Badge)
+	}
 	return func(b brush, age float64) {
-		fighters := &s.client.View().Fighters
-		from, to, c := at(shot.From), at(shot.To), white
-		if f := fighters.Get(shot.Shooter); f != nil {
-			from, c = muzzle(f), colourOf(f.Badge)
-		}
-		if f := fighters.Get(shot.Victim); f != nil {
+		to := at(shot.To)
+		if f := s.client.View().Fighters.Get(shot.Victim); f != nil {
 			to = at(f.Pos)
 		}
 		if !s.FlashOnly {
@@ -50,7 +50,6 @@ func (s *Scene) shot(shot arena.Shot) animation {
 			b.disc(to, 7*(1-age), fade(white, 1-age))
 		}
 		if flash := 1 - 2*age; flash > 0 {
-			aim := from.angleTo(to)
 			tip, left, right := from.toward(aim, 34*flash), from.toward(aim-90, 7), from.toward(aim+90, 7)
 			b.disc(from, 16*flash, fade(flame, 0.4))
 			b.Polygon(fade(white, flash), tip.x, tip.y, left.x, left.y, right.x, right.y)
@@ -113,4 +112,4 @@ func burst(b brush, p point, count int, reach, age float64, c color.NRGBA, seed 
 	}
 }
 
-func easeOut(age float64) float64 { return 1 - math.Pow(1-age, 3) }
+func easeOut(age float64) float64 { return 1 - (1-age)*(1-age)*(1-age) }

@@ -83,7 +83,8 @@ func drawFighter(b brush, f *arena.Fighter, mine bool) {
 	}
 	b.Rect(p.x-barWidth/2, p.y-radius-14, barWidth, 4, fade(dark, 0.8))
 	b.Rect(p.x-barWidth/2, p.y-radius-14, barWidth*health, 4, bar)
-	b.Text(name, p.x, max(p.y-radius-25, 8), 14, 0.5, c)
+	const border = 45 // keeps a name on the screen
+	b.Text(name, min(max(p.x, border), arena.Width-border), max(p.y-radius-25, 8), 14, 0.5, c)
 }
 
 // drawGhosts outlines everyone where the server last said they were: behind the
