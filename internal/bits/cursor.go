@@ -2,21 +2,20 @@ package bits
 
 import "encoding/binary"
 
-// A Cursor writes to room that a Writer has reserved. It is a small value, which a
-// hot loop can keep in registers.
+// A Cursor writes to room that a Writer has reserved. It is small enough for a hot
+// loop to keep in registers.
 type Cursor struct {
-	buf []byte
 	acc uint64
 	n   uint
 }
 
-// Reserve returns a cursor that may write until w holds so many bytes. Nothing else
-// may use w until Commit.
-func (w *Writer) Reserve(bytes int) Cursor {
+// Reserve returns a cursor and its buffer, in which it may write until w holds so
+// many bytes. Nothing else may use w until Commit.
+func (w *Writer) Reserve(bytes int) (Cursor, []byte) {
 	for len(w.buf) < max(bytes, int(w.n/8))+16 {
 		w.grow()
 	}
-	return Cursor{w.buf, w.acc, w.n}
+	return Cursor{w.acc, w.n}, w.buf
 }
 
 // Commit gives w what a cursor has written.
@@ -26,9 +25,9 @@ func (w *Writer) Commit(c Cursor) { w.acc, w.n = c.acc, c.n }
 func (c Cursor) Len() uint { return c.n }
 
 // Put is Writer.Write.
-func (c Cursor) Put(v uint64, n uint) Cursor {
+func (c Cursor) Put(buf []byte, v uint64, n uint) Cursor {
 	used := c.n % 8
 	acc := c.acc | v<<used
-	binary.LittleEndian.PutUint64(c.buf[c.n/8:], acc)
-	return Cursor{c.buf, acc >> ((used + n) & 56), c.n + n}
+	binary.LittleEndian.PutUint64(buf[c.n/8:c.n/8+8], acc)
+	return Cursor{acc >> ((used + n) & 56), c.n + n}
 }

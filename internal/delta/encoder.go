@@ -21,6 +21,7 @@ type Encoder struct {
 	reacher reacher
 
 	// Scratch for the Sender at work.
+	batch      [128]shortCode
 	ops        bits.Writer
 	pieces     []Piece
 	entries    []entry

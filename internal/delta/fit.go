@@ -30,7 +30,7 @@ func (t *Trainer) refit() {
 			continue
 		}
 		cost, entropy := st.cost(old), st.entropy()
-		if t.wait == longestWait && st.sameGains(old) && float64(cost) <= entropy*(st.waste+0.03)+st.samples {
+		if st.mature && st.sameGains(old) && float64(cost) <= entropy*(st.waste+0.03)+st.samples {
 			st.forget(2)
 			continue
 		}
@@ -41,9 +41,7 @@ func (t *Trainer) refit() {
 			}
 			next.lanes[lane], cost = m, st.cost(m)
 		}
-		if st.waste = float64(cost) / max(entropy, 1); t.wait == longestWait {
-			st.forget(2)
-		}
+		st.waste, st.mature = float64(cost)/max(entropy, 1), t.wait == longestWait || st.changes >= earlyRows
 	}
 	if next != nil {
 		var w bits.Writer

@@ -1,5 +1,7 @@
 package delta
 
+import "github.com/entrain/entrain/internal/history"
+
 // A plane holds, by row slot, the short codes of a snapshot for one model and one pair
 // of baselines. Clients with like round trips share a plane.
 type plane struct {
@@ -44,23 +46,55 @@ func (e *Encoder) plane(m *Model, a ages) *plane {
 	return nil
 }
 
-// fill codes a row into a plane.
-func (e *Encoder) fill(p *plane, m *Model, lane int, slot int32) shortCode {
-	var word uint64
-	var n uint
-	if r := e.store.Slots[slot]; !p.key.ages.resting(r, e.snapshot) {
-		var b basis
-		e.reacher.basis(&b, e.store.Cadence, r, e.snapshot, p.key.ages)
-		switch op := e.coder.opFor(m.lanes[lane], r.Version(e.snapshot), &b); {
-		case op < opRun:
-			word, n = e.coder.short(m.lanes[lane], op, maxShortBits)
-		case op != opRun:
-			n = longCode
+// gather returns the short codes of the first few entries, and marks those as sent. An
+// entry that is not simply sent against the plane's baselines gets a long code, as do
+// all if p is nil. The codes are valid until the next call.
+func (e *Encoder) gather(p *plane, m *Model, lane int, entries []entry, baselines uint64) []shortCode {
+	const long = longCode << maxShortBits
+	batch := e.batch[:min(len(entries), len(e.batch))]
+	if p == nil {
+		for i := range batch {
+			batch[i] = long
 		}
-		if n > maxShortBits {
-			word, n = 0, longCode
+		return batch
+	}
+	listed := baselines & -baselines
+	both, codes, stamp, missing := listed|(baselines-listed)&-(baselines-listed), p.codes, p.stamp, false
+	for i := range entries[:len(batch)] {
+		x := &entries[i]
+		if x.state != send || x.known&both != both {
+			batch[i] = long
+			continue
+		}
+		x.present, x.known, x.waited = x.present|1, x.known|1, 0
+		if batch[i] = codes[x.slot]; batch[i].stamp() != stamp {
+			missing = true
 		}
 	}
-	p.codes[slot] = shortCode(word | uint64(n)<<maxShortBits | uint64(p.stamp)<<stampShift)
-	return p.codes[slot]
+	for i := 0; missing && i < len(batch); i++ {
+		if slot := entries[i].slot; batch[i].stamp() != stamp && entries[i].state == send && entries[i].known&both == both {
+			batch[i] = e.shortCode(m.lanes[lane], e.store.Slots[slot], p.key.ages) | shortCode(stamp)<<stampShift
+			codes[slot] = batch[i]
+		}
+	}
+	return batch
+}
+
+// shortCode codes a row, with no stamp.
+func (e *Encoder) shortCode(m *laneModel, r *history.Row, a ages) shortCode {
+	if a.resting(r, e.snapshot) {
+		return 0
+	}
+	var b basis
+	e.reacher.basis(&b, e.store.Cadence, r, e.snapshot, a)
+	newest := r.Newest()
+	switch op := e.coder.opFor(m, history.Version{Words: newest.Words(r), Tail: newest.Tail(r)}, &b); {
+	case op == opRun:
+		return 0
+	case op < opRun:
+		if word, n := e.coder.short(m, op, maxShortBits); n <= maxShortBits {
+			return shortCode(word | uint64(n)<<maxShortBits)
+		}
+	}
+	return longCode << maxShortBits
 }

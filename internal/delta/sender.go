@@ -2,7 +2,6 @@ package delta
 
 import (
 	mathbits "math/bits"
-	"slices"
 
 	"github.com/entrain/entrain/internal/bits"
 	"github.com/entrain/entrain/internal/core"
@@ -192,8 +191,10 @@ func (s *Sender) Select(e *Encoder, lane int, rows Captured, picks []Pick) {
 		}
 	}
 	for moved := false; len(picks) > 0; {
-		out = slices.Grow(out[:n], len(old)-i)[:n+len(old)-i]
-		if k := carry(out[n:], old[i:], rows, picks, shift); k > 0 {
+		if k := carry(old[i:], &rows, picks, shift); k > 0 {
+			if moved || n != i {
+				out = append(out[:n], old[i:i+k]...)
+			}
 			i, n, picks = i+k, n+k, picks[k:]
 			continue
 		}
@@ -219,18 +220,18 @@ func (s *Sender) Select(e *Encoder, lane int, rows Captured, picks []Pick) {
 
 // carry moves entries on to this snapshot for as long as each is picked again, and
 // returns how many.
-func carry(to, from []entry, rows Captured, picks []Pick, shift uint64) int {
-	n := min(len(from), len(picks))
-	to, from, picks = to[:n], from[:n], picks[:n]
+func carry(entries []entry, rows *Captured, picks []Pick, shift uint64) int {
+	picks = picks[:min(len(entries), len(picks))]
+	entries, ids, slots, scale := entries[:len(picks)], rows.IDs, rows.Slots[:len(rows.IDs)], uint64(1)<<shift
 	for k, p := range picks {
-		x, y := &from[k], &to[k]
-		if x.id != rows.IDs[p.Index] || p.Weight == 0 && x.state == unwanted {
+		x := &entries[k]
+		if x.id != ids[p.Index] || p.Weight == 0 && x.state == unwanted {
 			return k
 		}
-		y.id, y.present, y.known, y.waited, y.awaited = x.id, x.present<<shift, x.known<<shift, x.waited, x.awaited
-		y.slot, y.weight, y.state = rows.Slots[p.Index], p.Weight, send
+		x.present, x.known = x.present*scale, x.known*scale
+		x.slot, x.weight, x.state = slots[p.Index], p.Weight, send
 	}
-	return n
+	return len(picks)
 }
 
 // spans calls f for each lane's entries in each segment.

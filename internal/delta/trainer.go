@@ -46,6 +46,7 @@ type laneStats struct {
 	fields []fieldStats
 
 	secret  bool
+	mature  bool    // it has been fitted to enough, and is fitted again only if it drifts
 	changes int     // rows that have been seen to change
 	samples float64 // how many snapshots the counts stand for
 	waste   float64 // how far the last fit was from the entropy

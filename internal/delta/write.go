@@ -1,5 +1,7 @@
 package delta
 
+import "github.com/entrain/entrain/internal/bits"
+
 const (
 	// MinRoom is the least room, in bits, that pieces after the first must be given.
 	MinRoom = maxRowBits + 2*margin
@@ -90,49 +92,46 @@ func (w *writer) run() bool {
 func (w *writer) entries(lane int, entries []entry) bool {
 	p := w.e.plane(w.model, agesIn(w.baselines))
 	for len(entries) > 0 {
-		if p != nil && (w.runOp == opRun && w.runLane == lane || w.runLength == 0 && w.lane == lane) {
-			if entries = entries[w.usual(lane, entries, p):]; len(entries) == 0 {
-				break
+		batch := w.e.gather(p, w.model, lane, entries, w.baselines)
+		for len(batch) > 0 {
+			done := 0
+			if w.runOp == opRun && w.runLane == lane || w.runLength == 0 && w.lane == lane {
+				done = w.usual(lane, batch)
 			}
+			if done < len(batch) {
+				if !w.entry(lane, &entries[done]) {
+					return false
+				}
+				done++
+			}
+			batch, entries = batch[done:], entries[done:]
 		}
-		if !w.entry(lane, &entries[0]) {
-			return false
-		}
-		entries = entries[1:]
 	}
 	return true
 }
 
-// usual writes entries for as long as they are of the usual kind: sent, with the
-// segment's own two baselines, and short. It returns how many. This is the hot loop:
-// once another client has had a row, it reads one word and takes no branch that is hard
-// to predict.
-func (w *writer) usual(lane int, entries []entry, p *plane) (done int) {
-	listed := w.baselines & -w.baselines
-	both := listed | (w.baselines-listed)&-(w.baselines-listed)
-	runs, codes, stamp, run := &w.model.lanes[lane].runs, p.codes, p.stamp, w.runLength
-	out, room := w.e.ops.Reserve(w.room/8+32), uint(max(w.room, 0))
-	for ; done < len(entries); done++ {
-		x := &entries[done]
-		if x.state != send || x.known&both != both {
-			break
-		}
-		c := codes[x.slot]
-		if c.stamp() != stamp {
-			c = w.e.fill(p, w.model, lane, x.slot)
-		}
+// usual writes short codes until one is long or does not fit, and returns how many.
+// It takes no branch that is hard to predict.
+func (w *writer) usual(lane int, codes []shortCode) (done int) {
+	runs, run, room := &w.model.lanes[lane].runs, uint(w.runLength), uint(max(w.room, 0))
+	if w.lane != lane { // no row can be written before the lane has been entered
+		room = 0
+	}
+	out, buf := w.e.ops.Reserve(w.room/8 + 32)
+	for ; done < len(codes); done++ {
+		c := codes[done]
 		n := c.length()
 		coded := -((n + longCode) >> 6) // all ones, unless the row hit its guess
-		if n == longCode || (out.Len()+n > room || run >= shortRuns || w.lane != lane) && coded != 0 {
+		before := runs[run&coded%shortRuns]
+		length := n + uint(before.length)
+		if length > bits.MaxRun || (out.Len()+n)&coded > room || run&coded >= shortRuns {
 			break
 		}
-		x.present, x.known, x.waited = x.present|1, x.known|1, 0
-		before := runs[uint(run)&coded%shortRuns]
-		out = out.Put(uint64(before.bits), uint(before.length)).Put(c.bits(), n)
-		run = (run + 1) &^ int(coded)
+		out = out.Put(buf, uint64(before.bits)|c.bits()<<(before.length&63), length)
+		run = (run + 1) &^ coded
 	}
 	w.e.ops.Commit(out)
-	w.runOp, w.runLane, w.runLength = opRun, lane, run
+	w.runOp, w.runLane, w.runLength = opRun, lane, int(run)
 	return done
 }
 
