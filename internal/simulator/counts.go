@@ -1,0 +1,85 @@
+package simulator
+
+// A Kind is something that a run counts, to show that it happens.
+type Kind int
+
+// The kinds: what was done to the match, and then what the engines did about it.
+const (
+	joins Kind = iota
+	spectators
+	leaves
+	vanishings
+	kicks
+	disconnects
+	reloads
+	freezes
+	drifts
+	clockJumps
+	serverStalls
+	outages
+	oneWayOutages
+	burstyLinks
+	narrowLinks
+	reliableLinks
+	tracedLinks
+	lostPackets
+	droppedPackets
+	repeatedPackets
+	reorderedPackets
+	flippedBits
+	hoards
+	hurries
+	falseAcks
+	falseViews
+	floods
+	garbledPackets
+
+	corrections
+	rollbacks
+	retractions
+	resumes
+	heals
+	resyncs
+	parcels
+	rewinds
+
+	rowsChecked
+	hashesChecked
+	inputsChecked
+	commandsChecked
+	eventsChecked
+	convergences
+	endings
+	replays
+	kinds
+)
+
+var kindNames = [kinds]string{
+	joins: "joins", spectators: "spectators", leaves: "leaves", vanishings: "clients that vanished", kicks: "kicks",
+	disconnects: "broken connections", reloads: "page reloads", freezes: "freezes", drifts: "drifting clocks",
+	clockJumps: "clock jumps", serverStalls: "server stalls", outages: "outages", oneWayOutages: "one-way outages",
+	burstyLinks: "links with burst loss", narrowLinks: "narrow links", reliableLinks: "links like TCP",
+	tracedLinks: "links from traces", lostPackets: "packets lost", droppedPackets: "packets dropped by full queues",
+	repeatedPackets: "packets duplicated", reorderedPackets: "packets reordered", flippedBits: "bits flipped in a client's state",
+	hoards: "hoards of inputs", hurries: "clients at double speed", falseAcks: "false acknowledgements",
+	falseViews: "false view times", floods: "floods of commands", garbledPackets: "garbled packets",
+
+	corrections: "corrections", rollbacks: "rollbacks", retractions: "events retracted", resumes: "seats resumed",
+	heals: "desyncs healed", resyncs: "fresh states after a stall", parcels: "rows sent by the stream", rewinds: "inputs with a view time",
+
+	rowsChecked: "decoded rows checked", hashesChecked: "sealed hashes checked", inputsChecked: "inputs checked",
+	commandsChecked: "commands checked", eventsChecked: "events checked", convergences: "clients that converged",
+	endings: "last states checked", replays: "replays verified",
+}
+
+func (k Kind) String() string { return kindNames[k] }
+
+// Counts says how often each Kind happened.
+type Counts [kinds]uint64
+
+// Add adds o to c.
+func (c *Counts) Add(o *Counts) {
+	for k, n := range o {
+		c[k] += n
+	}
+}

@@ -1,0 +1,113 @@
+package simulator
+
+import (
+	"time"
+
+	"github.com/entrain/entrain/examples/arena"
+	"github.com/entrain/entrain/examples/dots"
+	"github.com/entrain/entrain/examples/duel"
+	"github.com/entrain/entrain/examples/siege"
+	"github.com/entrain/entrain/internal/core"
+	"github.com/entrain/entrain/internal/schema"
+	"github.com/entrain/entrain/internal/session"
+	"github.com/entrain/entrain/sim"
+)
+
+// A game is rules to play by, and how much of a long run to spend on them.
+type game struct {
+	name    string
+	plan    *schema.Plan
+	weight  int           // its share of the seeds
+	length  time.Duration // the mean length of the trouble
+	anyRate bool          // the seed picks its tick rate
+	bot     session.Brain // or nil
+	// audit, if set, names what is wrong with a player's view under state sync.
+	audit func(view *schema.World, p core.Player) string
+}
+
+var (
+	zooGame = &game{name: "zoo", plan: compile(zooRules), weight: 300, length: 30 * time.Second, anyRate: true, audit: auditZoo}
+	games   = []*game{
+		zooGame,
+		{name: "tally", plan: compile(tallyRules), weight: 450, length: 110 * time.Second, anyRate: true},
+		{name: "dots", plan: compile(dots.Game), weight: 150, length: 110 * time.Second, anyRate: true},
+		{name: "arena", plan: compile(arena.Game), weight: 50, length: 12 * time.Second, bot: brain(arena.Bot)},
+		{name: "duel", plan: compile(duel.Game), weight: 48, length: 12 * time.Second, bot: brain(duel.Bot)},
+		{name: "siege", plan: compile(siege.Game), weight: 2, length: 6 * time.Second, bot: brain(siege.Bot)},
+	}
+)
+
+func drawGame(d dice) *game {
+	total := 0
+	for _, g := range games {
+		total += g.weight
+	}
+	for i, n := 0, d.IntN(total); ; i++ {
+		if n -= games[i].weight; n < 0 {
+			return games[i]
+		}
+	}
+}
+
+func compile[W, I any](g sim.Game[W, I]) *schema.Plan {
+	plan, err := schema.Compile(g)
+	if err != nil {
+		panic(err)
+	}
+	return plan
+}
+
+func brain[W, I any](think func(*W, sim.Player) I) session.Brain {
+	return func(w *schema.World, p core.Player) schema.Ref {
+		in := think(schema.As[W](w), sim.Player(p))
+		return schema.RefOf(&in)
+	}
+}
+
+// Tally is the least that has presses, commands and both kinds of event, and so is
+// quick to run for a long time.
+type (
+	tally struct{ Counters sim.Table[counter] }
+
+	counter struct {
+		X           int32 `net:"smooth"`
+		Taps, Notes int32
+	}
+	tallyInput struct {
+		DX  int8 `net:"min=-1,max=1"`
+		Tap bool `net:"press"`
+	}
+	note struct {
+		N    int32
+		Text string `net:"max=16"`
+	}
+	tapped struct{ Taps int32 }
+	noted  struct{ N int32 }
+)
+
+var tallyRules = sim.Game[tally, tallyInput]{
+	Name: "tally", Commands: []any{note{}}, Events: []any{tapped{}, noted{}}, Step: stepTally,
+}
+
+func stepTally(w *tally, t *sim.Tick[tally, tallyInput]) {
+	for p := range t.Joined() {
+		w.Counters.AddFor(p, counter{})
+	}
+	for p := range t.Left() {
+		w.Counters.RemoveOwned(p)
+	}
+	for p, in := range t.Inputs() {
+		for _, c := range w.Counters.Owned(p) {
+			if c.X += int32(in.DX); in.Tap {
+				c.Taps++
+				t.Emit(p, tapped{c.Taps})
+			}
+		}
+	}
+	for p, command := range t.Commands() {
+		for _, c := range w.Counters.Owned(p) {
+			c.Notes++
+		}
+		t.Announce(p, noted{command.(note).N})
+	}
+}
