@@ -109,15 +109,28 @@ func (s *Server) Hold(tick uint64) (hold bool) {
 }
 
 // Ticked implements session.Engine.
-func (s *Server) Ticked([]rules.Event) {
+func (s *Server) Ticked(events []rules.Event) {
 	if s.sealed.Tick == s.m.Tick() {
 		return
+	}
+	for i := 0; i < len(events) && events[i].Tick == 0; i++ {
+		s.relay(events[i])
 	}
 	s.w.Reset()
 	turns.Write(&s.w, s.m.Plan, &s.sealed, &s.m.Turn)
 	s.w.Low(schema.HashState(s.keepState()), hashBits)
 	for _, f := range s.feeds {
 		f.post(wire.Seal, s.w.Bytes())
+	}
+}
+
+// relay sends an event of Init, which no client runs, to those who have the first state.
+func (s *Server) relay(e rules.Event) {
+	audience := rules.AudienceOf(s.m.Plan, e, false)
+	for _, f := range s.feeds {
+		if f.streaming && audience.Includes(s.m.World, f.Player) {
+			f.PostEvent(e)
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package simulator
 
 import (
+	"compress/flate"
 	"reflect"
 	"slices"
 	"strings"
@@ -56,7 +57,7 @@ func (r *run) checkReplay() {
 	var p *record.Playback
 	f, err := record.Parse(r.recording.Bytes())
 	if err == nil {
-		p, err = record.Open(f, r.plan)
+		p, err = record.Open(f, r.plan, flate.NewReader)
 	}
 	if err == nil {
 		err = p.Verify()

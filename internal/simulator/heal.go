@@ -14,8 +14,8 @@ const (
 	// convergeTime is how long a client has to converge, from when it is connected by
 	// a good link, beyond the time that its link needs for a full state.
 	convergeTime = 2 * time.Second
-	// connectTime bounds what comes before that: a transport's timeout, or TCP's backoff.
-	connectTime = 90 * time.Second
+	// connectTime bounds what comes before that: a transport's timeout, and a new dial.
+	connectTime = 40 * time.Second
 )
 
 // convergence is how far an actor is with that.
@@ -48,6 +48,9 @@ func (r *run) heal() {
 		r.play(r.now + 50*ms)
 		waiting := false
 		for _, a := range r.actors {
+			if l := a.line; l.client.received < l.client.owed || l.server.received < l.server.owed {
+				a.giveUpLine(r.now - end + connectTime)
+			}
 			if a.cheat == honest && !a.settled && !a.settle() {
 				waiting = true
 				if r.now > end && r.match.Started && a.clearLine == nil {
@@ -58,6 +61,15 @@ func (r *run) heal() {
 		if !waiting || r.now > end && !r.match.Started { // cheats hold the seats
 			return
 		}
+	}
+}
+
+// giveUpLine breaks a link like TCP that has been backed up for too long, as its
+// transport would.
+func (a *actor) giveUpLine(waited time.Duration) {
+	if waited > 10*time.Second {
+		a.troubled, a.line.client.owed, a.line.server.owed = true, 0, 0
+		_, _ = a.line.client.Conn.Close(), a.line.server.Conn.Close()
 	}
 }
 

@@ -49,10 +49,11 @@ type Result struct {
 // Run plays the match that a seed stands for.
 func Run(seed uint64, o Options) Result {
 	r := newRun(seed, o)
-	if r.open(r.drawScript()); r.err == nil {
-		r.trouble()
-		r.heal()
-		r.close()
+	r.open(r.drawScript())
+	for _, act := range []func(){r.trouble, r.heal, r.close} {
+		if r.err == nil {
+			act()
+		}
 	}
 	return Result{r.game.name, modeNames[r.config.Mode], r.now, r.counts, r.digest, r.err}
 }
