@@ -15,25 +15,26 @@ import (
 
 // A game is rules to play by, and how much of a long run to spend on them.
 type game struct {
-	name    string
-	plan    *schema.Plan
-	weight  int           // its share of the seeds
-	length  time.Duration // the mean length of the trouble
-	anyRate bool          // the seed picks its tick rate
-	bot     session.Brain // or nil
+	name     string
+	plan     *schema.Plan
+	weight   int           // its share of the seeds
+	length   time.Duration // the mean length of the trouble
+	anyRate  bool          // the seed picks its tick rate
+	appetite int           // twice the bytes that a tick may need
+	bot      session.Brain // or nil
 	// audit, if set, names what is wrong with a player's view under state sync.
 	audit func(view *schema.World, p core.Player) string
 }
 
 var (
-	zooGame = &game{name: "zoo", plan: compile(zooRules), weight: 300, length: 30 * time.Second, anyRate: true, audit: auditZoo}
+	zooGame = &game{name: "zoo", plan: compile(zooRules), weight: 300, length: 30 * time.Second, appetite: 600, anyRate: true, audit: auditZoo}
 	games   = []*game{
 		zooGame,
-		{name: "tally", plan: compile(tallyRules), weight: 450, length: 110 * time.Second, anyRate: true},
-		{name: "dots", plan: compile(dots.Game), weight: 150, length: 110 * time.Second, anyRate: true},
-		{name: "arena", plan: compile(arena.Game), weight: 50, length: 12 * time.Second, bot: brain(arena.Bot)},
-		{name: "duel", plan: compile(duel.Game), weight: 48, length: 12 * time.Second, bot: brain(duel.Bot)},
-		{name: "siege", plan: compile(siege.Game), weight: 2, length: 6 * time.Second, bot: brain(siege.Bot)},
+		{name: "tally", plan: compile(tallyRules), weight: 450, length: 110 * time.Second, appetite: 100, anyRate: true},
+		{name: "dots", plan: compile(dots.Game), weight: 150, length: 110 * time.Second, appetite: 100, anyRate: true},
+		{name: "arena", plan: compile(arena.Game), weight: 50, length: 12 * time.Second, appetite: 100, bot: brain(arena.Bot)},
+		{name: "duel", plan: compile(duel.Game), weight: 48, length: 12 * time.Second, appetite: 100, bot: brain(duel.Bot)},
+		{name: "siege", plan: compile(siege.Game), weight: 2, length: 6 * time.Second, appetite: 3000, bot: brain(siege.Bot)},
 	}
 )
 

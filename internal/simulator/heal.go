@@ -103,7 +103,9 @@ func (a *actor) settle() bool {
 
 func (a *actor) startClock() {
 	r, m := a.run, a.run.match
-	carry := func(bytes int) time.Duration { return time.Duration(bytes) * time.Second / time.Duration(m.Bandwidth) }
+	carry := func(bytes int) time.Duration { // in the half of the bandwidth that play leaves free
+		return time.Duration(2*bytes) * time.Second / time.Duration(m.Bandwidth)
+	}
 	a.convergence = convergence{clearLine: a.line, clearAt: r.now, clearTick: m.Tick(), allowance: carry(len(m.World.AppendState(nil)))}
 	if a.strayTick > a.client.Known { // that trouble is still to come
 		a.allowance += m.Rate.Time(a.strayTick - min(a.strayTick, m.Tick()))
@@ -112,11 +114,17 @@ func (a *actor) startClock() {
 	for _, h := range r.announced[a.next:] {
 		queued += len(h.Data) + 16
 	}
+	for p := range m.Peers() {
+		if p.Conn == &a.line.server {
+			queued += p.Backlog()
+		}
+	}
+	a.allowance += carry(queued)
 	ticks := a.pressesWaiting()
 	if s := r.seats[a.player()]; s != nil {
 		ticks += (len(s.inherited) + len(a.commands)) / 4
 	}
-	a.backlog = m.InputDelay + carry(queued) + m.Rate.Time(uint64(min(ticks, 128)))
+	a.backlog = m.InputDelay + m.Rate.Time(uint64(min(ticks, 128)))
 }
 
 // stateFault says how the actor's state is not yet the server's, or returns "".

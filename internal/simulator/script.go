@@ -60,6 +60,9 @@ func (r *run) drawScript() script {
 		MaxRewind: pick(d, 0, 0, none, 100*ms, 1000*ms), MaxRollback: pick(d, 0, 0, 0, none, 100*ms, 1000*ms),
 		MaxWait: pick(d, 0, 0, none, 100*ms, 1500*ms), Grace: pick(d, 0, 0, 0, none, 3000*ms),
 	}
+	if s.config.Bandwidth != 0 { // enough for what cannot wait
+		s.config.Bandwidth = max(s.config.Bandwidth, s.game.appetite*s.rate*(1+s.crowd/4))
+	}
 	if s.config.Mode >= 2 {
 		s.poll = pick(d, 0, 0, 0, 0, 20*ms, 20*ms, 8*ms)
 	}
