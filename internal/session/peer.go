@@ -62,12 +62,31 @@ func (p *Peer) Quiet() bool {
 // Budget returns the bytes that the peer may be sent now.
 func (p *Peer) Budget() int {
 	inFlight, _ := p.InFlight(p.m.Now)
-	burst := max(time.Second/time.Duration(p.m.SendRate), 40*time.Millisecond) * 5 / 4
-	budget := min(p.Throttle.Budget(p.m.Now, burst), (maxInFlight-inFlight)*p.size)
+	budget := min(p.Throttle.Budget(p.m.Now, p.burst()), (maxInFlight-inFlight)*p.size)
 	if p.Info.Reliable {
 		budget -= p.Conn.Info().Queued
 	}
 	return budget
+}
+
+// burst returns for how long unspent budget is saved up.
+func (p *Peer) burst() time.Duration {
+	return max(time.Second/time.Duration(p.m.SendRate), 40*time.Millisecond) * 5 / 4
+}
+
+// streamBudget returns the bytes of the stream that may go in a packet of their own.
+// Under state sync it leaves half a burst, or a backlog would starve the snapshots.
+func (p *Peer) streamBudget() int {
+	budget, room := p.Budget(), p.StreamRoom(0)
+	if p.feed != nil && !p.m.Mode.SyncsInputs() {
+		rested := p.Throttle
+		budget = min(budget, p.Throttle.Budget(p.m.Now, p.burst())-rested.Budget(p.m.Now+time.Hour, p.burst())/2)
+		room = min(room, max(budget, eagerBytes))
+	}
+	if budget <= 0 {
+		return 0
+	}
+	return room
 }
 
 // Begin starts a packet in W, for a body, with up to streamRoom bytes of the stream.
@@ -101,11 +120,12 @@ func (p *Peer) pump() {
 		p.Send()
 	}
 	for p.Due() && !p.Quiet() && (p.feed == nil || p.Wants() > Piggyback || m.Now-p.sentAt >= streamWait) {
-		if p.Budget() <= 0 {
+		room := p.streamBudget()
+		if room == 0 {
 			p.Throttle.Want()
 			break
 		}
-		bare(p.StreamRoom(0))
+		bare(room)
 	}
 	if p.sentAt != m.Now && (idle >= keepAlive || p.Owed() && idle >= 2*streamWait) {
 		bare(min(p.Eager, eagerBytes))
