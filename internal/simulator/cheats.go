@@ -21,11 +21,12 @@ const (
 	liar          // claims to have seen other moments than it did
 	flooder       // sends commands beyond every limit
 	garbler       // flips bits in its packets
+	dupe          // has bits flipped in the packets that it gets, as if by a hostile server
 	cheats
 )
 
 func (c cheat) String() string {
-	return [...]string{"honest", "a hoarder", "a hurrier", "a bluffer", "a liar", "a flooder", "a garbler"}[c]
+	return [...]string{"honest", "a hoarder", "a hurrier", "a bluffer", "a liar", "a flooder", "a garbler", "a dupe"}[c]
 }
 
 // cheating is the state of an actor's misbehaviour.
@@ -90,12 +91,26 @@ func (a *actor) tamper(packets [][]byte) [][]byte {
 		counts[falseAcks]++
 		return [][]byte{a.bluff(packets[0])}
 	case a.cheat == garbler && a.trickDue(300*ms):
-		p := slices.Clone(packets[0])
-		p[a.IntN(len(p))] ^= 1 << a.IntN(8)
-		counts[garbledPackets]++
-		return [][]byte{p}
+		return [][]byte{a.garble(slices.Clone(packets[0]))}
 	}
 	return packets
+}
+
+// garble flips some bits of p, and returns it.
+func (a *actor) garble(p []byte) []byte {
+	for range pick(a.dice, 1, 1, 2, 8) {
+		p[a.IntN(len(p))] ^= 1 << a.IntN(8)
+	}
+	a.run.counts[garbledPackets]++
+	return p
+}
+
+// deceive garbles some of the packets that a dupe gets once it has been welcomed. The
+// examples are spared, since their rules may rightly panic in a world that makes no sense.
+func (a *actor) deceive(p []byte) {
+	if a.cheat == dupe && a.client.Viewer() != nil && a.run.game.anyRate && a.trickDue(150*ms) {
+		a.garble(p)
+	}
 }
 
 // bluff returns a packet, numbered as p is, that acknowledges all that the server

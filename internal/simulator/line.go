@@ -24,7 +24,7 @@ type line struct {
 type end struct {
 	*netsim.Conn
 	run      *run
-	cheat    *actor // that tampers with what is sent, or nil
+	cheat    *actor // that tampers with its packets, or nil
 	received uint64
 	owed     uint64 // the packets that were on their way to it when the link healed
 	failed   bool
@@ -85,7 +85,9 @@ func (e *end) Receive(now time.Time, into []transport.Packet) (int, error) {
 	wall := e.run.wall()
 	n, err := e.Conn.Receive(wall, into)
 	for i := range into[:n] {
-		into[i].At = into[i].At.Add(now.Sub(wall))
+		if into[i].At = into[i].At.Add(now.Sub(wall)); e.cheat != nil {
+			e.cheat.deceive(into[i].Data)
+		}
 	}
 	e.received, e.failed = e.received+uint64(n), err != nil
 	return n, err
