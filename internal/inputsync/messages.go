@@ -114,6 +114,9 @@ func (t *timeline) readSeal(r *bits.Reader) {
 	s := &t.seals[len(t.seals)-1]
 	s.turn.Set(&t.last)
 	s.hash = hash
+	if _, seated := t.last.Find(c.Terms.Player); seated {
+		c.Seated()
+	}
 	for _, command := range t.last.Commands {
 		if command.Player == c.Terms.Player {
 			t.applied++

@@ -143,9 +143,15 @@ func (c *Client) frame(elapsed time.Duration) (err error) {
 	return nil
 }
 
+// Seated notes that the rules have been told of the player. From then on its seat is
+// held for it, and it wants no other.
+func (c *Client) Seated() { c.config.Hello.Returning = c.Terms.Player != 0 }
+
 // Show sets the view, and the time in ticks at which it has the local player.
 func (c *Client) Show(w *schema.World, tick float64, dry bool) {
-	c.view, c.tick = w, tick
+	if c.view, c.tick = w, tick; !c.Terms.Mode.SyncsInputs() { // snapshots begin only then
+		c.Seated()
+	}
 	if c.Progress >= 1 && c.status != Closed {
 		c.status = Playing
 	}

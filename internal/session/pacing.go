@@ -87,7 +87,6 @@ func (c *Client) MakeInputs(offset time.Duration) time.Duration {
 		s.Make(tick, c.intent, c.Saw, c.Now)
 		c.Outbox.post(c.Link, tick)
 	}
-	c.config.Hello.Returning = true
 	return now
 }
 
