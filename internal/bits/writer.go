@@ -100,11 +100,14 @@ func Unzigzag(u uint64) int64 { return int64(u>>1) ^ -int64(u&1) }
 
 // Splice writes n bits of src, starting at bit from.
 func (w *Writer) Splice(src []byte, from, n int) {
-	r := Reader{buf: src, pos: uint(from)}
-	for ; n > MaxRun; n -= MaxRun {
-		w.Write(r.Read(MaxRun), MaxRun)
+	c, buf := w.Reserve((w.Len()+n)/8 + 1)
+	for ; n >= MaxRun && from/8+8 <= len(src); from, n = from+MaxRun, n-MaxRun {
+		c = c.Put(buf, binary.LittleEndian.Uint64(src[from>>3:])>>(from&7)&(1<<MaxRun-1), MaxRun)
 	}
-	w.Write(r.Read(uint(n)), uint(n))
+	w.Commit(c)
+	for r := (Reader{buf: src, pos: uint(from)}); n > 0; n -= MaxRun {
+		w.Write(r.Read(uint(min(n, MaxRun))), uint(min(n, MaxRun)))
+	}
 }
 
 // Append writes all that src holds.

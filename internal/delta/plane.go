@@ -1,6 +1,11 @@
 package delta
 
-import "github.com/entrain/entrain/internal/history"
+import (
+	"bytes"
+	"math/bits"
+
+	"github.com/entrain/entrain/internal/history"
+)
 
 // A plane holds, by row slot, the short codes of a snapshot for one model and one pair
 // of baselines. Clients with like round trips share a plane.
@@ -8,6 +13,7 @@ type plane struct {
 	key      codeKey
 	snapshot uint64
 	stamp    uint // of the codes that are this snapshot's
+	reach    int64
 	codes    []shortCode
 }
 
@@ -37,6 +43,7 @@ func (e *Encoder) plane(m *Model, a ages) *plane {
 			if p.snapshot, p.key, p.stamp = e.snapshot, key, p.stamp%maxStamp+1; p.stamp == 1 {
 				clear(p.codes)
 			}
+			p.reach = reachOf(e.store.Cadence, e.snapshot, a)
 			p.codes = append(p.codes, make([]shortCode, len(e.store.Slots)-len(p.codes))...)
 			return p
 		case p.key == key:
@@ -71,30 +78,49 @@ func (e *Encoder) gather(p *plane, m *Model, lane int, entries []entry, baseline
 			missing = true
 		}
 	}
+	tails := e.store.Lanes[lane].Form.Sections() > 0
 	for i := 0; missing && i < len(batch); i++ {
 		if slot := entries[i].slot; batch[i].stamp() != stamp && entries[i].state == send && entries[i].known&both == both {
-			batch[i] = e.shortCode(m.lanes[lane], e.store.Slots[slot], p.key.ages) | shortCode(stamp)<<stampShift
+			batch[i] = e.shortCode(m.lanes[lane], e.store.Slots[slot], p.key.ages, p.reach, tails) | shortCode(stamp)<<stampShift
 			codes[slot] = batch[i]
 		}
 	}
 	return batch
 }
 
-// shortCode codes a row, with no stamp.
-func (e *Encoder) shortCode(m *laneModel, r *history.Row, a ages) shortCode {
+// shortCode codes a row as rowCoder would, with no stamp, if it has a single group of
+// fields and nothing else has changed.
+func (e *Encoder) shortCode(m *laneModel, r *history.Row, a ages, reach int64, tails bool) shortCode {
 	if a.resting(r, e.snapshot) {
 		return 0
 	}
-	var b basis
-	e.reacher.basis(&b, e.store.Cadence, r, e.snapshot, a)
 	newest := r.Newest()
-	switch op := e.coder.opFor(m, history.Version{Words: newest.Words(r), Tail: newest.Tail(r)}, &b); {
-	case op == opRun:
-		return 0
-	case op < opRun:
-		if word, n := e.coder.short(m, op, maxShortBits); n <= maxShortBits {
-			return shortCode(word | uint64(n)<<maxShortBits)
-		}
+	lastAt := newest.Back(r, e.snapshot-uint64(a.last))
+	n := len(m.gains)
+	now, last := newest.Words(r)[:n+1], lastAt.Words(r)[:n+1]
+	before := lastAt.Back(r, e.snapshot-uint64(a.before)).Words(r)[:n]
+	if n > groupSize || now[n] != last[n] || tails && !bytes.Equal(newest.Tail(r), lastAt.Tail(r)) {
+		return longCode << maxShortBits
 	}
-	return longCode << maxShortBits
+	var misses [groupSize]int64
+	var mask uint64
+	for i, gain := range m.gains {
+		miss := now[i] - extrapolate(last[i], before[i], reach*gain)
+		misses[i%groupSize], mask = miss, mask|uint64(miss|-miss)>>63<<(i%groupSize)
+	}
+	if mask == 0 {
+		return 0
+	}
+	word, length := m.ops.Word(int(mask))
+	for context := uint(0); mask != 0; mask &= mask - 1 {
+		i := bits.TrailingZeros64(mask) % groupSize
+		class, rest := classOf(misses[i])
+		code, k := m.fields[i].classes[context].Word(int(class))
+		word |= (code | rest&(1<<(class&63)-1)<<(k&63)) << (length & 63)
+		length, context = length+k+class, min(class, contexts-1)
+	}
+	if length > maxShortBits {
+		return longCode << maxShortBits
+	}
+	return shortCode(word | uint64(length)<<maxShortBits)
 }

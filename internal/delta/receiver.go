@@ -66,7 +66,7 @@ func (d *Receiver) ReadParcel(r *bits.Reader) {
 		return
 	}
 	l := d.store.Lanes[lane]
-	d.row.lane = lane
+	d.row.start(lane, l)
 	l.Open(snapshot, 0)
 	if d.row.readFresh(r, l, d.models[0].lanes[lane]); r.Failed() || !d.mayHold(l, id) {
 		r.Fail()
@@ -80,7 +80,7 @@ func (d *Receiver) ReadParcel(r *bits.Reader) {
 	}
 	if row.Empty() || row.Last < snapshot {
 		row.Advance(max(row.At, snapshot))
-		row.Commit(snapshot, d.row.Tail)
+		row.Push(snapshot, d.row.Version)
 	}
 }
 

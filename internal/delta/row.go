@@ -3,6 +3,7 @@ package delta
 import (
 	"bytes"
 	mathbits "math/bits"
+	"slices"
 
 	"github.com/entrain/entrain/internal/bits"
 	"github.com/entrain/entrain/internal/history"
@@ -28,6 +29,14 @@ type basis struct {
 
 const reachOne = 256
 
+func reachOf(c pace.Cadence, snapshot uint64, a ages) int64 {
+	if a.before == 0 {
+		return 0
+	}
+	last := c.Tick(snapshot - uint64(a.last))
+	return int64((c.Tick(snapshot) - last) * reachOne / (last - c.Tick(snapshot-uint64(a.before))))
+}
+
 // A reacher works out a basis's reach, and remembers the last since rows share it.
 type reacher struct {
 	snapshot uint64
@@ -38,10 +47,7 @@ type reacher struct {
 // basis sets b to a row's basis in a snapshot.
 func (c *reacher) basis(b *basis, cadence pace.Cadence, r *history.Row, snapshot uint64, a ages) {
 	if c.snapshot != snapshot || c.ages != a {
-		c.snapshot, c.ages, c.reach = snapshot, a, 0
-		if last := cadence.Tick(snapshot - uint64(a.last)); a.before != 0 {
-			c.reach = int64((cadence.Tick(snapshot) - last) * reachOne / (last - cadence.Tick(snapshot-uint64(a.before))))
-		}
+		c.snapshot, c.ages, c.reach = snapshot, a, reachOf(cadence, snapshot, a)
 	}
 	last := r.Newest().Back(r, snapshot-uint64(a.last))
 	b.last, b.tail, b.reach = last.Words(r), last.Tail(r), c.reach
@@ -156,24 +162,6 @@ func (c *rowCoder) write(w *bits.Writer, l *history.Lane, m *laneModel, op int, 
 	}
 }
 
-// short returns a row's operation, a mask, with all that follows it, if that is a
-// single group that takes at most limit bits. Otherwise n is above limit.
-func (c *rowCoder) short(m *laneModel, op int, limit uint) (word uint64, n uint) {
-	if len(m.masks) > 0 {
-		return 0, limit + 1
-	}
-	word, n = m.ops.Word(op)
-	var context uint
-	for mask := uint8(op); mask != 0; mask &= mask - 1 {
-		i := mathbits.TrailingZeros8(mask)
-		class, rest := classOf(c.misses[i])
-		code, length := m.fields[i].classes[context].Word(int(class))
-		word |= (code | rest&(1<<(class&63)-1)<<(length&63)) << (n & 63)
-		n, context = n+length+class, min(class, contexts-1)
-	}
-	return word, n
-}
-
 func writeFresh(w *bits.Writer, l *history.Lane, m *laneModel, v history.Version) {
 	for i := range m.fields {
 		writeMiss(w, m.fields[i].classes[freshContext], v.Words[i])
@@ -182,17 +170,21 @@ func writeFresh(w *bits.Writer, l *history.Lane, m *laneModel, v history.Version
 	writeTail(w, l.Form, nil, v.Tail)
 }
 
-// A rowReader reads rows into their lane's draft.
+// A rowReader reads rows into one version, which it reuses.
 type rowReader struct {
-	Tail  []byte // of the last row read
+	history.Version
 	tail  []byte
 	meter *Meter
 	lane  int
 }
 
+func (c *rowReader) start(lane int, l *history.Lane) {
+	c.lane, c.Words = lane, slices.Grow(c.Words[:0], l.Width())[:l.Width()]
+}
+
 // read reads what follows an operation that is a mask, opExtra or opRun.
 func (c *rowReader) read(r *bits.Reader, l *history.Lane, m *laneModel, op int, b *basis) {
-	words, meta := l.Draft(), len(m.gains)
+	words, meta := c.Words, len(m.gains)
 	last, before, reach := b.last[:meta], b.before[:meta], b.reach
 	for i, gain := range m.gains {
 		words[i] = extrapolate(last[i], before[i], reach*gain)
@@ -230,7 +222,7 @@ func (c *rowReader) read(r *bits.Reader, l *history.Lane, m *laneModel, op int, 
 }
 
 func (c *rowReader) readFresh(r *bits.Reader, l *history.Lane, m *laneModel) {
-	words := l.Draft()
+	words := c.Words
 	for i := range m.fields {
 		from := r.Pos()
 		words[i], _ = readMiss(r, m.fields[i].classes[freshContext])

@@ -63,7 +63,7 @@ func (s *segmentReader) lastLane() int { return min(s.Hi.Lane, len(s.store.Lanes
 func (s *segmentReader) enter(lane int) {
 	s.index, s.lane, s.codes, s.lastAdd = lane, s.store.Lanes[lane], s.model.lanes[lane], 0
 	s.rows, s.added = s.lane.Rows, s.added[:0]
-	s.row.lane = lane
+	s.row.start(lane, s.lane)
 	s.lane.Open(s.snapshot, s.floor)
 	if lane == s.Hi.Lane {
 		end, _ := s.lane.Search(s.Hi.ID)
@@ -207,7 +207,7 @@ func (s *segmentReader) record(row *history.Row) {
 	switch {
 	case s.r.Failed():
 	case row.At <= s.snapshot && (row.Empty() || row.Last < s.snapshot):
-		row.Record(s.snapshot, s.row.Tail)
+		row.Record(s.snapshot, s.row.Version)
 	default:
 		s.overtaken = true
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/entrain/entrain/transport"
 )
 
-// Instrument, if a tool has set it, is called for each new client before it dials.
+// Instrument is for tools. If it is set, it is called for each new client before it dials.
 var Instrument func(*session.Client)
 
 // A Client is what entrain.Client is defined from.

@@ -1,6 +1,8 @@
 package history
 
 import (
+	"slices"
+
 	"github.com/entrain/entrain/internal/core"
 	"github.com/entrain/entrain/internal/schema"
 )
@@ -10,6 +12,7 @@ import (
 type Capture struct {
 	store           *Store
 	lane            *Lane
+	rows            []*Row // the lane's, as they were at the start
 	snapshot, floor uint64
 	next            int  // the first of the lane's rows not yet passed
 	missed          bool // some row is absent
@@ -19,41 +22,40 @@ type Capture struct {
 func (s *Store) Capture(l *Lane, snapshot, floor uint64) Capture {
 	s.added = s.added[:0]
 	l.Open(snapshot, floor)
-	return Capture{store: s, lane: l, snapshot: snapshot, floor: floor}
+	return Capture{store: s, lane: l, rows: l.Rows, snapshot: snapshot, floor: floor}
 }
 
 // Row records the ith row of a table, and returns its Slot.
 func (c *Capture) Row(t *schema.Rows, i int) int32 {
-	words := c.lane.Draft()
-	c.store.tail = c.lane.Form.Pack(words, c.store.tail[:0], t.Row(i))
-	words[len(words)-1] = t.Metas[i].Word()
-	return c.record(t.IDs[i])
+	s, r := c.store, c.find(t.IDs[i])
+	s.words = slices.Grow(s.words[:0], c.lane.width)[:c.lane.width]
+	s.tail = c.lane.Form.Pack(s.words, s.tail[:0], t.Row(i))
+	s.words[len(s.words)-1] = t.Metas[i].Word()
+	r.Record(c.snapshot, Version{s.words, s.tail})
+	return r.Slot
 }
 
 // Input records a player's input, as far as others may see it and guess on with it.
 func (c *Capture) Input(p core.Player, input []int64) int32 {
-	words := c.lane.Draft()
-	words[copy(words, input)] = 0
-	c.store.Plan.Input.Censor(words)
-	c.store.Plan.Input.Release(words)
-	return c.record(core.ID(p))
+	s, r := c.store, c.find(core.ID(p))
+	s.words = append(append(s.words[:0], input...), 0)
+	s.Plan.Input.Censor(s.words)
+	s.Plan.Input.Release(s.words)
+	r.Record(c.snapshot, Version{Words: s.words})
+	return r.Slot
 }
 
-func (c *Capture) record(id core.ID) int32 {
-	var r *Row
-	if rows := c.lane.Rows; c.next < len(rows) && rows[c.next].ID == id {
-		r = rows[c.next]
+func (c *Capture) find(id core.ID) *Row {
+	if c.next < len(c.rows) && c.rows[c.next].ID == id {
 		c.next++
-	} else {
-		r = c.seek(id)
+		return c.rows[c.next-1]
 	}
-	r.Record(c.snapshot, c.store.tail)
-	return r.Slot
+	return c.seek(id)
 }
 
 // seek passes the rows that are gone, and finds or makes the one with an ID.
 func (c *Capture) seek(id core.ID) *Row {
-	rows := c.lane.Rows
+	rows := c.rows
 	for ; c.next < len(rows) && rows[c.next].ID < id; c.next++ {
 		rows[c.next].Miss(c.snapshot)
 		c.missed = true
@@ -80,11 +82,24 @@ func (c *Capture) Done() {
 	c.lane.Merge(c.store.added)
 }
 
+// batchRows is how many rows are packed at a time: few enough to stay in the cache.
+const batchRows = 64
+
 // CaptureTable records all of a lane's table, and appends the rows' slots to out.
 func (s *Store) CaptureTable(out []int32, l *Lane, w *schema.World, snapshot, floor uint64) []int32 {
 	c, t := s.Capture(l, snapshot, floor), &w.Tables[l.Table]
-	for i := range t.IDs {
+	for i := 0; l.Form.Sections() > 0 && i < len(t.IDs); i++ {
 		out = append(out, c.Row(t, i))
+	}
+	for i := 0; l.Form.Sections() == 0 && i < len(t.IDs); i += batchRows {
+		ids := t.IDs[i:min(i+batchRows, len(t.IDs))]
+		s.words = slices.Grow(s.words[:0], len(ids)*l.width)[:len(ids)*l.width]
+		l.Form.PackRows(s.words, t, i)
+		for k, id := range ids {
+			r := c.find(id)
+			r.Record(snapshot, Version{Words: s.words[k*l.width:][:l.width]})
+			out = append(out, r.Slot)
+		}
 	}
 	c.Done()
 	return out

@@ -28,18 +28,18 @@ type Lane struct {
 	Secret   bool   // it holds what some client may not see
 	Rows     []*Row // in ID order, with some that are no longer present
 
+	store         *Store
 	width, header int // words of a version, and before it in a slab
 	slabs         [slabCount]slab
 	oldest        uint64 // the first snapshot whose slab is kept
-	open          *slab
-	late          slab // for drafts from before that
+	open          *slab  // nil if the open snapshot is before that
 	spareSlabs    []slab
 	spare         []*Row
 	made          int
 }
 
-func newLane(a Audience, table int, form *schema.Form, secret bool) *Lane {
-	l := &Lane{Audience: a, Table: table, Form: form, Secret: secret, width: len(form.Fields) + 1, header: 1}
+func (s *Store) newLane(a Audience, table int, form *schema.Form, secret bool) *Lane {
+	l := &Lane{Audience: a, Table: table, Form: form, Secret: secret, store: s, width: len(form.Fields) + 1, header: 1}
 	if form.Sections() > 0 {
 		l.header = 3
 	}
@@ -107,6 +107,7 @@ type Store struct {
 	// Slots are all the rows that have been made, in use or not, by Slot.
 	Slots []*Row
 
+	words []int64
 	tail  []byte
 	added []*Row
 }
@@ -120,7 +121,7 @@ func NewStore(plan *schema.Plan, cadence pace.Cadence, predicting bool) *Store {
 				form := t.Form(hidden, exact)
 				secret := t.VisibleTo != nil || plan.Sight != nil && t.Dimensions() > 0 ||
 					a == Owner && (t.Tag.Has(schema.Owner) || form.MaxBytes != t.Form(hidden|schema.Owner, exact).MaxBytes)
-				s.Lanes = append(s.Lanes, newLane(a, k, form, secret))
+				s.Lanes = append(s.Lanes, s.newLane(a, k, form, secret))
 			}
 		}
 	}
@@ -129,7 +130,7 @@ func NewStore(plan *schema.Plan, cadence pace.Cadence, predicting bool) *Store {
 	add(Owner, schema.Server, predicting, func(t *schema.Table) bool { return !t.Single })
 	add(Predictors, private, true, func(t *schema.Table) bool { return byAll(t) || predicting && t.PredictedBy != nil })
 	if slices.ContainsFunc(s.Lanes, func(l *Lane) bool { return l.Audience == Predictors }) {
-		s.Lanes = append(s.Lanes, newLane(Inputs, -1, plan.Input.Form, false))
+		s.Lanes = append(s.Lanes, s.newLane(Inputs, -1, plan.Input.Form, false))
 	}
 	s.Group = len(s.Lanes)
 	add(Everyone, private, false, func(t *schema.Table) bool {

@@ -41,11 +41,14 @@ func (v Version) Meta() core.Meta { return core.MetaOf(v.Words[len(v.Words)-1]) 
 // Advance makes bit 0 of the masks stand for a snapshot that is not before At.
 func (r *Row) Advance(snapshot uint64) {
 	// One step is a plain shift unless bit 63 would be lost with nothing to replace it.
-	if snapshot-r.At == 1 && (r.Present|r.Absent)>>62 != 2 {
-		r.At, r.Present, r.Absent, r.Known = snapshot, r.Present<<1, r.Absent<<1, r.Known<<1
-	} else {
+	if snapshot-r.At != 1 || (r.Present|r.Absent)>>62 == 2 {
 		r.leap(snapshot)
+		return
 	}
+	r.At++
+	r.Present <<= 1
+	r.Absent <<= 1
+	r.Known <<= 1
 }
 
 func (r *Row) leap(snapshot uint64) {
@@ -80,12 +83,12 @@ func (r *Row) Version(snapshot uint64) Version {
 // very old and replaced, some snapshot before any other.
 func (r *Row) Since(snapshot uint64) uint64 { return r.Newest().Back(r, snapshot).since }
 
-// Record notes that a row is present in a snapshot after Last, with the value that
-// has been written to its lane's Draft, and the given tail.
-func (r *Row) Record(snapshot uint64, tail []byte) {
+// Record notes that a row is present in the open snapshot, which is after Last, with
+// the value v.
+func (r *Row) Record(snapshot uint64, v Version) {
 	r.Advance(snapshot)
 	r.Present, r.Known = r.Present|1, r.Known|1
-	r.Commit(snapshot, tail)
+	r.Push(snapshot, v)
 }
 
 // Miss notes that a row is absent from a snapshot.

@@ -9,7 +9,7 @@ type slab struct {
 	words []int64 // up to its capacity; used says how far it is filled
 	used  int
 	tails []byte
-	rows  []*Row // whose each version is
+	slots []int32 // of the row that each version is of
 }
 
 // A link joins a version to its neighbours. From the bottom it holds the offset of
@@ -75,7 +75,7 @@ func (l *Lane) Open(snapshot, floor uint64) {
 	for t := l.oldest; t < min(floor, l.oldest+slabCount); t++ {
 		l.retire(t, floor)
 	}
-	l.oldest, l.open = max(l.oldest, floor), &l.late
+	l.oldest, l.open = max(l.oldest, floor), nil
 	if snapshot >= l.oldest {
 		l.open = &l.slabs[snapshot%slabCount]
 	}
@@ -84,14 +84,14 @@ func (l *Lane) Open(snapshot, floor uint64) {
 // retire moves the versions of a slab that still hold at the floor to their rows.
 func (l *Lane) retire(snapshot, floor uint64) {
 	s := &l.slabs[snapshot%slabCount]
-	for i, offset := 0, 0; i < len(s.rows); i, offset = i+1, offset+l.header+l.width {
+	for i, offset := 0, 0; i < len(s.slots); i, offset = i+1, offset+l.header+l.width {
 		if after := uint64(s.words[offset]>>afterShift) & farthest; after == 0 || snapshot+after > floor {
-			r, p := s.rows[i], Place{snapshot, int32(offset)}
+			r, p := l.store.Slots[s.slots[i]], Place{snapshot, int32(offset)}
 			r.rebase(p.Words(r), p.Tail(r))
 		}
 	}
 	if s.words != nil {
-		l.spareSlabs = append(l.spareSlabs, slab{words: s.words, tails: s.tails[:0], rows: s.rows[:0]})
+		l.spareSlabs = append(l.spareSlabs, slab{words: s.words, tails: s.tails[:0], slots: s.slots[:0]})
 		*s = slab{}
 	}
 }
@@ -99,15 +99,6 @@ func (l *Lane) retire(snapshot, floor uint64) {
 func (r *Row) rebase(words []int64, tail []byte) {
 	copy(r.base.Words, words)
 	r.base.Tail = append(r.base.Tail[:0], tail...)
-}
-
-// Draft returns where to write the words of a version of the open snapshot.
-func (l *Lane) Draft() []int64 {
-	s := l.open
-	if s.used+l.header+l.width > len(s.words) {
-		l.grow()
-	}
-	return s.words[s.used+l.header:][:l.width]
 }
 
 func (l *Lane) grow() {
@@ -120,33 +111,54 @@ func (l *Lane) grow() {
 	s.words = append(s.words, make([]int64, len(s.words)+4*(l.header+l.width))...)
 }
 
-// Commit makes the draft, with a tail, the row's version from the open snapshot on,
-// unless it is the same as the newest. The snapshot must be after Last.
-func (r *Row) Commit(snapshot uint64, tail []byte) {
-	l := r.lane
-	s, link := l.open, int64(0)
-	draft := s.words[s.used+l.header:][:l.width]
-	if !r.Empty() {
-		newest, differs := r.Newest(), int64(0)
-		for i, w := range newest.Words(r)[:len(draft)] {
-			differs |= w ^ draft[i]
-		}
-		if differs == 0 && (l.header == 1 || bytes.Equal(newest.Tail(r), tail)) {
+// Push makes v the row's version from the open snapshot on, which is after Last, unless
+// it is the same as the newest.
+func (r *Row) Push(snapshot uint64, v Version) {
+	l, words := r.lane, v.Words
+	gap := int64(min(snapshot-r.Last, farthest))
+	switch {
+	case r.Empty():
+		gap = 0
+	case r.Last < l.oldest:
+		if same(r.base.Words, words) && bytes.Equal(r.base.Tail, v.Tail) {
 			return
 		}
-		gap := int64(min(snapshot-r.Last, farthest))
-		if link = int64(r.offset) | gap<<beforeShift; r.Last >= l.oldest {
-			l.slabs[r.Last%slabCount].words[r.offset] |= gap << afterShift
+	default:
+		newest := l.slabs[r.Last%slabCount].words[r.offset:]
+		if same(newest[l.header:], words) && (l.header == 1 || bytes.Equal(r.Newest().Tail(r), v.Tail)) {
+			return
 		}
+		newest[0] |= gap << afterShift
 	}
-	r.changed = r.changed<<(snapshot-r.Last) | 1
-	if r.Last, r.offset = snapshot, int32(s.used); s == &l.late {
-		r.rebase(draft, tail)
+	link := int64(r.offset) | gap<<beforeShift
+	r.changed, r.Last = r.changed<<(snapshot-r.Last)|1, snapshot
+	s := l.open
+	if s == nil {
+		r.rebase(words, v.Tail)
 		return
 	}
-	if s.words[s.used] = link; l.header > 1 {
-		s.words[s.used+1], s.words[s.used+2] = int64(len(s.tails)), int64(len(s.tails)+len(tail))
-		s.tails = append(s.tails, tail...)
+	if s.used+l.header+len(words) > len(s.words) {
+		l.grow()
 	}
-	s.rows, s.used = append(s.rows, r), s.used+l.header+l.width
+	version := s.words[s.used:]
+	if version[0] = link; l.header > 1 {
+		version[1], version[2] = int64(len(s.tails)), int64(len(s.tails)+len(v.Tail))
+		s.tails = append(s.tails, v.Tail...)
+	}
+	version = version[l.header:][:len(words)]
+	for i, w := range words { //nolint:staticcheck // faster than copy for the few that most rows have
+		version[i] = w
+	}
+	r.offset, s.used = int32(s.used), s.used+l.header+len(words)
+	s.slots = append(s.slots, r.Slot)
+}
+
+// same reports whether old begins with words. It has no early exit, which a processor
+// would guess wrong.
+func same(old, words []int64) bool {
+	var differs int64
+	for i, w := range old[:len(words)] {
+		differs |= w ^ words[i]
+	}
+	return differs == 0
 }
