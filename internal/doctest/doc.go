@@ -1,0 +1,13 @@
+// Package doctest has only tests. They keep the manual in step with the code, and
+// the packages in their layers.
+//
+// In any Markdown file of the project, a relative link must lead to a file and a
+// heading that exist. A block of Go is checked according to the line before it:
+//
+//	<!-- from FILE -->    its lines are in FILE, in one run, whatever their
+//	                      indentation; a line "// ..." stands for any number of others
+//	<!-- beside FILE -->  it is a whole file, and type-checks in one package with FILE
+//	anything else         it type-checks if it has a package clause, and otherwise parses
+//
+// FILE is a path from the module's root, and may be a template of `entrain new`.
+package doctest
