@@ -24,7 +24,8 @@ func Example() {
 	defer server.Close()
 	client, err := entrain.NewClient(dots.Game, server.Local(), entrain.ClientConfig{})
 	if err != nil {
-		log.Fatal(err)
+		fmt.Println(err)
+		return
 	}
 
 	now := time.Now()
