@@ -118,11 +118,15 @@ func (s *Server) Ticked(events []rules.Event) {
 	}
 	s.w.Reset()
 	turns.Write(&s.w, s.m.Plan, &s.sealed, &s.m.Turn)
-	s.w.Low(schema.HashState(s.keepState()), hashBits)
+	s.w.Write(uint64(shortHash(schema.HashState(s.keepState()), s.sealed.Tick)), hashBits)
 	for _, f := range s.feeds {
 		f.post(wire.Seal, s.w.Bytes())
 	}
 }
+
+// shortHash returns the part of a hash that a tick's seal carries. Each tick has another
+// part, so that a world at rest cannot go on differing unnoticed.
+func shortHash(hash, tick uint64) uint16 { return uint16(hash >> (tick % 4 * hashBits)) }
 
 // relay sends an event of Init, which no client runs, to those who have the first state.
 func (s *Server) relay(e rules.Event) {

@@ -12,8 +12,12 @@ import (
 	"github.com/entrain/entrain/internal/turns"
 )
 
-// maxFrameWork is the most game time that one frame runs, beyond a rollback.
-const maxFrameWork = 500 * time.Millisecond
+// Beyond a rollback, one frame runs at most maxFrameWork of game time, or minFrameTicks
+// at a tick rate so low that catching up would otherwise take seconds.
+const (
+	maxFrameWork  = 500 * time.Millisecond
+	minFrameTicks = 16
+)
 
 // A timeline holds the worlds of the ticks from the last sealed one to the head.
 // Those between were run on guesses. Lockstep is a timeline with no room for any.
@@ -99,7 +103,7 @@ func (t *timeline) amend() (rolledBack bool, err error) {
 
 // advance runs up to a tick, as far as the window and the frame's work allow.
 func (t *timeline) advance(tick uint64) error {
-	return t.run(min(tick, t.received+t.window, t.head+t.client.Rate.Ticks(maxFrameWork)+1))
+	return t.run(min(tick, t.received+t.window, t.head+max(t.client.Rate.Ticks(maxFrameWork)+1, minFrameTicks)))
 }
 
 func (t *timeline) run(to uint64) error {
@@ -159,7 +163,7 @@ func (t *timeline) confirm() {
 	f.turn.Set(&s.turn)
 	t.seals[copy(t.seals, t.seals[1:])] = s // keeps its memory
 	t.seals = t.seals[:len(t.seals)-1]
-	if !t.astray && uint16(f.world.Hash()) != s.hash {
+	if !t.astray && shortHash(f.world.Hash(), t.sealed) != s.hash {
 		t.stray(f.world)
 	}
 	if t.astray { // its events may be wrong; the server sends those that must not be missed

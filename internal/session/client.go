@@ -133,6 +133,7 @@ func (c *Client) frame(elapsed time.Duration) (err error) {
 		return nil
 	}
 	c.timeFrame(elapsed)
+	c.wake()
 	if c.viewer != nil {
 		if err := c.viewer.Frame(elapsed); err != nil {
 			return err
@@ -143,9 +144,25 @@ func (c *Client) frame(elapsed time.Duration) (err error) {
 	return nil
 }
 
+// overslept is how far the input clock may be behind a tick that the server has told of.
+const overslept = 500 * time.Millisecond
+
+// wake starts the input clock afresh if the machine's own has stood still, as in sleep.
+// Inputs so late would be dropped unread, and no report would ever correct it.
+func (c *Client) wake() {
+	behind := c.Rate.Time(c.heard) - c.Now
+	if lead, ok := c.Lead(); ok && lead < behind-overslept {
+		c.lead = pace.Gauge{}
+		c.lead.Add(c.Now, behind+c.Link.RTT)
+	}
+}
+
 // Seated notes that the rules have been told of the player. From then on its seat is
-// held for it, and it wants no other.
-func (c *Client) Seated() { c.config.Hello.Returning = c.Terms.Player != 0 }
+// held for it, and it wants no other. Commands wait until then, since any that had
+// gone to a seat that was not held could be neither repeated nor counted on.
+func (c *Client) Seated() {
+	c.config.Hello.Returning, c.Outbox.open = c.Terms.Player != 0, true
+}
 
 // Show sets the view, and the time in ticks at which it has the local player.
 func (c *Client) Show(w *schema.World, tick float64, dry bool) {

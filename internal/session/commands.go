@@ -83,6 +83,7 @@ func (q *commandQueue) applied() uint64 {
 // Outbox holds a client's commands from Send until the view shows their effect.
 type Outbox struct {
 	commands []command
+	open     bool   // they may be posted
 	next     uint64 // the serial of the next to be posted
 	shown    uint64 // the tick up to which the view shows commands that are only predicted
 }
@@ -116,7 +117,7 @@ func (c *Client) Pending(yield func(any) bool) {
 // post gives a tick to as many commands as it can take, and sends them.
 func (o *Outbox) post(l *Link, tick uint64) {
 	var used quota
-	for i := range o.commands {
+	for i := 0; o.open && i < len(o.commands); i++ {
 		if c := &o.commands[i]; c.tick == 0 {
 			if !used.admit(c) {
 				return
