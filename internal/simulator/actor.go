@@ -64,6 +64,7 @@ func (r *run) join(spectator bool, c cheat, secret wire.Secret) *actor {
 	if r.healed {
 		a.link = r.goodLink()
 	}
+	a.troubled = dire(a.link)
 	hello := wire.Hello{Instance: uint32(a.name), Spectator: spectator, Resume: secret}
 	config := session.ClientConfig{Hello: hello, SendRate: pick(d, 0, 0, 0, 0, 10, 30)}
 	a.client = session.NewClient(a.fallible(r.plan), a, config, a.newViewer)

@@ -49,6 +49,7 @@ const (
 	commandsChecked
 	eventsChecked
 	convergences
+	tardyConvergences
 	endings
 	replays
 	kinds
@@ -69,7 +70,8 @@ var kindNames = [kinds]string{
 
 	rowsChecked: "decoded rows checked", hashesChecked: "sealed hashes checked", inputsChecked: "inputs checked",
 	commandsChecked: "commands checked", eventsChecked: "events checked", convergences: "clients that converged",
-	endings: "last states checked", replays: "replays verified",
+	tardyConvergences: "of those, late while a throttle reopened",
+	endings:           "last states checked", replays: "replays verified",
 }
 
 func (k Kind) String() string { return kindNames[k] }

@@ -60,16 +60,6 @@ func (f forgery) Receive(now time.Time, into []transport.Packet) (int, error) {
 	return n, err
 }
 
-// peer returns the server's end of the forged connection, or nil.
-func (b *bout) peer() *session.Peer {
-	for p := range b.match.Peers() {
-		if p.Conn == &b.forged.line.server {
-			return p
-		}
-	}
-	return nil
-}
-
 // perform carries out a script of forgeries from one end, and plays on after each.
 // One is a kind, a length, and so many bytes.
 func (b *bout) perform(script []byte, flips *[]byte, end func() *session.Link) {
@@ -116,7 +106,7 @@ func FuzzAHostileServerCannotCrashAClient(f *testing.F) {
 		b := newBout(variant)
 		b.play(time.Duration(wait%8) * 100 * ms)
 		b.perform(script, &b.down, func() *session.Link {
-			if p := b.peer(); p != nil {
+			if p := b.forged.peer(); p != nil {
 				return &p.Link
 			}
 			return nil

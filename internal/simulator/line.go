@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/entrain/entrain/internal/session"
 	"github.com/entrain/entrain/netsim"
 	"github.com/entrain/entrain/transport"
 )
@@ -45,6 +46,16 @@ func (a *actor) Dial(hello []byte) transport.Conn {
 	a.dials++
 	r.dialling = append(r.dialling, a.line)
 	return &a.line.client
+}
+
+// peer returns the server's end of the actor's last connection, or nil.
+func (a *actor) peer() *session.Peer {
+	for p := range a.run.match.Peers() {
+		if p.Conn == &a.line.server {
+			return p
+		}
+	}
+	return nil
 }
 
 // connectLines hands the server the connections whose handshakes get through. One may

@@ -103,11 +103,16 @@ func (a *actor) upset() {
 	}
 }
 
+// dire reports whether a link may carry nothing for many seconds.
+func dire(l netsim.Link) bool {
+	return max(l.Loss, l.LossUp, l.LossDown) >= 0.5 || l.Burst > 0 || l.Rate > 0 && l.Rate <= 3000
+}
+
 func (a *actor) setLink(l netsim.Link) {
 	if err := a.line.client.SetLink(l); err != nil {
 		a.run.failf("%v", err)
 	}
-	a.link = l
+	a.link, a.troubled = l, a.troubled || dire(l)
 	a.logf("is behind %v", l)
 }
 
@@ -125,7 +130,6 @@ func (a *actor) cut() {
 	default:
 		l.LossDown = 1
 	}
-	a.troubled = true
 	a.run.counts[kind]++
 	a.setLink(l)
 }
@@ -163,7 +167,8 @@ func (a *actor) reload() {
 	}
 	a.logf("reloads")
 	a.abandon()
-	a.run.join(false, a.cheat, a.client.Terms.Secret).troubled = a.troubled
+	heir := a.run.join(false, a.cheat, a.client.Terms.Secret)
+	heir.troubled = heir.troubled || a.troubled
 	a.run.counts[reloads]++
 }
 

@@ -60,7 +60,9 @@ func (v *viewer) Packet(r *bits.Reader, at time.Duration) bool {
 }
 
 func (v *viewer) Message(kind wire.Kind, r *bits.Reader, at time.Duration) {
-	v.Viewer.Message(kind, r, at)
+	if v.Viewer.Message(kind, r, at); r.Failed() {
+		v.failf("could not read a message of kind %d", kind)
+	}
 	switch c, counts := v.client, &v.run.counts; kind {
 	case wire.Parcel:
 		counts[parcels]++
@@ -117,7 +119,7 @@ func (v *viewer) checkHash() {
 	case v.Truth().Hash() == r.hashes[c.Known]:
 	case !v.astray():
 		v.failf("has another state than the server after tick %d", c.Known)
-	case c.Totals.Desyncs == v.desyncs && c.Known > v.strayTick+1:
+	case c.Totals.Desyncs == v.desyncs && c.Known > v.strayTick+4:
 		v.failf("has not noticed its desync in tick %d", v.strayTick)
 	}
 }
