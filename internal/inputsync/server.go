@@ -142,7 +142,8 @@ func (s *Server) relay(e rules.Event) {
 func (s *Server) keepState() []byte {
 	var spare []byte
 	for n := len(s.states); n > 0 && (n > int(s.m.Rate.Ticks(evidenceTime)) || n*len(s.states[n-1]) > evidenceBytes); n-- {
-		spare, s.states = s.states[0], slices.Delete(s.states, 0, 1)
+		spare = s.states[0]
+		s.states = slices.Delete(s.states, 0, 1)
 	}
 	s.states = append(s.states, s.m.World.AppendState(spare[:0]))
 	return s.states[len(s.states)-1]
