@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/entrain/entrain/cmd/entrain/internal/project"
@@ -94,11 +95,13 @@ func (w *watcher) poll() change {
 // failed, the fix may be in a package that it never reached, so that is the
 // whole module.
 func (w *watcher) follow(ctx context.Context, builds []project.Build, began time.Time, failed bool) {
-	w.folders, w.files = nil, nil
-	for _, b := range builds {
-		folders, files := w.project.Sources(ctx, b)
-		w.folders, w.files = append(w.folders, folders...), append(w.files, files...)
+	folders, files := make([][]string, len(builds)), make([][]string, len(builds))
+	var wg sync.WaitGroup
+	for i, b := range builds {
+		wg.Go(func() { folders[i], files[i] = w.project.Sources(ctx, b) })
 	}
+	wg.Wait()
+	w.folders, w.files = slices.Concat(folders...), slices.Concat(files...)
 	if failed {
 		w.folders = append(w.folders, packageFolders(w.project.Root())...)
 	}
