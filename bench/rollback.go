@@ -86,17 +86,16 @@ type fighter struct {
 }
 
 // fight plays a bout under Rollback, a recorded frame to a drawn one. Its number
-// decides what is lost, and when frames fall between ticks.
+// decides what is lost. Frames slip past ticks by a millisecond a second, as those of a
+// 59.94 Hz screen do, so that a depth does not hang on where between ticks they fall.
 func fight(t *trial, number int, inputs [2][]controller, links [2]netsim.Link, delay time.Duration) (fighters [2]fighter) {
 	seed := t.seed*64 + uint64(number)
 	m := gametest.NewMatch(t, tallyGame(0), entrain.ServerConfig{Mode: entrain.Rollback, Seed: seed, InputDelay: delay})
-	m.Run(frameTime*time.Duration(2*number+1)/12, nil)
-	m.SetFrameRate(60)
 	peers := [2]*gametest.Peer[tally, controller]{m.Join(links[0], entrain.ClientConfig{}), m.Join(links[1], entrain.ClientConfig{})}
 	m.Run(3*time.Second, nil)
 	first := [2]entrain.ClientStats{peers[0].Stats(), peers[1].Stats()}
 	frame, frames, last := 0, min(len(inputs[0]), len(inputs[1])), first
-	m.Run(time.Duration(frames)*frameTime, func() {
+	began, play := m.Now(), func() {
 		for i, p := range peers {
 			f, stats, in := &fighters[i], p.Stats(), inputs[i][min(frame, frames-1)]
 			if p.SetInput(in); frame > 0 && frame < frames && in != inputs[i][frame-1] {
@@ -108,10 +107,14 @@ func fight(t *trial, number int, inputs [2][]controller, links [2]netsim.Link, d
 			last[i] = stats
 		}
 		frame++
-	})
+	}
+	for frame < frames {
+		m.Run(time.Second+time.Millisecond, play)
+		m.SetFrameRate(60)
+	}
 	for i, p := range peers {
 		inSync(t, p)
-		fighters[i].upload = float64(last[i].BytesOut-first[i].BytesOut) * 60 / float64(frames)
+		fighters[i].upload = float64(last[i].BytesOut-first[i].BytesOut) / m.Now().Sub(began).Seconds()
 	}
 	return fighters
 }
@@ -190,7 +193,7 @@ func stateCopy(t *trial) {
 func lockstepTraffic(t *trial) {
 	traffic := func(units int) float64 {
 		const seconds = 5
-		m := gametest.NewMatch(t, tallyGame(units), entrain.ServerConfig{Mode: entrain.Lockstep, Seed: t.seed, MinPlayers: 1})
+		m := gametest.NewMatch(t, tallyGame(units), entrain.ServerConfig{Mode: entrain.Lockstep, Seed: t.seed})
 		p, in := m.Join(clean, entrain.ClientConfig{}), controller{}
 		play := func() { in.StickX++; p.SetInput(in) }
 		m.Run(4*time.Second, play)

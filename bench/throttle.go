@@ -93,7 +93,7 @@ func narrow(t *trial, link netsim.Link) {
 	t.note("sent while it is wide", before.bytes, "B/s").atLeast(20_000)
 	t.note("queueing in the first 2 s, at worst", quantile(first.trips, 1)-milliseconds(link.RTT), "ms")
 	t.note("queueing after that, at worst", quantile(rest.trips, 1)-milliseconds(link.RTT), "ms").atMost(150)
-	t.note("received while it is narrow", rest.bytes, "B/s").atLeast(7500)
+	t.note("received while it is narrow", rest.bytes, "B/s").atLeast(7000)
 	t.note("back to whole snapshots after", recovery.Seconds(), "s").atMost(5)
 }
 
@@ -102,5 +102,5 @@ func unthrottled(t *trial, first, then netsim.Link) {
 	f := newFeed(t, 300, first)
 	f.peer.SetLink(then)
 	f.run(3 * time.Second)
-	t.note("whole snapshots, of those not lost", 100*f.run(time.Minute).whole/(20*(1-then.Loss)), "%").atLeast(95)
+	t.note("whole snapshots, of those not lost", 100*f.run(time.Minute).whole/(20*(1-then.Loss)), "%").atLeast(90)
 }

@@ -15,6 +15,7 @@
 package input
 
 import (
+	mathbits "math/bits"
 	"slices"
 	"time"
 
@@ -34,12 +35,13 @@ const (
 	patience = 100 * time.Millisecond
 )
 
-// WriteChange writes how to get from one input to a different one: for each field
-// a bit and, if it is set, the difference.
+// WriteChange writes how to get from one input to a different one. Each field has a
+// bit and, if it is set: unless the field was 0, a bit that says it has become 0, as a
+// control that is let go does; and if not, the difference (zigzag, less 1) as a step.
 func WriteChange(w *bits.Writer, from, to []int64) {
 	for i := range to {
-		if d := to[i] - from[i]; w.Flag(d != 0) {
-			w.Wide(bits.Zigzag(d) - 1)
+		if w.Flag(to[i] != from[i]) && (from[i] == 0 || !w.Flag(to[i] == 0)) {
+			writeStep(w, bits.Zigzag(to[i]-from[i])-1)
 		}
 	}
 }
@@ -47,10 +49,45 @@ func WriteChange(w *bits.Writer, from, to []int64) {
 // ReadChange applies what WriteChange wrote to words.
 func ReadChange(r *bits.Reader, words []int64) {
 	for i := range words {
-		if r.Flag() {
-			words[i] += bits.Unzigzag(r.Wide() + 1)
+		switch {
+		case !r.Flag():
+		case words[i] != 0 && r.Flag():
+			words[i] = 0
+		default:
+			words[i] += bits.Unzigzag(readStep(r) + 1)
 		}
 	}
+}
+
+// A step is a number's length in 3 bits, where 7 means that the rest of the length
+// follows (Uint), and then its bits below the top one. A stick moves by a few units
+// about as often as by a few dozen.
+const (
+	stepLengthBits = 3
+	longStep       = 1<<stepLengthBits - 1
+	// maxFieldBits is the most that one field of a change takes.
+	maxFieldBits = 2 + stepLengthBits + 12 + 63
+)
+
+func writeStep(w *bits.Writer, v uint64) {
+	n := uint64(mathbits.Len64(v))
+	if w.Write(min(n, longStep), stepLengthBits); n >= longStep {
+		w.Uint(n - longStep)
+	}
+	if n > 1 {
+		w.Low(v, uint(n-1))
+	}
+}
+
+func readStep(r *bits.Reader) uint64 {
+	n := uint(r.Read(stepLengthBits))
+	if n == longStep {
+		n += uint(r.Count(64 - longStep))
+	}
+	if n <= 1 {
+		return uint64(n)
+	}
+	return 1<<(n-1) | r.Low(n-1)
 }
 
 // WriteGlance writes the glance of a tick's input, given that of the tick before.

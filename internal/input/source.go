@@ -174,4 +174,4 @@ func (s *Source) write(w *bits.Writer, from uint64, idle bool) {
 }
 
 // MaxBits returns the most that a batch of one input takes.
-func (s *Source) MaxBits() int { return 160 + 80*len(s.counts) }
+func (s *Source) MaxBits() int { return 160 + maxFieldBits*len(s.counts) }

@@ -67,6 +67,9 @@ func (g *Gauge) shifted(now time.Duration) bool {
 			return false
 		}
 		if now-s.at >= shiftAfter && len(g.samples)-i >= 4 {
+			if fall := s.value - g.samples[len(g.samples)-1].value; lo > median && fall > (now-s.at)/5 {
+				return false // what an outage held back is draining, and the link will be as it was
+			}
 			g.samples = slices.Delete(g.samples, 0, i)
 			return true
 		}

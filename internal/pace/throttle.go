@@ -9,38 +9,48 @@ const (
 
 	// A throttle judges its link once in each period.
 	period = 100 * time.Millisecond
-	// tolerance is the queueing delay, beyond jitter, that counts as congestion.
-	tolerance = 30 * time.Millisecond
-	// A delay that does not fall for so long, though sending has, is the route's.
-	stubborn = 1500 * time.Millisecond
+	// Above tolerance, a delay beyond the link's floor and jitter is congestion; above
+	// wariness, it may be. A full link takes a snapshot's interval just to carry it.
+	tolerance = 60 * time.Millisecond
+	wariness  = 40 * time.Millisecond
+	// A delay that stays level for so long, though sending has slowed, is the route's.
+	stubborn = 1200 * time.Millisecond
+	// unhurt is a calm so long that the rate grows as fast as it may.
+	unhurt = 100
 )
 
-// A Throttle decides how many bytes a link may be sent. It watches the round
-// trip: when that rises above its floor a queue is building, so the rate drops
-// below what is getting through; while it does not, the rate grows as needed.
-// Random loss does not slow it.
+// A Throttle decides how many bytes a link may be sent. It watches the round trip:
+// when that rises above its floor a queue has built, and what gets through meanwhile
+// is the link's capacity. It sends well below that until the queue has gone, then just
+// below it, and then more, ever faster, if there is more to send. Loss does not slow it.
 type Throttle struct {
 	limit, rate float64
 	tokens      float64
 	filled      time.Duration
-	wanted      bool // the sender has run out in this period
 
-	began      time.Duration // this period
-	acked      int
-	lowest     time.Duration // round trip in this period, or 0
-	last       time.Duration // round trip
-	jitter     time.Duration
-	floor      time.Duration
-	goodput    float64
-	calm       int           // periods of growth since the last congestion
-	congested  time.Duration // since when, or 0
-	firstQueue time.Duration
+	began  time.Duration // this period
+	wanted bool          // the sender has run out in it
+	acked  int
+	lowest time.Duration // round trip in it, or 0
+
+	last          time.Duration // round trip
+	jitter, floor time.Duration
+	calm          int // periods of growth since the last jam
+	jam           jam
+}
+
+// A jam is a spell of congestion. The zero value is none.
+type jam struct {
+	began          time.Duration
+	before         float64       // the rate then
+	bytes, seconds float64       // what has got through, with older periods counting less
+	level, since   time.Duration // the queue has been near level since then
 }
 
 // NewThrottle returns a throttle that never allows more than limit bytes a second.
 func NewThrottle(now time.Duration, limit int) Throttle {
 	rate := min(float64(limit), startBandwidth)
-	return Throttle{limit: float64(limit), rate: rate, tokens: rate / 20, filled: now, began: now, calm: 1 << 10}
+	return Throttle{limit: float64(limit), rate: rate, tokens: rate / 20, filled: now, began: now, calm: unhurt}
 }
 
 // Budget returns how many bytes may be sent now, which is not positive while the
@@ -62,39 +72,58 @@ func (t *Throttle) Acked(now time.Duration, bytes int, rtt time.Duration) {
 	t.acked += bytes
 	if rtt > 0 {
 		if t.last > 0 { // only falls count, since a growing queue is no jitter
-			t.jitter += (min(max(t.last-rtt, 0), 4*tolerance) - t.jitter) / 32
+			t.jitter += (min(max(t.last-rtt, 0), 2*tolerance) - t.jitter) / 32
 		}
 		if t.last = rtt; t.lowest == 0 || rtt < t.lowest {
 			t.lowest = rtt
 		}
 	}
 	if span := now - t.began; span >= period && t.lowest > 0 {
-		t.goodput += (float64(t.acked)/span.Seconds() - t.goodput) / 2
-		t.judge(now)
+		t.judge(now, span)
 		t.began, t.acked, t.lowest, t.wanted = now, 0, 0, false
 	}
 }
 
-func (t *Throttle) judge(now time.Duration) {
+func (t *Throttle) judge(now, span time.Duration) {
 	if t.floor == 0 || t.lowest < t.floor {
 		t.floor = t.lowest
 	}
-	queue := t.lowest - t.floor - 6*t.jitter
-	if queue <= tolerance {
-		t.congested = 0
-		if t.wanted {
-			t.calm++
-			t.rate = min(t.rate*min(1.02+0.005*float64(t.calm), 1.4), t.limit)
-		}
-		return
+	switch queue := t.lowest - t.floor - 4*t.jitter; {
+	case queue > tolerance || t.jam.before > 0:
+		t.drain(now, span, queue)
+	case !t.wanted:
+	case queue > wariness:
+		t.setRate(t.rate * 1.005)
+	default:
+		t.calm = min(t.calm+1, unhurt)
+		t.setRate(t.rate * min(1.01+0.0004*float64(t.calm*t.calm), 1.4))
 	}
-	switch {
-	case t.congested == 0 || queue < t.firstQueue*3/4:
-		t.congested, t.firstQueue = now, queue
-	case now-t.congested > stubborn:
-		t.floor, t.congested, t.calm = t.lowest, 0, 1<<10
-		return
-	}
-	drain := max(0.5, 0.95-queue.Seconds())
-	t.rate, t.calm = max(min(t.rate, t.goodput*drain), MinBandwidth), 0
 }
+
+// drain sets the rate in a jam, and as one ends.
+func (t *Throttle) drain(now, span, queue time.Duration) {
+	j := &t.jam
+	if j.before == 0 {
+		j.before, j.began = t.rate, now
+	}
+	if (queue - j.level).Abs() > j.level/4 {
+		j.level, j.since = queue, now
+	}
+	j.bytes, j.seconds = 0.8*j.bytes+float64(t.acked), 0.8*j.seconds+span.Seconds()
+	capacity := j.bytes / j.seconds
+	switch {
+	case queue <= tolerance && now-j.began < t.floor+period: // too soon for slowing down to be the cause
+		t.setRate(j.before)
+		t.jam = jam{}
+	case queue <= tolerance: // after a mere stall all arrives at once, and shows that there is room
+		t.setRate(min(j.before, 0.9*max(capacity, float64(t.acked)/span.Seconds())))
+		t.calm, t.jam = 0, jam{}
+	case now-j.since > stubborn:
+		t.setRate(j.before)
+		t.floor, t.jam = t.lowest, jam{}
+	default:
+		t.setRate(min(j.before, capacity*max(0.5, 0.95-2*queue.Seconds())))
+	}
+}
+
+func (t *Throttle) setRate(rate float64) { t.rate = min(max(rate, MinBandwidth), t.limit) }

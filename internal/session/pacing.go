@@ -80,7 +80,9 @@ func (c *Client) MakeInputs(offset time.Duration) time.Duration {
 	now, s := c.inputTime.Steer(c.Now, offset), c.Source
 	due := min(c.Rate.Ticks(now), c.heard+s.Horizon)
 	from := s.Newest + 1
-	if s.Newest == 0 || due > s.Newest+c.Rate.Ticks(MaxCatchUp)+1 {
+	// A client that has fallen behind the server skips ahead. One whose clock has jumped
+	// leaves no gap, since the server has yet to run those ticks.
+	if s.Newest == 0 || s.Newest < c.heard && due > s.Newest+c.Rate.Ticks(MaxCatchUp)+1 {
 		from = max(due, 1)
 	}
 	for tick := from; tick <= due; tick++ {

@@ -1,0 +1,115 @@
+package pace
+
+import (
+	"math/rand/v2"
+	"testing"
+	"time"
+)
+
+const ms = time.Millisecond
+
+func TestATickIsDueAtItsTimeAndNotBefore(t *testing.T) {
+	for _, rate := range []Rate{1, 15, 60, 128, 1000} {
+		for _, tick := range []uint64{1, 2, 59, 1<<32 - 1, 1<<32 + 1} {
+			if at := rate.Time(tick); rate.Ticks(at) != tick || rate.Ticks(at-1) != tick-1 || rate.Round(at-1) != tick {
+				t.Errorf("at %d a second, tick %d is due at %v, which is tick %d", rate, tick, at, rate.Ticks(at))
+			}
+		}
+	}
+}
+
+func TestASecondHoldsSendRateSnapshots(t *testing.T) {
+	for sendRate := 1; sendRate <= 60; sendRate++ {
+		c, taken := Cadence{Rate: 60, SendRate: sendRate}, uint64(0)
+		for tick := uint64(1); tick <= 60; tick++ {
+			if snapshot, due := c.Due(tick); due {
+				if taken++; snapshot != taken {
+					t.Fatalf("%+v: snapshot %d is numbered %d", c, taken, snapshot)
+				}
+			}
+		}
+		if taken != uint64(sendRate) {
+			t.Errorf("%+v takes %d snapshots", c, taken)
+		}
+	}
+}
+
+func TestAClockSlewsToANearTargetAndJumpsToAFarOne(t *testing.T) {
+	var c Clock
+	for _, step := range []struct{ now, target, want time.Duration }{
+		{0, 1000 * ms, 1000 * ms},
+		{100 * ms, 1100 * ms, 1105 * ms},
+		{200 * ms, 1006 * ms, 1206 * ms},
+		{300 * ms, 2000 * ms, 2300 * ms},
+		{400 * ms, 1000 * ms, 2300 * ms}, // it waits, and does not go back
+		{1400 * ms, 1000 * ms, 2400 * ms},
+	} {
+		if got := c.Steer(step.now, step.target); got != step.want {
+			t.Fatalf("%+v: the clock shows %v", step, got)
+		}
+	}
+}
+
+// A probe feeds a gauge twenty samples a second, with up to 10 ms of jitter.
+type probe struct {
+	Gauge
+	now    time.Duration
+	random *rand.Rand
+}
+
+func newProbe() *probe { return &probe{random: rand.New(rand.NewPCG(1, 2))} }
+
+func (p *probe) run(d time.Duration, delay func(now time.Duration) time.Duration) {
+	for end := p.now + d; p.now < end; p.now += 50 * ms {
+		p.Add(p.now, delay(p.now)+time.Duration(p.random.Int64N(int64(10*ms))))
+	}
+}
+
+func level(d time.Duration) func(time.Duration) time.Duration {
+	return func(time.Duration) time.Duration { return d }
+}
+
+func (p *probe) want(t *testing.T, median, high, within time.Duration) {
+	t.Helper()
+	if (p.Median(p.now)-median).Abs() > within || (p.High(p.now)-high).Abs() > within {
+		t.Errorf("after %v: median %v and high %v, want %v and %v", p.now, p.Median(p.now), p.High(p.now), median, high)
+	}
+}
+
+func TestAGaugeIgnoresRareSpikes(t *testing.T) {
+	p := newProbe()
+	for range 6 {
+		p.run(50*ms, level(300*ms))
+		p.run(5*time.Second, level(50*ms))
+	}
+	p.want(t, 55*ms, 60*ms, ms)
+}
+
+func TestAGaugeFollowsAClockThatDrifts(t *testing.T) {
+	for _, drift := range []time.Duration{100, -100} {
+		p := newProbe()
+		p.run(time.Minute, func(now time.Duration) time.Duration { return now / drift })
+		p.want(t, p.now/drift+5*ms, p.now/drift+10*ms, 3*ms)
+	}
+}
+
+func TestAGaugeTakesUpANewRouteWithinASecond(t *testing.T) {
+	for _, route := range []time.Duration{20 * ms, 400 * ms} {
+		p := newProbe()
+		p.run(30*time.Second, level(150*ms))
+		p.run(time.Second, level(route))
+		p.want(t, route+5*ms, route+15*ms, 7*ms)
+	}
+}
+
+func TestAGaugeDoesNotTakeAnOutageForANewRoute(t *testing.T) {
+	p := newProbe()
+	p.run(30*time.Second, level(50*ms))
+	end := p.now + 4*time.Second
+	for p.now < end {
+		p.run(50*ms, func(now time.Duration) time.Duration { return 50*ms + (end-now)/2 })
+		if high := p.High(p.now); high > 60*ms+maxSpread {
+			t.Fatalf("%v before the outage has drained, High is %v", end-p.now, high)
+		}
+	}
+}

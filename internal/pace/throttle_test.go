@@ -1,0 +1,119 @@
+package pace
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+)
+
+// A path is a sender of twenty snapshots a second, behind a throttle and a bottleneck
+// whose queue has no end.
+type path struct {
+	demand, capacity int // bytes a second
+	trip, jitter     time.Duration
+	loss             float64
+
+	throttle  Throttle
+	now, free time.Duration // free is when the bottleneck will be
+	acks      []ack
+	random    *rand.Rand
+}
+
+type ack struct {
+	sent, at time.Duration
+	bytes    int
+}
+
+func newPath(seed uint64, demand int) *path {
+	p := &path{demand: demand, capacity: 10 << 20, trip: 100 * ms, throttle: NewThrottle(0, 1<<20), random: rand.New(rand.NewPCG(seed, 0))}
+	p.run(5 * time.Second)
+	return p
+}
+
+// run returns the bytes a second that were sent, and the longest that any were queued.
+func (p *path) run(d time.Duration) (rate int, queued time.Duration) {
+	const interval = 50 * ms
+	sent := 0
+	for end := p.now + d; p.now < end; p.now += interval {
+		slices.SortFunc(p.acks, func(a, b ack) int { return cmp.Compare(a.at, b.at) })
+		for ; len(p.acks) > 0 && p.acks[0].at <= p.now; p.acks = p.acks[1:] {
+			p.throttle.Acked(p.acks[0].at, p.acks[0].bytes, p.acks[0].at-p.acks[0].sent)
+		}
+		left := min(p.demand/20, p.throttle.Budget(p.now, interval*5/4))
+		if left < p.demand/20 {
+			p.throttle.Want()
+		}
+		for ; left > 0; left -= 1000 {
+			sent += min(left, 1000)
+			p.send(min(left, 1000))
+		}
+		queued = max(queued, p.free-p.now)
+	}
+	return int(float64(sent) / d.Seconds()), queued
+}
+
+func (p *path) send(bytes int) {
+	p.throttle.Spend(bytes)
+	p.free = max(p.free, p.now) + time.Duration(bytes)*time.Second/time.Duration(p.capacity)
+	if p.random.Float64() >= p.loss {
+		jitter := time.Duration((p.random.Float64() + p.random.Float64() - 1) * 2 * float64(p.jitter))
+		p.acks = append(p.acks, ack{p.now, p.free + p.trip + jitter, bytes})
+	}
+}
+
+func TestAThrottleFillsANarrowLinkWithAShortQueue(t *testing.T) {
+	for _, demand := range []int{11_000, 25_000, 100_000} {
+		p := newPath(1, demand)
+		p.capacity = 10_000
+		p.run(15 * time.Second)
+		if rate, queued := p.run(time.Minute); rate < 8000 || queued > 150*ms {
+			t.Errorf("wanting %d B/s, it sent %d B/s and queued for %v", demand, rate, queued)
+		}
+		p.capacity = 10 << 20
+		p.run(4 * time.Second)
+		if rate, _ := p.run(time.Second); rate < demand {
+			t.Errorf("wanting %d B/s, it sent %d B/s after the link widened", demand, rate)
+		}
+	}
+}
+
+func TestAThrottleIgnoresLossAndJitter(t *testing.T) {
+	for seed := range uint64(10) {
+		p := newPath(seed, 20_000)
+		p.trip, p.jitter, p.loss = 250*ms, 30*ms, 0.15
+		p.run(10 * time.Second)
+		if rate, _ := p.run(2 * time.Minute); rate < 19_800 {
+			t.Errorf("seed %d: it sent %d B/s", seed, rate)
+		}
+	}
+}
+
+func TestAThrottleRecoversWhenTheRouteGetsLonger(t *testing.T) {
+	for trip := 110 * ms; trip < time.Second; trip += 20 * ms {
+		p := newPath(1, 20_000)
+		p.trip = trip
+		p.run(3 * time.Second)
+		if rate, _ := p.run(10 * time.Second); rate < 19_500 {
+			t.Errorf("at %v it sent %d B/s", trip, rate)
+		}
+	}
+}
+
+func TestAThrottleRecoversFromAStall(t *testing.T) {
+	for stall := 100 * ms; stall <= 2*time.Second; stall += 100 * ms {
+		p := newPath(1, 20_000)
+		p.free = p.now + stall
+		p.run(stall + time.Second)
+		if rate, _ := p.run(time.Second); rate < 19_500 {
+			t.Errorf("a second after a stall of %v it sent %d B/s", stall, rate)
+		}
+	}
+}
+
+func TestAThrottleGrowsToItsLimitAndNoFurther(t *testing.T) {
+	if rate, _ := newPath(1, 4<<20).run(10 * time.Second); rate < 1_000_000 || rate > 1<<20 {
+		t.Errorf("it sent %d B/s", rate)
+	}
+}
