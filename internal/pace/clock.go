@@ -7,10 +7,13 @@ const (
 	maxSlew = 0.05
 	// maxError is how far from its target a clock may be before it jumps instead.
 	maxError = 150 * time.Millisecond
+	// maxStandstill is the longest that it waits for a target that has jumped back.
+	maxStandstill = 600 * time.Millisecond
 )
 
 // A Clock is local time plus an offset that is steered gently toward a target.
-// It never runs backward: after a jump back it stands still until it is reached.
+// After a short jump back it stands still until it is reached. Only after a long one,
+// as when the server has been paused, does it go back too.
 // The zero value jumps to its first target.
 type Clock struct {
 	Offset time.Duration
@@ -27,6 +30,9 @@ func (c *Clock) Steer(now, target time.Duration) time.Duration {
 	} else {
 		limit := time.Duration(float64(now-c.steered) * maxSlew)
 		c.Offset += min(max(miss, -limit), limit)
+	}
+	if c.Time > now+c.Offset+maxStandstill {
+		c.Time = now + c.Offset
 	}
 	c.steered, c.running, c.Time = now, true, max(c.Time, now+c.Offset)
 	return c.Time

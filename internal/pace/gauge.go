@@ -16,6 +16,8 @@ const (
 	// A link has changed once it has been wholly elsewhere for so long.
 	shiftAfter = 750 * time.Millisecond
 	minShift   = 25 * time.Millisecond
+	// A fall of more than leap is no luck with the link: one of the clocks has jumped.
+	leap = 500 * time.Millisecond
 )
 
 // A Gauge measures a one-way delay whose ends are on different clocks. It allows
@@ -66,7 +68,7 @@ func (g *Gauge) shifted(now time.Duration) bool {
 		if max(lo-median-maxSpread/2, median-hi) < max(minShift, (hi-lo)/2) {
 			return false
 		}
-		if now-s.at >= shiftAfter && len(g.samples)-i >= 4 {
+		if (now-s.at >= shiftAfter || median-hi > leap) && len(g.samples)-i >= 4 {
 			if fall := s.value - g.samples[len(g.samples)-1].value; lo > median && fall > (now-s.at)/5 {
 				return false // what an outage held back is draining, and the link will be as it was
 			}

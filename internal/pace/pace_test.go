@@ -41,8 +41,9 @@ func TestAClockSlewsToANearTargetAndJumpsToAFarOne(t *testing.T) {
 		{100 * ms, 1100 * ms, 1105 * ms},
 		{200 * ms, 1006 * ms, 1206 * ms},
 		{300 * ms, 2000 * ms, 2300 * ms},
-		{400 * ms, 1000 * ms, 2300 * ms}, // it waits, and does not go back
-		{1400 * ms, 1000 * ms, 2400 * ms},
+		{400 * ms, 1500 * ms, 2300 * ms}, // it waits, and does not go back
+		{900 * ms, 1500 * ms, 2400 * ms},
+		{1000 * ms, 0, 1000 * ms}, // unless that would take long
 	} {
 		if got := c.Steer(step.now, step.target); got != step.want {
 			t.Fatalf("%+v: the clock shows %v", step, got)
@@ -112,4 +113,11 @@ func TestAGaugeDoesNotTakeAnOutageForANewRoute(t *testing.T) {
 			t.Fatalf("%v before the outage has drained, High is %v", end-p.now, high)
 		}
 	}
+}
+
+func TestAGaugeBelievesAGreatFallAtOnce(t *testing.T) {
+	p := newProbe()
+	p.run(30*time.Second, level(time.Hour))
+	p.run(200*ms, level(50*ms))
+	p.want(t, 55*ms, 75*ms, 7*ms)
 }

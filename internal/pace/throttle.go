@@ -9,12 +9,12 @@ const (
 
 	// A throttle judges its link once in each period.
 	period = 100 * time.Millisecond
-	// Above tolerance, a delay beyond the link's floor and jitter is congestion; above
-	// wariness, it may be. A full link takes a snapshot's interval just to carry it.
+	// Above tolerance, a delay beyond the link's floor and jitter is congestion; below
+	// wariness, it is not. A full link takes a snapshot's interval just to carry it.
 	tolerance = 60 * time.Millisecond
 	wariness  = 40 * time.Millisecond
-	// A delay that stays level for so long, though sending has slowed, is the route's.
-	stubborn = 1200 * time.Millisecond
+	// A delay that does not fall for so long, though sending has slowed, is the route's.
+	stubborn = 800 * time.Millisecond
 	// unhurt is a calm so long that the rate grows as fast as it may.
 	unhurt = 100
 )
@@ -33,7 +33,7 @@ type Throttle struct {
 	acked  int
 	lowest time.Duration // round trip in it, or 0
 
-	last          time.Duration // round trip
+	last, rise    time.Duration // round trip, and how much longer it was than the one before
 	jitter, floor time.Duration
 	calm          int // periods of growth since the last jam
 	jam           jam
@@ -44,7 +44,7 @@ type jam struct {
 	began          time.Duration
 	before         float64       // the rate then
 	bytes, seconds float64       // what has got through, with older periods counting less
-	level, since   time.Duration // the queue has been near level since then
+	trip, since    time.Duration // the round trip has not fallen much below trip since then
 }
 
 // NewThrottle returns a throttle that never allows more than limit bytes a second.
@@ -71,8 +71,9 @@ func (t *Throttle) Want() { t.wanted = true }
 func (t *Throttle) Acked(now time.Duration, bytes int, rtt time.Duration) {
 	t.acked += bytes
 	if rtt > 0 {
-		if t.last > 0 { // only falls count, since a growing queue is no jitter
-			t.jitter += (min(max(t.last-rtt, 0), 2*tolerance) - t.jitter) / 32
+		if t.last > 0 { // only peaks count, since a queue that grows or drains is no jitter
+			t.jitter += (max(min(t.rise, t.last-rtt, 4*tolerance), 0) - t.jitter) / 48
+			t.rise = rtt - t.last
 		}
 		if t.last = rtt; t.lowest == 0 || rtt < t.lowest {
 			t.lowest = rtt
@@ -88,42 +89,48 @@ func (t *Throttle) judge(now, span time.Duration) {
 	if t.floor == 0 || t.lowest < t.floor {
 		t.floor = t.lowest
 	}
-	switch queue := t.lowest - t.floor - 4*t.jitter; {
-	case queue > tolerance || t.jam.before > 0:
+	queue := t.lowest - t.floor - 9*t.jitter
+	if queue > tolerance && t.jam.before == 0 {
+		t.jam.began, t.jam.before = now, t.rate
+	}
+	switch {
+	case t.jam.before > 0:
 		t.drain(now, span, queue)
-	case !t.wanted:
-	case queue > wariness:
-		t.setRate(t.rate * 1.005)
+	case !t.wanted: // a route that has become a little longer is learnt slowly
+		t.floor += (t.lowest - t.floor) / 256
+	case queue > wariness/2: // the link is nearly full, and any excess will queue for a round trip
+		t.calm = t.calm * 3 / 4
+		t.setRate(t.rate * 1.01)
 	default:
 		t.calm = min(t.calm+1, unhurt)
-		t.setRate(t.rate * min(1.01+0.0004*float64(t.calm*t.calm), 1.4))
+		t.setRate(t.rate * min(1.01+0.0005*float64(t.calm*t.calm), 1.4))
 	}
 }
 
-// drain sets the rate in a jam, and as one ends.
+// drain sets the rate in a jam, and ends it. Slowing down is undone unless it is what
+// shortened the round trip.
 func (t *Throttle) drain(now, span, queue time.Duration) {
-	j := &t.jam
-	if j.before == 0 {
-		j.before, j.began = t.rate, now
-	}
-	if (queue - j.level).Abs() > j.level/4 {
-		j.level, j.since = queue, now
+	j, excess := &t.jam, t.lowest-t.floor
+	sentBefore := now-span-t.lowest < j.began
+	if sentBefore || t.lowest < j.trip-wariness {
+		j.trip, j.since = t.lowest, now
 	}
 	j.bytes, j.seconds = 0.8*j.bytes+float64(t.acked), 0.8*j.seconds+span.Seconds()
 	capacity := j.bytes / j.seconds
 	switch {
-	case queue <= tolerance && now-j.began < t.floor+period: // too soon for slowing down to be the cause
+	case sentBefore && queue < wariness: // it has passed by itself
 		t.setRate(j.before)
-		t.jam = jam{}
-	case queue <= tolerance: // after a mere stall all arrives at once, and shows that there is room
+	case excess > tolerance && now-j.since < stubborn:
+		t.setRate(min(j.before, capacity*max(0.5, 0.9-2*excess.Seconds())))
+		return
+	case excess > tolerance:
+		t.setRate(j.before)
+		t.floor = min(j.trip, t.lowest)
+	default: // after a mere stall all arrives at once, and shows that there is room
 		t.setRate(min(j.before, 0.9*max(capacity, float64(t.acked)/span.Seconds())))
-		t.calm, t.jam = 0, jam{}
-	case now-j.since > stubborn:
-		t.setRate(j.before)
-		t.floor, t.jam = t.lowest, jam{}
-	default:
-		t.setRate(min(j.before, capacity*max(0.5, 0.95-2*queue.Seconds())))
+		t.calm = 0
 	}
+	t.jam = jam{}
 }
 
 func (t *Throttle) setRate(rate float64) { t.rate = min(max(rate, MinBandwidth), t.limit) }

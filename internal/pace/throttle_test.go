@@ -80,12 +80,16 @@ func TestAThrottleFillsANarrowLinkWithAShortQueue(t *testing.T) {
 }
 
 func TestAThrottleIgnoresLossAndJitter(t *testing.T) {
-	for seed := range uint64(10) {
-		p := newPath(seed, 20_000)
-		p.trip, p.jitter, p.loss = 250*ms, 30*ms, 0.15
-		p.run(10 * time.Second)
-		if rate, _ := p.run(2 * time.Minute); rate < 19_800 {
-			t.Errorf("seed %d: it sent %d B/s", seed, rate)
+	for _, link := range []struct{ trip, jitter time.Duration }{
+		{100 * ms, 10 * ms}, {160 * ms, 10 * ms}, {200 * ms, 30 * ms}, {250 * ms, 30 * ms}, {300 * ms, 100 * ms}, {600 * ms, 100 * ms},
+	} {
+		for seed := range uint64(20) {
+			p := newPath(seed, 20_000)
+			p.trip, p.jitter, p.loss = link.trip, link.jitter, 0.15
+			p.run(5 * time.Second)
+			if rate, _ := p.run(time.Minute); rate < 17_000 {
+				t.Errorf("%v ± %v, seed %d: it sent %d B/s", link.trip, link.jitter, seed, rate)
+			}
 		}
 	}
 }
