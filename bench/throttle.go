@@ -1,6 +1,7 @@
 package main
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -19,6 +20,7 @@ func throttleWorkloads() []workload {
 		{"link/rough", func(t *trial) { unthrottled(t, rough, rough) }},
 		{"link/awful", func(t *trial) { unthrottled(t, awful, awful) }},
 		{"link/longer", func(t *trial) { unthrottled(t, clean, netsim.Link{RTT: 3 * clean.RTT}) }},
+		{"link/wild", wild},
 	}
 }
 
@@ -103,4 +105,17 @@ func unthrottled(t *trial, first, then netsim.Link) {
 	f.peer.SetLink(then)
 	f.run(3 * time.Second)
 	t.note("whole snapshots, of those not lost", 100*f.run(time.Minute).whole/(20*(1-then.Loss)), "%").atLeast(90)
+}
+
+// wild checks that jitter which reorders whole snapshots does not starve a large world.
+// Its baselines are older, so it needs more bytes than on the clean link.
+func wild(t *trial) {
+	f := newFeed(t, 2500, clean)
+	before, least := f.run(2*time.Second).bytes, math.Inf(1)
+	f.peer.SetLink(netsim.Link{RTT: 300 * time.Millisecond, Jitter: 100 * time.Millisecond, Loss: 0.02})
+	f.run(6 * time.Second)
+	for range 8 {
+		least = min(least, f.run(2*time.Second).bytes)
+	}
+	t.note("bytes at worst, of those on a clean link", 100*least/before, "%").atLeast(100)
 }

@@ -1,6 +1,9 @@
 package pace
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 const (
 	// MinBandwidth is the least that a throttle allows, in bytes a second.
@@ -11,7 +14,7 @@ const (
 	period = 100 * time.Millisecond
 	// Above tolerance, a delay beyond the link's floor and jitter is congestion; below
 	// wariness, it is not. A full link takes a snapshot's interval just to carry it.
-	tolerance = 60 * time.Millisecond
+	tolerance = 55 * time.Millisecond
 	wariness  = 40 * time.Millisecond
 	// A delay that does not fall for so long, though sending has slowed, is the route's.
 	stubborn = 800 * time.Millisecond
@@ -33,7 +36,7 @@ type Throttle struct {
 	acked  int
 	lowest time.Duration // round trip in it, or 0
 
-	last, rise    time.Duration // round trip, and how much longer it was than the one before
+	last, rise    time.Duration // the period before had last as its lowest, up by rise
 	jitter, floor time.Duration
 	calm          int // periods of growth since the last jam
 	jam           jam
@@ -41,7 +44,7 @@ type Throttle struct {
 
 // A jam is a spell of congestion. The zero value is none.
 type jam struct {
-	began          time.Duration
+	began, jitter  time.Duration // when it began, and the jitter until then
 	before         float64       // the rate then
 	bytes, seconds float64       // what has got through, with older periods counting less
 	trip, since    time.Duration // the round trip has not fallen much below trip since then
@@ -70,14 +73,8 @@ func (t *Throttle) Want() { t.wanted = true }
 // Acked records that bytes arrived, and a round trip, or 0 if none was measured.
 func (t *Throttle) Acked(now time.Duration, bytes int, rtt time.Duration) {
 	t.acked += bytes
-	if rtt > 0 {
-		if t.last > 0 { // only peaks count, since a queue that grows or drains is no jitter
-			t.jitter += (max(min(t.rise, t.last-rtt, 4*tolerance), 0) - t.jitter) / 48
-			t.rise = rtt - t.last
-		}
-		if t.last = rtt; t.lowest == 0 || rtt < t.lowest {
-			t.lowest = rtt
-		}
+	if rtt > 0 && (t.lowest == 0 || rtt < t.lowest) {
+		t.lowest = rtt
 	}
 	if span := now - t.began; span >= period && t.lowest > 0 {
 		t.judge(now, span)
@@ -89,9 +86,10 @@ func (t *Throttle) judge(now, span time.Duration) {
 	if t.floor == 0 || t.lowest < t.floor {
 		t.floor = t.lowest
 	}
-	queue := t.lowest - t.floor - 9*t.jitter
+	t.watchJitter()
+	queue := t.lowest - t.floor - 2*t.jitter
 	if queue > tolerance && t.jam.before == 0 {
-		t.jam.began, t.jam.before = now, t.rate
+		t.jam = jam{began: now, jitter: t.jitter, before: t.rate}
 	}
 	switch {
 	case t.jam.before > 0:
@@ -107,6 +105,17 @@ func (t *Throttle) judge(now, span time.Duration) {
 	}
 }
 
+// watchJitter follows how far the highest recent peaks stand above the periods on both
+// sides. A queue that grows or drains makes none.
+func (t *Throttle) watchJitter() {
+	if peak := min(t.rise, t.last-t.lowest, 3*tolerance); peak > t.jitter {
+		t.jitter += (peak - t.jitter) / 3
+	} else {
+		t.jitter -= t.jitter / 128
+	}
+	t.rise, t.last = t.lowest-cmp.Or(t.last, t.lowest), t.lowest
+}
+
 // drain sets the rate in a jam, and ends it. Slowing down is undone unless it is what
 // shortened the round trip.
 func (t *Throttle) drain(now, span, queue time.Duration) {
@@ -118,7 +127,7 @@ func (t *Throttle) drain(now, span, queue time.Duration) {
 	j.bytes, j.seconds = 0.8*j.bytes+float64(t.acked), 0.8*j.seconds+span.Seconds()
 	capacity := j.bytes / j.seconds
 	switch {
-	case sentBefore && queue < wariness: // it has passed by itself
+	case sentBefore && queue <= tolerance: // it has passed by itself
 		t.setRate(j.before)
 	case excess > tolerance && now-j.since < stubborn:
 		t.setRate(min(j.before, capacity*max(0.5, 0.9-2*excess.Seconds())))
@@ -128,7 +137,7 @@ func (t *Throttle) drain(now, span, queue time.Duration) {
 		t.floor = min(j.trip, t.lowest)
 	default: // after a mere stall all arrives at once, and shows that there is room
 		t.setRate(min(j.before, 0.9*max(capacity, float64(t.acked)/span.Seconds())))
-		t.calm = 0
+		t.calm, t.jitter = 0, (t.jitter+2*j.jitter)/3 // the jam's own peak is mostly no jitter
 	}
 	t.jam = jam{}
 }
