@@ -49,6 +49,7 @@ func command(args []string, stdout, stderr io.Writer) (status int) {
 	flags.Uint64Var(&o.seed, "seed", 1, "decides what links lose, and where a recorded one starts")
 	flags.BoolVar(&o.short, "short", false, "measure CPU for less time")
 	asJSON := flags.Bool("json", false, "print a line of JSON for each workload")
+	page := flags.String("page", "", "rewrite the tables and charts of this Markdown `file` from the workloads that ran")
 	flags.Usage = func() {
 		fmt.Fprintf(stderr, "Usage: go run ./bench [flags] [NAME...]\n\nNames:\n%s\nFlags:\n", catalogue())
 		flags.PrintDefaults()
@@ -74,10 +75,17 @@ func command(args []string, stdout, stderr io.Writer) (status int) {
 		return 2
 	}
 	defer stop()
+	results := map[string]result{}
 	for _, w := range chosen {
 		r := w.measure(o)
 		if show(stdout, r); !r.passed() {
 			status = 1
+		}
+		if results[w.name] = r; *page != "" { // after each, so that an interrupted run keeps what it has
+			if err := updatePage(*page, results); err != nil {
+				fmt.Fprintln(stderr, "bench:", err)
+				return 2
+			}
 		}
 	}
 	return status

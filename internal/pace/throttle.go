@@ -31,22 +31,24 @@ type Throttle struct {
 	tokens      float64
 	filled      time.Duration
 
-	began  time.Duration // this period
-	wanted bool          // the sender has run out in it
-	acked  int
-	lowest time.Duration // round trip in it, or 0
+	began        time.Duration // this period
+	wanted       bool          // the sender has run out in it
+	spent, acked int
+	lowest       time.Duration // round trip in it, or 0
 
 	last, rise    time.Duration // the period before had last as its lowest, up by rise
 	jitter, floor time.Duration
-	calm          int // periods of growth since the last jam
+	usage         float64 // recent bytes sent a second
+	calm          int     // periods of growth since the last jam
 	jam           jam
 }
 
 // A jam is a spell of congestion. The zero value is none.
 type jam struct {
 	began, jitter  time.Duration // when it began, and the jitter until then
-	before         float64       // the rate then
+	before         float64       // the rate then, unless little of it was used
 	bytes, seconds float64       // what has got through, with older periods counting less
+	peak           time.Duration // the longest round trip
 	trip, since    time.Duration // the round trip has not fallen much below trip since then
 }
 
@@ -65,7 +67,7 @@ func (t *Throttle) Budget(now, burst time.Duration) int {
 }
 
 // Spend records bytes that were sent.
-func (t *Throttle) Spend(bytes int) { t.tokens -= float64(bytes) }
+func (t *Throttle) Spend(bytes int) { t.tokens, t.spent = t.tokens-float64(bytes), t.spent+bytes }
 
 // Want records that there was more to send than the budget allowed.
 func (t *Throttle) Want() { t.wanted = true }
@@ -77,8 +79,9 @@ func (t *Throttle) Acked(now time.Duration, bytes int, rtt time.Duration) {
 		t.lowest = rtt
 	}
 	if span := now - t.began; span >= period && t.lowest > 0 {
+		t.usage += (float64(t.spent)/span.Seconds() - t.usage) / 4
 		t.judge(now, span)
-		t.began, t.acked, t.lowest, t.wanted = now, 0, 0, false
+		t.began, t.spent, t.acked, t.lowest, t.wanted = now, 0, 0, 0, false
 	}
 }
 
@@ -89,7 +92,7 @@ func (t *Throttle) judge(now, span time.Duration) {
 	t.watchJitter()
 	queue := t.lowest - t.floor - 2*t.jitter
 	if queue > tolerance && t.jam.before == 0 {
-		t.jam = jam{began: now, jitter: t.jitter, before: t.rate}
+		t.jam = jam{began: now, jitter: t.jitter, before: min(t.rate, max(2*t.usage, MinBandwidth))}
 	}
 	switch {
 	case t.jam.before > 0:
@@ -101,7 +104,7 @@ func (t *Throttle) judge(now, span time.Duration) {
 		t.setRate(t.rate * 1.01)
 	default:
 		t.calm = min(t.calm+1, unhurt)
-		t.setRate(t.rate * min(1.01+0.0005*float64(t.calm*t.calm), 1.4))
+		t.setRate(t.rate * min(1.01+0.0007*float64(t.calm*t.calm), 1.4))
 	}
 }
 
@@ -124,6 +127,7 @@ func (t *Throttle) drain(now, span, queue time.Duration) {
 	if sentBefore || t.lowest < j.trip-wariness {
 		j.trip, j.since = t.lowest, now
 	}
+	j.peak = max(j.peak, t.lowest)
 	j.bytes, j.seconds = 0.8*j.bytes+float64(t.acked), 0.8*j.seconds+span.Seconds()
 	capacity := j.bytes / j.seconds
 	switch {
@@ -132,9 +136,9 @@ func (t *Throttle) drain(now, span, queue time.Duration) {
 	case excess > tolerance && now-j.since < stubborn:
 		t.setRate(min(j.before, capacity*max(0.5, 0.9-2*excess.Seconds())))
 		return
-	case excess > tolerance:
+	case excess > tolerance && excess > (j.peak-t.floor)/3:
 		t.setRate(j.before)
-		t.floor = min(j.trip, t.lowest)
+		t.floor, t.calm = min(j.trip, t.lowest), min(t.calm, unhurt/8)
 	default: // after a mere stall all arrives at once, and shows that there is room
 		t.setRate(min(j.before, 0.9*max(capacity, float64(t.acked)/span.Seconds())))
 		t.calm, t.jitter = 0, (t.jitter+2*j.jitter)/3 // the jam's own peak is mostly no jitter
