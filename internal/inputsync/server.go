@@ -124,9 +124,9 @@ func (s *Server) Ticked(events []rules.Event) {
 	}
 }
 
-// shortHash returns the part of a hash that a tick's seal carries. Each tick has another
+// shortHash returns the part of a hash that a tick's seal carries. Every eight ticks it is another
 // part, so that a world at rest cannot go on differing unnoticed.
-func shortHash(hash, tick uint64) uint16 { return uint16(hash >> (tick % 4 * hashBits)) }
+func shortHash(hash, tick uint64) uint16 { return uint16(hash >> (tick / 8 % 4 * hashBits)) }
 
 // relay sends an event of Init, which no client runs, to those who have the first state.
 func (s *Server) relay(e rules.Event) {

@@ -119,7 +119,7 @@ func (v *viewer) checkHash() {
 	case v.Truth().Hash() == r.hashes[c.Known]:
 	case !v.astray():
 		v.failf("has another state than the server after tick %d", c.Known)
-	case c.Totals.Desyncs == v.desyncs && c.Known > v.strayTick+4:
+	case c.Totals.Desyncs == v.desyncs && c.Known > v.strayTick+8:
 		v.failf("has not noticed its desync in tick %d", v.strayTick)
 	}
 }
