@@ -111,5 +111,6 @@ func (c *Client[W, I]) Progress() float64 { return c.session().Progress }
 func (c *Client[W, I]) Stats() ClientStats { return publicClientStats(c.session().Stats()) }
 
 // Close leaves the match and gives up the seat. To keep the seat over a page
-// reload, store Resume and do not call Close.
+// reload, store Resume and do not call Close. While Reconnecting, the server cannot
+// be told, and holds the seat for its Grace.
 func (c *Client[W, I]) Close() error { return c.session().Close() }

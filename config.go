@@ -56,8 +56,8 @@ type ServerConfig struct {
 
 	// Admit decides who may join, and as whom. It runs on a goroutine of its own
 	// for each joiner, so it may block, for up to 10 s. The text of its error is
-	// shown to the joiner. A joiner whose Account matches that of a held seat
-	// gets that seat. If Admit is nil everyone gets in, with Join.Data as the
+	// shown to the joiner. A joiner whose Account is that of a dropped player gets
+	// that player's seat. If Admit is nil everyone gets in, with Join.Data as the
 	// identity's Data. It is not called for a client that resumes.
 	Admit func(Join) (sim.Identity, error)
 

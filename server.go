@@ -100,8 +100,8 @@ func (s *Server[W, I]) Save(to io.Writer) error { return s.driver().Save(to) }
 // Kick removes a player or bot, if it is there, and tells it the reason.
 func (s *Server[W, I]) Kick(p sim.Player, reason string) { s.driver().Kick(core.Player(p), reason) }
 
-// Stats describes the match as it was after the last tick. It does not wait for
-// a step that is running.
+// Stats describes the match. It never waits: while the match is held still or is
+// in a step, it describes it as it was up to a quarter of a second before.
 func (s *Server[W, I]) Stats() ServerStats { return publicServerStats(s.driver().Stats()) }
 
 // Close ends the match at once, tells clients as far as their links allow, and

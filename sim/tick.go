@@ -125,7 +125,7 @@ func (t *Tick[W, I]) RandFor(p Player) *Rand { return (*Rand)(t.step().Engine.Ra
 // Partial reports whether a state-sync client is running this step to predict
 // from the part of the world that it knows. Such a step sees no joins or leaves,
 // only its own commands, and only its own input, beside the last inputs of those
-// who own rows tagged predict. Hidden fields are zero and unseen rows absent.
+// whose rows it predicts. Hidden fields are zero and unseen rows absent.
 // What it does to rows that it does not predict is never shown.
 func (t *Tick[W, I]) Partial() bool { return t.step().Partial }
 

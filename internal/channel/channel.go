@@ -51,18 +51,20 @@ type Channel struct {
 	Acks   []Ack
 	Sample time.Duration
 
+	last    uint64 // the last sequence number used; they count from 1
+	oldest  uint64 // the last whose fate is settled
+	watched uint64 // the last that has been acknowledged or given up for lost
+	acked   uint64 // the newest acknowledged
+	newest  uint64 // the newest accepted
+	arrived time.Duration
+	opened  uint64
+	highest uint64 // ever opened
+	told    uint64 // the other end knows the fate of all up to here
+	owed    bool
+
+	// These come last, so that the rest shares a few lines of cache.
+	received [Window / 64]uint64 // a bit for each sequence number, back from newest
 	sent     [Window]record
-	last     uint64 // the last sequence number used; they count from 1
-	oldest   uint64 // the last whose fate is settled
-	watched  uint64 // the last that has been acknowledged or given up for lost
-	acked    uint64 // the newest acknowledged
-	received [Window]uint64
-	newest   uint64 // the newest accepted
-	arrived  time.Duration
-	opened   uint64
-	highest  uint64 // ever opened
-	told     uint64 // the other end knows the fate of all up to here
-	owed     bool
 }
 
 // An Ack is a packet that arrived.
@@ -118,13 +120,13 @@ func (c *Channel) writeAck(w *bits.Writer, now time.Duration) {
 	w.Uint(n)
 	all := true
 	for seq := c.newest - n; seq < c.newest; seq++ {
-		all = all && c.received[seq%Window] == seq
+		all = all && c.has(seq)
 	}
 	if n == 0 || w.Flag(all) {
 		return
 	}
 	for seq := c.newest - n; seq < c.newest; seq++ {
-		w.Flag(c.received[seq%Window] == seq)
+		w.Flag(c.has(seq))
 	}
 }
 
@@ -136,7 +138,7 @@ func (c *Channel) Open(r *bits.Reader, at time.Duration) bool {
 		r.Fail()
 	}
 	c.opened = bits.Unwrap(r.Read(seqBits), seqBits, c.newest)
-	if r.Failed() || c.opened+Window <= c.newest || c.received[c.opened%Window] == c.opened {
+	if r.Failed() || c.opened+Window <= c.newest || c.has(c.opened) {
 		return false
 	}
 	if r.Flag() {
@@ -154,10 +156,18 @@ func (c *Channel) Ahead() bool { return c.opened > c.newest }
 
 // Accept has the packet just opened acknowledged.
 func (c *Channel) Accept(at time.Duration) {
-	c.received[c.opened%Window], c.owed = c.opened, true
-	if c.Ahead() {
+	if c.owed = true; c.Ahead() {
+		for seq := max(c.newest+1, c.opened-min(c.opened, Window)); seq < c.opened; seq++ {
+			c.received[seq%Window/64] &^= 1 << (seq % 64)
+		}
 		c.newest, c.arrived = c.opened, at
 	}
+	c.received[c.opened%Window/64] |= 1 << (c.opened % 64)
+}
+
+// has reports whether a packet that is within the window has been accepted.
+func (c *Channel) has(seq uint64) bool {
+	return seq <= c.newest && c.received[seq%Window/64]>>(seq%64)&1 != 0
 }
 
 // countArrival updates LossIn for the packet just opened.

@@ -10,13 +10,20 @@ import (
 type coverage [history.Window + 2]struct {
 	snapshot uint64
 	ranges   []Range // in order, and not touching
+	whole    bool    // as most are; ranges is then not used
 }
 
+var everything = []Range{{Hi: endKey}}
+
 func (c *coverage) of(snapshot uint64) []Range {
-	if s := &c[snapshot%uint64(len(c))]; s.snapshot == snapshot {
+	switch s := &c[snapshot%uint64(len(c))]; {
+	case s.snapshot != snapshot:
+		return nil
+	case s.whole:
+		return everything
+	default:
 		return s.ranges
 	}
-	return nil
 }
 
 func (c *coverage) add(snapshot uint64, r Range) {
@@ -25,7 +32,10 @@ func (c *coverage) add(snapshot uint64, r Range) {
 		return
 	}
 	if s.snapshot < snapshot {
-		s.snapshot, s.ranges = snapshot, s.ranges[:0]
+		s.snapshot, s.ranges, s.whole = snapshot, s.ranges[:0], false
+	}
+	if s.whole = s.whole || r == everything[0]; s.whole {
+		return
 	}
 	i := 0
 	for i < len(s.ranges) && s.ranges[i].Hi.less(r.Lo) {
@@ -42,7 +52,7 @@ func (c *coverage) add(snapshot uint64, r Range) {
 
 func (c *coverage) set(src *coverage) {
 	for i := range c {
-		c[i].snapshot, c[i].ranges = src[i].snapshot, append(c[i].ranges[:0], src[i].ranges...)
+		c[i].snapshot, c[i].whole, c[i].ranges = src[i].snapshot, src[i].whole, append(c[i].ranges[:0], src[i].ranges...)
 	}
 }
 

@@ -28,9 +28,8 @@ type Sender struct {
 	lanes  [][]entry
 
 	snapshot uint64
-	shift    uint64 // snapshots since the one before
-	floor    uint64 // the oldest that may be a baseline; it never goes back
-	acked    coverage
+	shift    uint64    // snapshots since the one before
+	floor    uint64    // the oldest that may be a baseline; it never goes back
 	hoped    *coverage // on a reliable link: acked, and what is on its way
 	hopeful  bool
 	deferred uint64 // the last snapshot that left a row waiting
@@ -46,6 +45,8 @@ type Sender struct {
 		since       uint64
 		total, left int
 	}
+
+	acked coverage
 }
 
 // An entry is a row that the client is to see, or may still believe in.

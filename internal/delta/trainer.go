@@ -12,6 +12,7 @@ const (
 	// it has seen the first earlyRows.
 	rowsPerSnapshot = 32
 	earlyRows       = 20000
+	spanCost        = 64 // in rows: a look costs cache misses however little there is to see
 	// The model is reviewed after firstReview snapshots, and then at doubling
 	// intervals up to longestWait.
 	firstReview = 6
@@ -97,7 +98,7 @@ func (t *Trainer) Sample(s *Sender) {
 			}
 		}
 		t.sampleSpan(t.lanes[lane], s.snapshot, entries, baselines)
-		t.credit -= len(entries) / 16
+		t.credit -= len(entries)/16 + spanCost
 	})
 	for _, st := range t.lanes {
 		if st != nil {

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/entrain/entrain/internal/session"
 	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/transport"
 )
@@ -24,6 +25,7 @@ func (s *Server) Serve(ctx context.Context, listeners []transport.Listener) erro
 	for _, l := range listeners {
 		wg.Go(func() { s.accept(ctx, l, cancel) })
 	}
+	s.Inspect(func(m *session.Match) { m.Align = true })
 	timer := time.NewTimer(0)
 	defer timer.Stop()
 	for {

@@ -188,6 +188,10 @@ func (s *Server) OnTick(f session.Observer) { s.desk.OnTick(f) }
 
 // Stats describes the match.
 func (s *Server) Stats() session.Stats {
+	if s.mu.TryLock() { // or else a step is running, perhaps the caller's own
+		s.match.Publish()
+		s.mu.Unlock()
+	}
 	stats := s.desk.Stats()
 	stats.Busy = time.Duration(s.busy.Load())
 	return stats

@@ -315,7 +315,7 @@ func TestServeSleepsBetweenTicksAndStopsWithItsContext(t *testing.T) {
 			for range 1000 {
 				_ = c.Update(<-frames.C)
 			}
-			within(t, "ticks", s.Stats().Ticks, 599, 600)
+			within(t, "ticks", s.Stats().Ticks, 598, 600)
 			equal(t, "late ticks", s.Stats().LateTicks, 0)
 			within(t, "distance", first(c.View().Walkers.All()).X, 580, 600)
 			cancel()

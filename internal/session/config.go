@@ -19,6 +19,10 @@ type Config struct {
 	Record                 io.Writer
 	Restore                io.Reader
 
+	// Align delays the first tick by up to one, so that all the matches of a process
+	// with the same tick rate share their wake-ups and socket reads.
+	Align bool
+
 	// Admit, if set, must not block. It sees to it that done is called, from any
 	// goroutine, now or later.
 	Admit func(h wire.Hello, done func(core.Identity, error))

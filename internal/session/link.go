@@ -35,7 +35,6 @@ const (
 
 // A Link is a connection with its channel.
 type Link struct {
-	channel.Channel
 	Conn transport.Conn
 	// W is the packet that is being written.
 	W bits.Writer
@@ -43,6 +42,8 @@ type Link struct {
 	size   int // of a packet, in bytes
 	sentAt time.Duration
 	out    [1][]byte
+
+	channel.Channel // last, since it ends with a long log
 }
 
 func (l *Link) open(c transport.Conn) {

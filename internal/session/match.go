@@ -118,7 +118,7 @@ func NewMatch(plan *schema.Plan, c Config, newEngine func(*Match) Engine) (*Matc
 	if c.Record != nil {
 		m.recorder = record.NewRecorder(c.Record, record.Header{Timing: c.Timing, Seed: m.Seed, Setup: m.Setup}, m.World, &m.Turn)
 	}
-	m.publish()
+	m.Publish()
 	return m, nil
 }
 
@@ -191,13 +191,12 @@ func (m *Match) Sleep() time.Duration {
 // Update does all that is due at now. An error is final.
 func (m *Match) Update(now time.Time) error {
 	m.advance(now, max(MaxCatchUp, m.Rate.Time(2)))
-	tick := m.Turn.Tick
 	if err := m.play(); err != nil {
 		m.finish(err.(*wire.Ending)) //nolint:errorlint // the rules fail with nothing else
 	}
 	m.seeOff()
-	if tick != m.Turn.Tick || !m.Started || m.ending != nil || m.Now-m.published >= keepAlive {
-		m.publish()
+	if m.Now-m.published >= publishInterval {
+		m.Publish()
 	}
 	if m.ending != nil && len(m.parting) == 0 {
 		return m.ending
@@ -281,7 +280,7 @@ func (m *Match) Close(e *wire.Ending) error {
 		m.Desk.forget(p.conn)
 	}
 	m.parting = nil
-	m.publish()
+	m.Publish()
 	if m.recorder != nil {
 		return m.recorder.Close()
 	}

@@ -30,7 +30,6 @@ const (
 
 // A Peer is one connection to a match.
 type Peer struct {
-	Link
 	Info     transport.Info // as it was at the start
 	Throttle pace.Throttle
 	Seat     *Seat       // nil for a spectator
@@ -51,6 +50,8 @@ type Peer struct {
 	late       uint64 // inputs
 	lateTold   uint64
 	unflushed  bool
+
+	Link // last, since it ends with a long log
 }
 
 // Quiet reports whether the peer has stopped answering.

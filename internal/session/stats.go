@@ -48,7 +48,11 @@ func (c *Counters) add(o *Counters) {
 	c.BadPackets += o.BadPackets
 }
 
-func (m *Match) publish() {
+// publishInterval is how stale the desk's stats get if no one asks for better.
+const publishInterval = 250 * time.Millisecond
+
+// Publish brings the desk's stats up to date.
+func (m *Match) Publish() {
 	m.published = m.Now
 	m.Desk.mu.Lock()
 	defer m.Desk.mu.Unlock()

@@ -2,6 +2,7 @@ package session
 
 import (
 	"slices"
+	"time"
 
 	"github.com/entrain/entrain/internal/core"
 	"github.com/entrain/entrain/internal/rules"
@@ -46,6 +47,10 @@ func (m *Match) start() bool {
 		return false
 	}
 	m.Started, m.epoch = true, m.Time()-m.Now
+	if m.Align {
+		period := m.Rate.Time(1)
+		m.epoch -= period - time.Duration(m.wall.Nanosecond())%period
+	}
 	for _, s := range m.seats {
 		s.droppedAt = m.Now
 	}

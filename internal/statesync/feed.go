@@ -43,7 +43,6 @@ type feed struct {
 	owners []core.Player
 	budget int
 
-	sent       channel.Log[receipt]
 	acked      uint64 // the newest snapshot that the client is known to have a packet of
 	last       uint64 // the last one sent
 	applied    uint64 // the count of commands that it is known to have been told, plus one
@@ -55,8 +54,9 @@ type feed struct {
 	serial uint64
 	posted uint64 // the mark of the last event that went by the stream
 
-	claims [1 << claimBits]claim
 	group  group
+	claims [1 << claimBits]claim
+	sent   channel.Log[receipt]
 }
 
 // A receipt says what a packet held.
@@ -217,7 +217,9 @@ func (f *feed) missed() bool {
 }
 
 // bits returns the most that a note takes.
-func (n *note) bits() int { return 8*len(n.Data) + 64 + 4*mathbits.Len32(n.Order|n.Place) + mathbits.Len32(uint32(n.Cause)) }
+func (n *note) bits() int {
+	return 8*len(n.Data) + 64 + 4*mathbits.Len32(n.Order|n.Place) + mathbits.Len32(uint32(n.Cause))
+}
 
 func notesBits(notes []note) (total int) {
 	for i := range notes {
