@@ -37,7 +37,7 @@ func (ss *spans) add(s span) {
 	if i < j {
 		s = span{min(s.from, (*ss)[i].from), max(s.to, (*ss)[j-1].to)}
 	}
-	*ss = slices.Replace(*ss, i, j, s)
+	*ss = slices.Insert(slices.Delete(*ss, i, j), i, s)
 }
 
 func (ss *spans) remove(s span) {

@@ -47,7 +47,7 @@ func (c *coverage) add(snapshot uint64, r Range) {
 			r.Hi = s.ranges[j].Hi
 		}
 	}
-	s.ranges = slices.Replace(s.ranges, i, j, r)
+	s.ranges = slices.Insert(slices.Delete(s.ranges, i, j), i, r)
 }
 
 func (c *coverage) set(src *coverage) {
