@@ -42,7 +42,7 @@ func NewViewer(c *session.Client) session.Viewer {
 	if c.Terms.Mode == wire.Rollback && c.Terms.Player != 0 {
 		window = c.Rate.Round(c.Terms.MaxRollback)
 	}
-	v.timeline.init(c, window)
+	v.init(c, window)
 	return v
 }
 

@@ -22,8 +22,8 @@ const (
 	loadTimeout = 2 * time.Minute
 	// pingPatience is how long a round trip may stay above MaxPing.
 	pingPatience = 5 * time.Second
-	// Stream data waits for one of the engine's packets, for up to streamWait,
-	// unless there is more than Piggyback.
+	// Piggyback is the most stream data that waits for one of the engine's packets,
+	// which it does for up to streamWait.
 	Piggyback  = 320
 	streamWait = 60 * time.Millisecond
 )

@@ -36,8 +36,9 @@ func (g *group) hash() uint16 {
 	for _, w := range g.words {
 		b = binary.LittleEndian.AppendUint64(b, uint64(w))
 	}
-	g.scratch = append(b, g.tails...)
-	return uint16(xxh3.Hash(g.scratch))
+	b = append(b, g.tails...)
+	g.scratch = b
+	return uint16(xxh3.Hash(b))
 }
 
 // matches reports whether two groups have the same rows and, unless it has to be
