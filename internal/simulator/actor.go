@@ -207,8 +207,8 @@ func (r *run) drawCommand(d dice, use schema.Use) (any, []byte) {
 // checkEnding checks that there was cause for a client's final error.
 func (a *actor) checkEnding(err error) {
 	r := a.run
-	switch {
-	case errors.Is(err, wire.Rules):
+	switch e, _ := errors.AsType[*wire.Ending](err); {
+	case e.Code == wire.Rules && e.Cause != nil: // and not just a farewell that says so
 		r.failf("client %d crashed: %v", a.name, err)
 	case errors.Is(err, wire.Ended) && r.match.Ended:
 		a.checkLastState()

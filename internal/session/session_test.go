@@ -1,0 +1,86 @@
+package session_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/entrain/entrain"
+	"github.com/entrain/entrain/gametest"
+	"github.com/entrain/entrain/netsim"
+	"github.com/entrain/entrain/sim"
+)
+
+type (
+	world struct{ Clock, Aim int }
+	input struct{ Aim int }
+	speak struct{}
+	tome  struct {
+		Text []byte `net:"max=30000"`
+	}
+)
+
+var game = sim.Game[world, input]{
+	Name: "aim", AdminCommands: []any{speak{}}, Events: []any{tome{}},
+	Step: func(w *world, t *sim.Tick[world, input]) {
+		w.Clock++
+		for _, in := range t.Inputs() {
+			w.Aim = in.Aim
+		}
+		for range t.Commands() {
+			text := make([]byte, 30000)
+			for i := range text {
+				text[i] = 'a'
+			}
+			t.Announce(0, tome{text})
+		}
+	},
+}
+
+type peer = gametest.Peer[world, input]
+
+func start(t *testing.T, c entrain.ServerConfig) (*gametest.Match[world, input], *peer) {
+	m := gametest.NewMatch(t, game, c)
+	p := m.Join(netsim.Link{RTT: 60 * time.Millisecond}, entrain.ClientConfig{})
+	m.Run(3*time.Second, nil)
+	return m, p
+}
+
+func TestPlayGoesOnSoonAfterAClockHasStoppedOrLeapt(t *testing.T) {
+	const nap = 5 * time.Second
+	upsets := map[string]func(*gametest.Match[world, input], *peer){
+		"stopped": func(m *gametest.Match[world, input], p *peer) {
+			p.Freeze(nap + 20*time.Millisecond)
+			m.Run(nap, nil)
+			p.JumpClock(-nap)
+		},
+		"leapt": func(_ *gametest.Match[world, input], p *peer) { p.JumpClock(time.Hour) },
+	}
+	for mode := range entrain.Rollback + 1 {
+		for name, upset := range upsets {
+			m, p := start(t, entrain.ServerConfig{Mode: mode})
+			upset(m, p)
+			m.Run(2*time.Second, nil)
+			p.SetInput(input{7})
+			m.Run(500*time.Millisecond, nil)
+			if tick := float64(m.Server().Stats().Tick); p.View().Aim != 7 || p.Tick() < tick-30 || p.Tick() > tick+30 {
+				t.Errorf("%v, %s: the view has the aim %d and tick %.0f, want 7 and about %.0f", mode, name, p.View().Aim, p.Tick(), tick)
+			}
+		}
+	}
+}
+
+func TestABacklogOnANarrowLinkStarvesNeitherSnapshotsNorItself(t *testing.T) {
+	m, p := start(t, entrain.ServerConfig{Bandwidth: 8000})
+	if err := m.Server().Send(speak{}); err != nil {
+		t.Fatal(err)
+	}
+	before, tomes := p.Stats().Snapshots, 0
+	m.Run(6*time.Second, func() {
+		for range p.Events() {
+			tomes++
+		}
+	})
+	if n := p.Stats().Snapshots - before; n < 110 || tomes != 1 {
+		t.Errorf("%d of 120 snapshots arrived, and %d of 1 events", n, tomes)
+	}
+}
