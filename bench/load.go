@@ -77,6 +77,7 @@ func (l load) checkSight(t *trial, sent, got []entry[placedMote]) {
 // A usage is what a server took, and what each client got, in a second.
 type usage struct {
 	cores, mib    float64
+	clientCores   float64
 	ticks, onTime float64
 	snapshots     float64
 	down, up      flow
@@ -123,11 +124,12 @@ func (l load) usage(s0, s1, c0, c1 answer) usage {
 	}
 	return usage{
 		cores: (s1.CPU - s0.CPU).Seconds() / seconds, mib: float64(s1.Resident) / (1 << 20),
-		ticks:     float64(s1.Ticks-s0.Ticks) / seconds / float64(l.Matches),
-		onTime:    1 - float64(s1.LateTicks-s0.LateTicks)/float64(s1.Ticks-s0.Ticks),
-		snapshots: float64(c1.Snapshots-c0.Snapshots) / clientSeconds,
-		down:      between(c1.BytesIn-c0.BytesIn, c1.PacketsIn-c0.PacketsIn),
-		up:        between(c1.BytesOut-c0.BytesOut, c1.PacketsOut-c0.PacketsOut),
+		clientCores: (c1.CPU - c0.CPU).Seconds() / (c1.At - c0.At).Seconds(),
+		ticks:       float64(s1.Ticks-s0.Ticks) / seconds / float64(l.Matches),
+		onTime:      1 - float64(s1.LateTicks-s0.LateTicks)/float64(s1.Ticks-s0.Ticks),
+		snapshots:   float64(c1.Snapshots-c0.Snapshots) / clientSeconds,
+		down:        between(c1.BytesIn-c0.BytesIn, c1.PacketsIn-c0.PacketsIn),
+		up:          between(c1.BytesOut-c0.BytesOut, c1.PacketsOut-c0.PacketsOut),
 	}
 }
 
@@ -177,6 +179,7 @@ func (l load) compare(t *trial) {
 func huge(t *trial) {
 	u := t.serve("", loadHuge.brief(t, "udp"), "GOMAXPROCS=1")
 	t.noteUsage("UDP", u, loadHuge.memory)
+	t.note("CPU of the clients' process", u.clientCores, "cores")
 	t.note("ticks", u.ticks, "/s").atLeast(59.5)
 	t.note("ticks on time", 100*u.onTime, "%").atLeast(99)
 }

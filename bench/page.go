@@ -64,6 +64,9 @@ func markdown(rs []result) string {
 			b.WriteString(strings.Repeat("|---", len(row)) + "|\n")
 		}
 	}
+	if rs[0].Short {
+		b.WriteString("\nThese figures are from a run with `-short`, which measures for less time.\n")
+	}
 	return b.String()
 }
 

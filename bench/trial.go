@@ -20,6 +20,7 @@ type workload struct {
 type result struct {
 	Workload string   `json:"workload"`
 	Figures  []figure `json:"figures,omitempty"`
+	Short    bool     `json:"short,omitempty"`
 	Skipped  string   `json:"skipped,omitempty"`
 	Failed   string   `json:"failed,omitempty"`
 }
@@ -40,7 +41,7 @@ type trial struct {
 }
 
 func (w workload) measure(o options) result {
-	t, done := &trial{o, result{Workload: w.name}}, make(chan struct{})
+	t, done := &trial{o, result{Workload: w.name, Short: o.short}}, make(chan struct{})
 	go func() {
 		defer close(done)
 		w.run(t)
