@@ -201,3 +201,15 @@ func TestABatchKeepsItsNewestInputsWithinItsRoom(t *testing.T) {
 		t.Errorf("%d bits gave %+v", w.Len(), got)
 	}
 }
+
+func TestABatchWhoseBaseIsGoneIsRefusedButNotMalformed(t *testing.T) {
+	for aim := range 100 {
+		p := newPair(t, 10)
+		p.next(controls{Move: 1, Aim: 1})
+		p.source.Ack(p.tick)
+		r := bits.NewReader(p.next(controls{Aim: aim}))
+		if _, ok := p.queue.Read(&r, 10); ok || r.Failed() {
+			t.Fatalf("aim %d: taken %v, malformed %v", aim, ok, r.Failed())
+		}
+	}
+}

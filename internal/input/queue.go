@@ -83,11 +83,13 @@ func (q *Queue) Read(r *bits.Reader, now uint64) (got Arrival, ok bool) {
 
 // decode reads n inputs into batch and glances.
 func (q *Queue) decode(r *bits.Reader, from, n uint64, chained bool) bool {
-	last, saw, ok := q.Plan.Neutral, core.Glance{At: from * core.Subticks}, true
+	last, saw := q.Plan.Neutral, core.Glance{At: from * core.Subticks}
 	if chained {
-		var before *slot
-		before, last, ok = q.at(from - 1)
-		saw = before.saw
+		before, words, ok := q.at(from - 1)
+		if !ok { // a change cannot even be skipped without what it is a change from
+			return false
+		}
+		last, saw = words, before.saw
 	}
 	q.batch, q.glances = q.batch[:0], q.glances[:0]
 	for range n {
@@ -103,7 +105,7 @@ func (q *Queue) decode(r *bits.Reader, from, n uint64, chained bool) bool {
 		}
 		q.glances = append(q.glances, saw)
 	}
-	return ok && !r.Failed()
+	return !r.Failed()
 }
 
 // Take sets out to the input for the next tick, and reports whether the tick's
