@@ -161,6 +161,9 @@ func (p *Peer) packet(packet transport.Packet) bool {
 	}
 	at := m.arrival(packet)
 	if *r = bits.NewReader(packet.Data); p.Open(r, at) {
+		if m.Now-p.heardAt > quietAfter { // the link may be another by now, as for a new connection
+			p.Throttle = pace.NewThrottle(m.Now, m.Bandwidth)
+		}
 		p.heardAt = m.Now
 		if !r.Flag() && !r.Failed() || p.readInputs(r, at) {
 			p.Accept(at)
