@@ -160,7 +160,7 @@ func (a *actor) stateFault() string {
 		return ""
 	}
 	_, since := v.state.Received()
-	if r.config.Bandwidth != 0 { // rows may have to take turns for ever
+	if r.config.Bandwidth != 0 || r.counts[parcels] > 0 { // some row may always be waiting its turn
 		since = r.cadence.Snapshot(a.clearTick)
 	}
 	if row := v.missingRow(since); row != "" {

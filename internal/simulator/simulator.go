@@ -110,7 +110,7 @@ func (r *run) open(s script) {
 	secrets := rand.NewChaCha8([32]byte{})
 	r.match.Entropy = func(b []byte) { _, _ = secrets.Read(b) }
 	r.server.OnTick(r.observe)
-	r.oracle.start(r.match)
+	r.start(r.match)
 	r.logf("%s, %s, %d Hz, %+v, polled every %v", s.game.name, modeNames[s.config.Mode], s.rate, r.match.Timing, s.poll)
 	r.logf("%d B/s, MaxWait %v, %d to %d players", r.match.Bandwidth, r.match.MaxWait, r.match.MinPlayers, r.match.MaxPlayers)
 }
