@@ -14,6 +14,7 @@ type plane struct {
 	snapshot uint64
 	stamp    uint // of the codes that are this snapshot's
 	reach    int64
+	filled   int // rows coded one by one
 	codes    []shortCode
 }
 
@@ -43,7 +44,7 @@ func (e *Encoder) plane(m *Model, a ages) *plane {
 			if p.snapshot, p.key, p.stamp = e.snapshot, key, p.stamp%maxStamp+1; p.stamp == 1 {
 				clear(p.codes)
 			}
-			p.reach = reachOf(e.store.Cadence, e.snapshot, a)
+			p.reach, p.filled = reachOf(e.store.Cadence, e.snapshot, a), 0
 			p.codes = append(p.codes, make([]shortCode, len(e.store.Slots)-len(p.codes))...)
 			return p
 		case p.key == key:
@@ -56,7 +57,7 @@ func (e *Encoder) plane(m *Model, a ages) *plane {
 // gather returns the short codes of the first few entries, and marks those as sent. An
 // entry that is not simply sent against the plane's baselines gets a long code, as do
 // all if p is nil. The codes are valid until the next call.
-func (e *Encoder) gather(p *plane, m *Model, lane int, entries []entry, baselines uint64) []shortCode {
+func (e *Encoder) gather(p *plane, s *Sender, lane int, entries []entry, baselines uint64) []shortCode {
 	const long = longCode << maxShortBits
 	batch := e.batch[:min(len(entries), len(e.batch))]
 	if p == nil {
@@ -78,14 +79,32 @@ func (e *Encoder) gather(p *plane, m *Model, lane int, entries []entry, baseline
 			missing = true
 		}
 	}
-	tails := e.store.Lanes[lane].Form.Sections() > 0
+	l := e.store.Lanes[lane]
 	for i := 0; missing && i < len(batch); i++ {
 		if slot := entries[i].slot; batch[i].stamp() != stamp && entries[i].state == send && entries[i].known&both == both {
-			batch[i] = e.shortCode(m.lanes[lane], e.store.Slots[slot], p.key.ages, p.reach, tails) | shortCode(stamp)<<stampShift
-			codes[slot] = batch[i]
+			if codes[slot].stamp() != stamp {
+				e.fill(p, s.model.lanes[lane], l, e.store.Slots[slot])
+				p.filled++
+			}
+			batch[i] = codes[slot]
+		}
+	}
+	// Clients that each see a part of a lane ask for its rows in no order, and each then
+	// costs many misses of the cache. Once they have asked for enough, it is cheaper to
+	// code them all in the order in which they are stored.
+	if missing && len(s.lanes[lane]) < len(l.Rows)/4 && p.filled > len(l.Rows)/16 {
+		p.filled = 0
+		for _, r := range l.Rows {
+			if r.At == e.snapshot && r.Known&1 != 0 && codes[r.Slot].stamp() != stamp {
+				e.fill(p, s.model.lanes[lane], l, r)
+			}
 		}
 	}
 	return batch
+}
+
+func (e *Encoder) fill(p *plane, m *laneModel, l *history.Lane, r *history.Row) {
+	p.codes[r.Slot] = e.shortCode(m, r, p.key.ages, p.reach, l.Form.Sections() > 0) | shortCode(p.stamp)<<stampShift
 }
 
 // shortCode codes a row as rowCoder would, with no stamp, if it has a single group of

@@ -92,7 +92,7 @@ func (w *writer) run() bool {
 func (w *writer) entries(lane int, entries []entry) bool {
 	p := w.e.plane(w.model, agesIn(w.baselines))
 	for len(entries) > 0 {
-		batch := w.e.gather(p, w.model, lane, entries, w.baselines)
+		batch := w.e.gather(p, w.Sender, lane, entries, w.baselines)
 		for len(batch) > 0 {
 			done := 0
 			if w.runOp == opRun && w.runLane == lane || w.runLength == 0 && w.lane == lane {
