@@ -116,7 +116,7 @@ func (v *Viewer) steer() (target time.Duration, started bool) {
 	if v.window > 0 && playing {
 		// All players share the server's clock, and so the rollbacks. One whose inputs
 		// would then miss their seal sends them earlier, and so has more input delay.
-		shared := c.ServerOffset() + c.Rate.Time(1)
+		shared := c.ServerOffset() + c.Rate.Time(1)/2
 		target = v.clock.Steer(c.Now, shared)
 		delay := c.Rate.Time(c.Rate.Round(c.Terms.InputDelay))
 		c.Totals.InputDelay = c.MakeInputs(max(shared+delay, lead-c.Terms.MaxRollback*3/4)) - target
