@@ -18,8 +18,11 @@ const (
 
 	// minRun is the shortest keep or repeat that pays for breaking a literal.
 	minRun = 3
-	// maxShift is the furthest that elements are looked for, as in a growing queue.
-	maxShift = 2
+	// maxShift is the furthest that elements are looked for. A queue that takes one in
+	// each tick, such as a snake's body, moves by a round trip's worth of ticks.
+	maxShift = 128
+	// Beyond nearShift, the search stops once a run of sureRun elements is found.
+	nearShift, sureRun = 2, 8
 )
 
 // shifted is a baseline whose bytes have moved up by some number.
@@ -68,10 +71,13 @@ func writeTail(w *bits.Writer, f *schema.Form, base, tail []byte) {
 // bestShift returns the move of a slice's elements that leaves the longest run
 // unchanged in its middle.
 func bestShift(old, b []byte, stride int) (best int) {
-	longest := shifted{old, 0}.match(b, len(b)/2)
-	for shift := -maxShift; shift <= maxShift; shift++ {
-		if n := (shifted{old, shift * stride}).match(b, len(b)/2); n > longest+stride {
-			best, longest = shift, n
+	middle := len(b) / 2
+	longest, sure := shifted{old, 0}.match(b, middle), min(len(b)-middle, sureRun*stride)
+	for by := 1; by <= min(maxShift, len(old)/stride) && (by <= nearShift || longest < sure); by++ {
+		for _, shift := range [...]int{-by, by} {
+			if n := (shifted{old, shift * stride}).match(b, middle); n > longest+stride {
+				best, longest = shift, n
+			}
 		}
 	}
 	return best
