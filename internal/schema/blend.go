@@ -26,8 +26,9 @@ func (l *Layout) Blend(dst, a, b Ref, f float64) {
 		}
 	}
 	for _, q := range l.Seqs {
-		if n := q.Len(dst); q.Elem.blends && q.Len(a) == n && q.Len(b) == n {
-			for i := range n {
+		// Growing keeps the meaning of a place, as in a snake's body. A removal seldom does.
+		if q.Elem.blends && q.Len(a) <= q.Len(b) {
+			for i := range min(q.Len(dst), q.Len(a)) {
 				q.Elem.Blend(q.Index(dst, i), q.Index(a, i), q.Index(b, i), f)
 			}
 		}

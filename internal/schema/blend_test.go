@@ -26,11 +26,13 @@ func TestFloatsBlendAndIntegersJumpUnlessTagged(t *testing.T) {
 		Capped float64   `net:"max=9"`
 		Same   []float64 `net:"max=2"`
 		Grown  []float64 `net:"max=2"`
+		Shrunk []float64 `net:"max=2"`
 	}
-	a, b := row{Smooth: 100, Same: []float64{0}, Grown: []float64{0}}, row{8, 8 * fixed.One, 8, 20, 8, 8, []float64{8}, []float64{8, 8}}
+	a := row{Smooth: 100, Same: []float64{0}, Grown: []float64{0}, Shrunk: []float64{0, 0}}
+	b := row{8, 8 * fixed.One, 8, 20, 8, 8, []float64{8}, []float64{8, 8}, []float64{8}}
 	for f, want := range map[float64]row{
-		0.25: {2, 2 * fixed.One, 0, 80, 0, 2, []float64{2}, []float64{0}},
-		1.5:  {12, 12 * fixed.One, 0, 0, 0, 9, []float64{12}, []float64{0}},
+		0.25: {2, 2 * fixed.One, 0, 80, 0, 2, []float64{2}, []float64{2}, []float64{0, 0}},
+		1.5:  {12, 12 * fixed.One, 0, 0, 0, 9, []float64{12}, []float64{12}, []float64{0, 0}},
 	} {
 		if got := blended(t, a, b, f); !reflect.DeepEqual(got, want) {
 			t.Errorf("at %v: got %v", f, got)
