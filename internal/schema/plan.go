@@ -177,8 +177,7 @@ func (b *builder) addTable(at site) Flags {
 		b.fail(at.path, "a table that every client predicts cannot be hidden: remove one of its tags")
 	}
 	t := &Table{Name: at.path, Tag: at.tag, storage: at.typ.Field(0).Type, offset: at.offset}
-	rows, _ := t.storage.FieldByName("Rows")
-	row := site{typ: rows.Type.Elem(), path: at.path + "[]", tag: at.tag}
+	row := site{typ: t.storage.Field(rowsField).Type.Elem(), path: at.path + "[]", tag: at.tag}
 	row.tag.Flags &^= Predict
 	inner := *b
 	inner.role = rowRole

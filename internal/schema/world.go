@@ -45,6 +45,9 @@ func (t *Rows) Row(i int) Ref {
 // As returns the world behind w.
 func As[W any](w *World) *W { return w.Value.(*W) }
 
+// The places of Index and Rows in a [core.Table].
+const indexField, rowsField = 0, 1
+
 // NewWorld returns an empty world with no static data.
 func (p *Plan) NewWorld() *World {
 	value := reflect.New(p.world)
@@ -56,8 +59,8 @@ func (p *Plan) NewWorld() *World {
 		}
 		rows := Rows{
 			Table: t, Store: storage.Interface().(core.Store), world: w.ref,
-			Index: storage.Elem().FieldByName("Index").Addr().Interface().(*core.Index),
-			rows:  (*sliceHeader)(storage.Elem().FieldByName("Rows").Addr().UnsafePointer()),
+			Index: storage.Elem().Field(indexField).Addr().Interface().(*core.Index),
+			rows:  (*sliceHeader)(storage.Elem().Field(rowsField).Addr().UnsafePointer()),
 		}
 		if t.Single {
 			rows.Store.Resize(1)

@@ -9,33 +9,43 @@ import (
 	"syscall/js"
 )
 
-// page is the address of the page or worker, and empty outside a browser.
-func page() *url.URL {
+// resolve parses raw, relative to the page or worker if there is one. It returns
+// the zero URL if raw is malformed.
+func resolve(raw string) URL {
+	var base, parsed js.Value
 	if location := js.Global().Get("location"); location.Truthy() {
-		if u, err := url.Parse(location.Get("href").String()); err == nil {
-			return u
-		}
+		base = location.Get("href")
 	}
-	return new(url.URL)
+	if Try(func() { parsed = js.Global().Get("URL").New(raw, base) }) != nil {
+		return URL{}
+	}
+	part := func(name string) string { return parsed.Get(name).String() }
+	u := URL{
+		Scheme: strings.TrimSuffix(part("protocol"), ":"), Host: part("host"),
+		Hostname:  strings.TrimSuffix(strings.TrimPrefix(part("hostname"), "["), "]"),
+		authority: part("host"), Path: part("pathname"), query: strings.TrimPrefix(part("search"), "?"),
+	}
+	if user := part("username") + ":" + part("password"); user != ":" {
+		u.authority = user + "@" + u.Host
+	}
+	return u
 }
-
-func resolve(raw string) (*url.URL, error) { return page().Parse(raw) }
 
 // Check returns a refusal if secrets must not be sent to u. A page that came
 // over plain HTTP may talk to its own host, which could read them anyway.
-func (c Client) Check(u *url.URL) error {
-	host := strings.ToLower(u.Hostname())
+func (c Client) Check(u URL) error {
+	host := u.Hostname
 	addr, _ := netip.ParseAddr(host)
-	own := page()
+	own := resolve("")
 	if c.Insecure || u.Scheme == "https" || nearby(addr) || host == "localhost" ||
-		own.Scheme == "http" && own.Hostname() == host {
+		own.Scheme == "http" && own.Hostname == host {
 		return nil
 	}
 	return unproven(host)
 }
 
 // Post sends a form to u and returns the form that answers it.
-func (c Client) Post(ctx context.Context, u *url.URL, form url.Values) (url.Values, error) {
+func (c Client) Post(ctx context.Context, u URL, form url.Values) (url.Values, error) {
 	if err := c.Check(u); err != nil {
 		return nil, err
 	}

@@ -16,16 +16,27 @@ import (
 	"syscall"
 )
 
-func resolve(raw string) (*url.URL, error) {
+// resolve returns the zero URL if raw is malformed.
+func resolve(raw string) URL {
 	if !strings.Contains(raw, "://") {
 		raw = "http://" + raw
 	}
-	return url.Parse(raw)
+	u, err := url.Parse(raw)
+	if err != nil {
+		return URL{}
+	}
+	authority := url.URL{User: u.User, Host: u.Host}
+	return URL{
+		Scheme: u.Scheme, Host: u.Host, Hostname: u.Hostname(),
+		authority: strings.TrimPrefix(authority.String(), "//"),
+		Path:      u.ResolveReference(u).EscapedPath(), // without . and ..
+		query:     u.RawQuery,
+	}
 }
 
 // HTTP returns a client for requests to u. It keeps no idle connection and
 // follows no redirect, which could lead a secret to another server.
-func (c Client) HTTP(u *url.URL) (*http.Client, error) {
+func (c Client) HTTP(u URL) (*http.Client, error) {
 	var dialer net.Dialer
 	t := &http.Transport{DialContext: dialer.DialContext, DisableKeepAlives: true}
 	if u.Scheme == "https" || c.Insecure {
@@ -34,7 +45,7 @@ func (c Client) HTTP(u *url.URL) (*http.Client, error) {
 		// A name is judged by what it resolves to, before any packet is sent there.
 		dialer.Control = func(_, address string, _ syscall.RawConn) error {
 			if to, err := netip.ParseAddrPort(address); err != nil || !nearby(to.Addr()) {
-				return unproven(u.Hostname())
+				return unproven(u.Hostname)
 			}
 			return nil
 		}
@@ -61,7 +72,7 @@ func RequestError(err error) error {
 }
 
 // Post sends a form to u and returns the form that answers it.
-func (c Client) Post(ctx context.Context, u *url.URL, form url.Values) (url.Values, error) {
+func (c Client) Post(ctx context.Context, u URL, form url.Values) (url.Values, error) {
 	client, err := c.HTTP(u)
 	if err != nil {
 		return nil, err

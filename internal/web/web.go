@@ -41,36 +41,12 @@ func IsRefusal(err error) bool {
 	return ok
 }
 
-// ParseURL parses a server's address and gives it the scheme http or https.
-// In a browser it may be relative to the page. Its error is a refusal.
-func ParseURL(raw string) (*url.URL, error) {
-	u, err := resolve(raw)
-	if err != nil || u.Hostname() == "" {
-		return nil, Refusal(strconv.Quote(raw) + " is not a URL such as https://example.com/")
-	}
-	switch u.Scheme {
-	case "http", "ws":
-		u.Scheme = "http"
-	case "https", "wss":
-		u.Scheme = "https"
-	default:
-		return nil, Refusal(strconv.Quote(raw) + " does not start with http:// or https://")
-	}
-	if port := u.Port(); port != "" {
-		if _, err := strconv.ParseUint(port, 10, 16); err != nil {
-			return nil, Refusal(strconv.Quote(raw) + " has a port above 65535")
-		}
-	}
-	u.Fragment, u.RawFragment = "", ""
-	return u, nil
-}
-
-// CheckDial returns a refusal if hello or the route in u is too long.
-func CheckDial(u *url.URL, hello []byte) error {
+// CheckDial returns a refusal if hello or the route in query is too long.
+func CheckDial(query url.Values, hello []byte) error {
 	if len(hello) > transport.MaxHello {
 		return Refusal("the hello is longer than " + strconv.Itoa(transport.MaxHello) + " bytes")
 	}
-	if len(u.Query().Get(RouteParam)) > transport.MaxRoute {
+	if len(query.Get(RouteParam)) > transport.MaxRoute {
 		return Refusal("the route is longer than " + strconv.Itoa(transport.MaxRoute) + " bytes")
 	}
 	return nil
@@ -88,7 +64,7 @@ func unproven(host string) error {
 }
 
 // StatusError explains an HTTP reply that is not a success.
-func StatusError(u *url.URL, status int, body string) error {
+func StatusError(u URL, status int, body string) error {
 	if reason, ok := strings.CutPrefix(body, refusalPrefix); ok && status < 500 {
 		return Refusal(strings.ToValidUTF8(reason, "?"))
 	}
@@ -100,7 +76,7 @@ func StatusError(u *url.URL, status int, body string) error {
 	return Refusal("no game server there: " + what)
 }
 
-func parseReply(u *url.URL, status int, body string) (url.Values, error) {
+func parseReply(u URL, status int, body string) (url.Values, error) {
 	if status != 200 {
 		return nil, StatusError(u, status, body)
 	}

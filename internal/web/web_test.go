@@ -12,11 +12,33 @@ import (
 	"testing"
 )
 
+func TestLinksLeadWhereABrowserWouldGo(t *testing.T) {
+	for page, want := range map[string][2]string{ // from the page, and from it as a folder
+		"a.test":           {"/to", "/to"},
+		"a.test/?old=1":    {"/to", "/to"},
+		"a.test/x":         {"/to", "/x/to"},
+		"a.test/x%2Fy/":    {"/x%2Fy/to", "/x%2Fy/to"},
+		"a.test/x/go.html": {"/x/to", "/x/go.html/to"},
+	} {
+		u, _ := ParseURL(page)
+		for i, from := range []URL{u, u.Folder()} {
+			got := from.Link("to", url.Values{"k": {"a&b"}}).String()
+			if want := "http://a.test" + want[i] + "?k=a%26b"; got != want {
+				t.Errorf("from %v: got %s, want %s", from, got, want)
+			}
+		}
+	}
+}
+
 func TestParseURL(t *testing.T) {
 	for raw, want := range map[string]string{
 		"localhost:8080":          "http://localhost:8080",
 		"wss://a.test/x?room=1#y": "https://a.test/x?room=1",
 		"HTTP://[::1]:80/":        "http://[::1]:80/",
+		"http://a:b%40@c/d%2Fe":   "http://a:b%40@c/d%2Fe",
+		"http://[fe80::1%25e]:1/": "http://[fe80::1%25e]:1/",
+		"http://a.test/x/../y/":   "http://a.test/y/",
+		"http://[::1]:70000/":     "",
 		"":                        "",
 		"http://":                 "",
 		"ftp://a.test/":           "",

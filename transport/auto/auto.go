@@ -63,7 +63,7 @@ func (c Config) Dialer(url string) *RoomDialer {
 // given a room, and every later one returns to that room. Its methods are safe
 // from any goroutine.
 type RoomDialer struct {
-	page   *url.URL
+	page   web.URL
 	only   string
 	client web.Client
 	err    error
@@ -75,7 +75,7 @@ type RoomDialer struct {
 // A room is a server's answer and the page of the node that holds the room.
 type room struct {
 	join.Answer
-	page *url.URL // nil before the first answer
+	page web.URL // zero before the first answer
 }
 
 // Route returns the name of the room, once the server has chosen one.
@@ -99,7 +99,7 @@ func (d *RoomDialer) connect(ctx context.Context, hello []byte) (transport.Conn,
 	if d.err != nil {
 		return nil, d.err
 	}
-	if err := web.CheckDial(d.page, hello); err != nil {
+	if err := web.CheckDial(d.page.Query(), hello); err != nil {
 		return nil, err
 	}
 	r, err := d.findRoom(ctx, hello)
@@ -131,7 +131,7 @@ func (d *RoomDialer) connect(ctx context.Context, hello []byte) (transport.Conn,
 func (d *RoomDialer) findRoom(ctx context.Context, hello []byte) (room, error) {
 	last := d.lastRoom()
 	req := join.Request{Hello: hello, Route: last.Route}
-	if last.page != nil && last.page != d.page {
+	if last.page.Host != "" && last.page != d.page {
 		ctx, cancel := context.WithTimeout(ctx, nodeTimeout)
 		defer cancel()
 		if r, err := d.ask(ctx, last.page, req); err == nil || web.IsRefusal(err) {
@@ -141,10 +141,10 @@ func (d *RoomDialer) findRoom(ctx context.Context, hello []byte) (room, error) {
 	return d.ask(ctx, d.page, req)
 }
 
-func (d *RoomDialer) ask(ctx context.Context, page *url.URL, req join.Request) (room, error) {
+func (d *RoomDialer) ask(ctx context.Context, page web.URL, req join.Request) (room, error) {
 	query := d.page.Query()
 	query.Del(transportParam)
-	form, err := d.client.Post(ctx, page.ResolveReference(&url.URL{Path: join.PathJoin, RawQuery: query.Encode()}), req.Form())
+	form, err := d.client.Post(ctx, page.Link(join.PathJoin, query), req.Form())
 	if err != nil {
 		return room{}, err
 	}
@@ -156,7 +156,7 @@ func (d *RoomDialer) ask(ctx context.Context, page *url.URL, req join.Request) (
 		if r.page, err = web.ParseURL(r.Node.URL); err != nil {
 			return room{}, err
 		}
-		r.page = r.page.JoinPath("/") // a node's URL is a folder
+		r.page = r.page.Folder()
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -165,6 +165,5 @@ func (d *RoomDialer) ask(ctx context.Context, page *url.URL, req join.Request) (
 }
 
 func (r room) endpoint(path string) string {
-	query := url.Values{web.RouteParam: {r.Route}}
-	return r.page.ResolveReference(&url.URL{Path: path, RawQuery: query.Encode()}).String()
+	return r.page.Link(path, url.Values{web.RouteParam: {r.Route}}).String()
 }

@@ -18,7 +18,7 @@ func (d *RoomDialer) fastDialer(r room) transport.Dialer {
 		return nil
 	}
 	if host == "" {
-		host = r.page.Hostname()
+		host = r.page.Hostname
 	}
 	return udp.DialConfig{Key: udp.PublicKey(r.Node.Key), Route: r.Route}.Dialer(net.JoinHostPort(host, port))
 }

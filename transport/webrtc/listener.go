@@ -129,7 +129,7 @@ func (l *Listener) open(w http.ResponseWriter, r *http.Request) (answer string, 
 		return "", err
 	}
 	hello := []byte(form.Get("hello"))
-	if err := web.CheckDial(r.URL, hello); err != nil {
+	if err := web.CheckDial(r.URL.Query(), hello); err != nil {
 		return "", err
 	}
 	offer, err := cleanOffer(form.Get("sdp"))

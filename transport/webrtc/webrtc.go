@@ -74,7 +74,7 @@ func (d dialer) Dial(hello []byte) transport.Conn {
 	}
 	var err error
 	if c.url, err = web.ParseURL(d.url); err == nil {
-		err = web.CheckDial(c.url, hello)
+		err = web.CheckDial(c.url.Query(), hello)
 	}
 	if err != nil {
 		c.Fail(err)
@@ -88,7 +88,7 @@ func (d dialer) Dial(hello []byte) transport.Conn {
 type clientConn struct {
 	*pump.Conn
 	client web.Client
-	url    *url.URL
+	url    web.URL
 	hello  []byte
 
 	reached atomic.Bool // ICE has found a path

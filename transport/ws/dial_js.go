@@ -2,7 +2,6 @@ package ws
 
 import (
 	"errors"
-	"net/url"
 	"strconv"
 	"strings"
 	"syscall/js"
@@ -20,7 +19,7 @@ const (
 )
 
 // run carries c over the browser's WebSocket until either ends.
-func (d dialer) run(c *pump.Conn, u *url.URL, hello []byte) error {
+func (d dialer) run(c *pump.Conn, u web.URL, hello []byte) error {
 	if err := d.client.Check(u); err != nil {
 		return err
 	}
@@ -62,7 +61,7 @@ func (d dialer) run(c *pump.Conn, u *url.URL, hello []byte) error {
 	})
 }
 
-func closeError(u *url.URL, status int) error {
+func closeError(u web.URL, status int) error {
 	if status == statusNormal || status == statusGoingAway {
 		return transport.ErrClosed
 	}

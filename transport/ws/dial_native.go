@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"net/netip"
-	"net/url"
 
 	"github.com/coder/websocket"
 
@@ -19,7 +18,7 @@ import (
 )
 
 // run carries c over a new WebSocket until either ends.
-func (d dialer) run(c *pump.Conn, u *url.URL, hello []byte) error {
+func (d dialer) run(c *pump.Conn, u web.URL, hello []byte) error {
 	s, err := d.open(c, u, hello)
 	if err != nil {
 		return err
@@ -29,7 +28,7 @@ func (d dialer) run(c *pump.Conn, u *url.URL, hello []byte) error {
 	return nil
 }
 
-func (d dialer) open(c *pump.Conn, u *url.URL, hello []byte) (*socket, error) {
+func (d dialer) open(c *pump.Conn, u web.URL, hello []byte) (*socket, error) {
 	client, err := d.client.HTTP(u)
 	if err != nil {
 		return nil, err

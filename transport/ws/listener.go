@@ -87,7 +87,7 @@ func (l *Listener) open(r *http.Request) (*pump.Conn, error) {
 	if err := web.CheckOrigin(r, l.origins); err != nil {
 		return nil, err
 	}
-	if err := web.CheckDial(r.URL, nil); err != nil {
+	if err := web.CheckDial(r.URL.Query(), nil); err != nil {
 		return nil, err
 	}
 	return l.backlog.Open(transport.Info{

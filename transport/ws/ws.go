@@ -61,7 +61,7 @@ func (d dialer) Dial(hello []byte) transport.Conn {
 	c := pump.New(transport.Info{Name: name, Reliable: true})
 	u, err := web.ParseURL(d.url)
 	if err == nil {
-		err = web.CheckDial(u, hello)
+		err = web.CheckDial(u.Query(), hello)
 	}
 	if err != nil {
 		c.Fail(err)

@@ -1,0 +1,69 @@
+package web
+
+import (
+	"net/url"
+	"strconv"
+	"strings"
+)
+
+// A URL is a server's address. It is not a [url.URL] so that a page can use the
+// browser's parser, and need not carry a second one.
+type URL struct {
+	Scheme   string // http or https
+	Host     string // with the port, if one was given
+	Hostname string // without port or brackets
+	Path     string // escaped
+
+	authority string // Host after any user and password, escaped
+	query     string // encoded
+}
+
+// ParseURL parses a server's address and gives it the scheme http or https.
+// In a browser it may be relative to the page. Its error is a refusal.
+func ParseURL(raw string) (URL, error) {
+	u := resolve(raw)
+	if u.Hostname == "" {
+		return URL{}, Refusal(strconv.Quote(raw) + " is not a URL such as https://example.com/")
+	}
+	switch u.Scheme {
+	case "http", "ws":
+		u.Scheme = "http"
+	case "https", "wss":
+		u.Scheme = "https"
+	default:
+		return URL{}, Refusal(strconv.Quote(raw) + " does not start with http:// or https://")
+	}
+	if _, port, _ := strings.Cut(u.Host[strings.IndexByte(u.Host, ']')+1:], ":"); port != "" {
+		if _, err := strconv.ParseUint(port, 10, 16); err != nil {
+			return URL{}, Refusal(strconv.Quote(raw) + " has a port above 65535")
+		}
+	}
+	return u, nil
+}
+
+func (u URL) String() string {
+	s := u.Scheme + "://" + u.authority + u.Path
+	if u.query != "" {
+		s += "?" + u.query
+	}
+	return s
+}
+
+// Query returns the well-formed parameters, which the caller may change.
+func (u URL) Query() url.Values {
+	query, _ := url.ParseQuery(u.query)
+	return query
+}
+
+// Folder returns u with its path ending in a slash.
+func (u URL) Folder() URL {
+	u.Path = strings.TrimRight(u.Path, "/") + "/"
+	return u
+}
+
+// Link returns where a plain relative path and a query lead from the page at u.
+func (u URL) Link(path string, query url.Values) URL {
+	folder := u.Path[:max(0, strings.LastIndexByte(u.Path, '/'))]
+	u.Path, u.query = folder+"/"+path, query.Encode()
+	return u
+}
