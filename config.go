@@ -77,9 +77,11 @@ type ServerConfig struct {
 
 // Join is a client's request to join. Nothing in it can be trusted.
 type Join struct {
-	Ticket    string
-	Spectator bool
-	Data      []byte
+	_ [0]func()
+
+	Ticket    string // the client's ClientConfig.Ticket
+	Spectator bool   // it asks to watch without a seat
+	Data      []byte // its ClientConfig.Data
 }
 
 // ClientConfig configures a client. The zero value is a good default.

@@ -91,8 +91,10 @@ func (s Status) String() string {
 
 // An Event is something that the rules emitted or announced.
 type Event struct {
-	ID    uint64 // the same on every machine, and in a retraction
-	Tick  uint64
-	Cause sim.Player
-	Value any // a value of one of the game's event types
+	_ struct{}
+
+	ID    uint64     // the same on every machine, and in a retraction
+	Tick  uint64     // in which it happened
+	Cause sim.Player // as given to Emit or Announce
+	Value any        // a value of one of the game's event types
 }

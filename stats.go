@@ -11,14 +11,14 @@ import (
 type ServerStats struct {
 	_ [0]func()
 
-	Mode       Mode
+	Mode       Mode          // as configured
 	Tick       uint64        // the last tick that was run
 	Started    bool          // false while waiting for MinPlayers
 	Ticks      uint64        // ticks run by this server
 	LateTicks  uint64        // those that began over a tick late for want of processor time
 	Busy       time.Duration // real time spent stepping, receiving and sending
-	MaxPlayers int
-	Spectators int
+	MaxPlayers int           // the number of seats
+	Spectators int           // connected now
 	Players    []PlayerStats // everyone who holds a seat, in player order
 	Total      Counters      // of everyone who has been in the match
 }
@@ -27,14 +27,14 @@ type ServerStats struct {
 type PlayerStats struct {
 	_ [0]func()
 
-	Player    sim.Player
-	Identity  sim.Identity
-	Bot       bool
-	Connected bool
-	Transport string // such as "udp"; empty unless there is a connection
-	RTT       time.Duration
-	Loss      float64 // the recent share of packets sent that did not arrive
-	Desync    string  // the client's report of its last desync; untrusted
+	Player    sim.Player    // as the rules know it
+	Identity  sim.Identity  // as Admit or AddBot gave it; read only
+	Bot       bool          // it was seated by AddBot
+	Connected bool          // false while the seat is held for a dropped player
+	Transport string        // such as "udp"; empty unless there is a connection
+	RTT       time.Duration // the smoothed round trip; 0 unless there is a connection
+	Loss      float64       // the recent share of packets sent that did not arrive
+	Desync    string        // the client's report of its last desync; untrusted
 	Counters
 }
 
@@ -42,11 +42,11 @@ type PlayerStats struct {
 type Counters struct {
 	_ [0]func()
 
-	BytesIn, BytesOut uint64
+	BytesIn, BytesOut uint64 // from and to the client
 	Inputs            uint64 // ticks in which an input was due
 	LateInputs        uint64 // those in which it had not arrived
-	Misses            uint64 // snapshots that the client had predicted differently
-	Desyncs           uint64
+	Corrections       uint64 // snapshots that the client had predicted differently
+	Desyncs           uint64 // times that the client reported a world other than the server's
 	// An honest client causes none of these: inputs beyond their bounds, commands
 	// that are malformed, forbidden or over the cap, and packets that make no sense.
 	ClampedInputs, RefusedCommands, BadPackets uint64
@@ -57,16 +57,16 @@ type Counters struct {
 type ClientStats struct {
 	_ [0]func()
 
-	Transport   string // such as "udp"; empty unless there is a connection
-	RTT, Jitter time.Duration
+	Transport   string        // such as "udp"; empty unless there is a connection
+	RTT, Jitter time.Duration // the smoothed round trip, and how far samples stray from it
 	ViewDelay   time.Duration // how far the view of other players is behind the server
 	InputDelay  time.Duration // from SetInput to its effect on the view, beyond the next tick
 	Loss        float64       // the recent share of the server's packets that did not arrive
 	Desync      string        // the report of the last desync: its first tick and field
 
-	BytesIn, BytesOut uint64
-	PacketsIn         uint64
-	PacketsOut        uint64
+	BytesIn, BytesOut uint64 // from and to the server
+	PacketsIn         uint64 // from the server
+	PacketsOut        uint64 // to the server
 	Snapshots         uint64 // received, or under input sync, sealed ticks
 	Frames            uint64 // calls of Update while playing
 	DryFrames         uint64 // those in which the view had run out of data
@@ -74,5 +74,5 @@ type ClientStats struct {
 	Corrections       uint64 // times that a prediction was wrong and was run again
 	Rollbacks         uint64 // times that a guessed input was wrong
 	Replayed          uint64 // ticks run again for corrections and rollbacks
-	Desyncs           uint64
+	Desyncs           uint64 // times that a sealed tick made a world other than the server's
 }

@@ -46,7 +46,7 @@ func (s *loadServer) listen(kind string) transport.Listener {
 	}
 	tcp, err := net.Listen("tcp", loopback)
 	die(err)
-	l := ws.NewListener(ws.Config{})
+	l := ws.NewListener(ws.ListenConfig{})
 	go func() { die((&http.Server{Handler: l, ReadHeaderTimeout: time.Minute}).Serve(tcp)) }()
 	s.address = fmt.Sprintf("ws://%s/?route=%%d", tcp.Addr())
 	return l

@@ -85,7 +85,7 @@ func Open(c Config) *Page {
 // Each further call seats another player in the same room, once that is known.
 // If the game or c is invalid, Join shows the error and panics with it.
 func Join[W, I any](p *Page, g sim.Game[W, I], c entrain.ClientConfig) *entrain.Client[W, I] {
-	for len(p.seats) > 0 && p.dialer.Route() == "" && p.seats[0].Status() == entrain.Connecting {
+	for len(p.seats) > 0 && p.dialer.Room() == "" && p.seats[0].Status() == entrain.Connecting {
 		p.awaitFrame()
 		p.update()
 	}
@@ -130,7 +130,7 @@ func (p *Page) update() {
 			s.err = s.Update(now)
 		}
 	}
-	p.lobby.enter(p.dialer.Route())
+	p.lobby.enter(p.dialer.Room())
 	p.notice.report(p.seats, now)
 	if len(p.seats) > 0 {
 		p.publish(p.seats[0].Status().String())

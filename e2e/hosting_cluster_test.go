@@ -92,7 +92,7 @@ func TestE2EHostingJoinsAtOnceThroughDifferentNodesMeet(t *testing.T) {
 	coded := []*guest{h.dial(owner, entrain.ClientConfig{})}
 	h.untilPlaying(coded...)
 	for _, n := range nodes {
-		coded = append(coded, h.dial(auto.Dialer(n.page+"?transport=ws&code="+owner.Route()[1:]), entrain.ClientConfig{}))
+		coded = append(coded, h.dial(auto.Dialer(n.page+"?transport=ws&code="+owner.Room()[1:]), entrain.ClientConfig{}))
 	}
 	h.together(coded)
 

@@ -120,7 +120,7 @@ func TestE2EHostingTicketsOverTLS(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		return h.dial(auto.Config{Transport: kind, RootCAs: cert}.Dialer(n.page+"?room=final"), entrain.ClientConfig{Ticket: token})
+		return h.dial(auto.DialConfig{Transport: kind, RootCAs: cert}.Dialer(n.page+"?room=final"), entrain.ClientConfig{Ticket: token})
 	}
 	h.together([]*guest{enter("udp", key, "final", time.Hour), enter("ws", key, "*", time.Hour)})
 	h.sh.expect(enter("udp", key, "final", -time.Hour).reason(), "has expired")

@@ -37,9 +37,9 @@ type Config struct {
 	Kinds []string
 	// Bots is the number of bots in each room.
 	Bots int
-	// Setup, if set, may change a room before its match is made or restored. It
+	// Configure, if set, may change a room before its match is made or restored. It
 	// may block until ctx ends. The text of its error is shown to the player.
-	Setup func(ctx context.Context, r *Room) error
+	Configure func(ctx context.Context, r *Room) error
 	// Hooks, if set, is a [Hooks] value for the game's world and input.
 	Hooks interface{ hooks() }
 	// Linger is how long an empty room stays open; 0 means 10 s.
@@ -72,15 +72,15 @@ type Config struct {
 	// Limits bound what clients can make the process do.
 	Limits Limits
 
-	// Data is a folder for saves and recordings.
-	Data string
+	// DataDir is a folder for saves and recordings. Without one, nothing is kept.
+	DataDir string
 	// Persist holds [path.Match] patterns for the names of persistent rooms, in
-	// which "*" matches "/" too. With Data set, nil means the room "main".
+	// which "*" matches "/" too. With DataDir set, nil means the room "main".
 	Persist []string
 	// SaveEvery is the time between saves of a persistent room, which is also
 	// saved as it closes; 0 means 10 s.
 	SaveEvery time.Duration
-	// Record writes a replay of every match to Data.
+	// Record writes a replay of every match to DataDir.
 	Record bool
 
 	// NATS is the URL of a NATS server with JetStream, or several with commas
@@ -148,7 +148,7 @@ func (c Config) complete() (Config, error) {
 	l.Rooms, l.Players = cmp.Or(l.Rooms, 256), cmp.Or(l.Players, 2048)
 	l.AddressPlayers, l.AddressRooms = cmp.Or(l.AddressPlayers, 32), cmp.Or(l.AddressRooms, 10)
 	l.AddressRequests = cmp.Or(l.AddressRequests, 300)
-	if c.Data != "" && c.Persist == nil {
+	if c.DataDir != "" && c.Persist == nil {
 		c.Persist = []string{roomname.Default}
 	}
 	return c, cmp.Or(c.checkRooms(), c.checkNetwork())
@@ -167,8 +167,8 @@ func (c Config) checkRooms() error {
 	}
 	switch {
 	case c.Server.Record != nil || c.Server.Restore != nil:
-		return errors.New("rooms cannot share Server.Record or Server.Restore: set Config.Data, or set them in Config.Setup")
-	case c.Data == "" && (c.Record || len(c.Persist) > 0):
+		return errors.New("rooms cannot share Server.Record or Server.Restore: set Config.DataDir, or set them in Config.Configure")
+	case c.DataDir == "" && (c.Record || len(c.Persist) > 0):
 		return errors.New("recordings and persistent rooms need a data folder: set -data")
 	case c.Bots < 0:
 		return fmt.Errorf("a room cannot have %d bots", c.Bots)

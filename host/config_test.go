@@ -25,7 +25,7 @@ func parse(c Config, env map[string]string, args ...string) (Config, error) {
 }
 
 func TestFlagsOverrideVariablesWhichOverrideTheConfig(t *testing.T) {
-	env := map[string]string{"ENTRAIN_BOTS": "2", "ENTRAIN_MAX_ROOMS": "7", "ENTRAIN_ORIGINS": "old", "ENTRAIN_TICKET_KEY": "secret\n"}
+	env := map[string]string{"ENTRAIN_BOTS": "2", "ENTRAIN_NODE_ROOMS": "7", "ENTRAIN_ORIGINS": "old", "ENTRAIN_TICKET_KEY": "secret\n"}
 	c, err := parse(Config{Bots: 1, Addr: ":1", Limits: Limits{Rooms: 5}}, env,
 		"-bots", "0", "-mode", "Rollback", "-origins", "a, b", "-drain", "0", "-proxies", "::1,10.0.0.0/8", "-persist=", "-record", "x")
 	if err != nil || c.Bots != 0 || c.Addr != ":1" || c.Limits.Rooms != 7 || c.Server.Mode != entrain.Rollback || c.Drain != entrain.None ||
@@ -81,7 +81,7 @@ func TestServeRefusesABadConfigWithTheFix(t *testing.T) {
 		"both a certificate":     {CertFile: "a.pem"},
 		"certificate missing":    {CertFile: "missing", KeyFile: "missing"},
 		`kind "Big Map"`:         {Kinds: []string{"Big Map"}},
-		`pattern "["`:            {Data: t.TempDir(), Persist: []string{"["}},
+		`pattern "["`:            {DataDir: t.TempDir(), Persist: []string{"["}},
 		"cannot share":           {Server: entrain.ServerConfig{Record: io.Discard}},
 		"as Config.Hooks":        {Hooks: Hooks[int, int]{}},
 		"node's URL":             {URL: "node1:8080"},

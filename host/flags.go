@@ -61,7 +61,7 @@ func roomFlags(set *flag.FlagSet, c *Config) {
 	durationFlag(set, &c.Linger, "linger", "`time` that an empty room stays open (default 10s)")
 	durationFlag(set, &c.Drain, "drain", "`time` that matches may go on after SIGTERM (default 25s)")
 	durationFlag(set, &c.Stuck, "stuck", "`time` that a step may take before its room is given up; 0 never does (default 5s)")
-	set.StringVar(&c.Data, "data", c.Data, "`folder` for saves and recordings")
+	set.StringVar(&c.DataDir, "data", c.DataDir, "`folder` for saves and recordings")
 	listFlag(set, &c.Persist, "persist", "`patterns` of the rooms to save, such as main,world-* (default main)", text)
 	durationFlag(set, &c.SaveEvery, "save-every", "`time` between saves; 0 saves only on closing (default 10s)")
 	set.BoolVar(&c.Record, "record", c.Record, "record every match in the data folder")
@@ -90,8 +90,8 @@ func networkFlags(set *flag.FlagSet, c *Config) {
 }
 
 func limitFlags(set *flag.FlagSet, l *Limits) {
-	set.IntVar(&l.Rooms, "max-rooms", l.Rooms, "most open rooms (0 means 256, -1 no limit)")
-	set.IntVar(&l.Players, "max-players", l.Players, "most players and spectators (0 means 2048, -1 no limit)")
+	set.IntVar(&l.Rooms, "node-rooms", l.Rooms, "most open rooms (0 means 256, -1 no limit)")
+	set.IntVar(&l.Players, "node-players", l.Players, "most players and spectators (0 means 2048, -1 no limit)")
 	set.IntVar(&l.AddressPlayers, "address-players", l.AddressPlayers, "most players from one address (0 means 32, -1 no limit)")
 	set.IntVar(&l.AddressRooms, "address-rooms", l.AddressRooms, "most new rooms a minute from one address (0 means 10, -1 no limit)")
 	set.IntVar(&l.AddressRequests, "address-requests", l.AddressRequests, "most requests to join a minute from one address (0 means 300, -1 no limit)")

@@ -30,7 +30,7 @@ import (
 	"github.com/entrain/entrain/sim"
 )
 
-// A Room is a match and its address. [Config.Setup] may change Private,
+// A Room is a match and its address. [Config.Configure] may change Private,
 // Persistent, Bots and Server.
 type Room struct {
 	_ [0]func()
@@ -45,7 +45,7 @@ type Room struct {
 
 	// Private keeps the room out of the public list and of quick-match.
 	Private bool
-	// Persistent saves the room in [Config.Data] until its rules call End.
+	// Persistent saves the room in [Config.DataDir] until its rules call End.
 	Persistent bool
 	// Bots is the number of bots to seat. One seat is always left for a player.
 	Bots int

@@ -18,7 +18,7 @@ import (
 
 // Main is a server's main function: [Serve], with flags and signals. It adds its
 // flags to [flag.CommandLine], beside any of the game's own, and parses them. A
-// flag such as -max-rooms overrides the variable ENTRAIN_MAX_ROOMS, which
+// flag such as -node-rooms overrides the variable ENTRAIN_NODE_ROOMS, which
 // overrides c.
 //
 // Main prints "Listening on" and the URL to standard output, and logs to standard
@@ -65,7 +65,7 @@ func exit(status int, err error) {
 
 // checkGame finds at start what would keep every room from opening.
 func checkGame[W, I any](g sim.Game[W, I], c Config) error {
-	if c.Setup != nil { // which may supply what the config lacks
+	if c.Configure != nil { // which may supply what the config lacks
 		_, err := schema.Compile(g)
 		return err
 	}

@@ -64,8 +64,8 @@ func newNode(c Config, open func(context.Context, Room) (*match, error)) (*node,
 		failed:          make(chan struct{}), rooms: map[string]*room{},
 	}
 	n.metrics = admin.NewMetrics(c.Kinds, n.status)
-	if c.Data != "" {
-		if n.store, err = roomstore.Open(c.Data); err != nil {
+	if c.DataDir != "" {
+		if n.store, err = roomstore.Open(c.DataDir); err != nil {
 			return nil, fmt.Errorf("the data folder: %w", err)
 		}
 	}

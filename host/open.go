@@ -136,10 +136,10 @@ func (n *node) specify(ctx context.Context, req directory.Request) (Room, error)
 	case !saved && !req.Open:
 		return spec, directory.ErrAbsent
 	}
-	if c.Setup != nil {
+	if c.Configure != nil {
 		kind := spec.Kind
-		if err := c.Setup(ctx, &spec); err != nil {
-			return spec, n.refuse("setup", err)
+		if err := c.Configure(ctx, &spec); err != nil {
+			return spec, n.refuse("configure", err)
 		}
 		spec.Name, spec.Kind = req.Room, kind
 	}

@@ -121,7 +121,7 @@ func TestEachRoomHasItsOwnSetup(t *testing.T) {
 		}
 		return nil
 	}
-	hosting(t, Config{Setup: setup}, func(t *testing.T, r *rig) {
+	hosting(t, Config{Configure: setup}, func(t *testing.T, r *rig) {
 		small, plain := r.play("room=a&map=small"), r.play("room=b")
 		if small.Mode() != entrain.Delayed || small.View().Players.Len() != 2 || plain.Mode() != entrain.Predicted {
 			t.Errorf("%v with %d players, and %v", small.Mode(), small.View().Players.Len(), plain.Mode())

@@ -14,7 +14,7 @@ import (
 )
 
 func TestAPersistentRoomIsSavedByADrainAndComesBackWithItsSeats(t *testing.T) {
-	c := Config{Data: t.TempDir(), Persist: []string{"World*", "~*"}, Kinds: []string{"a", "b"}, Bots: 2}
+	c := Config{DataDir: t.TempDir(), Persist: []string{"World*", "~*"}, Kinds: []string{"a", "b"}, Bots: 2}
 	hosting(t, c, func(t *testing.T, r *rig) {
 		p, coded, passing := r.play("room=world/../1&kind=b&private&map=x"), r.play("new"), r.play("room=other")
 		p.order(hosttest.Score)
@@ -29,7 +29,7 @@ func TestAPersistentRoomIsSavedByADrainAndComesBackWithItsSeats(t *testing.T) {
 		}
 
 		var again Room
-		c.Setup = func(_ context.Context, r *Room) error { again = *r; return nil }
+		c.Configure = func(_ context.Context, r *Room) error { again = *r; return nil }
 		r = newRig(t, c)
 		back := r.play("room=world/../1", with(entrain.ClientConfig{Resume: p.Resume()}))
 		if w := back.View(); w.Match != p.View().Match || w.Score != 1 || w.Players.Len() != 3 || back.Player() != p.Player() {
@@ -46,7 +46,7 @@ func TestAPersistentRoomIsSavedByADrainAndComesBackWithItsSeats(t *testing.T) {
 
 func TestASaveOutlastsEmptinessAPanicAndCloseButNotTheEnd(t *testing.T) {
 	var current *server
-	c := Config{Data: t.TempDir(), Hooks: hooks{Opened: func(_ context.Context, _ Room, s *server) error { current = s; return nil }}}
+	c := Config{DataDir: t.TempDir(), Hooks: hooks{Opened: func(_ context.Context, _ Room, s *server) error { current = s; return nil }}}
 	hosting(t, c, func(t *testing.T, r *rig) {
 		p := r.play("")
 		match := p.View().Match
@@ -83,7 +83,7 @@ func TestOnlyAMatchThatBeganLeavesARecording(t *testing.T) {
 		}
 		return nil
 	}
-	hosting(t, Config{Data: data, Record: true, Hooks: hooks{Opened: opened}}, func(t *testing.T, r *rig) {
+	hosting(t, Config{DataDir: data, Record: true, Hooks: hooks{Opened: opened}}, func(t *testing.T, r *rig) {
 		r.try("room=broken").mustHear(entrain.ErrRefused, "could not be opened")
 		r.play("room=../final").order(hosttest.End)
 		r.pass(3 * time.Second)
@@ -99,7 +99,7 @@ func TestOnlyAMatchThatBeganLeavesARecording(t *testing.T) {
 
 func TestADamagedSaveIsRefusedAndLeftAlone(t *testing.T) {
 	for _, damaged := range []string{"", "{}\nnot a match"} {
-		hosting(t, Config{Data: t.TempDir()}, func(t *testing.T, r *rig) {
+		hosting(t, Config{DataDir: t.TempDir()}, func(t *testing.T, r *rig) {
 			if err := os.WriteFile(r.store.Path("main"), []byte(damaged), 0o600); err != nil {
 				t.Fatal(err)
 			}
@@ -113,7 +113,7 @@ func TestADamagedSaveIsRefusedAndLeftAlone(t *testing.T) {
 
 func TestADrainThatCannotSaveSaysSo(t *testing.T) {
 	data := t.TempDir()
-	hosting(t, Config{Data: data}, func(t *testing.T, r *rig) {
+	hosting(t, Config{DataDir: data}, func(t *testing.T, r *rig) {
 		r.play("")
 		if err := os.RemoveAll(filepath.Join(data, "rooms")); err != nil {
 			t.Fatal(err)

@@ -36,14 +36,15 @@ var (
 type Info struct {
 	_ [0]func()
 
-	Game, Version string
-	Mode          entrain.Mode
-	TickRate      int
-	Setup         []byte
+	Game, Version string       // the game's Name and Version
+	Mode          entrain.Mode // that the match ran under
+	TickRate      int          // ticks a second
+	Setup         []byte       // what Prepare was given
 	// First is the tick that the first state is after: 0, unless the match was
 	// restored. Last is the last whole tick.
 	First, Last uint64
-	Duration    time.Duration
+	// Duration is the time from First to Last.
+	Duration time.Duration
 	// Players lists everyone who had a seat, in the order they came.
 	Players []Player
 	// Complete is false if the file was cut short, or is still being written.
@@ -54,9 +55,9 @@ type Info struct {
 type Player struct {
 	_ [0]func()
 
-	Player   sim.Player
-	Identity sim.Identity
-	Joined   uint64 // the tick; First, for one who was already there
+	Player   sim.Player   // as the rules knew it
+	Identity sim.Identity // as it was on joining
+	Joined   uint64       // the tick; First, for one who was already there
 }
 
 // ReadInfo reads a whole recording and describes it. It needs no game.
@@ -162,6 +163,7 @@ func (r *Replay[W]) Verify() error { return r.playback.Verify() }
 type Difference struct {
 	_ [0]func()
 
+	// Tick is the first after which the states differ.
 	Tick uint64
 	// Field is a path such as "Units[17].Pos.X", where 17 is a row's ID. It is
 	// "(first tick)" or "(last tick)" if only one recording has Tick.

@@ -34,6 +34,8 @@ var ErrClosed = errors.New("transport: closed")
 // A RefusedError says that dialling again is pointless: the server said no, or
 // the address is malformed. A client reconnects after any other error.
 type RefusedError struct {
+	_ struct{}
+
 	Reason string // fit to show to a player
 }
 
@@ -76,7 +78,9 @@ type Conn interface {
 
 // A Packet is one received packet.
 type Packet struct {
-	Data []byte
+	_ [0]func()
+
+	Data []byte    // the caller's buffer, cut to the packet
 	At   time.Time // when it arrived, which may be well before Receive
 }
 

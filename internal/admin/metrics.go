@@ -23,7 +23,7 @@ var totals = []struct {
 	{"sent_bytes", "Bytes of game packets sent.", func(s *entrain.ServerStats) uint64 { return s.Total.BytesOut }},
 	{"inputs", "Inputs that were due.", func(s *entrain.ServerStats) uint64 { return s.Total.Inputs }},
 	{"late_inputs", "Inputs that had not arrived when due.", func(s *entrain.ServerStats) uint64 { return s.Total.LateInputs }},
-	{"corrections", "Snapshots that a client had predicted differently.", func(s *entrain.ServerStats) uint64 { return s.Total.Misses }},
+	{"corrections", "Snapshots that a client had predicted differently.", func(s *entrain.ServerStats) uint64 { return s.Total.Corrections }},
 	{"desyncs", "Times that a client's world differed under input sync.", func(s *entrain.ServerStats) uint64 { return s.Total.Desyncs }},
 	{"violations", "Inputs out of bounds, refused commands and bad packets.", func(s *entrain.ServerStats) uint64 {
 		return s.Total.ClampedInputs + s.Total.RefusedCommands + s.Total.BadPackets

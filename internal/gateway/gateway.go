@@ -92,7 +92,7 @@ func New(c Config) (*Gateway, error) {
 
 func (g *Gateway) listen() error {
 	checked := []string{"*"} // ServeHTTP checks the origin for all
-	sockets := ws.NewListener(ws.Config{Origins: checked})
+	sockets := ws.NewListener(ws.ListenConfig{Origins: checked})
 	g.listeners = append(g.listeners, sockets)
 	g.handlers = map[string]http.Handler{join.PathJoin: http.HandlerFunc(g.serveJoin), join.PathWS: sockets}
 	if g.config.UDPAddr != "" {
@@ -108,7 +108,7 @@ func (g *Gateway) listen() error {
 		}
 	}
 	if g.config.WebRTCAddr != "" {
-		l, err := webrtc.Listen(g.config.WebRTCAddr, webrtc.Config{Public: g.config.Public, Origins: checked})
+		l, err := webrtc.Listen(g.config.WebRTCAddr, webrtc.ListenConfig{PublicIPs: g.config.Public, Origins: checked})
 		if err != nil {
 			return err
 		}

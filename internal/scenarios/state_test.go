@@ -275,14 +275,14 @@ func TestAPlayerAloneOnALosslessLinkIsNeverCorrected(t *testing.T) {
 		p.SetInput(input{Aim: float32(math.Sin(float64(n)/50) + 2)})
 	})
 	equal(t, "corrections", p.Stats().Corrections, 0)
-	equal(t, "misses", statsOf(m, p).Misses, 0)
+	equal(t, "misses", statsOf(m, p).Corrections, 0)
 	within(t, "distance, though each move is far below the step", float64(first(p.View().Props.All()).X), 1.9, 2.1)
 }
 
 func TestTheServerCatchesAMissThatIsTooSmallToReplayFor(t *testing.T) {
 	m, p := startGame(t, creeping(0.001), entrain.ServerConfig{}, clean)
 	m.Run(3*second, wiggleAim(p[0]))
-	within(t, "misses", statsOf(m, p[0]).Misses, 1, 5)
+	within(t, "misses", statsOf(m, p[0]).Corrections, 1, 5)
 	equal(t, "corrections", p[0].Stats().Corrections, 1)
 	p[0].SetInput(input{})
 	m.Run(second, nil)

@@ -24,8 +24,8 @@ const (
 	nameWS         = "ws"
 )
 
-// A Config holds a client's options.
-type Config struct {
+// A DialConfig holds a client's options.
+type DialConfig struct {
 	_ [0]func()
 
 	// Transport, if not empty, is the only kind to use: "ws", or "udp" natively
@@ -39,13 +39,13 @@ type Config struct {
 	RootCAs []byte
 }
 
-// Dialer is [Config.Dialer] with the default options.
-func Dialer(url string) *RoomDialer { return Config{}.Dialer(url) }
+// Dialer is [DialConfig.Dialer] with the default options.
+func Dialer(url string) *RoomDialer { return DialConfig{}.Dialer(url) }
 
 // Dialer returns a dialler for the game whose page is at url. The URL's query
 // chooses the room. In a browser, url may be relative to the page, and "" is
 // the page itself. A malformed URL is reported by the connection.
-func (c Config) Dialer(url string) *RoomDialer {
+func (c DialConfig) Dialer(url string) *RoomDialer {
 	d := &RoomDialer{only: c.Transport, client: web.Client{Insecure: c.Insecure, RootCAs: c.RootCAs}}
 	if d.page, d.err = web.ParseURL(url); d.err != nil {
 		return d
@@ -78,8 +78,8 @@ type room struct {
 	page web.URL // zero before the first answer
 }
 
-// Route returns the name of the room, once the server has chosen one.
-func (d *RoomDialer) Route() string { return d.lastRoom().Route }
+// Room returns the name of the room, or "" until the server has chosen one.
+func (d *RoomDialer) Room() string { return d.lastRoom().Route }
 
 func (d *RoomDialer) lastRoom() room {
 	d.mu.Lock()

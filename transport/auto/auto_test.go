@@ -53,7 +53,7 @@ func TestUDPIsPreferredUnlessTheURLOrConfigSaysOtherwise(t *testing.T) {
 	g, s := serve(t, gateway.Config{UDPAddr: anyPort})
 	connect(t, auto.Dialer(s.URL), g, "udp")
 	connect(t, auto.Dialer(s.URL+"?transport=ws"), g, "ws")
-	connect(t, auto.Config{Transport: "udp"}.Dialer(s.URL+"?transport=ws"), g, "udp")
+	connect(t, auto.DialConfig{Transport: "udp"}.Dialer(s.URL+"?transport=ws"), g, "udp")
 }
 
 func TestSilentUDPFallsBackToWebSocket(t *testing.T) {
@@ -71,7 +71,7 @@ func TestTheKeyComesOverHTTPS(t *testing.T) {
 	g, _ := serve(t, gateway.Config{UDPAddr: anyPort})
 	s := httptest.NewTLSServer(g)
 	defer s.Close()
-	c := auto.Config{RootCAs: pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: s.Certificate().Raw})}
+	c := auto.DialConfig{RootCAs: pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: s.Certificate().Raw})}
 	connect(t, c.Dialer(s.URL), g, "udp")
 	connect(t, c.Dialer(s.URL+"?transport=ws"), g, "ws")
 }
@@ -104,8 +104,8 @@ func TestResumingReturnsToTheRoomThoughTheFirstNodeIsGone(t *testing.T) {
 	}
 	entry.Close()
 	for name, d := range dialers {
-		if again := connect(t, d, holder, name).Route; again != rooms[name] || d.Route() != again || again == "" {
-			t.Errorf("%s: was in %q, returned to %q, and reports %q", name, rooms[name], again, d.Route())
+		if again := connect(t, d, holder, name).Route; again != rooms[name] || d.Room() != again || again == "" {
+			t.Errorf("%s: was in %q, returned to %q, and reports %q", name, rooms[name], again, d.Room())
 		}
 	}
 }

@@ -154,8 +154,8 @@ func TestE2EATicketCrossesTheInternetInTheClearOnlyIfInsecure(t *testing.T) {
 	} {
 		conntest.WantRefusal(t, conntest.Dial(t, d, "ticket"), "plain HTTP")
 	}
-	connect(t, auto.Config{Insecure: true}.Dialer(url), g, "udp")
-	connect(t, auto.Config{Insecure: true, Transport: "ws"}.Dialer(url), g, "ws")
+	connect(t, auto.DialConfig{Insecure: true}.Dialer(url), g, "udp")
+	connect(t, auto.DialConfig{Insecure: true, Transport: "ws"}.Dialer(url), g, "ws")
 }
 
 func TestE2EAServerBehindNATIsReachedAtItsPublicAddress(t *testing.T) {

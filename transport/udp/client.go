@@ -72,7 +72,7 @@ func (c *client) begin(addrs []netip.Addr, port uint16) {
 	}
 }
 
-// Progress reports whether the server has answered, and whether it has the hello.
+// Progress tells package auto whether the server has answered, and whether it has the hello.
 func (c *client) Progress() (heard, open bool) { return c.answered.Load(), c.open.Load() }
 
 func (c *client) handle(now time.Time, d *udpsock.Datagram) bool {

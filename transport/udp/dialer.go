@@ -47,13 +47,6 @@ func Dialer(url string) transport.Dialer { return DialConfig{}.Dialer(url) }
 //
 // A connection fails with a [transport.RefusedError] if the URL is malformed, if
 // there is no key and Insecure is not set, or if the server has another key.
-//
-// A dialled connection has one more method, which is safe from any goroutine:
-//
-//	Progress() (heard, open bool)
-//
-// Heard says that the server has answered, so UDP is not blocked; open says that
-// it has the hello. The Notify channel is woken when the connection opens.
 func (c DialConfig) Dialer(url string) transport.Dialer {
 	d := &dialer{bind: udpsock.Listen, lookUp: lookUp}
 	if err := d.configure(c, url); err != nil {

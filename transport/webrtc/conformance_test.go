@@ -9,7 +9,7 @@ import (
 	"github.com/entrain/entrain/transport/transporttest"
 )
 
-func listen(t testing.TB, c Config) (*Listener, string) {
+func listen(t testing.TB, c ListenConfig) (*Listener, string) {
 	l, err := Listen("127.0.0.1:0", c)
 	if err != nil {
 		t.Fatal(err)
@@ -21,7 +21,7 @@ func listen(t testing.TB, c Config) (*Listener, string) {
 }
 
 func pair(t *testing.T) transporttest.Pair {
-	l, url := listen(t, Config{})
+	l, url := listen(t, ListenConfig{})
 	return transporttest.Pair{Listener: l, Dialer: Dialer(url + "?route=a+room"), Route: "a room"}
 }
 

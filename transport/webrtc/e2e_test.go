@@ -24,7 +24,7 @@ func heapBytes() uint64 {
 }
 
 func TestE2EUnfinishedHandshakesLeaveMemoryFlatAndPlayersPlaying(t *testing.T) {
-	l, address := listen(t, Config{})
+	l, address := listen(t, ListenConfig{})
 	client := conntest.Dial(t, Dialer(address), "")
 	server := conntest.Accept(t, l)
 	bodies := []string{"entrain=1&sdp=" + url.QueryEscape(sampleOffer), "entrain=1&sdp=junk", "\xff%"}

@@ -31,14 +31,14 @@ const (
 	heartbeat = 250 * time.Millisecond
 )
 
-// A Config holds a Listener's options.
-type Config struct {
+// A ListenConfig holds a Listener's options.
+type ListenConfig struct {
 	_ [0]func()
 
-	// Public are addresses from which NAT forwards the listener's UDP port,
+	// PublicIPs are addresses from which NAT forwards the listener's UDP port,
 	// unchanged, to this machine. Clients also try the machine's own addresses,
 	// and the one in their URL if it is a number.
-	Public []netip.Addr
+	PublicIPs []netip.Addr
 	// Origins are the pages, besides those of the server's own host, that may
 	// connect: "example.com", "*.example.com" or "https://example.com:8443".
 	// Native clients name no origin and are always let in.
@@ -49,7 +49,7 @@ type Config struct {
 // offers to. Serve it over HTTPS, which vouches for the server's keys and hides
 // the hello.
 type Listener struct {
-	config  Config
+	config  ListenConfig
 	port    *port
 	api     *pion.API
 	peers   pion.Configuration
@@ -59,7 +59,7 @@ type Listener struct {
 
 // Listen opens a UDP address such as ":8081". With no host it serves every
 // address that the machine has now, and with port 0 it picks a port.
-func Listen(address string, c Config) (*Listener, error) {
+func Listen(address string, c ListenConfig) (*Listener, error) {
 	certificate, err := newCertificate()
 	if err != nil {
 		return nil, fmt.Errorf("webrtc: %w", err)
@@ -68,7 +68,7 @@ func Listen(address string, c Config) (*Listener, error) {
 	if err != nil {
 		return nil, fmt.Errorf("webrtc: %w", err)
 	}
-	c.Public, c.Origins = slices.Clone(c.Public), slices.Clone(c.Origins)
+	c.PublicIPs, c.Origins = slices.Clone(c.PublicIPs), slices.Clone(c.Origins)
 	return &Listener{
 		config: c,
 		port:   port,
@@ -175,7 +175,7 @@ func answerOffer(p *peer, offer string) (string, error) {
 // outsideAddrs are addresses, not on any interface, where the client may reach
 // the port. The one it dialled covers a container's published port.
 func (l *Listener) outsideAddrs(r *http.Request) []netip.Addr {
-	addrs := slices.Clone(l.config.Public)
+	addrs := slices.Clone(l.config.PublicIPs)
 	if dialled, err := netip.ParseAddr((&url.URL{Host: r.Host}).Hostname()); err == nil {
 		addrs = append(addrs, dialled)
 	}

@@ -31,7 +31,7 @@ func post(t *testing.T, address, offer string) (string, error) {
 
 func TestTheAnswerIsLiteAndNamesThePublicAddressOnce(t *testing.T) {
 	public := netip.MustParseAddr("127.0.0.9")
-	l, address := listen(t, Config{Public: []netip.Addr{public, public}})
+	l, address := listen(t, ListenConfig{PublicIPs: []netip.Addr{public, public}})
 	answer, err := post(t, address, sampleOffer)
 	if err != nil {
 		t.Fatal(err)
@@ -43,7 +43,7 @@ func TestTheAnswerIsLiteAndNamesThePublicAddressOnce(t *testing.T) {
 }
 
 func TestBadOffersCostOnlyTheirSender(t *testing.T) {
-	l, address := listen(t, Config{})
+	l, address := listen(t, ListenConfig{})
 	for _, offer := range []string{
 		"", "junk", "m=application junk", sampleOffer + "m=audio 9 UDP/TLS/RTP/SAVPF 0\r\n",
 		strings.Replace(sampleOffer, "a=ice-pwd", "a=x", 1),
@@ -57,7 +57,7 @@ func TestBadOffersCostOnlyTheirSender(t *testing.T) {
 }
 
 func TestOtherPagesAreToldWhyNot(t *testing.T) {
-	l, _ := listen(t, Config{Origins: []string{"friend.test"}})
+	l, _ := listen(t, ListenConfig{Origins: []string{"friend.test"}})
 	for origin, want := range map[string]string{"https://friend.test": "sdp=v", "https://other.test": "allowed origins"} {
 		r := httptest.NewRequest(http.MethodPost, "/", strings.NewReader("entrain=1&sdp="+url.QueryEscape(sampleOffer)))
 		r.Header.Set("Origin", origin)
@@ -70,8 +70,8 @@ func TestOtherPagesAreToldWhyNot(t *testing.T) {
 }
 
 func TestATakenPortIsNamed(t *testing.T) {
-	l, _ := listen(t, Config{})
-	if _, err := Listen(l.Addr().String(), Config{}); err == nil || !strings.Contains(err.Error(), l.Addr().String()) {
+	l, _ := listen(t, ListenConfig{})
+	if _, err := Listen(l.Addr().String(), ListenConfig{}); err == nil || !strings.Contains(err.Error(), l.Addr().String()) {
 		t.Errorf("got %v", err)
 	}
 }

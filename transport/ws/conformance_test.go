@@ -10,7 +10,7 @@ import (
 	"github.com/entrain/entrain/transport/transporttest"
 )
 
-func listen(t testing.TB, c Config) (*Listener, string) {
+func listen(t testing.TB, c ListenConfig) (*Listener, string) {
 	l := NewListener(c)
 	s := httptest.NewServer(l)
 	t.Cleanup(s.Close)
@@ -19,7 +19,7 @@ func listen(t testing.TB, c Config) (*Listener, string) {
 }
 
 func plainPair(t *testing.T) transporttest.Pair {
-	l, url := listen(t, Config{})
+	l, url := listen(t, ListenConfig{})
 	return transporttest.Pair{Listener: l, Dialer: Dialer(url + "?route=a+room"), Route: "a room"}
 }
 
@@ -27,7 +27,7 @@ func TestConformance(t *testing.T) { transporttest.Run(t, plainPair) }
 
 func TestConformanceOverTLS(t *testing.T) {
 	transporttest.Run(t, func(t *testing.T) transporttest.Pair {
-		l := NewListener(Config{})
+		l := NewListener(ListenConfig{})
 		s := httptest.NewTLSServer(l)
 		t.Cleanup(s.Close)
 		roots := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: s.Certificate().Raw})

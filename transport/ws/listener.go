@@ -30,8 +30,8 @@ const (
 	clientSilence = 40 * time.Second
 )
 
-// A Config holds a Listener's options.
-type Config struct {
+// A ListenConfig holds a Listener's options.
+type ListenConfig struct {
 	_ [0]func()
 
 	// Origins are the pages, besides those of the server's own host, that may
@@ -48,7 +48,7 @@ type Listener struct {
 }
 
 // NewListener returns a Listener to mount on an HTTP server, at any path.
-func NewListener(c Config) *Listener {
+func NewListener(c ListenConfig) *Listener {
 	return &Listener{origins: slices.Clone(c.Origins), backlog: pump.NewBacklog(maxOpening)}
 }
 

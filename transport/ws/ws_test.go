@@ -44,7 +44,7 @@ func greet(t *testing.T, url string, hello []byte) *websocket.Conn {
 }
 
 func TestOnlyOwnAndListedPagesConnect(t *testing.T) {
-	_, url := listen(t, Config{Origins: []string{"*.friend.test"}})
+	_, url := listen(t, ListenConfig{Origins: []string{"*.friend.test"}})
 	for origin, want := range map[string]bool{url: true, "https://a.friend.test": true, "https://other.test": false} {
 		if _, err := dialRaw(t, url, origin); (err == nil) != want {
 			t.Errorf("origin %s: %v", origin, err)
@@ -53,8 +53,8 @@ func TestOnlyOwnAndListedPagesConnect(t *testing.T) {
 }
 
 func TestHopelessDialsAreRefusals(t *testing.T) {
-	_, url := listen(t, Config{})
-	untrusted := httptest.NewUnstartedServer(NewListener(Config{}))
+	_, url := listen(t, ListenConfig{})
+	untrusted := httptest.NewUnstartedServer(NewListener(ListenConfig{}))
 	untrusted.Config.ErrorLog = log.New(io.Discard, "", 0)
 	untrusted.StartTLS()
 	defer untrusted.Close()
@@ -73,7 +73,7 @@ func TestHopelessDialsAreRefusals(t *testing.T) {
 }
 
 func TestABadMessageCostsOnlyItsSender(t *testing.T) {
-	l, url := listen(t, Config{})
+	l, url := listen(t, ListenConfig{})
 	good := conntest.Dial(t, Dialer(url), "")
 	goodServer := conntest.Accept(t, l)
 	for name, message := range map[string][]byte{
@@ -98,7 +98,7 @@ func TestABadMessageCostsOnlyItsSender(t *testing.T) {
 }
 
 func TestASlowReaderSkipsToFreshPackets(t *testing.T) {
-	l, url := listen(t, Config{})
+	l, url := listen(t, ListenConfig{})
 	ws := greet(t, url, nil)
 	server := conntest.Accept(t, l)
 	const count = 50000
@@ -146,7 +146,7 @@ func FuzzSplitMessage(f *testing.F) {
 // BenchmarkBroadcast measures a 200-byte packet to each of 100 clients, and
 // their reading it.
 func BenchmarkBroadcast(b *testing.B) {
-	l, url := listen(b, Config{})
+	l, url := listen(b, ListenConfig{})
 	var clients, servers [100]transport.Conn
 	wake := make(chan struct{}, 1)
 	for i := range clients {

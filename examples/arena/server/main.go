@@ -18,10 +18,10 @@ func main() {
 			MaxRewind:  700 * time.Millisecond, // covers the whole of the page's slider
 			Grace:      15 * time.Second,
 		},
-		Kinds: []string{"arena", "predicted", "delayed", "lockstep", "rollback"},
-		Setup: chooseMode,
-		Bots:  3,
-		Hooks: host.Hooks[arena.World, arena.Input]{Bot: arena.Bot},
+		Kinds:     []string{"arena", "predicted", "delayed", "lockstep", "rollback"},
+		Configure: chooseMode,
+		Bots:      3,
+		Hooks:     host.Hooks[arena.World, arena.Input]{Bot: arena.Bot},
 	})
 }
 

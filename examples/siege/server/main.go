@@ -13,7 +13,7 @@ func main() {
 	host.Main(siege.Game, host.Config{
 		Server: entrain.ServerConfig{Mode: entrain.Lockstep, MinPlayers: 1, MaxPlayers: 8},
 		Hooks:  host.Hooks[siege.World, siege.Input]{Bot: siege.Bot},
-		Setup: func(_ context.Context, r *host.Room) error {
+		Configure: func(_ context.Context, r *host.Room) error {
 			r.Server.Setup = []byte(r.Name) // each room has a map of its own
 			return nil
 		},

@@ -30,7 +30,7 @@ const minFrameRate = 60
 // ends first, it reports on the time so far.
 func Run[W, I any](ctx context.Context, g sim.Game[W, I], j job.Load, stdout, stderr io.Writer) error {
 	dialer := func() transport.Dialer {
-		return auto.Config{Transport: j.Transport, Insecure: j.Insecure}.Dialer(j.URL)
+		return auto.DialConfig{Transport: j.Transport, Insecure: j.Insecure}.Dialer(j.URL)
 	}
 	r, err := measure(ctx, g, j, dialer, stderr)
 	switch {
