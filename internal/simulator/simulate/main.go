@@ -7,9 +7,11 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"iter"
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"runtime/pprof"
 	"slices"
@@ -24,6 +26,7 @@ var (
 	seeds   = flag.Uint64("seeds", 1000, "how many seeds to run")
 	limit   = flag.Duration("for", 0, "stop after so much real time; 0 is no limit")
 	data    = flag.String("data", "", "a `folder` whose links/*.csv.gz are recorded traces; without it, traces are made up")
+	workers = flag.Int("workers", runtime.GOMAXPROCS(0), "how many seeds to run at once; results come in seed order")
 	verbose = flag.Bool("v", false, "tell of each fault and each change in a client's status")
 	goOn    = flag.Bool("k", false, "keep going after a seed fails")
 	profile = flag.String("cpuprofile", "", "write a CPU profile to this `file`")
@@ -38,13 +41,16 @@ func main() {
 }
 
 func simulate() error {
+	if *workers < 1 {
+		return fmt.Errorf("-workers is %d: use 1 or more", *workers)
+	}
 	traces, err := readTraces(*data)
 	if err != nil {
 		return err
 	}
 	options := simulator.Options{Traces: traces}
 	if *verbose {
-		options.Log = os.Stdout
+		options.Log, *workers = os.Stdout, 1
 	}
 	if *profile != "" {
 		f, err := os.Create(*profile)
@@ -57,18 +63,59 @@ func simulate() error {
 		defer pprof.StopCPUProfile()
 	}
 	debug.SetGCPercent(1600) // little outlives a seed
-	t := totals{began: time.Now(), games: map[string]share{}, modes: map[string]share{}}
-	for seed := *from; seed-*from < *seeds && (t.failed == 0 || *goOn) && (*limit == 0 || time.Since(t.began) < *limit); seed++ {
-		t.run(seed, options)
+	began, t := time.Now(), totals{games: map[string]share{}, modes: map[string]share{}}
+	for o := range outcomes(options) {
+		if t.add(o); t.failed > 0 && !*goOn || *limit > 0 && time.Since(began) >= *limit {
+			break
+		}
 	}
-	if t.print(); t.failed > 0 {
+	t.print()
+	fmt.Printf("that took %v, with %d at once\n", time.Since(began).Round(time.Second), *workers)
+	if t.failed > 0 {
 		return fmt.Errorf("%d of %d seeds failed", t.failed, t.all.seeds)
 	}
 	return nil
 }
 
+// An outcome is a seed's result, and the real time that it took.
+type outcome struct {
+	simulator.Result
+	seed uint64
+	took time.Duration
+}
+
+// outcomes runs the seeds on the workers, and yields what became of each in seed order.
+func outcomes(o simulator.Options) iter.Seq[outcome] {
+	const lead = 256 // the most seeds that may start while an earlier one is running
+	return func(yield func(outcome) bool) {
+		pending, busy, stop := make(chan chan outcome, lead), make(chan struct{}, *workers), make(chan struct{})
+		defer close(stop)
+		go func() {
+			defer close(pending)
+			for seed := *from; seed-*from < *seeds; seed++ {
+				done := make(chan outcome, 1)
+				select {
+				case pending <- done:
+				case <-stop:
+					return
+				}
+				busy <- struct{}{}
+				go func() {
+					began := time.Now()
+					done <- outcome{simulator.Run(seed, o), seed, time.Since(began)}
+					<-busy
+				}()
+			}
+		}()
+		for done := range pending {
+			if !yield(<-done) {
+				return
+			}
+		}
+	}
+}
+
 type totals struct {
-	began        time.Time
 	all          share
 	games, modes map[string]share
 	counts       simulator.Counts
@@ -88,15 +135,13 @@ func (s share) String() string {
 	return fmt.Sprintf("%6d seeds %7.2f simulated hours in %v", s.seeds, s.simulated.Hours(), s.real.Round(time.Second/10))
 }
 
-func (t *totals) run(seed uint64, o simulator.Options) {
-	began := time.Now()
-	r := simulator.Run(seed, o)
-	s := share{1, r.Simulated, time.Since(began)}
+func (t *totals) add(r outcome) {
+	s := share{1, r.Simulated, r.took}
 	t.all, t.games[r.Game], t.modes[r.Mode] = t.all.plus(s), t.games[r.Game].plus(s), t.modes[r.Mode].plus(s)
 	t.counts.Add(&r.Counts)
 	if r.Err != nil {
 		t.failed++
-		fmt.Printf("seed %d (%s, %s) failed %v\n\t%s\n", seed, r.Game, r.Mode, r.Err, simulator.Command(seed, *data))
+		fmt.Printf("seed %d (%s, %s) failed %v\n\t%s\n", r.seed, r.Game, r.Mode, r.Err, simulator.Command(r.seed, *data))
 	}
 	if t.all.seeds%1000 == 0 {
 		fmt.Println(t.all)
