@@ -117,3 +117,21 @@ func TestSocketsBeyondTheLimitAreClosedButNotAProxys(t *testing.T) {
 		t.Error("a socket within the limit was closed")
 	}
 }
+
+func FuzzForwardedFor(f *testing.F) {
+	f.Add("203.0.113.9, [2001:db8::1]:80,10.0.0.2")
+	f.Add("unknown,::ffff:10.1.1.1,fe80::1%e")
+	f.Fuzz(func(t *testing.T, claim string) {
+		remote := func(peer string, headers ...string) netip.Addr {
+			return proxy.Remote(&http.Request{RemoteAddr: peer + ":1", Header: http.Header{"X-Forwarded-For": headers}}).Addr()
+		}
+		for _, got := range []netip.Addr{remote("192.0.2.1", claim), remote("10.0.0.1", claim+", 192.0.2.1"), remote("10.0.0.1", claim, "192.0.2.1")} {
+			if got != addr("192.0.2.1") {
+				t.Fatalf("a client passes for %v", got)
+			}
+		}
+		if got := remote("10.0.0.1", claim); !got.IsValid() || got.Is4In6() {
+			t.Fatalf("a proxy's word gives %v", got)
+		}
+	})
+}

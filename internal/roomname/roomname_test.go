@@ -43,3 +43,21 @@ func TestNewCodesParseAndDiffer(t *testing.T) {
 		t.Errorf("only %d of 100 codes differ", len(seen))
 	}
 }
+
+func FuzzParse(f *testing.F) {
+	for _, seed := range []string{" Friday Night", "İȺ/..", "~k7q-x4m", "oIl234"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, parse := range []func(string) (string, error){Parse, ParseCode} {
+			name, err := parse(text)
+			if err != nil {
+				if !printable(err.Error()) {
+					t.Fatalf("the error %q is not fit to show", err)
+				}
+			} else if again, err := Parse(name); err != nil || again != name || !IsPlain(name) {
+				t.Fatalf("the name %q is read again as %q: %v", name, again, err)
+			}
+		}
+	})
+}
