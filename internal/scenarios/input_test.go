@@ -64,11 +64,13 @@ func TestAKeyDuringAClockJumpArrivesOnce(t *testing.T) {
 			m, p := start(t, entrain.ServerConfig{Mode: mode}, clean)
 			p[0].SetInput(input{DX: 1})
 			m.Run(second, nil)
+			before := truth(m, p[0]).X
 			p[0].JumpClock(jump)
 			p[0].SetInput(input{Fire: true})
 			p[0].SetInput(input{})
 			m.Run(second, nil)
 			after := truth(m, p[0])
+			within(t, "distance after the release: what was in flight, and the jump", after.X-before, 3, 16)
 			m.Run(5*second, nil)
 			equal(t, "the walker", truth(m, p[0]), walker{X: after.X, Shots: 1})
 			equal(t, "the view", seen(p[0], p[0]), truth(m, p[0]))

@@ -123,13 +123,18 @@ func TestAClientStalledAtItsLimitTakesADifferentInputRight(t *testing.T) {
 	checks := 0
 	check := agree(t, m, &checks, p...)
 	for i := range 20 {
+		rollbacks := p[0].Stats().Rollbacks
 		p[0].SetLink(netsim.Link{LossDown: 1})
-		p[1].SetInput(input{DX: int8(i%3 - 1)})
+		p[1].SetInput(input{DX: int8(1 - i%2)})
 		m.Run(300*ms, check)
 		_, sealed := newest(p[0])
 		equal(t, "ticks guessed", p[0].Tick(), float64(sealed+6))
 		p[0].SetLink(netsim.Link{})
 		m.Run(500*ms, check)
+		within(t, "rollbacks", p[0].Stats().Rollbacks-rollbacks, 1, 3)
+		if i%2 == 1 { // at rest, the guess is the truth too
+			equal(t, "the other, as it is drawn", seen(p[0], p[1]), truth(m, p[1]))
+		}
 	}
 	within(t, "checks", checks, 1000, 2000)
 	equal(t, "desyncs", p[0].Stats().Desyncs, 0)

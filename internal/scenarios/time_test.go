@@ -105,6 +105,12 @@ func TestAFrozenClientCatchesUpOnceWithinTheCap(t *testing.T) {
 		m.Run(200*ms, func() { most, steps = max(most, steps), 0 })
 		within(t, "most steps in a frame, the server's included", most, 1, 62)
 		answersWithin(t, m, p[0], 780*ms)
+		before := p[0].Stats()
+		most, steps = 0, 0
+		m.Run(5*second, func() { most, steps = max(most, steps), 0 })
+		within(t, "most steps in a frame after that", most, 1, 6)
+		equal(t, "ticks run again after that", p[0].Stats().Replayed, before.Replayed)
+		equal(t, "late inputs after that", p[0].Stats().LateInputs, before.LateInputs)
 	})
 }
 
