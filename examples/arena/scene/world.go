@@ -81,10 +81,14 @@ func drawFighter(b brush, f *arena.Fighter, mine bool) {
 	if health <= 0.4 {
 		bar = red
 	}
-	b.Rect(p.x-barWidth/2, p.y-radius-14, barWidth, 4, fade(dark, 0.8))
-	b.Rect(p.x-barWidth/2, p.y-radius-14, barWidth*health, 4, bar)
+	barY, nameY := p.y-radius-14, p.y-radius-25
+	if nameY < 8 { // there is no room above
+		barY, nameY = p.y+radius+10, p.y+radius+25
+	}
+	b.Rect(p.x-barWidth/2, barY, barWidth, 4, fade(dark, 0.8))
+	b.Rect(p.x-barWidth/2, barY, barWidth*health, 4, bar)
 	const border = 45 // keeps a name on the screen
-	b.Text(name, min(max(p.x, border), arena.Width-border), max(p.y-radius-25, 8), 14, 0.5, c)
+	b.Text(name, min(max(p.x, border), arena.Width-border), nameY, 14, 0.5, c)
 }
 
 // drawGhosts outlines everyone where the server last said they were: behind the
