@@ -2,6 +2,7 @@ package entrain_test
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"log"
@@ -10,6 +11,7 @@ import (
 	"github.com/entrain/entrain"
 	"github.com/entrain/entrain/examples/dots"
 	"github.com/entrain/entrain/sim"
+	"github.com/entrain/entrain/transport/udp"
 )
 
 const frame = time.Second / 60
@@ -131,4 +133,22 @@ func ExampleServer_Save() {
 		}
 	})
 	// Output: a dot at 7
+}
+
+// A dedicated server for native clients, with no rooms and no web page. Package
+// host has those.
+func ExampleServer_Serve() {
+	server, err := entrain.NewServer(dots.Game, entrain.ServerConfig{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	listener, err := udp.Listen("127.0.0.1:7777", udp.ListenConfig{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer listener.Close()
+	fmt.Printf("give udp.Dialer udp://%v?key=%v\n", listener.Addr(), listener.Key())
+	if err := server.Serve(context.Background(), listener); err != nil {
+		log.Print(err)
+	}
 }

@@ -14,6 +14,9 @@
 //	&kind=KIND   the kind of a new room or of a quick-match
 //
 // GET entrain/rooms lists the public rooms as JSON. docs/hosting.md has the rest.
+//
+// The Prometheus client imports package expvar, which shows the command line at
+// /debug/vars on [net/http.DefaultServeMux]. This package never serves that mux.
 package host
 
 import (

@@ -8,7 +8,8 @@
 // A world is a struct that holds booleans, integers, floats, fixed numbers,
 // arrays, structs, strings and slices with a greatest length, and [Table]s of
 // such rows. Fields may be unexported. Step must keep all that it remembers in
-// the world, and two fields must not share a slice that is written to.
+// the world, and two fields must not share a slice that is written to. Whether an
+// empty slice is nil, and its capacity, are not state: use len.
 //
 // Struct tags under the key "net" say how a field travels and is drawn. A tag
 // on a struct, array, slice or table applies to what is inside.

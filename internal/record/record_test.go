@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"compress/flate"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -19,6 +18,7 @@ import (
 	"github.com/entrain/entrain/internal/history"
 	"github.com/entrain/entrain/internal/pace"
 	"github.com/entrain/entrain/internal/present"
+	"github.com/entrain/entrain/internal/promise"
 	"github.com/entrain/entrain/internal/rules"
 	"github.com/entrain/entrain/internal/schema"
 	"github.com/entrain/entrain/internal/turns"
@@ -474,15 +474,11 @@ func TestRecordingATickAllocatesNothing(t *testing.T) {
 	}
 }
 
-var addGolden = flag.Bool("add-golden", false, "write the current format's golden file, if there is none")
-
 // Every release must play this file: lag-compensated shots, key frames and all.
 func TestPortableGoldenReplayVerifies(t *testing.T) {
-	if name := fmt.Sprintf("testdata/format%d.replay", version); *addGolden {
-		if _, err := os.Stat(name); err != nil {
-			must(t, os.WriteFile(name, record(t, session{ticks: 400, first: 1<<32 - 100}).file, 0o644))
-		}
-	}
+	promise.Golden(t, fmt.Sprintf("testdata/format%d.replay", version), func() []byte {
+		return record(t, session{ticks: 400, first: 1<<32 - 100}).file
+	})
 	data, err := os.ReadFile("testdata/format1.replay")
 	must(t, err)
 	p := open(t, data, game())

@@ -108,3 +108,20 @@ func TestARecordingReachesTheDiskWithinASecondAndOnClose(t *testing.T) {
 		}
 	})
 }
+
+// Every release must find and read a room that was saved like this.
+func TestARoomOfTheFirstReleaseLoads(t *testing.T) {
+	dir := t.TempDir()
+	s := open(t, dir)
+	file := `{"kind":"duel","options":"map=2","private":true}` + "\nENTRSAVE\n"
+	if err := os.WriteFile(filepath.Join(dir, "rooms", "room-a_1-%2F%C3%A9.save"), []byte(file), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	h, r, err := s.Load("a_1-/é")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if match, _ := io.ReadAll(r); h != (Header{Kind: "duel", Options: "map=2", Private: true}) || string(match) != "ENTRSAVE\n" {
+		t.Errorf("got %+v and %q", h, match)
+	}
+}

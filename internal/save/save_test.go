@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"math"
@@ -21,6 +20,7 @@ import (
 
 	"github.com/entrain/entrain/fixed"
 	"github.com/entrain/entrain/internal/core"
+	"github.com/entrain/entrain/internal/promise"
 	"github.com/entrain/entrain/internal/schema"
 	"github.com/entrain/entrain/internal/stored"
 	"github.com/entrain/entrain/internal/wire"
@@ -101,21 +101,14 @@ func expectSame(t *testing.T, got, want Match) {
 	}
 }
 
-var addGolden = flag.Bool("add-golden", false, "write the current format's golden file, if there is none")
-
 // Every release must read this file.
 func TestPortableGoldenSaveOpens(t *testing.T) {
 	want, now := sample(t)
-	if name := fmt.Sprintf("testdata/format%d.save", version); *addGolden {
-		if _, err := os.Stat(name); err != nil {
-			must(t, os.WriteFile(name, now, 0o644))
-		}
+	if !bytes.Equal(now, promise.Golden(t, fmt.Sprintf("testdata/format%d.save", version), func() []byte { return now })) {
+		t.Error("what is written has changed, and the format's version has not")
 	}
 	golden, err := os.ReadFile("testdata/format1.save")
 	must(t, err)
-	if version == 1 && !bytes.Equal(now, golden) {
-		t.Error("what is written has changed, and the format's version has not")
-	}
 	rest := bytes.NewBuffer(append(golden, "more"...))
 	got, err := Read(iotest.OneByteReader(rest), planOf[realm](t))
 	must(t, err)

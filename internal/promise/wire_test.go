@@ -1,0 +1,153 @@
+package promise
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/entrain/entrain"
+	"github.com/entrain/entrain/fixed"
+	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/sim"
+	"github.com/entrain/entrain/transport"
+)
+
+// An end is a server or a client, and the events that it has had.
+type end struct {
+	update func(time.Time) error
+	world  func() *field
+	events []string
+	err    error
+}
+
+func (e *end) note(event entrain.Event) {
+	e.events = append(e.events, fmt.Sprintf("%x %d %d %v", event.ID, event.Tick, event.Cause, event.Value))
+}
+
+func (e *end) outcome(t *testing.T) string {
+	t.Helper()
+	if !errors.Is(e.err, entrain.ErrEnded) {
+		t.Fatalf("the match did not reach its end: %v", e.err)
+	}
+	w := e.world()
+	state := slices.Concat(rows(&w.Hunters), rows(&w.Birds), rows(&w.Signs))
+	slices.Sort(e.events)
+	return fmt.Sprintf("%d ticks, motto %q, state %.8x, %d events %.8x",
+		w.Clock, w.Motto, sha256.Sum256(state), len(e.events), sha256.Sum256([]byte(strings.Join(e.events, "\n"))))
+}
+
+func rows[T any](table *sim.Table[T]) (text []byte) {
+	for id, row := range table.All() {
+		text = fmt.Appendln(text, id, table.Owner(id), *row)
+	}
+	return text
+}
+
+func newServer(t *testing.T, mode entrain.Mode) (*entrain.Server[field, control], *end) {
+	t.Helper()
+	s, err := entrain.NewServer(hunt, entrain.ServerConfig{Mode: mode, Seed: 1, MinPlayers: 2, InsecureRevealState: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = s.AddBot(sim.Identity{Name: "Bot"}, func(w *field, _ sim.Player) control { return control{DX: int8(w.Clock/20%3) - 1} })
+	if err != nil {
+		t.Fatal(err)
+	}
+	e := &end{update: s.Update, world: func() (last *field) {
+		s.Read(func(w *field, _ uint64) { last = w })
+		return last
+	}}
+	s.OnTick(func(_ *field, _ uint64, events []entrain.Event) {
+		for _, event := range events {
+			e.note(event)
+		}
+	})
+	return s, e
+}
+
+func newClient(t *testing.T, d transport.Dialer) *end {
+	t.Helper()
+	c, err := entrain.NewClient(hunt, d, entrain.ClientConfig{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	e := &end{world: c.View}
+	e.update = func(now time.Time) error {
+		n := frameOf(now)
+		c.SetInput(control{DX: int8(n/25%3) - 1, Aim: fixed.FromInt(n / 10), Fire: n%40 == 39})
+		if n%70 == 69 && n < huntTicks {
+			if err := c.Send(say{fmt.Sprint("frame ", n)}); err != nil {
+				return err
+			}
+		}
+		err := c.Update(now)
+		for event := range c.Events() {
+			e.note(event)
+		}
+		return err
+	}
+	return e
+}
+
+func play(ends ...*end) {
+	for n := range time.Duration(3 * huntTicks) {
+		for _, e := range ends {
+			if e.err == nil {
+				e.err = e.update(epoch.Add(n * frameTime))
+			}
+		}
+	}
+}
+
+func recordTape(t *testing.T, mode entrain.Mode) []byte {
+	var all tape
+	s, server := newServer(t, mode)
+	client := newClient(t, &taper{dialer: s.Local(), tape: &all})
+	play(server, client)
+	if server.outcome(t) != client.outcome(t) {
+		t.Fatalf("the server has %s, and the client %s", server.outcome(t), client.outcome(t))
+	}
+	all.note(outcome, 0, []byte(server.outcome(t)))
+	return all.Bytes()
+}
+
+// Builds of one wire version must play together, so today's client and server each
+// play against a tape of the first build that had this version.
+func TestEachEndUnderstandsTheFirstBuildOfItsWireVersion(t *testing.T) {
+	for _, mode := range []entrain.Mode{entrain.Predicted, entrain.Delayed, entrain.Lockstep, entrain.Rollback} {
+		t.Run(mode.String(), func(t *testing.T) {
+			tape := Golden(t, fmt.Sprintf("testdata/wire%d-%v.tape", wire.Version, mode), func() []byte { return recordTape(t, mode) })
+			s, server := newServer(t, mode)
+			s.AddConn(&ghost{entries(tape, hello)[0].data, entries(tape, fromClient)})
+			client := newClient(t, &ghost{packets: entries(tape, fromServer)})
+			play(server, client)
+			want := string(entries(tape, outcome)[0].data)
+			for who, e := range map[string]*end{"server": server, "client": client} {
+				if got := e.outcome(t); got != want {
+					t.Errorf("the %s has %s, want %s: if the wire has changed, so must wire.Version", who, got, want)
+				}
+			}
+		})
+	}
+}
+
+// versioned is a dialer that makes a hello look like that of a later release.
+type versioned struct{ transport.Dialer }
+
+func (v versioned) Dial(hello []byte) transport.Conn {
+	return v.Dialer.Dial([]byte{hello[0], hello[1], wire.Version + 1, 0, 0xAB})
+}
+
+func TestAClientOfAnotherWireVersionIsToldToUpdate(t *testing.T) {
+	s, server := newServer(t, entrain.Predicted)
+	client := newClient(t, versioned{s.Local()})
+	play(server, client)
+	want := fmt.Sprintf("the client speaks wire version %d and the server %d: reload the page, or update the game", wire.Version+1, wire.Version)
+	if !errors.Is(client.err, entrain.ErrIncompatible) || entrain.Reason(client.err) != want {
+		t.Errorf("the client ended with %v", client.err)
+	}
+}
