@@ -37,12 +37,19 @@ func (s *Sender) countAwaited() {
 	}
 	s.spans(func(lane int, entries []entry, _ uint64) {
 		for i := range entries {
-			x := &entries[i]
-			if x.awaited = x.awaited && x.state != unwanted && !s.ackedAny(Key{lane, x.id}, x.known&recent); x.awaited {
+			x, k := &entries[i], Key{lane, entries[i].id}
+			if x.awaited = x.awaited && x.state != unwanted && !s.ackedAny(k, x.known&recent) && !s.parcelArrived(k); x.awaited {
 				s.awaited.left++
 			}
 		}
 	})
+}
+
+// parcelArrived reports whether an awaited row has come by the stream. A large row
+// that keeps changing comes no other way.
+func (s *Sender) parcelArrived(k Key) bool {
+	p, posted := s.parcels[k]
+	return posted && p.snapshot >= s.awaited.since && s.stream.Delivered(p.mark)
 }
 
 // ackedAny reports whether the client has acknowledged a key in any of some snapshots.

@@ -18,6 +18,10 @@ const (
 	minWeight = 16
 )
 
+// groupBurstBits is how much may be queued for the group's parcels, whatever the
+// budget. They go together, because a client can reconcile only with one snapshot's.
+const groupBurstBits = 8 << 16
+
 // A candidate is a row that would cost something to send.
 type candidate struct {
 	entry   *entry
@@ -48,6 +52,7 @@ func (s *Sender) ration(e *Encoder, budget int) (rationed bool) {
 	})
 	slices.SortStableFunc(e.candidates, func(a, b candidate) int { return cmp.Compare(b.urgency, a.urgency) })
 	budget -= min(8*s.stream.Unsent(), budget/2)
+	s.groupInFlight = s.groupMark != 0 && !s.stream.Delivered(s.groupMark)
 	for i, c := range e.candidates {
 		// One row beyond the group always goes, so that a large group starves nothing.
 		first := c.lane >= s.store.Group && (i == 0 || e.candidates[i-1].lane < s.store.Group)
@@ -127,13 +132,16 @@ func (s *Sender) admit(e *Encoder, c candidate, budget int) (cost int) {
 			return cost + n
 		}
 	}
-	code := e.code(s.model, c.lane, row, c.ages)
+	code, grouped := e.code(s.model, c.lane, row, c.ages), c.lane < s.store.Group
+	if grouped {
+		budget = max(budget, groupBurstBits)
+	}
 	switch {
 	case code.op == opRun:
 		return 1
 	case code.length <= maxRowBits:
 		return cost + int(code.length)
-	case s.stream.Unsent() > max(budget, 0)/8:
+	case grouped && s.groupInFlight || s.stream.Unsent() > max(budget, 0)/8:
 		s.wait(x, c.inList)
 		return int(code.length)
 	}
@@ -153,5 +161,8 @@ func (s *Sender) post(e *Encoder, k Key, r *history.Row) int {
 		s.parcels = map[Key]parcel{}
 	}
 	s.parcels[k] = parcel{s.snapshot, s.stream.Post(wire.Parcel, w.Bytes()), s.snapshot}
+	if k.Lane < s.store.Group {
+		s.groupMark = s.parcels[k].mark
+	}
 	return w.Len()
 }

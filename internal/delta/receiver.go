@@ -22,6 +22,7 @@ type Receiver struct {
 	modelID int
 	tried   uint64 // the newest snapshot that has touched the store
 	waiting uint64 // the newest in which a row of the group had no value
+	parcel  uint64 // the newest that a row of the group came from by the stream
 	absent  []bool // by lane: it has rows that may be ripe for pruning
 
 	row     rowReader
@@ -35,10 +36,25 @@ func NewReceiver(s *history.Store, meter *Meter) *Receiver {
 	return &Receiver{store: s, models: [4]*Model{stockModel(s)}, absent: make([]bool, len(s.Lanes)), row: rowReader{meter: meter}}
 }
 
-// Whole reports whether all the rows that the client predicts have their values
-// from the latest snapshot.
-func (d *Receiver) Whole() bool {
-	return d.waiting != d.Latest && d.held.holds(d.Latest, Range{Hi: Key{Lane: d.store.Group}})
+// Whole returns a snapshot from which all the rows that the client predicts have
+// their values: the latest, or else the last that parcels have made whole, or else 0.
+func (d *Receiver) Whole() uint64 {
+	group := Range{Hi: Key{Lane: d.store.Group}}
+	if d.waiting != d.Latest && d.held.holds(d.Latest, group) {
+		return d.Latest
+	}
+	n := d.parcel
+	if n < d.Keep || !d.held.holds(n, group) {
+		return 0
+	}
+	for _, l := range d.store.Lanes[:d.store.Group] {
+		for _, r := range l.Rows {
+			if r.Present>>(r.At-n)&1 != 0 && !r.Has(n) {
+				return 0
+			}
+		}
+	}
+	return n
 }
 
 // Has reports whether any piece of a recent snapshot was decoded.
@@ -81,6 +97,9 @@ func (d *Receiver) ReadParcel(r *bits.Reader) {
 	if row.Empty() || row.Last < snapshot {
 		row.Advance(max(row.At, snapshot))
 		row.Push(snapshot, d.row.Version)
+	}
+	if lane < d.store.Group {
+		d.parcel = snapshot
 	}
 }
 

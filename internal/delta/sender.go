@@ -40,7 +40,10 @@ type Sender struct {
 	offered      *Model
 	offerMark    uint64
 
-	parcels map[Key]parcel
+	parcels       map[Key]parcel
+	groupMark     uint64 // of the group's last parcel
+	groupInFlight bool   // it had not arrived when this snapshot began
+
 	awaited struct {
 		since       uint64
 		total, left int

@@ -72,6 +72,10 @@ func (r *Row) Samples() uint64 {
 	return r.Known | r.changed<<(r.At-r.Last) | 1<<min(r.At-r.Last, 63)
 }
 
+// Has reports whether the row was present in a recent snapshot, and its value there
+// is held.
+func (r *Row) Has(snapshot uint64) bool { return r.Present&r.Samples()>>(r.At-snapshot)&1 != 0 }
+
 // Version returns the version that held at a snapshot, or the oldest that is kept.
 // The row must not be Empty.
 func (r *Row) Version(snapshot uint64) Version {

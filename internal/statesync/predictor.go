@@ -117,7 +117,7 @@ func (p *predictor) receive(snapshot uint64) *group {
 	p.received.reset()
 	for lane, l := range p.store.Lanes[:p.store.Group] {
 		for _, r := range l.Rows {
-			if l.Audience != history.Inputs && r.At == snapshot && r.Known&1 != 0 {
+			if l.Audience != history.Inputs && r.Has(snapshot) {
 				p.received.add(lane, r.ID, r.Version(snapshot))
 			}
 		}
@@ -132,7 +132,7 @@ func (p *predictor) seat(snapshot uint64) {
 	t.Seat(core.Member{Player: me, Identity: p.c.Terms.Identity, Connected: true}, p.own)
 	for _, l := range p.store.Lanes[:p.store.Group] {
 		for _, r := range l.Rows {
-			if _, seated := t.Find(core.Player(r.ID)); l.Audience == history.Inputs && !seated && r.At == snapshot && r.Known&1 != 0 {
+			if _, seated := t.Find(core.Player(r.ID)); l.Audience == history.Inputs && !seated && r.Has(snapshot) {
 				t.Seat(core.Member{Player: core.Player(r.ID), Connected: true}, r.Version(snapshot).Words[:len(p.own)])
 			}
 		}

@@ -226,10 +226,10 @@ func (v *Viewer) makeInputs() (time.Duration, bool) {
 
 // predict reconciles with any new snapshot, and predicts up to a time.
 func (v *Viewer) predict(to time.Duration) error {
-	g, latest := v.guesser, v.receiver.Latest
-	if v.receiver.Whole() && (g.tick == 0 || v.cadence.Tick(latest) > g.known) {
+	g := v.guesser
+	if whole := v.receiver.Whole(); whole != 0 && (g.tick == 0 || v.cadence.Tick(whole) > g.known) {
 		shown := g.tick
-		corrected, err := g.reconcile(latest, v.missed == latest)
+		corrected, err := g.reconcile(whole, v.missed == whole)
 		if err != nil {
 			return err
 		}
