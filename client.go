@@ -105,6 +105,7 @@ func (c *Client[W, I]) Resume() string { return c.session().Resume() }
 func (c *Client[W, I]) Status() Status { return Status(c.session().Status()) }
 
 // Progress returns how much of the world has arrived while Loading, from 0 to 1.
+// It is one of those two while the match waits for MinPlayers.
 func (c *Client[W, I]) Progress() float64 { return c.session().Progress }
 
 // Stats describes the connection and the quality of play.

@@ -100,9 +100,7 @@ func (v *Viewer) Frame(elapsed time.Duration) error {
 		return nil
 	}
 	target, started := v.steer()
-	if c.Progress = 0.99; started {
-		c.Progress = 1
-	}
+	c.Progress, c.Unstarted = 1, !started
 	if behind := target - v.shown; behind < maxStall {
 		target = min(target, v.shown+catchUpSpeed*elapsed)
 	}

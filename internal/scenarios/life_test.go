@@ -90,6 +90,9 @@ func TestMinPlayersLoadAndThenBeginOnOneTick(t *testing.T) {
 		}
 		m.Run(40*second, nil)
 		wantStatus(t, a, entrain.Loading)
+		if done := a.Progress(); done > 0 && done < 1 {
+			t.Errorf("progress is %v, though nothing is on its way", done)
+		}
 		equal(t, "ticks", m.Server().Stats().Tick, 0)
 		b := m.Join(netsim.Link{RTT: 200 * ms}, player)
 		m.Run(2*second, nil)

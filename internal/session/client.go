@@ -70,11 +70,12 @@ type Client struct {
 	Outbox Outbox
 
 	// The viewer keeps these up to date.
-	Totals   ClientStats
-	Progress float64
-	Awaited  []core.Player
-	Known    uint64      // the tick of Truth
-	Saw      core.Glance // the moment of the view, for lag compensation
+	Totals    ClientStats
+	Progress  float64
+	Unstarted bool // the world is here, but its clock does not run yet
+	Awaited   []core.Player
+	Known     uint64      // the tick of Truth
+	Saw       core.Glance // the moment of the view, for lag compensation
 
 	// These are for tools, which set them before the first Update.
 	Dialer      transport.Dialer
@@ -169,7 +170,7 @@ func (c *Client) Show(w *schema.World, tick float64, dry bool) {
 	if c.view, c.tick = w, tick; !c.Terms.Mode.SyncsInputs() { // snapshots begin only then
 		c.Seated()
 	}
-	if c.Progress >= 1 && c.status != Closed {
+	if c.Progress >= 1 && !c.Unstarted && c.status != Closed {
 		c.status = Playing
 	}
 	if c.status == Playing {
