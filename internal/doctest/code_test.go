@@ -13,8 +13,10 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"text/template"
@@ -37,8 +39,9 @@ func TestCodeInTheManualHolds(t *testing.T) {
 
 func TestFaultyCodeIsFound(t *testing.T) {
 	for text, want := range map[string]string{
-		"```go\npackage a\nvar n int = \"\"\n```":                  "cannot use",
-		"```go\nif {\n```":                                         "missing condition",
+		"```go\npackage a\nvar n int = \"\"\n```":           "cannot use",
+		"<!-- given var n int -->\n```go\nsim.Gone(n)\n```": "undefined: sim.Gone",
+		"```go\nif {\n```": "missing condition",
 		"<!-- from go.mod -->\n```go\nrequire (\n// ...\nnil\n```": `"nil"`,
 	} {
 		if err := parsePage(text).blocks[0].check(); err == nil || !strings.Contains(err.Error(), want) {
@@ -51,11 +54,11 @@ func (b block) check() error {
 	clause := packageClause.FindStringSubmatch(b.code)
 	switch {
 	case b.verb == "from":
-		return checkExcerpt(b.code, b.file)
+		return checkExcerpt(b.code, b.rest)
 	case b.verb == "beside" && clause == nil:
 		return errors.New("a block that goes beside a file needs a package clause")
 	case b.verb == "beside":
-		other, err := readSource(b.file, clause[1])
+		other, err := readSource(b.rest, clause[1])
 		if err != nil {
 			return err
 		}
@@ -63,7 +66,7 @@ func (b block) check() error {
 	case clause != nil:
 		return checkTypes(b.code)
 	}
-	return checkSyntax(b.code)
+	return checkFragment(b.code, b.rest)
 }
 
 // readSource returns a file of the module. A template is filled in for a game called name.
@@ -109,13 +112,24 @@ func checkExcerpt(code, file string) error {
 	return nil
 }
 
-// checkSyntax accepts declarations, statements, or the first followed by the second.
-func checkSyntax(code string) (err error) {
+// fragmentImports are the packages that a fragment may use without importing them.
+var fragmentImports = strings.Fields(strings.ReplaceAll(`bytes context log net/http os testing time
+	~ ~/browser ~/examples/dots ~/fixed ~/gametest ~/host ~/replay ~/sim ~/transport/auto ~/transport/webrtc ~/transport/ws`, "~", module))
+
+// checkFragment type-checks declarations, statements, or the first followed by the
+// second, beside the declarations that are given.
+func checkFragment(code, given string) (err error) {
+	head := "package p\n"
+	for _, p := range fragmentImports {
+		if regexp.MustCompile(`\b` + path.Base(p) + `\.[A-Z]`).MatchString(code + given) {
+			head += "import " + strconv.Quote(p) + "\n"
+		}
+	}
 	lines := strings.SplitAfter(code, "\n")
 	for i := range slices.Backward(lines) {
-		file := "package p\n" + strings.Join(lines[:i], "") + "\nfunc _() {\n" + strings.Join(lines[i:], "") + "\n}"
+		file := head + given + "\n" + strings.Join(lines[:i], "") + "\nfunc _() {\n" + strings.Join(lines[i:], "") + "\n}"
 		if _, err = parser.ParseFile(token.NewFileSet(), "", file, 0); err == nil {
-			break
+			return checkTypes(file)
 		}
 	}
 	return err
@@ -142,7 +156,12 @@ func checkTypes(sources ...string) error {
 	config := types.Config{Importer: importer.ForCompiler(set, "gc", func(path string) (io.ReadCloser, error) {
 		return os.Open(exports[path])
 	})}
-	_, err = config.Check("block", set, files, nil)
+	config.Error = func(e error) { // a block may show a result and leave it at that
+		if !strings.Contains(e.Error(), "declared and not used") {
+			err = errors.Join(err, e)
+		}
+	}
+	_, _ = config.Check("block", set, files, nil) // its errors have gone to config.Error
 	return err
 }
 

@@ -7,7 +7,8 @@
 //	<!-- from FILE -->    its lines are in FILE, in one run, whatever their
 //	                      indentation; a line "// ..." stands for any number of others
 //	<!-- beside FILE -->  it is a whole file, and type-checks in one package with FILE
-//	anything else         it type-checks if it has a package clause, and otherwise parses
+//	<!-- given DECLS -->  it type-checks with those declarations, and with imports supplied
+//	anything else         it type-checks alone, with imports supplied if it has no package clause
 //
 // FILE is a path from the module's root, and may be a template of `entrain new`.
 package doctest

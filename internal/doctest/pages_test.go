@@ -24,11 +24,11 @@ type page struct {
 
 type block struct {
 	line       int    // of its fence, from 1
-	verb, file string // of the comment before it, if there is one
+	verb, rest string // of the comment before it, if there is one
 	code       string
 }
 
-var directive = regexp.MustCompile(`^<!-- (from|beside) (\S+) -->$`)
+var directive = regexp.MustCompile(`^<!-- (from|beside|given) (.+) -->$`)
 
 func parsePage(text string) (p page) {
 	p.prose = strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
@@ -39,7 +39,7 @@ func parsePage(text string) (p page) {
 		}
 		b := block{line: i + 1}
 		if m := directive.FindStringSubmatch(strings.TrimSpace(p.prose[max(i-1, 0)])); m != nil {
-			b.verb, b.file = m[1], m[2]
+			b.verb, b.rest = m[1], m[2]
 		}
 		for i++; i < len(p.prose) && strings.TrimSpace(p.prose[i]) != "```"; i++ {
 			b.code, p.prose[i] = b.code+p.prose[i]+"\n", ""
