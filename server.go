@@ -51,7 +51,7 @@ func (s *Server[W, I]) Update(now time.Time) error { return s.driver().Update(no
 // AddConn takes over an accepted connection, and closes it in the end.
 func (s *Server[W, I]) AddConn(c transport.Conn) { s.driver().AddConn(c) }
 
-// Local returns a dialler for clients in this process, such as a hosting player.
+// Local returns a dialer for clients in this process, such as a hosting player.
 func (s *Server[W, I]) Local() transport.Dialer { return s.driver().Local() }
 
 // AddBot seats a player whose input for each tick is what think returns, given

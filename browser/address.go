@@ -43,13 +43,13 @@ func (a address) without(names ...string) address {
 
 // inRoom returns the page's address, made to lead back to a room. It keeps the
 // kind, for the case that the room has closed and is opened again.
-func inRoom(route string) address {
-	return here().without("new", "quick", "code").with("room", route)
+func inRoom(room string) address {
+	return here().without("new", "quick", "code").with("room", room)
 }
 
 // invitation returns a room's address less what is this player's own.
-func invitation(route string) address {
-	return inRoom(route).without("ticket", "watch", "transport")
+func invitation(room string) address {
+	return inRoom(room).without("ticket", "watch", "transport")
 }
 
 // elsewhere returns the page's address with no room chosen.

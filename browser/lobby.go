@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/dom"
+	"github.com/entrain/entrain/internal/join"
 	"github.com/entrain/entrain/internal/web"
 )
 
@@ -25,7 +26,7 @@ const (
 type lobby struct {
 	server address
 	leave  func(address string)
-	route  string
+	room   string
 
 	title, invite, link       js.Value // in the bar
 	dialog, name, kind, rooms js.Value
@@ -106,24 +107,24 @@ func (l *lobby) goTo(a address) {
 }
 
 // enter shows the room, once there is one, and makes a reload return to it.
-func (l *lobby) enter(route string) {
-	if route == l.route {
+func (l *lobby) enter(room string) {
+	if room == l.room {
 		return
 	}
-	l.route = route
-	title := "Room " + route
-	if code, ok := strings.CutPrefix(route, codePrefix); ok {
+	l.room = room
+	title := "Room " + room
+	if code, ok := strings.CutPrefix(room, codePrefix); ok {
 		title = "Code " + code
 	}
 	l.title.Set("textContent", title)
 	l.invite.Set("hidden", false)
-	js.Global().Get("history").Call("replaceState", nil, "", inRoom(route).href())
+	js.Global().Get("history").Call("replaceState", nil, "", inRoom(room).href())
 }
 
 // copyInvitation also shows the link, selected, since a page that came over plain
 // HTTP has no clipboard.
 func (l *lobby) copyInvitation() {
-	link := invitation(l.route).href()
+	link := invitation(l.room).href()
 	l.link.Set("value", link)
 	l.link.Set("hidden", false)
 	l.link.Call("focus")
@@ -162,7 +163,7 @@ func (l *lobby) say(text string) {
 func (l *lobby) fetchRooms() (js.Value, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), listTimeout)
 	defer cancel()
-	reply, err := web.Await(ctx, js.Global().Call("fetch", l.server.resolve("entrain/rooms").href()))
+	reply, err := web.Await(ctx, js.Global().Call("fetch", l.server.resolve(join.PathRooms).href()))
 	if err != nil {
 		return js.Undefined(), err
 	}

@@ -31,7 +31,7 @@ type Config struct {
 	// "https://play.example.com/"; "" means that of this page. Either way, this
 	// page's query chooses the room.
 	URL string
-	// Wrap, if set, is applied to each client's dialler, say to simulate a bad link.
+	// Wrap, if set, is applied to each client's dialer, say to simulate a bad link.
 	Wrap func(transport.Dialer) transport.Dialer
 }
 

@@ -69,7 +69,7 @@ func pause(ctx context.Context, d time.Duration) {
 	}
 }
 
-// A soakVisit is one stay in one room. It is its client's dialler.
+// A soakVisit is one stay in one room. It is its client's dialer.
 type soakVisit struct {
 	crowd           *soakCrowd
 	rng             *rand.Rand

@@ -1,12 +1,10 @@
 package gametest
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
-	"math/rand/v2"
+	"testing"
 
 	"github.com/entrain/entrain/internal/core"
+	"github.com/entrain/entrain/internal/rerun"
 	"github.com/entrain/entrain/internal/schema"
 	"github.com/entrain/entrain/sim"
 )
@@ -50,16 +48,22 @@ type Script[W, I any] func(w *W, tick uint64, p sim.Player) (input I, commands [
 // once for up to a second.
 func CheckDeterminism[W, I any](t TB, g sim.Game[W, I], c CheckConfig, scripts ...Script[W, I]) {
 	t.Helper()
-	plan, err := schema.Compile(g)
-	if err == nil {
-		err = checkGame(t, plan, c, eraseScripts(scripts))
-	}
-	if err != nil {
+	if err := checkGame(t, g, c, scripts); err != nil {
 		t.Fatalf("CheckDeterminism of %q, seed %d: %v", g.Name, c.Seed, err)
 	}
 }
 
-func eraseScripts[W, I any](scripts []Script[W, I]) (erased []script) {
+func checkGame[W, I any](t TB, g sim.Game[W, I], c CheckConfig, scripts []Script[W, I]) error {
+	plan, err := schema.Compile(g)
+	if err != nil {
+		return err
+	}
+	test, _ := t.(*testing.T)
+	config := rerun.Config{Ticks: c.Ticks, Players: c.Players, Seed: c.Seed, Setup: c.Setup, SkipPartial: c.SkipPartial}
+	return rerun.Check(test, plan, config, eraseScripts(scripts))
+}
+
+func eraseScripts[W, I any](scripts []Script[W, I]) (erased []rerun.Script) {
 	for _, s := range scripts {
 		erased = append(erased, func(w *schema.World, tick uint64, p core.Player) (schema.Ref, []any) {
 			in, commands := s(schema.As[W](w), tick, sim.Player(p))
@@ -67,27 +71,4 @@ func eraseScripts[W, I any](scripts []Script[W, I]) (erased []script) {
 		})
 	}
 	return erased
-}
-
-func checkGame(t TB, plan *schema.Plan, c CheckConfig, scripts []script) error {
-	switch {
-	case c.Ticks < 0 || c.Players < 0:
-		return errors.New("CheckConfig's Ticks and Players must not be negative")
-	case c.Players > core.MaxSeats-len(scripts):
-		return fmt.Errorf("a match has at most %d players", core.MaxSeats)
-	case c.Players == 0 && len(scripts) == 0:
-		c.Players = 4
-	}
-	rng, clock := rand.New(rand.NewPCG(c.Seed, 0)), &otherClock{t: t}
-	for left := cmp.Or(c.Ticks, 600); left > 0; {
-		match, err := newTrial(plan, c, newCast(plan, rng, scripts, c.Players), clock)
-		if err == nil {
-			err = match.play(left)
-		}
-		if err != nil {
-			return err
-		}
-		left -= int(match.cast.turn.Tick)
-	}
-	return nil
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/entrain/entrain/examples/arena"
 	"github.com/entrain/entrain/examples/dots"
-	"github.com/entrain/entrain/internal/schema"
 	"github.com/entrain/entrain/sim"
 )
 
@@ -59,12 +58,7 @@ func yardGame(extra func(w *yard, t *yardTick)) sim.Game[yard, peck] {
 }
 
 func checkYard(t *testing.T, g sim.Game[yard, peck], c CheckConfig, scripts ...Script[yard, peck]) error {
-	t.Helper()
-	plan, err := schema.Compile(g)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return checkGame(t, plan, c, eraseScripts(scripts))
+	return checkGame(t, g, c, scripts)
 }
 
 func TestDeterminismCheckPassesSoundRules(t *testing.T) {

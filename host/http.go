@@ -15,6 +15,7 @@ import (
 	"github.com/entrain/entrain/internal/admin"
 	"github.com/entrain/entrain/internal/directory"
 	"github.com/entrain/entrain/internal/gateway"
+	"github.com/entrain/entrain/internal/join"
 	"github.com/entrain/entrain/internal/web"
 	"github.com/entrain/entrain/internal/webfiles"
 )
@@ -70,7 +71,7 @@ func (n *node) httpServer(p *ports, h http.Handler) *http.Server {
 func (n *node) routes(g *gateway.Gateway) (h http.Handler, err error) {
 	mux := http.NewServeMux()
 	mux.Handle(gateway.Prefix, n.throttle(g))
-	mux.HandleFunc("GET "+gateway.Prefix+"rooms", n.listRooms)
+	mux.HandleFunc("GET /"+join.PathRooms, n.listRooms)
 	if files := n.config.Web; files != nil {
 		mux.Handle("/", webfiles.Handler(files))
 	} else if n.config.Routes["/"] == nil {

@@ -12,10 +12,10 @@ import (
 	"os"
 	"strconv"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/entrain/entrain/internal/gateway"
+	"github.com/entrain/entrain/internal/web"
 )
 
 const (
@@ -118,8 +118,7 @@ func urlOf(scheme, name string, l net.Listener) string {
 }
 
 func listenError(err error, flag string) error {
-	const windowsAddrInUse = syscall.Errno(10048)
-	if errors.Is(err, syscall.EADDRINUSE) || errors.Is(err, windowsAddrInUse) {
+	if web.IsPortTaken(err) {
 		if op, ok := errors.AsType[*net.OpError](err); ok {
 			return fmt.Errorf("%s port %v is taken: stop what is using it, or choose another with %s", op.Net, op.Addr, flag)
 		}

@@ -85,7 +85,7 @@ func newRig(t *testing.T, c Config) *rig {
 	return r
 }
 
-// A player is a client, and its own dialler.
+// A player is a client, and its own dialer.
 type player struct {
 	*entrain.Client[world, input]
 	rig    *rig

@@ -23,7 +23,7 @@ type Stats struct {
 	Sent       uint64 // packets given to Send
 	Lost       uint64 // to Loss, a Trace or MTU; on a reliable link they were sent again
 	Dropped    uint64 // by a full queue, at the bottleneck or at the receiver
-	Duplicated uint64
+	Duplicated uint64 // delivered twice
 	Reordered  uint64 // overtook an earlier packet
 }
 

@@ -39,7 +39,7 @@ type relay struct {
 	outbox   [relayBatch][]byte
 }
 
-// follow makes the link reliable if conn is, which a dialler may decide late.
+// follow makes the link reliable if conn is, which a dialer may decide late.
 func (r *relay) follow() {
 	if r != nil {
 		reliable := r.reliable || r.conn.Info().Reliable
@@ -134,7 +134,7 @@ type Dialer struct {
 
 var _ transport.Dialer = (*Dialer)(nil)
 
-// WrapDialer returns a dialler that applies [Wrap] to the connections of d. The
+// WrapDialer returns a dialer that applies [Wrap] to the connections of d. The
 // link does not touch their handshakes and keep-alives.
 func WrapDialer(d transport.Dialer, l Link, seed uint64) *Dialer {
 	return &Dialer{dialer: d, link: l, seed: seed}

@@ -78,6 +78,6 @@ func TestADialerChangesOpenAndLaterConnections(t *testing.T) {
 	send(t, d.Dial(nil), 0, 2, 4)
 	expect(t, inner.servers[2], 0, nil, arrival{2, 0})
 	if len(d.conns) != 1 {
-		t.Errorf("the dialler keeps %d connections", len(d.conns))
+		t.Errorf("the dialer keeps %d connections", len(d.conns))
 	}
 }

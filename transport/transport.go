@@ -89,7 +89,7 @@ type Info struct {
 	_ [0]func()
 
 	// Name is the kind of transport, such as "udp", "ws" or "webrtc". It is
-	// empty while a dialler is still choosing.
+	// empty while a dialer is still choosing.
 	Name string
 	// Remote is the other end's address, if it has one.
 	Remote netip.AddrPort

@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -107,5 +108,75 @@ func TestRulesImportNoEngine(t *testing.T) {
 		if !slices.Contains([]string{"sim", "fixed", "internal/core"}, folder) {
 			t.Errorf("sim or fixed imports %s", folder)
 		}
+	}
+}
+
+func TestNeitherEngineImportsTheOther(t *testing.T) {
+	const state, input = "internal/statesync", "internal/inputsync"
+	if closureOf(t, state).files[input] != nil || closureOf(t, input).files[state] != nil {
+		t.Error("what both need belongs in session, or in a mechanism")
+	}
+}
+
+var packageName = regexp.MustCompile("`([a-z0-9/]+)`|\\*([a-z]+)\\*")
+
+// readLayers returns each package's row in the architecture's table, from the top.
+func readLayers(t *testing.T) map[string]int {
+	t.Helper()
+	text, err := fs.ReadFile(tree, "docs/architecture.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, table, _ := strings.Cut(strings.ReplaceAll(string(text), "\r", ""), "|---|\n")
+	table, _, _ = strings.Cut(table, "\n\n")
+	layers := map[string]int{}
+	for row, line := range strings.Split(table, "\n") {
+		for _, m := range packageName.FindAllStringSubmatch(strings.Split(line, "|")[2], -1) {
+			folder := m[1]
+			if folder == "" {
+				folder = "internal/" + m[2]
+			} else if folder == path.Base(module) {
+				folder = "."
+			}
+			if _, err := fs.Stat(tree, folder); err != nil {
+				t.Errorf("the table has a package that is gone: %v", err)
+			}
+			layers[folder] = row
+		}
+	}
+	return layers
+}
+
+func TestImportsRunDownTheArchitecturesTable(t *testing.T) {
+	layers := readLayers(t)
+	layerOf := func(folder string) int { // a package that is not named is in the layer of the one that it is in
+		for name := folder; ; name = path.Dir(name) {
+			if layer, ok := layers[name]; ok {
+				return layer
+			} else if path.Dir(name) == "." {
+				t.Fatalf("docs/architecture.md gives %s no layer", folder)
+			}
+		}
+	}
+	err := fs.WalkDir(tree, ".", func(name string, d fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case isAside(name, d):
+			return fs.SkipDir
+		case path.Ext(name) != ".go" || strings.HasSuffix(name, "_test.go"):
+			return nil
+		}
+		own := layerOf(path.Dir(name))
+		f, err := parser.ParseFile(token.NewFileSet(), path.Join(root, name), nil, parser.ImportsOnly)
+		for i := 0; err == nil && i < len(f.Imports); i++ {
+			if inner, ours := strings.CutPrefix(strings.Trim(f.Imports[i].Path.Value, `"`), module); ours && layerOf(path.Join(".", inner)) < own {
+				t.Errorf("%s imports %s, which is in a layer above it", name, f.Imports[i].Path.Value)
+			}
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
 	}
 }

@@ -51,6 +51,11 @@ func parsePage(text string) (p page) {
 	return p
 }
 
+// isAside reports whether an entry is a folder that the go command would pass over.
+func isAside(name string, d fs.DirEntry) bool {
+	return d.IsDir() && name != "." && (d.Name()[0] == '.' || d.Name() == "testdata")
+}
+
 // readPages returns the Markdown files of a tree, by path.
 func readPages(t *testing.T, files fs.FS) map[string]page {
 	t.Helper()
@@ -59,7 +64,7 @@ func readPages(t *testing.T, files fs.FS) map[string]page {
 		switch {
 		case err != nil:
 			return err
-		case d.IsDir() && name != "." && (d.Name()[0] == '.' || d.Name() == "testdata"):
+		case isAside(name, d):
 			return fs.SkipDir
 		case path.Ext(name) == ".md":
 			text, err := fs.ReadFile(files, name)

@@ -17,6 +17,7 @@ import (
 const (
 	Folder     = "entrain/"
 	PathJoin   = Folder + "join"
+	PathRooms  = Folder + "rooms"
 	PathWS     = Folder + "ws"
 	PathWebRTC = Folder + "webrtc"
 )

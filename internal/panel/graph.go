@@ -8,15 +8,8 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/dom"
+	"github.com/entrain/entrain/internal/session"
 )
-
-// A Sample is a client's state at one moment. Its counters are totals.
-type Sample struct {
-	Transport                      string
-	RTT                            time.Duration
-	Loss                           float64
-	BytesIn, BytesOut, Corrections uint64
-}
 
 const (
 	samplePeriod = 250 * time.Millisecond
@@ -26,9 +19,9 @@ const (
 	chartWidth, chartHeight = 560, 60 // twice the size on the page
 )
 
-// Watch graphs what read returns. It calls read from a timer, so never during a
+// Watch graphs a client's stats. It reads them from a timer, so never during a
 // frame. Only the first call of Watch counts.
-func Watch(read func() Sample) {
+func Watch(c *session.Client) {
 	p := shown()
 	if p.watched {
 		return
@@ -40,13 +33,13 @@ func Watch(read func() Sample) {
 		corrections: newChart(p.root, "Corrections", "#ff8a7a", 5),
 	}
 	js.Global().Call("setInterval", js.FuncOf(func(js.Value, []js.Value) any {
-		g.add(reading{read(), time.Now()})
+		g.add(reading{c.Stats(), time.Now()})
 		return nil
 	}), samplePeriod.Milliseconds())
 }
 
 type reading struct {
-	Sample
+	session.ClientStats
 	at time.Time
 }
 
@@ -68,7 +61,7 @@ func (g *graph) add(now reading) {
 	g.trip.add(millis(now.RTT), trip)
 	down, up := rate(then.BytesIn, now.BytesIn)/1000, rate(then.BytesOut, now.BytesOut)/1000
 	g.bytes.add(down+up, "↓ "+decimal(down)+"  ↑ "+decimal(up)+" kB/s")
-	corrections := rate(then.Corrections, now.Corrections)
+	corrections := rate(then.Corrections+then.Rollbacks, now.Corrections+now.Rollbacks)
 	g.corrections.add(corrections, decimal(corrections)+" a second")
 }
 

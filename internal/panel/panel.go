@@ -24,7 +24,7 @@ import (
 //go:embed panel.css
 var css string
 
-// Wrap puts the panel's link in front of d. A dialler that it returned earlier
+// Wrap puts the panel's link in front of d. A dialer that it returned earlier
 // comes back unchanged.
 func Wrap(d transport.Dialer) transport.Dialer {
 	if _, done := d.(wrapped); done {

@@ -33,17 +33,20 @@ func (a *Audience) Everyone() bool { return a.visible == nil && a.dims == 0 }
 
 // Includes reports whether p, or for 0 a spectator, gets the event in world w.
 func (a *Audience) Includes(w *schema.World, p core.Player) bool {
-	if a.dims > 0 && (p == 0 || p != a.cause) {
-		s := w.Plan.Sight(w, p)
-		var squared float64
-		for i, centre := range [...]float64{s.X, s.Y, s.Z} {
-			if d := a.at[i] - centre; i < a.dims {
-				squared += d * d
-			}
-		}
-		if !(s.Radius > 0 && squared <= s.Radius*s.Radius) {
-			return false
-		}
+	if a.dims > 0 && (p == 0 || p != a.cause) && !InSight(w, p, a.at, a.dims) {
+		return false
 	}
 	return a.visible == nil || a.visible(a.value, w, p)
+}
+
+// InSight reports whether a place, of so many dimensions, is within the game's Sight for p.
+func InSight(w *schema.World, p core.Player, at [3]float64, dims int) bool {
+	s := w.Plan.Sight(w, p)
+	var squared float64
+	for i, centre := range [...]float64{s.X, s.Y, s.Z} {
+		if d := at[i] - centre; i < dims {
+			squared += d * d
+		}
+	}
+	return s.Radius > 0 && squared <= s.Radius*s.Radius
 }

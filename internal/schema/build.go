@@ -12,21 +12,6 @@ import (
 	"github.com/entrain/entrain/sim"
 )
 
-// A role is what a type is used for, which decides the tags that it may have.
-type role struct {
-	name   string
-	allows Flags
-}
-
-const numeric = Step | Min | Max | Wrap | Smooth | Snap
-
-var (
-	worldRole   = role{"a world field", numeric | Server | Predict | Static}
-	rowRole     = role{"a row's field", numeric | Owner | Server | Position}
-	inputRole   = role{"an input", numeric | Press | Hold | Owner | Server}
-	messageRole = role{"a command or event", numeric | Position}
-)
-
 // unrollLimit is the most scalars that an array dissolves into, to be guessed and
 // coded one by one. A longer one is coded by what changed in it.
 const unrollLimit = 16
@@ -34,7 +19,7 @@ const unrollLimit = 16
 // A builder flattens one type into a Layout.
 type builder struct {
 	plan   *Plan
-	role   role
+	role   Role
 	prefix string // the path to the type, for errors
 	layout *Layout
 	open   []reflect.Type // the slice elements being built, to catch recursion
@@ -60,7 +45,7 @@ func (b *builder) fail(path, format string, args ...any) {
 
 // build returns the layout of the type at a site, whose path it takes as given.
 func (b builder) build(at site) *Layout {
-	b.layout = &Layout{typ: at.typ, size: at.typ.Size(), flat: b.role != worldRole || b.nested}
+	b.layout = &Layout{typ: at.typ, size: at.typ.Size(), flat: b.role != WorldRole || b.nested}
 	b.prefix = join(b.prefix, at.path)
 	at.path, at.offset = "", 0
 	b.add(at)
@@ -95,21 +80,6 @@ func (b *builder) add(at site) Flags {
 	return 0
 }
 
-// Advice says what to write in place of a kind of type that state cannot hold.
-func Advice(k reflect.Kind) string {
-	switch k {
-	case reflect.Map:
-		return `use a sim.Table, or a slice of pairs with net:"max=N"`
-	case reflect.Pointer, reflect.UnsafePointer, reflect.Uintptr:
-		return `hold the value itself, or the sim.ID of a row; static data goes in a world field tagged net:"-"`
-	case reflect.Interface, reflect.Func:
-		return "use a struct with a number that says which kind it is"
-	case reflect.Chan:
-		return "use a command or an event"
-	}
-	return "use two floats"
-}
-
 func isTable(t reflect.Type) bool {
 	return t.PkgPath() == reflect.TypeFor[sim.ID]().PkgPath() && strings.HasPrefix(t.Name(), "Table[")
 }
@@ -142,12 +112,14 @@ func (b *builder) addStruct(at site) (used Flags) {
 		if err != nil {
 			b.fail(inner.path, "%v", err)
 		}
-		b.checkPlace(inner, own)
+		if err := b.role.Check(own, isTable(f.Type), b.nested); err != nil {
+			b.fail(inner.path, "%v", err)
+		}
 		if own.Has(Static) {
 			b.plan.statics = append(b.plan.statics, static{f.Type, inner.offset})
 			continue
 		}
-		inner.tag = own.within(at.tag)
+		inner.tag = own.Within(at.tag)
 		applied := b.add(inner)
 		if idle := own.Flags &^ applied; idle != 0 {
 			b.fail(inner.path, "tag %s does not apply to %s: remove it", idle, f.Type)
@@ -157,43 +129,19 @@ func (b *builder) addStruct(at site) (used Flags) {
 	return used
 }
 
-// checkPlace refuses the tags that cannot stand where they are written.
-func (b *builder) checkPlace(at site, own Tag) {
-	allowed := b.role.allows
-	if isTable(at.typ) {
-		allowed |= Owner
-	}
-	if b.nested {
-		allowed &^= Static | Predict
-	}
-	switch wrong := own.Flags &^ allowed; {
-	case wrong&Predict != 0:
-		b.fail(at.path, "tag predict goes on a table or a field of the world; for single rows, write a PredictedBy method")
-	case wrong&Static != 0:
-		b.fail(at.path, "tag - goes on a field of the world: move static data there, or tag this server to keep it off the wire")
-	case wrong&(Press|Hold) != 0:
-		b.fail(at.path, "tag %s goes on a field of the input: remove it", wrong)
-	case wrong != 0:
-		b.fail(at.path, "tag %s cannot go on %s: remove it", wrong, b.role.name)
-	}
-}
-
-// shared are the tags that apply to anything.
-const shared = Owner | Server | Predict | Hold
-
 func (b *builder) addScalar(at site, kind Kind) Flags {
 	s := &Scalar{Path: at.path, Kind: kind, Tag: at.tag, offset: at.offset, lo: kinds[kind].lo, hi: kinds[kind].hi}
 	b.layout.Scalars = append(b.layout.Scalars, s)
 	if kind == Bool {
-		s.Tag = Tag{Flags: s.Tag.Flags & (shared | Press)}
-		return shared | Press
+		s.Tag = Tag{Flags: s.Tag.Flags & (Universal | Press)}
+		return Universal | Press
 	}
 	s.Tag.Flags &^= Press
 	s.blends = !b.inLerp && !s.Tag.Has(Snap) && (kind.float() || kind == Fixed || s.Tag.Has(Smooth|Wrap))
 	if err := s.bound(); err != "" {
 		b.fail(at.path, "%s", err)
 	}
-	return shared | numeric | Position
+	return Universal | Numeric | Position
 }
 
 // bound sets the scalar's bounds from its tag, or says what is wrong with them.
@@ -222,7 +170,7 @@ func (s *Scalar) bound() (fault string) {
 
 func (b *builder) addArray(at site) (used Flags) {
 	n, elem := at.typ.Len(), at.typ.Elem()
-	if weight(at.typ) > unrollLimit && (b.role != inputRole || weight(at.typ) > MaxInputFields) {
+	if weight(at.typ) > unrollLimit && (b.role != InputRole || weight(at.typ) > MaxInputFields) {
 		return b.addSeq(at, &Seq{Kind: Array, Max: n}, site{typ: elem, tag: at.tag, length: at.length})
 	}
 	was := b.nested
@@ -260,7 +208,7 @@ func (b *builder) addList(at site) Flags {
 		b.fail(at.path, `%s needs a greatest length: tag it net:"max=N", with a whole N above zero`, at.typ)
 	}
 	if at.typ.Kind() == reflect.String {
-		return b.addSeq(at, q, elem)&shared | Max
+		return b.addSeq(at, q, elem)&Universal | Max
 	}
 	q.Kind, elem = Slice, site{typ: at.typ.Elem(), tag: at.tag, length: q.Max}
 	elem.tag.Flags &^= Min | Max
@@ -285,5 +233,5 @@ func (b *builder) addSeq(at site, q *Seq, elem site) (used Flags) {
 	q.Path, q.Tag, q.Elem, q.offset, q.serial = at.path, at.tag, inner.layout, at.offset, b.plan.seqs
 	b.plan.seqs++
 	b.layout.Seqs = append(b.layout.Seqs, q)
-	return used | shared
+	return used | Universal
 }

@@ -42,14 +42,14 @@ func refusal[World, Input any](changes ...func(*sim.Game[World, Input])) error {
 }
 
 // tagged builds a struct with one field, F, in a role, and returns its layout.
-func tagged[T any](r role, tag string) (l *Layout, err error) {
+func tagged[T any](r Role, tag string) (l *Layout, err error) {
 	typ := reflect.StructOf([]reflect.StructField{{Name: "F", Type: reflect.TypeFor[T](), Tag: reflect.StructTag(`net:"` + tag + `"`)}})
 	b := builder{plan: &Plan{}, role: r, err: &err}
 	l = b.build(site{typ: typ})
 	return l, err
 }
 
-func tagRefusal[T any](r role, tag string) error {
+func tagRefusal[T any](r Role, tag string) error {
 	_, err := tagged[T](r, tag)
 	return err
 }
@@ -119,34 +119,34 @@ func TestTypesThatCannotBeStateAreRefusedWithPathAndFix(t *testing.T) {
 
 func TestWrongTagsAreRefusedWithPathAndFix(t *testing.T) {
 	expectRefusals(t, map[string]error{
-		`F: unknown tag "stpe" … use step, min`:             tagRefusal[int](rowRole, "stpe=1"),
-		"F: tag min is given twice … remove one":            tagRefusal[int](rowRole, "min=1,min=2"),
-		"F: tag snap takes no value … write just snap":      tagRefusal[int](rowRole, "snap=1"),
-		"F: tag max needs a finite number … max=10":         tagRefusal[int](rowRole, "max=Inf"),
-		"F: tag wrap needs a finite number … wrap=10":       tagRefusal[int](rowRole, "wrap"),
-		"F: tags smooth,snap contradict … keep one":         tagRefusal[int](rowRole, "snap,smooth"),
-		"F: tags owner,server contradict … keep one":        tagRefusal[int](rowRole, "server,owner"),
-		"F: step must be above zero … remove it":            tagRefusal[float32](rowRole, "step=0"),
-		"F: wrap must be above zero … wrap=360":             tagRefusal[float32](rowRole, "wrap=-1"),
-		"F: min is above max … swap them":                   tagRefusal[int](rowRole, "min=2,max=1"),
-		"F: a field tagged - … remove its other tags":       tagRefusal[int](worldRole, "-,snap"),
-		"F: step=0.5 is not a whole number … a float":       tagRefusal[int](rowRole, "step=0.5"),
-		"F: its tags … widen min and max":                   tagRefusal[uint8](rowRole, "min=300"),
-		"F: tag step does not apply to bool … remove it":    tagRefusal[bool](rowRole, "step=1"),
-		"F: tag min does not apply to []int … remove it":    tagRefusal[[]int](rowRole, "min=1,max=3"),
-		"F: tag press does not apply to int … remove it":    tagRefusal[int](inputRole, "press"),
-		"F: []int needs a greatest length … whole N":        tagRefusal[[]int](rowRole, "max=2.5"),
-		"F: tag predict goes on a table … PredictedBy":      tagRefusal[int](rowRole, "predict"),
-		"F: tag - goes on a field of the world … server":    tagRefusal[int](rowRole, "-"),
-		"F: tag hold goes on a field of the input … remove": tagRefusal[int](rowRole, "hold"),
-		"F: tag owner cannot go on a world field … remove":  tagRefusal[int](worldRole, "owner"),
-		"F: tag server cannot go on a command … remove":     tagRefusal[int](messageRole, "server"),
-		"4 numbers are tagged position … one to three":      tagRefusal[[4]int](rowRole, "position"),
-		"F: a position cannot be inside … the row itself":   tagRefusal[[]int](rowRole, "position,max=2"),
-		"F: a table that every client predicts … remove":    tagRefusal[sim.Table[int]](worldRole, "predict,owner"),
+		`F: unknown tag "stpe" … use step, min`:             tagRefusal[int](RowRole, "stpe=1"),
+		"F: tag min is given twice … remove one":            tagRefusal[int](RowRole, "min=1,min=2"),
+		"F: tag snap takes no value … write just snap":      tagRefusal[int](RowRole, "snap=1"),
+		"F: tag max needs a finite number … max=10":         tagRefusal[int](RowRole, "max=Inf"),
+		"F: tag wrap needs a finite number … wrap=10":       tagRefusal[int](RowRole, "wrap"),
+		"F: tags smooth,snap contradict … keep one":         tagRefusal[int](RowRole, "snap,smooth"),
+		"F: tags owner,server contradict … keep one":        tagRefusal[int](RowRole, "server,owner"),
+		"F: step must be above zero … remove it":            tagRefusal[float32](RowRole, "step=0"),
+		"F: wrap must be above zero … wrap=360":             tagRefusal[float32](RowRole, "wrap=-1"),
+		"F: min is above max … swap them":                   tagRefusal[int](RowRole, "min=2,max=1"),
+		"F: a field tagged - … remove its other tags":       tagRefusal[int](WorldRole, "-,snap"),
+		"F: step=0.5 is not a whole number … a float":       tagRefusal[int](RowRole, "step=0.5"),
+		"F: its tags … widen min and max":                   tagRefusal[uint8](RowRole, "min=300"),
+		"F: tag step does not apply to bool … remove it":    tagRefusal[bool](RowRole, "step=1"),
+		"F: tag min does not apply to []int … remove it":    tagRefusal[[]int](RowRole, "min=1,max=3"),
+		"F: tag press does not apply to int … remove it":    tagRefusal[int](InputRole, "press"),
+		"F: []int needs a greatest length … whole N":        tagRefusal[[]int](RowRole, "max=2.5"),
+		"F: tag predict goes on a table … PredictedBy":      tagRefusal[int](RowRole, "predict"),
+		"F: tag - goes on a field of the world … server":    tagRefusal[int](RowRole, "-"),
+		"F: tag hold goes on a field of the input … remove": tagRefusal[int](RowRole, "hold"),
+		"F: tag owner cannot go on a world field … remove":  tagRefusal[int](WorldRole, "owner"),
+		"F: tag server cannot go on a command … remove":     tagRefusal[int](MessageRole, "server"),
+		"4 numbers are tagged position … one to three":      tagRefusal[[4]int](RowRole, "position"),
+		"F: a position cannot be inside … the row itself":   tagRefusal[[]int](RowRole, "position,max=2"),
+		"F: a table that every client predicts … remove":    tagRefusal[sim.Table[int]](WorldRole, "predict,owner"),
 		"F.N: its tags, with those around it … widen": tagRefusal[struct {
 			N int `net:"min=5"`
-		}](rowRole, "max=4"),
+		}](RowRole, "max=4"),
 	})
 	if _, err := FieldTag(`json:"x" net:step=1`); err == nil || !strings.Contains(err.Error(), "malformed") {
 		t.Errorf("a tag without quotes gave %v", err)
@@ -175,7 +175,7 @@ func TestTagsApplyToWhatIsInsideUnlessItSaysOtherwise(t *testing.T) {
 		D bool
 		E []string `net:"max=3"`
 	}
-	l, err := tagged[inner](rowRole, "step=1,snap,server,max=9")
+	l, err := tagged[inner](RowRole, "step=1,snap,server,max=9")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -188,7 +188,7 @@ func TestTagsApplyToWhatIsInsideUnlessItSaysOtherwise(t *testing.T) {
 	}
 	l, err = tagged[struct {
 		Fire bool `net:"press"`
-	}](inputRole, "hold")
+	}](InputRole, "hold")
 	if err != nil || l.Scalars[0].Tag.Flags != Press {
 		t.Errorf("a press within hold: %v, %v", l.Scalars[0].Tag.Flags, err)
 	}

@@ -38,6 +38,9 @@ const (
 	MaxEventBytes   = 64 << 10
 )
 
+// usualMessageBytes is the size up to which a message is coded without growing a buffer.
+const usualMessageBytes = 128
+
 // A Message is the plan of a command or event type. One is encoded as its place
 // in Plan.Messages, in a byte, and then its fields, exact and squeezed.
 type Message struct {
@@ -49,11 +52,14 @@ type Message struct {
 	form *Form
 }
 
+// buffer returns room for the message's fields, and for the word that Append writes beyond them.
+func (m *Message) buffer() []byte { return make([]byte, 0, min(m.form.MaxBytes+8, usualMessageBytes)) }
+
 func (b builder) buildMessages(use Use, samples []any) {
 	p := b.plan
 	for i, sample := range samples {
 		t := reflect.TypeOf(sample)
-		b.role, b.prefix = messageRole, fmt.Sprintf("%v[%d]", use, i)
+		b.role, b.prefix = MessageRole, fmt.Sprintf("%v[%d]", use, i)
 		clashes := use
 		if use != Event {
 			clashes = Command | AdminCommand
@@ -113,11 +119,12 @@ func (p *Plan) Encode(value any, use Use) ([]byte, error) {
 			return nil, fmt.Errorf("%T: %w", value, ErrBounds)
 		}
 	}
-	data := bits.Squeeze([]byte{byte(i)}, m.form.Append(nil, r))
+	var squeezed [usualMessageBytes]byte
+	data := bits.Squeeze(append(squeezed[:0], byte(i)), m.form.Append(m.buffer(), r))
 	if len(data) > limit {
 		return nil, fmt.Errorf("this %T takes %d bytes, and the limit is %d", value, len(data), limit)
 	}
-	return data, nil
+	return slices.Clone(data), nil
 }
 
 // Decode decodes a message from anywhere into a new value within bounds. It
@@ -127,7 +134,7 @@ func (p *Plan) Decode(data []byte, use Use) (*Message, Ref) {
 		return nil, Ref{}
 	}
 	m := p.Messages[data[0]]
-	plain, ok := bits.Unsqueeze(nil, data[1:], m.form.MaxBytes)
+	plain, ok := bits.Unsqueeze(m.buffer(), data[1:], m.form.MaxBytes)
 	if !ok {
 		return nil, Ref{}
 	}

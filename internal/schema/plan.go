@@ -131,7 +131,7 @@ func (p *Plan) compile(input reflect.Type, commands, admin, events []any) (err e
 
 func (b builder) buildWorld() {
 	p := b.plan
-	b.role, b.prefix = worldRole, p.world.Name()
+	b.role, b.prefix = WorldRole, p.world.Name()
 	whole := b.build(site{typ: p.world})
 	singles := []*Table{b.single(whole, 0)}
 	if predicted := b.single(whole, Predict); len(predicted.Scalars)+len(predicted.Seqs) > 0 {
@@ -169,7 +169,7 @@ func (b *builder) wholeForm(l *Layout, path string) *Form {
 }
 
 func (b *builder) addTable(at site) Flags {
-	if b.role != worldRole || b.nested {
+	if b.role != WorldRole || b.nested {
 		b.fail(at.path, `a table must be a field of the world: move it there, or use a slice with net:"max=N"`)
 		return 0
 	}
@@ -180,12 +180,12 @@ func (b *builder) addTable(at site) Flags {
 	row := site{typ: t.storage.Field(rowsField).Type.Elem(), path: at.path + "[]", tag: at.tag}
 	row.tag.Flags &^= Predict
 	inner := *b
-	inner.role = rowRole
+	inner.role = RowRole
 	t.Layout = inner.build(row)
 	t.All = b.wholeForm(t.Layout, row.path)
 	t.VisibleTo, t.PredictedBy = b.findHooks(row.typ, row.path)
 	b.plan.Tables = append(b.plan.Tables, t)
-	return numeric | Owner | Server | Predict
+	return Numeric | Owner | Server | Predict
 }
 
 // findHooks returns a type's hooks, and refuses methods that only look like them.

@@ -136,8 +136,8 @@ func (t Tag) check() error {
 	return nil
 }
 
-// within returns t as it applies inside something tagged outer.
-func (t Tag) within(outer Tag) Tag {
+// Within returns t as it applies inside something tagged outer.
+func (t Tag) Within(outer Tag) Tag {
 	for _, rivals := range [...]Flags{Smooth | Snap, Press | Hold} {
 		if t.Has(rivals) {
 			outer.Flags &^= rivals

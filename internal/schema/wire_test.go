@@ -18,7 +18,7 @@ import (
 // trip returns a function that sends a number through a field of type T with a tag,
 // and returns the word that travels and the number that arrives.
 func trip[T any](t *testing.T, tag string) (s *Scalar, send func(float64) (int64, float64)) {
-	l, err := tagged[T](rowRole, tag)
+	l, err := tagged[T](RowRole, tag)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -196,4 +196,20 @@ func FuzzDecode(f *testing.F) {
 			t.Errorf("it decoded a %s that is out of bounds", m.Name)
 		}
 	})
+}
+
+func TestASmallEventTakesThreeAllocationsEachWay(t *testing.T) {
+	type fell struct {
+		X, Y int64
+		Kind uint8
+	}
+	g := gameOf[none, none]()
+	g.Events = []any{fell{}}
+	p, event := mustCompile(t, g), any(fell{1 << 40, -1, 3})
+	var data []byte
+	encode := testing.AllocsPerRun(10, func() { data, _ = p.Encode(event, Event) })
+	decode := testing.AllocsPerRun(10, func() { event = p.Value(data) })
+	if encode > 3 || decode > 3 || event != (fell{1 << 40, -1, 3}) {
+		t.Errorf("%v allocations to encode and %v to decode %v", encode, decode, event)
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/entrain/entrain/internal/roomname"
+	"github.com/entrain/entrain/internal/wire"
 )
 
 const (
@@ -17,8 +18,6 @@ const (
 
 	// minKey is the size of the hash, as RFC 7518 requires.
 	minKey = 32
-	// maxLength is the room that a client has for a ticket.
-	maxLength = 768
 	// skew allows for the clocks of two machines.
 	skew = 5 * time.Second
 )
@@ -64,8 +63,8 @@ func (k Key) Sign(c Claims) (string, error) {
 		return "", err
 	}
 	token, err := jwt.NewWithClaims(jwt.SigningMethodHS256, c).SignedString([]byte(k))
-	if len(token) > maxLength {
-		return "", fmt.Errorf("the ticket would take %d bytes, and a client can send %d", len(token), maxLength)
+	if len(token) > wire.MaxClaim {
+		return "", fmt.Errorf("the ticket would take %d bytes, and a client can send %d", len(token), wire.MaxClaim)
 	}
 	return token, err
 }

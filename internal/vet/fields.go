@@ -1,6 +1,7 @@
 package vet
 
 import (
+	"cmp"
 	"go/token"
 	"go/types"
 	"math"
@@ -12,32 +13,14 @@ import (
 )
 
 // Package schema works by reflection, which has nothing to work on here. So this
-// file applies its rules to go/types, and a test holds the two to one verdict.
-
-// A role is what a type is used for, and the tags that it may have.
-type role struct {
-	name   string
-	allows schema.Flags
-}
-
-const (
-	numberTags = schema.Step | schema.Min | schema.Max | schema.Wrap | schema.Smooth | schema.Snap
-	hidingTags = schema.Owner | schema.Server
-	commonTags = hidingTags | schema.Predict | schema.Hold // they apply to any type
-)
-
-var (
-	worldRole   = role{"a world field", numberTags | schema.Server | schema.Predict | schema.Static}
-	rowRole     = role{"a row's field", numberTags | hidingTags | schema.Position}
-	inputRole   = role{"an input", numberTags | hidingTags | schema.Press | schema.Hold}
-	messageRole = role{"a command or event", numberTags | schema.Position}
-)
+// file walks go/types in the same way, with its tags and roles, and
+// a test holds the two to one verdict.
 
 // A place is where a type stands in a game's state.
 type place struct {
 	path string
 	pos  token.Pos
-	role role
+	role schema.Role
 	tag  schema.Tag // with those of the fields around it
 
 	copies    int          // how many times arrays around it repeat it; 0 outside any
@@ -73,7 +56,7 @@ func (w *walk) value(t types.Type, at place) schema.Flags {
 	if row := tableRow(t); row != nil {
 		return w.table(row, at)
 	}
-	if !at.inLerp && (at.role == worldRole || at.role == rowRole) && !at.tag.Has(schema.Snap) {
+	if !at.inLerp && (at.role == schema.WorldRole || at.role == schema.RowRole) && !at.tag.Has(schema.Snap) {
 		at.inLerp = w.lerpHook(t, at)
 	}
 	switch u := t.Underlying().(type) {
@@ -93,7 +76,7 @@ func (w *walk) value(t types.Type, at place) schema.Flags {
 		case u.Info()&types.IsString != 0:
 			return w.list(t, nil, at)
 		case u.Info()&types.IsBoolean != 0:
-			return commonTags | schema.Press
+			return schema.Universal | schema.Press
 		case u.Info()&(types.IsInteger|types.IsFloat) != 0 && u.Kind() != types.Uintptr:
 			return w.number(u, lower.Named(t, lower.Module+"/fixed", "Num") != nil, at)
 		}
@@ -120,17 +103,17 @@ func refusedKind(t types.Type) reflect.Kind {
 
 func (w *walk) table(row types.Type, at place) schema.Flags {
 	switch {
-	case at.role != worldRole || at.nested():
+	case at.role != schema.WorldRole || at.nested():
 		w.fail(at, `a table must be a field of the world: move it there, or use a slice with net:"max=N"`)
-	case at.tag.Has(schema.Predict) && at.tag.Has(hidingTags):
+	case at.tag.Has(schema.Predict) && at.tag.Has(schema.Owner|schema.Server):
 		w.fail(at, "a table that every client predicts cannot be hidden: remove one of its tags")
 	default:
-		at.path, at.role = at.path+"[]", rowRole
+		at.path, at.role = at.path+"[]", schema.RowRole
 		w.whole(row, at)
 		w.rowHook(row, at, "VisibleTo")
 		w.rowHook(row, at, "PredictedBy")
 	}
-	return numberTags | hidingTags | schema.Predict
+	return schema.Numeric | schema.Owner | schema.Server | schema.Predict
 }
 
 func (w *walk) fields(s *types.Struct, around place) (applied schema.Flags) {
@@ -141,14 +124,13 @@ func (w *walk) fields(s *types.Struct, around place) (applied schema.Flags) {
 		}
 		at.path, at.pos = at.path+"."+f.Name(), w.blame(f, around)
 		own, err := schema.FieldTag(reflect.StructTag(s.Tag(i)))
-		if err != nil {
+		if err := cmp.Or(err, at.role.Check(own, tableRow(f.Type()) != nil, at.nested())); err != nil {
 			w.fail(at, "%v", err)
 		}
-		w.tagPlace(own, tableRow(f.Type()) != nil, at)
 		if own.Has(schema.Static) {
 			continue
 		}
-		at.tag = inherit(own, around.tag)
+		at.tag = own.Within(around.tag)
 		inside := w.value(f.Type(), at)
 		if idle := own.Flags &^ inside; idle != 0 {
 			w.fail(at, "tag %s does not apply to %s: remove it", idle, typeName(f.Type()))
@@ -156,49 +138,6 @@ func (w *walk) fields(s *types.Struct, around place) (applied schema.Flags) {
 		applied |= inside
 	}
 	return applied
-}
-
-func (w *walk) tagPlace(own schema.Tag, isTable bool, at place) {
-	allowed := at.role.allows
-	if isTable {
-		allowed |= schema.Owner
-	}
-	if at.nested() {
-		allowed &^= schema.Static | schema.Predict
-	}
-	for _, home := range tagHomes {
-		if wrong := own.Flags &^ allowed & home.tags; wrong != 0 {
-			w.fail(at, "tag %s cannot go here, on %s: %s", wrong, at.role.name, home.fix)
-		}
-	}
-}
-
-var tagHomes = []struct {
-	tags schema.Flags
-	fix  string
-}{
-	{schema.Predict, "tag a table or a field of the world; for single rows, write a PredictedBy method"},
-	{schema.Static, "move static data to a field of the world, or tag this server to keep it off the wire"},
-	{schema.Press | schema.Hold, "remove it, or move the field to the input"},
-	{hidingTags | schema.Position, "remove it, or move the field to a row"},
-}
-
-// inherit returns a field's tag with what it takes from those around it.
-func inherit(own, around schema.Tag) schema.Tag {
-	if own.Has(schema.Smooth) {
-		around.Flags &^= schema.Snap
-	}
-	if own.Has(schema.Step) {
-		around.Step = own.Step
-	}
-	if own.Has(schema.Min) {
-		around.Min = own.Min
-	}
-	if own.Has(schema.Max) {
-		around.Max = own.Max
-	}
-	around.Flags |= own.Flags
-	return around
 }
 
 func (w *walk) number(t *types.Basic, isFixed bool, at place) schema.Flags {
@@ -222,26 +161,26 @@ func (w *walk) number(t *types.Basic, isFixed bool, at place) schema.Flags {
 			w.fail(at, "a position cannot be inside a slice: tag one to three numbers of the row itself")
 		}
 	}
-	return commonTags | numberTags | schema.Position
+	return schema.Universal | schema.Numeric | schema.Position
 }
 
 // list checks a slice, or a string if elem is nil.
 func (w *walk) list(t, elem types.Type, at place) schema.Flags {
 	switch limit := at.tag.Max; {
-	case at.role == inputRole:
+	case at.role == schema.InputRole:
 		w.fail(at, "an input is sent in every tick and holds only booleans and numbers: send this in a command")
 	case at.tag.Has(schema.Max) && (limit < 1 || limit != math.Trunc(limit)), !at.tag.Has(schema.Max) && len(at.open) == 0:
 		w.fail(at, `%s needs a greatest length: tag it net:"max=N", with a whole N above zero`, typeName(t))
 	}
 	if elem == nil {
-		return commonTags | schema.Max
+		return schema.Universal | schema.Max
 	}
 	if slices.ContainsFunc(at.open, identicalTo(elem)) {
 		w.fail(at, "%s contains itself: put the nodes in a table or one slice, and link them by ID or index", typeName(elem))
-		return commonTags | schema.Max
+		return schema.Universal | schema.Max
 	}
 	at.path, at.open = at.path+"[]", append(slices.Clip(at.open), elem)
 	at.tag.Flags &^= schema.Min | schema.Max
 	at.tag.Min, at.tag.Max = 0, 0
-	return w.value(elem, at)&^schema.Min | commonTags | schema.Max
+	return w.value(elem, at)&^schema.Min | schema.Universal | schema.Max
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/entrain/entrain/internal/schema"
 	"github.com/entrain/entrain/internal/vet/lower"
 )
 
@@ -16,14 +17,14 @@ import (
 // input, and returns the hooks of their types.
 func (c *checker) checkSchema(game *types.Named, at token.Pos) []*types.Func {
 	w := c.newWalk(game, at)
-	world := w.root(w.world, worldRole)
+	world := w.root(w.world, schema.WorldRole)
 	if _, ok := w.world.Underlying().(*types.Struct); ok && tableRow(w.world) == nil {
 		w.whole(w.world, world)
 	} else if _, generic := w.world.(*types.TypeParam); !generic {
 		w.fail(world, "the world is not a struct: make it one, with this as a field")
 	}
 	input := game.TypeArgs().At(1)
-	w.whole(input, w.root(input, inputRole))
+	w.whole(input, w.root(input, schema.InputRole))
 	return w.hooks
 }
 
@@ -61,7 +62,7 @@ func (c *checker) newWalk(game *types.Named, at token.Pos) *walk {
 	return &walk{checker: c, world: game.TypeArgs().At(0), origin: at}
 }
 
-func (w *walk) root(t types.Type, r role) place {
+func (w *walk) root(t types.Type, r schema.Role) place {
 	at := place{path: typeName(t), pos: w.origin, role: r}
 	if named, ok := types.Unalias(t).(*types.Named); ok {
 		at.path, at.pos = named.Obj().Name(), w.blame(named.Obj(), at)
@@ -95,7 +96,7 @@ func (w *walk) message(t types.Type, list string) {
 		w.fail(place{path: list, pos: w.origin}, "it holds a %s: list a value of a named type, as in Shot{}", typeName(t))
 		return
 	}
-	at := w.root(t, messageRole)
+	at := w.root(t, schema.MessageRole)
 	w.whole(t, at)
 	if list == "Events" {
 		w.rowHook(t, at, "VisibleTo")

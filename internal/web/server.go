@@ -11,6 +11,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/entrain/entrain/transport"
@@ -85,4 +86,10 @@ func Reply(w http.ResponseWriter, form url.Values, err error) {
 	h.Set("Cache-Control", "no-store")
 	w.WriteHeader(status)
 	_, _ = io.WriteString(w, body) // the client has gone
+}
+
+// IsPortTaken reports whether listening failed because the address is in use.
+func IsPortTaken(err error) bool {
+	const onWindows = syscall.Errno(10048) // WSAEADDRINUSE, which EADDRINUSE does not match
+	return errors.Is(err, syscall.EADDRINUSE) || errors.Is(err, onWindows)
 }

@@ -42,7 +42,7 @@ type DialConfig struct {
 // Dialer is [DialConfig.Dialer] with the default options.
 func Dialer(url string) *RoomDialer { return DialConfig{}.Dialer(url) }
 
-// Dialer returns a dialler for the game whose page is at url. The URL's query
+// Dialer returns a dialer for the game whose page is at url. The URL's query
 // chooses the room. In a browser, url may be relative to the page, and "" is
 // the page itself. A malformed URL is reported by the connection.
 func (c DialConfig) Dialer(url string) *RoomDialer {

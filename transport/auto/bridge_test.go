@@ -33,7 +33,7 @@ type pageDialer struct {
 	mirrors *sync.WaitGroup
 }
 
-// newPageDialer returns a dialler whose connections must be closed with the test.
+// newPageDialer returns a dialer whose connections must be closed with the test.
 func newPageDialer(t *testing.T, tab *browsertest.Tab, url string) pageDialer {
 	d := pageDialer{tab, url, new(sync.WaitGroup)}
 	t.Cleanup(d.mirrors.Wait)

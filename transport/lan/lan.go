@@ -74,18 +74,18 @@ func (c *Config) complete() error {
 	return nil
 }
 
-// A Match is a match that was found.
+// A Match is one that [Find] has heard of. Nothing in it is proven.
 type Match struct {
 	_ [0]func()
 
-	Name string // printable text, chosen by the host
-	Addr netip.AddrPort
-	Key  udp.PublicKey // as the host announced it
+	Name string         // printable text, chosen by the host
+	Addr netip.AddrPort // where it is played, over UDP
+	Key  udp.PublicKey  // as the host announced it
 
 	sendTicket bool
 }
 
-// Dialer returns a dialler for the match.
+// Dialer returns a dialer for the match.
 func (m Match) Dialer() transport.Dialer {
 	d := udp.DialConfig{Key: m.Key}.Dialer(m.Addr.String())
 	if m.sendTicket {
@@ -94,7 +94,7 @@ func (m Match) Dialer() transport.Dialer {
 	return ticketless{d}
 }
 
-// ticketless is a dialler that keeps tickets from an unproven host.
+// ticketless is a dialer that keeps tickets from an unproven host.
 type ticketless struct{ transport.Dialer }
 
 func (d ticketless) Dial(hello []byte) transport.Conn {
@@ -140,9 +140,9 @@ func Find(ctx context.Context, game string, c Config) ([]Match, error) {
 	return heard.matches(c), nil
 }
 
-// HostOrJoin returns a dialler for the oldest match of a game. If there is none,
+// HostOrJoin returns a dialer for the oldest match of a game. If there is none,
 // after about a second it returns a listener instead, as [Host] does. Of copies
-// that call it at the same moment, one gets the listener and the rest diallers.
+// that call it at the same moment, one gets the listener and the rest dialers.
 func HostOrJoin(ctx context.Context, game string, c Config) (transport.Listener, transport.Dialer, error) {
 	if err := c.complete(); err != nil {
 		return nil, nil, err

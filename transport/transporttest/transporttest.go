@@ -24,13 +24,13 @@ import (
 	"github.com/entrain/entrain/transport"
 )
 
-// A Pair is a fresh listener and a dialler that reaches it. The checks close
+// A Pair is a fresh listener and a dialer that reaches it. The checks close
 // the listener; release anything else with [testing.T.Cleanup].
 type Pair struct {
 	_ [0]func()
 
-	Listener transport.Listener
-	Dialer   transport.Dialer
+	Listener transport.Listener // on which nothing has been accepted
+	Dialer   transport.Dialer   // that reaches it
 	// Route is the [transport.Info.Route] that the server should see.
 	Route string
 }

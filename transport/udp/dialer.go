@@ -19,7 +19,7 @@ import (
 
 const clientTimeout = 5 * time.Second
 
-// A DialConfig configures a dialler. The zero value takes all from the URL.
+// A DialConfig configures a dialer. The zero value takes all from the URL.
 type DialConfig struct {
 	_ [0]func()
 
@@ -28,7 +28,7 @@ type DialConfig struct {
 	Key PublicKey
 	// Route names a room on the server, in place of the URL's path.
 	Route string
-	// Insecure lets the dialler go without a key. Packets are still encrypted,
+	// Insecure lets the dialer go without a key. Packets are still encrypted,
 	// but anyone on the way can pose as the server and read the hello, ticket
 	// and all. A key that is given is still checked.
 	Insecure bool
@@ -41,7 +41,7 @@ type DialConfig struct {
 // Dialer is DialConfig{}.Dialer(url).
 func Dialer(url string) transport.Dialer { return DialConfig{}.Dialer(url) }
 
-// Dialer returns a dialler for "udp://host:port/route?key=KEY", where the
+// Dialer returns a dialer for "udp://host:port/route?key=KEY", where the
 // scheme, the route and the key may be left out. It looks the host up on each
 // Dial, and tries all its addresses at once.
 //

@@ -53,7 +53,7 @@ type DialConfig struct {
 // Dialer is [DialConfig.Dialer] with the default options.
 func Dialer(url string) transport.Dialer { return DialConfig{}.Dialer(url) }
 
-// Dialer returns a dialler for the Listener at url. In a browser, url may be
+// Dialer returns a dialer for the Listener at url. In a browser, url may be
 // relative to the page. Its query parameter "route" becomes the server's
 // [transport.Info.Route].
 func (c DialConfig) Dialer(url string) transport.Dialer {

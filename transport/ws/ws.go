@@ -45,7 +45,7 @@ type DialConfig struct {
 // Dialer is [DialConfig.Dialer] with the default options.
 func Dialer(url string) transport.Dialer { return DialConfig{}.Dialer(url) }
 
-// Dialer returns a dialler for the Listener at url, whose scheme is ws, wss,
+// Dialer returns a dialer for the Listener at url, whose scheme is ws, wss,
 // http or https. In a browser, url may be relative to the page. Its query
 // parameter "route" becomes the server's [transport.Info.Route].
 func (c DialConfig) Dialer(url string) transport.Dialer {

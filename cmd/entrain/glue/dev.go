@@ -43,13 +43,7 @@ func graph(c *session.Client) {
 	}
 	panel.SetLink(link)
 	c.Dialer = panel.Wrap(c.Dialer)
-	panel.Watch(func() panel.Sample {
-		s := c.Stats()
-		return panel.Sample{
-			Transport: s.Transport, RTT: s.RTT, Loss: s.Loss,
-			BytesIn: s.BytesIn, BytesOut: s.BytesOut, Corrections: s.Corrections + s.Rollbacks,
-		}
-	})
+	panel.Watch(c)
 }
 
 // recording waits for the page to fetch it.

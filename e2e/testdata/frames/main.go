@@ -16,7 +16,7 @@ import (
 	"github.com/entrain/entrain/transport/auto"
 )
 
-// A flooder is a dialler whose connection can be made to repeat every packet.
+// A flooder is a dialer whose connection can be made to repeat every packet.
 type flooder struct {
 	transport.Conn
 	dialer  transport.Dialer

@@ -36,13 +36,7 @@ func newLesson(c *client, s *scene.Scene) *lesson {
 			s.Truth = func() *arena.World { return schema.As[arena.World](session.Truth()) }
 		}
 	})
-	panel.Watch(func() panel.Sample {
-		stats := c.Stats()
-		return panel.Sample{
-			Transport: stats.Transport, RTT: stats.RTT, Loss: stats.Loss,
-			BytesIn: stats.BytesIn, BytesOut: stats.BytesOut, Corrections: stats.Corrections + stats.Rollbacks,
-		}
-	})
+	panel.Watch(session)
 	return &lesson{client: c}
 }
 

@@ -118,20 +118,20 @@ func (g *figure) drawBody(canvas *browser.Canvas, o outfit) {
 	p := g.pose
 	spine := (p[neck] - p[hip]) / 106
 	shoulder, head := p[neck]-14*spine, p[neck]+32*spine
-	line := func(a, b complex128, thickness float64, color string) {
-		canvas.Line(real(a), imag(a), real(b), imag(b), thickness, color)
+	line := func(a, b complex128, thickness float64, colour string) {
+		canvas.Line(real(a), imag(a), real(b), imag(b), thickness, colour)
 	}
-	disc := func(at complex128, r float64, color string) { canvas.Circle(real(at), imag(at), r, color) }
-	leg := func(foot complex128, color string) {
+	disc := func(at complex128, r float64, colour string) { canvas.Circle(real(at), imag(at), r, colour) }
+	leg := func(foot complex128, colour string) {
 		knee := bend(p[hip], foot+8i, 74)
 		line(foot, foot+16, 18, skin)
-		line(p[hip], knee, 36, color)
-		line(knee, foot+12i, 29, color)
+		line(p[hip], knee, 36, colour)
+		line(knee, foot+12i, 29, colour)
 	}
-	arm := func(hand complex128, color string) {
+	arm := func(hand complex128, colour string) {
 		elbow := bend(hand, shoulder, 56)
 		line(elbow, hand, 20, skin)
-		line(shoulder, elbow, 27, color)
+		line(shoulder, elbow, 27, colour)
 		disc(hand, 16, o.band)
 	}
 

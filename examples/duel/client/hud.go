@@ -52,9 +52,9 @@ func (b *healthBar) draw(canvas *browser.Canvas, f *duel.Fighter, dt float64) {
 		b.trail -= dt / 3
 	}
 	b.trail = max(b.trail, health)
-	bar := func(share, margin float64, color string) {
+	bar := func(share, margin float64, colour string) {
 		from, to := outward(f.Corner, 80-margin), outward(f.Corner, 80+660*share+margin)
-		canvas.Rect(min(from, to), 70-margin, max(from, to)-min(from, to), 40+2*margin, color)
+		canvas.Rect(min(from, to), 70-margin, max(from, to)-min(from, to), 40+2*margin, colour)
 	}
 	bar(1, 5, ink)
 	bar(b.trail, 0, "#e8384f")

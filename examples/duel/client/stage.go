@@ -16,7 +16,7 @@ const horizon = floor - 50
 var (
 	sky    = [...]string{"#241640", "#33194c", "#481d57", "#63225e", "#822a61", "#a3365f", "#c2485a", "#db6155", "#ec7f54"}
 	ridges = [...]struct {
-		color   string
+		colour  string
 		outline []float64
 	}{{"#7a2c5c", ridge(200, 1)}, {"#54214f", ridge(125, 4)}, {"#35193f", ridge(55, 9)}}
 )
@@ -31,13 +31,13 @@ func ridge(rise, phase float64) []float64 {
 }
 
 func drawStage(canvas *browser.Canvas) {
-	for i, color := range sky {
-		canvas.Rect(0, float64(i)*66, width, 200, color)
+	for i, colour := range sky {
+		canvas.Rect(0, float64(i)*66, width, 200, colour)
 	}
 	canvas.Circle(width/2, 470, 215, "#ffb56b33")
 	canvas.Circle(width/2, 470, 170, "#ffc27a")
 	for _, r := range ridges {
-		canvas.Polygon(r.color, r.outline...)
+		canvas.Polygon(r.colour, r.outline...)
 	}
 	for _, x := range [...]float64{60, width - 60} { // a lantern at each end
 		canvas.Rect(x-6, 430, 12, horizon-430, ink)
@@ -54,10 +54,10 @@ func drawStage(canvas *browser.Canvas) {
 
 func drawFireball(canvas *browser.Canvas, b *duel.Fireball, tick float64) {
 	x, y := onCanvas(b.Pos)
-	r, color := duel.FireballRadius.Float(), outfits[b.Corner].band
+	r, colour := duel.FireballRadius.Float(), outfits[b.Corner].band
 	for i := range 5 {
 		n := float64(i)
-		canvas.Circle(x-20*n*float64(b.Facing), y+2*n*math.Sin(tick/2+n), r+8-6*n, color+"88")
+		canvas.Circle(x-20*n*float64(b.Facing), y+2*n*math.Sin(tick/2+n), r+8-6*n, colour+"88")
 	}
 	canvas.Circle(x, y, r-8, "#fff")
 }

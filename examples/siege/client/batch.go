@@ -35,7 +35,7 @@ func (b *batch) add(verb byte, x, y float64) {
 }
 
 // flush draws the batch, with "round", "square" or "butt" ends, and empties it.
-func (b *batch) flush(canvas *browser.Canvas, thickness float64, ends, color string) {
+func (b *batch) flush(canvas *browser.Canvas, thickness float64, ends, colour string) {
 	if len(*b) == 0 {
 		return
 	}
@@ -44,7 +44,7 @@ func (b *batch) flush(canvas *browser.Canvas, thickness float64, ends, color str
 	ctx.Call("scale", 1.0/precision, 1.0/precision)
 	ctx.Set("lineWidth", thickness*precision)
 	ctx.Set("lineCap", ends)
-	ctx.Set("strokeStyle", color)
+	ctx.Set("strokeStyle", colour)
 	ctx.Call("stroke", js.Global().Get("Path2D").New(string(*b)))
 	ctx.Call("restore")
 	*b = (*b)[:0]

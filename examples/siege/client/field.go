@@ -19,10 +19,10 @@ const (
 	gold  = "#ffd23f"
 )
 
-// colors are by team, and then for spearmen, archers and knights.
-var colors = [2][3]string{{"#4aa3ff", "#a5dcff", "#2b62f0"}, {"#ff6250", "#ffbc9c", "#d61f3c"}}
+// colours are by team, and then for spearmen, archers and knights.
+var colours = [2][3]string{{"#4aa3ff", "#a5dcff", "#2b62f0"}, {"#ff6250", "#ffbc9c", "#d61f3c"}}
 
-func teamColor(t siege.Team) string { return colors[t][siege.Spearman] }
+func teamColour(t siege.Team) string { return colours[t][siege.Spearman] }
 
 func (g *game) drawLand(w *siege.World) {
 	canvas := g.page.Canvas
@@ -43,7 +43,7 @@ func (g *game) drawLand(w *siege.World) {
 		x, y := w.Land.Mines[i].Floats()
 		ring := stone
 		if mine.Held {
-			ring = teamColor(mine.Team)
+			ring = teamColour(mine.Team)
 		}
 		canvas.Circle(x, y, siege.MineRadius.Float(), dirt)
 		canvas.Arc(x, y, siege.MineRadius.Float(), 0, 360, 3, ring)
@@ -94,7 +94,7 @@ func (g *game) drawUnits(w *siege.World) {
 	}
 	for team := range b.soldiers {
 		for kind, size := range [...]float64{siege.Spearman: 5.5, siege.Archer: 4.5, siege.Knight: 7} {
-			b.soldiers[team][kind].flush(canvas, size, "square", colors[team][kind])
+			b.soldiers[team][kind].flush(canvas, size, "square", colours[team][kind])
 		}
 	}
 	b.weapons.flush(canvas, 1.5, "butt", "#fff")
@@ -129,27 +129,27 @@ func (b *batches) addAttack(w *siege.World, u *siege.Unit) {
 func (g *game) drawBuilding(w *siege.World, u *siege.Unit) {
 	canvas, traits := g.page.Canvas, u.Kind.Traits()
 	x, y := u.Pos.Floats()
-	r, color := traits.Radius.Float(), teamColor(u.Team)
+	r, colour := traits.Radius.Float(), teamColour(u.Team)
 	if left := float64(u.Ready) - w.Clock.Float(); left > float64(traits.Reload)+1 {
 		canvas.Circle(x, y, r, "#0005")
-		canvas.Arc(x, y, r, -90, 270-360*left/siege.BuildTicks, 4, color)
+		canvas.Arc(x, y, r, -90, 270-360*left/siege.BuildTicks, 4, colour)
 		return
 	}
 	canvas.Circle(x+3, y+4, r+1, "#0005")
 	switch u.Kind {
 	case siege.Barracks:
 		canvas.Rect(x-r, y-0.7*r, 2*r, 1.4*r, stone)
-		canvas.Rect(x-r+3, y-0.7*r+3, 2*r-6, 0.7*r-3, color)
-		canvas.Rect(x-r+3, y, 2*r-6, 0.7*r-3, colors[u.Team][siege.Knight])
+		canvas.Rect(x-r+3, y-0.7*r+3, 2*r-6, 0.7*r-3, colour)
+		canvas.Rect(x-r+3, y, 2*r-6, 0.7*r-3, colours[u.Team][siege.Knight])
 	case siege.Keep:
 		d := 0.68 * r
 		canvas.Rect(x-d, y-d, 2*d, 2*d, stone)
 		canvas.Rect(x-d+6, y-d+6, 2*d-12, 2*d-12, "#6d6a62")
 		for _, turret := range [...][3]float64{{-d, -d, 11}, {d, -d, 11}, {-d, d, 11}, {d, d, 11}, {0, 0, 16}} {
-			g.drawTurret(x+turret[0], y+turret[1], turret[2], color)
+			g.drawTurret(x+turret[0], y+turret[1], turret[2], colour)
 		}
 	default:
-		g.drawTurret(x, y, r, color)
+		g.drawTurret(x, y, r, colour)
 	}
 	if u.Health < traits.Health {
 		canvas.Rect(x-r-1, y-r-12, 2*r+2, 6, ink)
@@ -157,8 +157,8 @@ func (g *game) drawBuilding(w *siege.World, u *siege.Unit) {
 	}
 }
 
-func (g *game) drawTurret(x, y, r float64, color string) {
+func (g *game) drawTurret(x, y, r float64, colour string) {
 	g.page.Canvas.Circle(x, y, r, stone)
 	g.page.Canvas.Circle(x, y, 0.72*r, ink)
-	g.page.Canvas.Circle(x, y, 0.6*r, color)
+	g.page.Canvas.Circle(x, y, 0.6*r, colour)
 }

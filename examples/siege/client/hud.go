@@ -22,11 +22,11 @@ func (g *game) drawOrders(w *siege.World, me *siege.Commander) {
 		canvas.Rect(box.Min.X.Float(), box.Min.Y.Float(), size.X.Float(), size.Y.Float(), "#e9ffb033")
 	}
 	if g.placing.Building() {
-		order, color := siege.Build{Kind: g.placing, At: g.pointer()}, "#e9ffb0"
+		order, colour := siege.Build{Kind: g.placing, At: g.pointer()}, "#e9ffb0"
 		if w.CheckBuild(me.Team, order) != nil {
-			color = "#ff3b30"
+			colour = "#ff3b30"
 		}
-		g.drawSite(order, color)
+		g.drawSite(order, colour)
 	}
 
 	// An order takes a round trip to reach the view. Until then it is pending, and
@@ -51,21 +51,21 @@ func (g *game) drawOrders(w *siege.World, me *siege.Commander) {
 	}
 	if age := g.now.Sub(g.flagRaised).Seconds(); age < 1.5 {
 		canvas.Arc(me.Flag.X.Float(), me.Flag.Y.Float(), 8+24*age, 0, 360, 3*(1.5-age), paper)
-		g.drawFlag(me.Flag, teamColor(me.Team))
+		g.drawFlag(me.Flag, teamColour(me.Team))
 	}
 }
 
-func (g *game) drawSite(order siege.Build, color string) {
+func (g *game) drawSite(order siege.Build, colour string) {
 	x, y := order.At.Floats()
 	traits := order.Kind.Traits()
-	g.page.Canvas.Circle(x, y, traits.Range.Float(), color+"18")
-	g.page.Canvas.Circle(x, y, traits.Radius.Float(), color+"aa")
+	g.page.Canvas.Circle(x, y, traits.Range.Float(), colour+"18")
+	g.page.Canvas.Circle(x, y, traits.Radius.Float(), colour+"aa")
 }
 
-func (g *game) drawFlag(at fixed.Vec2, color string) {
+func (g *game) drawFlag(at fixed.Vec2, colour string) {
 	x, y := at.Floats()
 	g.page.Canvas.Line(x, y, x, y-34, 2.5, paper)
-	g.page.Canvas.Polygon(color, x, y-34, x+24, y-26, x, y-17)
+	g.page.Canvas.Polygon(colour, x, y-34, x+24, y-26, x, y-17)
 }
 
 func (g *game) drawHUD(w *siege.World) {
@@ -74,7 +74,7 @@ func (g *game) drawHUD(w *siege.World) {
 	canvas.Rect(0, top, width, height-top, ink)
 	for team := range siege.Team(2) {
 		side, x, align := w.Sides[team], 24+float64(team)*(width-48), float64(team)
-		canvas.Text(fmt.Sprintf("%s · %s · %d won", teamNames[team], g.leader(w, team), side.Wins), x, top+24, 22, align, teamColor(team))
+		canvas.Text(fmt.Sprintf("%s · %s · %d won", teamNames[team], g.leader(w, team), side.Wins), x, top+24, 22, align, teamColour(team))
 		canvas.Text(fmt.Sprintf("%d troops · %d in reserve", side.Troops, side.Reserve), x, top+52, 18, align, paper)
 		canvas.Text(fmt.Sprintf("%d gold", side.Gold), x, top+78, 18, align, gold)
 	}
@@ -90,7 +90,7 @@ func (g *game) drawHUD(w *siege.World) {
 	}
 	if w.Truce > 0 {
 		canvas.Rect(0, top/2-90, width, 180, "#000a")
-		canvas.Text(teamNames[w.Winner]+" WINS", width/2, top/2-20, 84, 0.5, teamColor(w.Winner))
+		canvas.Text(teamNames[w.Winner]+" WINS", width/2, top/2-20, 84, 0.5, teamColour(w.Winner))
 		canvas.Text(fmt.Sprint("Next battle in ", 1+w.Truce/siege.TickRate), width/2, top/2+52, 26, 0.5, paper)
 	}
 }

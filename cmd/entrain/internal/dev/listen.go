@@ -1,21 +1,18 @@
 package dev
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/netip"
 	"slices"
-	"syscall"
-)
 
-// windowsAddrInUse is WSAEADDRINUSE, which syscall.EADDRINUSE does not match.
-const windowsAddrInUse = syscall.Errno(10048)
+	"github.com/entrain/entrain/internal/web"
+)
 
 func listen(addr string) (net.Listener, error) {
 	l, err := net.Listen("tcp", addr)
-	if errors.Is(err, syscall.EADDRINUSE) || errors.Is(err, windowsAddrInUse) {
+	if web.IsPortTaken(err) {
 		_, port, _ := net.SplitHostPort(addr)
 		return nil, fmt.Errorf("port %s is already in use: stop what has it, or choose another with --port (0 picks a free one)", port)
 	}

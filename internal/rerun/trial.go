@@ -1,4 +1,4 @@
-package gametest
+package rerun
 
 import (
 	"bytes"
@@ -6,9 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"testing"
-	"testing/synctest"
-	"time"
 
 	"github.com/entrain/entrain/internal/core"
 	"github.com/entrain/entrain/internal/rules"
@@ -63,7 +60,7 @@ type trial struct {
 	decoded *schema.World
 }
 
-func newTrial(plan *schema.Plan, c CheckConfig, cast *cast, clock *otherClock) (*trial, error) {
+func newTrial(plan *schema.Plan, c Config, cast *cast, clock *otherClock) (*trial, error) {
 	t := &trial{cast: cast, clock: clock, key: core.KeyOf(cast.rng.Uint64()), decoded: plan.NewWorld()}
 	for _, m := range [...]*machine{&t.first, &t.second} {
 		var err error
@@ -175,36 +172,4 @@ func (o outcome) describeEvent(i int) string {
 		verb = "announced"
 	}
 	return fmt.Sprintf("%s %T%+[2]v for player %d", verb, o.world.Plan.Value(e.Data), e.Cause)
-}
-
-// An otherClock runs code at a time that rules can tell from that of their first run.
-type otherClock struct {
-	t      TB
-	waited bool
-}
-
-// stride moves each of a clock's faster hands.
-const stride = 61*time.Second + 1001001*time.Nanosecond
-
-// run calls f with a function that lets time pass between two steps.
-func (c *otherClock) run(f func(wait func()) error) (err error) {
-	if inBubble() {
-		return f(func() { time.Sleep(stride) })
-	}
-	if t, ok := c.t.(*testing.T); ok {
-		synctest.Test(t, func(*testing.T) { err = f(func() { time.Sleep(25*time.Hour + stride) }) })
-		return err
-	}
-	if !c.waited {
-		c.waited = true
-		time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
-	}
-	return f(func() {})
-}
-
-// inBubble reports whether package synctest is faking the clock, which then has no
-// monotonic reading for Round to strip.
-func inBubble() bool {
-	now := time.Now()
-	return now == now.Round(0) //nolint:staticcheck // Equal ignores the very reading that is looked for
 }

@@ -1,4 +1,4 @@
-package gametest
+package rerun
 
 import (
 	"cmp"
@@ -13,8 +13,8 @@ import (
 	"github.com/entrain/entrain/sim"
 )
 
-// A script is a Script with its types erased.
-type script func(w *schema.World, tick uint64, p core.Player) (input schema.Ref, commands []any)
+// A Script is a gametest.Script with its types erased.
+type Script func(w *schema.World, tick uint64, p core.Player) (input schema.Ref, commands []any)
 
 // How many ticks pass, on average, before a random player does each thing.
 const (
@@ -30,12 +30,12 @@ const (
 type cast struct {
 	plan    *schema.Plan
 	rng     *rand.Rand
-	scripts []script
+	scripts []Script
 	seats   []core.Player // who has each, or had it last
 	turn    core.Turn
 }
 
-func newCast(plan *schema.Plan, rng *rand.Rand, scripts []script, random int) *cast {
+func newCast(plan *schema.Plan, rng *rand.Rand, scripts []Script, random int) *cast {
 	return &cast{plan: plan, rng: rng, scripts: scripts, seats: make([]core.Player, len(scripts)+random)}
 }
 
@@ -94,7 +94,7 @@ func (c *cast) join(p core.Player) {
 }
 
 // follow has the ith member do what a script says.
-func (c *cast) follow(s script, w *schema.World, i int) error {
+func (c *cast) follow(s Script, w *schema.World, i int) error {
 	p := c.turn.Members[i].Player
 	input, commands := s(w, c.turn.Tick, p)
 	c.plan.Input.Pack(c.turn.Input(i), input)

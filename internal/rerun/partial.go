@@ -1,8 +1,7 @@
-package gametest
+package rerun
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/entrain/entrain/internal/core"
@@ -69,12 +68,7 @@ func inSight(w *schema.World, p core.Player, t *schema.Rows, id core.ID) bool {
 	if w.Plan.Sight == nil || t.Dimensions() == 0 {
 		return true
 	}
-	sight, at := w.Plan.Sight(w, p), t.Place(t.Row(t.Find(id)))
-	eye, distance := [...]float64{sight.X, sight.Y, sight.Z}, 0.0
-	for i := range t.Dimensions() {
-		distance = math.Hypot(distance, at[i]-eye[i])
-	}
-	return sight.Radius > 0 && distance <= sight.Radius
+	return rules.InSight(w, p, t.Place(t.Row(t.Find(id))), t.Dimensions())
 }
 
 // narrow returns the turn as p's client has it: p's own input and commands, and the
