@@ -18,10 +18,12 @@ type Encoder struct {
 	planes [maxPlanes]plane
 
 	coder   rowCoder
+	short   shortCoder
 	reacher reacher
 
 	// Scratch for the Sender at work.
-	batch      [128]shortCode
+	batch      [batchSize + 1]shortCode
+	rows       []*history.Row
 	ops        bits.Writer
 	pieces     []Piece
 	entries    []entry

@@ -36,7 +36,7 @@ import (
 )
 
 // groupSize is the number of fields that one mask covers.
-const groupSize = 8
+const groupSize = history.MaxNarrow
 
 // The operations that are not masks. A run's symbol holds its length in bits.
 const (

@@ -64,12 +64,28 @@ func (s *Sender) ration(e *Encoder, budget int) (rationed bool) {
 			rationed = true
 		}
 	}
+	s.settle()
 	maps.DeleteFunc(s.parcels, func(_ Key, p parcel) bool { return p.touched != s.snapshot })
 	return rationed || s.stream.Unsent() > 0
 }
 
+// settle notes what the snapshot tells of each entry, now that their states are final.
+func (s *Sender) settle() {
+	for _, entries := range s.lanes {
+		for i := range entries {
+			switch x := &entries[i]; x.state {
+			case send, sendParcel:
+				x.present, x.known, x.waited = x.present|1, x.known|1, 0
+			case hold:
+				x.present |= 1
+			case unwanted, withhold:
+			}
+		}
+	}
+}
+
 func (s *Sender) consider(e *Encoder, lane int, x *entry, baselines uint64) {
-	x.present, x.known = x.present&^1, x.known&^1 // from a first try
+	x.present, x.known = x.present&^1, x.known&^1 // until it has been let in
 	row, a, listed := s.store.Slots[x.slot], x.ages(baselines), baselines&-baselines
 	c := candidate{x, lane, a, x.present&listed != 0, x.urgency()}
 	switch sent := agesIn(x.known).last; {

@@ -49,9 +49,11 @@ func (c *reacher) basis(b *basis, cadence pace.Cadence, r *history.Row, snapshot
 	if c.snapshot != snapshot || c.ages != a {
 		c.snapshot, c.ages, c.reach = snapshot, a, reachOf(cadence, snapshot, a)
 	}
-	last := r.Newest().Back(r, snapshot-uint64(a.last))
-	b.last, b.tail, b.reach = last.Words(r), last.Tail(r), c.reach
-	b.before = last.Back(r, snapshot-uint64(a.before)).Words(r)
+	last := r.Version(snapshot - uint64(a.last))
+	b.last, b.before, b.tail, b.reach = last.Words, last.Words, last.Tail, c.reach
+	if a.before != 0 {
+		b.before = r.Version(snapshot - uint64(a.before)).Words
+	}
 }
 
 // still returns the basis that guesses no change from v.
@@ -87,17 +89,15 @@ func writeMiss(w *bits.Writer, c *huffman.Code, miss int64) (context uint) {
 }
 
 func readMiss(r *bits.Reader, c *huffman.Code) (miss int64, context uint) {
-	next := r.Peek()
-	symbol, n := c.Decode(next)
-	class := uint(symbol)
-	rest := next >> n & (1<<class - 1)
-	if r.Skip(n); n+class <= bits.MaxRun {
-		r.Skip(class)
-	} else {
-		rest = r.Low(class)
-	}
+	class := uint(c.Read(r))
+	return missOf(class, r.Low(class)), min(class, contexts-1)
+}
+
+// missOf undoes classOf. It ignores the bits of rest beyond the class.
+func missOf(class uint, rest uint64) int64 {
+	rest &= 1<<class - 1
 	size, sign := rest>>1|1<<(class-1), -(rest & 1) // for class 0, the shift gives 0
-	return int64((size ^ sign) - sign), min(class, contexts-1)
+	return int64((size ^ sign) - sign)
 }
 
 // A rowCoder writes and reads single rows.
@@ -179,15 +179,14 @@ type rowReader struct {
 }
 
 func (c *rowReader) start(lane int, l *history.Lane) {
-	c.lane, c.Words = lane, slices.Grow(c.Words[:0], l.Width())[:l.Width()]
+	c.lane, c.Words = lane, slices.Grow(c.Words[:0], l.Width()+history.MaxNarrow)[:l.Width()]
 }
 
 // read reads what follows an operation that is a mask, opExtra or opRun.
 func (c *rowReader) read(r *bits.Reader, l *history.Lane, m *laneModel, op int, b *basis) {
 	words, meta := c.Words, len(m.gains)
-	last, before, reach := b.last[:meta], b.before[:meta], b.reach
 	for i, gain := range m.gains {
-		words[i] = extrapolate(last[i], before[i], reach*gain)
+		words[i] = b.guess(i, gain)
 	}
 	words[meta], c.Tail = b.last[meta], b.tail
 	switch op {
@@ -202,23 +201,39 @@ func (c *rowReader) read(r *bits.Reader, l *history.Lane, m *laneModel, op int, 
 		}
 		op = int(r.Read(uint(min(meta, groupSize))))
 	}
-	var context uint
-	for g, mask := 0, op; g*groupSize < meta; g++ {
-		if g > 0 {
-			mask = m.masks[g-1].Read(r)
-		}
-		for ; mask != 0; mask &= mask - 1 {
-			i, from := g*groupSize+mathbits.TrailingZeros8(uint8(mask)), r.Pos()
-			if i >= meta {
-				r.Fail()
-				return
-			}
-			var miss int64
-			miss, context = readMiss(r, m.fields[i].classes[context])
-			words[i] += miss
-			c.meter.count(c.lane, i, r.Pos()-from)
-		}
+	context := c.correct(r, m.fields, 0, uint(op), 0)
+	for g, masks := range m.masks {
+		context = c.correct(r, m.fields, (g+1)*groupSize, uint(masks.Read(r)), context)
 	}
+}
+
+// correct reads the misses of one group of fields, and adds them to the words.
+func (c *rowReader) correct(r *bits.Reader, fields []fieldModel, first int, mask, context uint) uint {
+	if mask>>min(len(fields)-first, groupSize) != 0 {
+		r.Fail()
+		return 0
+	}
+	// Most rows lie within one look ahead.
+	next, left := r.Peek(), uint(bits.MaxRun)
+	for ; mask != 0 && c.meter == nil; mask &= mask - 1 {
+		i := first + mathbits.TrailingZeros(mask)
+		symbol, n := fields[i].classes[context].Decode(next)
+		class := uint(symbol)
+		if n+class > left {
+			break
+		}
+		next >>= n & 63
+		c.Words[i] += missOf(class&63, next)
+		next, left, context = next>>(class&63), left-n-class, min(class, contexts-1)
+	}
+	for r.Skip(bits.MaxRun - left); mask != 0; mask &= mask - 1 {
+		i, from := first+mathbits.TrailingZeros(mask), r.Pos()
+		var miss int64
+		miss, context = readMiss(r, fields[i].classes[context])
+		c.Words[i] += miss
+		c.meter.count(c.lane, i, r.Pos()-from)
+	}
+	return context
 }
 
 func (c *rowReader) readFresh(r *bits.Reader, l *history.Lane, m *laneModel) {

@@ -1,6 +1,8 @@
 package delta
 
 import (
+	mathbits "math/bits"
+
 	"github.com/entrain/entrain/internal/bits"
 	"github.com/entrain/entrain/internal/core"
 	"github.com/entrain/entrain/internal/history"
@@ -21,7 +23,12 @@ type segmentReader struct {
 	rows    []*history.Row // of the lane, in range and not yet passed
 	lastAdd core.ID
 
-	overtaken bool // by a parcel, so that a value could not be stored
+	// For usual: the two newest baselines, and a mask of them as of the snapshot before
+	// this, which is 0 if no row of the lane is usual.
+	last, before, both uint64
+	guesser            guesser
+
+	overtaken bool // by a parcel, so that a value could not be stored or a baseline is gone
 }
 
 func (s *segmentReader) run() {
@@ -32,12 +39,18 @@ func (s *segmentReader) run() {
 	s.enter(s.Lo.Lane)
 	for more := s.r.Flag(); more && !s.r.Failed(); {
 		switch op := s.codes.ops.Read(s.r); {
-		case op < opRun || op == opExtra:
+		case op < opRun:
+			if !s.usual(op) {
+				s.change(s.next(), op)
+			}
+		case op == opExtra:
 			s.change(s.next(), op)
 		case op < opRun+runClasses:
 			class := uint(op - opRun)
 			for n := 1<<class | s.r.Read(class); n > 0 && !s.r.Failed(); n-- {
-				s.change(s.next(), opRun)
+				if !s.usual(opRun) {
+					s.change(s.next(), opRun)
+				}
 			}
 		case op == opDefer || op == opRemove:
 			for n := s.r.Wide() + 1; n > 0 && !s.r.Failed(); n-- {
@@ -65,6 +78,13 @@ func (s *segmentReader) enter(lane int) {
 	s.rows, s.added = s.lane.Rows, s.added[:0]
 	s.row.start(lane, s.lane)
 	s.lane.Open(s.snapshot, s.floor)
+	s.overtaken = s.overtaken || s.lane.Floor()+uint64(mathbits.Len64(s.baselines>>1)) > s.snapshot
+	if a := agesIn(s.baselines); a.before != 0 && a.before <= history.Recent && s.lane.Plain() {
+		s.both, s.guesser = 1<<(a.last-1)|1<<(a.before-1), newGuesser(s.codes.gains, reachOf(s.store.Cadence, s.snapshot, a))
+		s.last, s.before = s.snapshot-uint64(a.last), s.snapshot-uint64(a.before)
+	} else {
+		s.both = 0
+	}
 	if lane == s.Hi.Lane {
 		end, _ := s.lane.Search(s.Hi.ID)
 		s.rows = s.rows[:end]
@@ -77,8 +97,10 @@ func (s *segmentReader) enter(lane int) {
 
 // leave takes the rest of the lane to have hit its guesses.
 func (s *segmentReader) leave() {
-	for !s.r.Failed() && s.seek(^core.ID(0)) {
-		s.change(s.next(), opRun)
+	for len(s.rows) > 0 && !s.r.Failed() {
+		if !s.usual(opRun) && s.seek(^core.ID(0)) {
+			s.change(s.next(), opRun)
+		}
 	}
 	s.lane.Merge(s.added)
 	s.added = s.added[:0]
@@ -153,6 +175,31 @@ func (s *segmentReader) add() *history.Row {
 	}
 	s.added = append(s.added, s.store.NewRow(s.lane, id, s.snapshot))
 	return s.added[len(s.added)-1]
+}
+
+// usual is a quicker change for the next row, if like most it is plain, was told of
+// in the last snapshot, and has two recent baselines. Otherwise it reports false.
+func (s *segmentReader) usual(op int) bool {
+	if len(s.rows) == 0 || s.both == 0 {
+		return false
+	}
+	row := s.rows[0]
+	if row.Known&s.both != s.both || !row.Follow(s.snapshot) {
+		return false
+	}
+	if s.rows = s.rows[1:]; op == opRun && row.Last <= s.before {
+		return true
+	}
+	words := history.NarrowAt(s.row.Words, 0)
+	s.guesser.guess(words, s.lane.Narrow(row.RecentPlace(s.last)), s.lane.Narrow(row.RecentPlace(s.before)))
+	if op != opRun {
+		if s.row.correct(s.r, s.codes.fields, 0, uint(op), 0); s.r.Failed() {
+			row.Known &^= 1
+			return true
+		}
+	}
+	row.Revise(s.snapshot, words)
+	return true
 }
 
 // change reads a row against its baselines.

@@ -55,7 +55,7 @@ type Sender struct {
 // An entry is a row that the client is to see, or may still believe in.
 type entry struct {
 	id             core.ID
-	present, known uint64 // as in history.Row, for the snapshots sent to this client
+	present, known uint64 // as in history.Row, for the snapshots sent to this client and the one being written
 	slot           int32  // of its row; valid only while it is wanted
 	waited         uint8  // snapshots since its value went, up to 255
 	weight         uint8
@@ -189,7 +189,7 @@ func (s *Sender) Select(e *Encoder, lane int, rows Captured, picks []Pick) {
 	lapse := func(before core.ID) {
 		for ; i < len(old) && old[i].id < before; i++ {
 			x := old[i]
-			if x.present, x.known, x.state = x.present<<shift, x.known<<shift, unwanted; x.present&needed != 0 {
+			if x.present, x.known, x.waited, x.state = x.present<<shift, x.known<<shift, 0, unwanted; x.present&needed != 0 {
 				out, n = append(out[:n], x), n+1
 			}
 		}
@@ -213,7 +213,7 @@ func (s *Sender) Select(e *Encoder, lane int, rows Captured, picks []Pick) {
 				e.entries = append(e.entries[:0], old[i:]...)
 				old, i, moved = e.entries, 0, true
 			}
-			x := entry{id: id, slot: rows.Slots[p.Index], weight: p.Weight, state: send}
+			x := entry{id: id, present: 1, known: 1, slot: rows.Slots[p.Index], weight: p.Weight, state: send}
 			out, n = append(out[:n], x), n+1
 		}
 		picks = picks[1:]
@@ -232,7 +232,7 @@ func carry(entries []entry, rows *Captured, picks []Pick, shift uint64) int {
 		if x.id != ids[p.Index] || p.Weight == 0 && x.state == unwanted {
 			return k
 		}
-		x.present, x.known = x.present*scale, x.known*scale
+		x.present, x.known = x.present*scale|1, x.known*scale|1
 		x.slot, x.weight, x.state = slots[p.Index], p.Weight, send
 	}
 	return len(picks)

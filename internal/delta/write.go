@@ -1,6 +1,10 @@
 package delta
 
-import "github.com/entrain/entrain/internal/bits"
+import (
+	"slices"
+
+	"github.com/entrain/entrain/internal/bits"
+)
 
 const (
 	// MinRoom is the least room, in bits, that pieces after the first must be given.
@@ -90,49 +94,68 @@ func (w *writer) run() bool {
 
 // entries writes those of one lane in the open segment.
 func (w *writer) entries(lane int, entries []entry) bool {
+	if len(entries) == 0 {
+		return true
+	}
 	p := w.e.plane(w.model, agesIn(w.baselines))
-	for len(entries) > 0 {
-		batch := w.e.gather(p, w.Sender, lane, entries, w.baselines)
-		for len(batch) > 0 {
-			done := 0
-			if w.runOp == opRun && w.runLane == lane || w.runLength == 0 && w.lane == lane {
-				done = w.usual(lane, batch)
-			}
-			if done < len(batch) {
-				if !w.entry(lane, &entries[done]) {
-					return false
-				}
-				done++
-			}
-			batch, entries = batch[done:], entries[done:]
+	if p != nil {
+		w.e.cover(p, w.model.lanes[lane], lane, entries)
+	}
+	for batch := range slices.Chunk(entries, batchSize) {
+		if !w.batch(lane, batch, w.e.gather(p, batch)) {
+			return false
 		}
 	}
 	return true
 }
 
-// usual writes short codes until one is long or does not fit, and returns how many.
-// It takes no branch that is hard to predict.
-func (w *writer) usual(lane int, codes []shortCode) (done int) {
-	runs, run, room := &w.model.lanes[lane].runs, uint(w.runLength), uint(max(w.room, 0))
+// batch writes entries, given the codes that were gathered for them.
+func (w *writer) batch(lane int, entries []entry, codes []shortCode) bool {
+	for next, ok := 0, true; ok; next++ {
+		if w.runOp == opRun && w.runLane == lane || w.runLength == 0 && w.lane == lane {
+			codes = w.usual(lane, codes, next)
+			next = codes[0].index()
+		}
+		switch c := codes[0]; {
+		case next == len(entries):
+			return true
+		case next < c.index():
+			ok = w.startRun(Key{lane, entries[next].id}, opRun)
+		case c&long == long:
+			ok, codes = w.entry(lane, &entries[next]), codes[1:]
+		default:
+			ok, codes = w.begin(Key{lane, entries[next].id}, int(c.length()), true), codes[1:]
+			w.e.ops.Write(c.bits(), c.length())
+		}
+	}
+	return false
+}
+
+// usual writes the entries from index next on, until a code is long, follows a long run
+// or does not fit. It returns the codes from that one on, with the run before it open.
+func (w *writer) usual(lane int, codes []shortCode, next int) []shortCode {
+	runs, room := &w.model.lanes[lane].runs, uint(max(w.room, 0))
 	if w.lane != lane { // no row can be written before the lane has been entered
 		room = 0
 	}
 	out, buf := w.e.ops.Reserve(w.room/8 + 32)
-	for ; done < len(codes); done++ {
-		c := codes[done]
-		n := c.length()
-		coded := -((n + longCode) >> 6) // all ones, unless the row hit its guess
-		before := runs[run&coded%shortRuns]
-		length := n + uint(before.length)
-		if length > bits.MaxRun || (out.Len()+n)&coded > room || run&coded >= shortRuns {
+	done, runFrom := 0, next-w.runLength
+	for _, c := range codes {
+		run := uint(c.index() - runFrom)
+		if run >= shortRuns {
+			break
+		}
+		before := runs[run]
+		length := c.length() + uint(before.length)
+		if length > bits.MaxRun || out.Len()+length > room {
 			break
 		}
 		out = out.Put(buf, uint64(before.bits)|c.bits()<<(before.length&63), length)
-		run = (run + 1) &^ coded
+		done, runFrom = done+1, c.index()+1
 	}
 	w.e.ops.Commit(out)
-	w.runOp, w.runLane, w.runLength = opRun, lane, int(run)
-	return done
+	w.runOp, w.runLane, w.runLength = opRun, lane, codes[done].index()-runFrom
+	return codes[done:]
 }
 
 // entry writes any entry.
@@ -141,7 +164,6 @@ func (w *writer) entry(lane int, x *entry) bool {
 	if x.state != send {
 		return w.other(lane, x, inList)
 	}
-	x.present, x.known, x.waited = x.present|1, x.known|1, 0
 	var c *code
 	if row, a := w.store.Slots[x.slot], x.ages(w.baselines); a.last == 0 || !a.resting(row, w.snapshot) {
 		c = w.e.code(w.model, lane, row, a)
@@ -163,16 +185,14 @@ func (w *writer) entry(lane int, x *entry) bool {
 // other writes an entry that is not simply sent.
 func (w *writer) other(lane int, x *entry, inList bool) bool {
 	k, op := Key{lane, x.id}, opRemove
-	x.present, x.known = x.present&^1, x.known&^1
 	switch x.state {
 	case sendParcel:
-		x.present, x.known, x.waited = x.present|1, x.known|1, 0
 		c := w.e.parcelCode(w.model, lane, w.store.Slots[x.slot], w.parcels[k].snapshot)
 		w.begin(k, int(c.length), inList)
 		w.e.splice(&w.e.ops, w.model.lanes[lane], c)
 		return true
 	case hold:
-		if x.present, op = x.present|1, opDefer; !inList {
+		if op = opDefer; !inList {
 			w.begin(k, 0, false)
 			w.model.lanes[lane].ops.Write(&w.e.ops, opDefer)
 			return true

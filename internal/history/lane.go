@@ -28,26 +28,20 @@ type Lane struct {
 	Secret   bool   // it holds what some client may not see
 	Rows     []*Row // in ID order, with some that are no longer present
 
-	store         *Store
-	width, header int // words of a version, and before it in a slab
-	slabs         [slabCount]slab
-	oldest        uint64 // the first snapshot whose slab is kept
-	open          *slab  // nil if the open snapshot is before that
-	spareSlabs    []slab
-	spare         []*Row
-	made          int
+	pool
+	spareRows []*Row
+	made      int
 }
 
-func (s *Store) newLane(a Audience, table int, form *schema.Form, secret bool) *Lane {
-	l := &Lane{Audience: a, Table: table, Form: form, Secret: secret, store: s, width: len(form.Fields) + 1, header: 1}
-	if form.Sections() > 0 {
-		l.header = 3
-	}
-	return l
+func newLane(a Audience, table int, form *schema.Form, secret bool) *Lane {
+	return &Lane{Audience: a, Table: table, Form: form, Secret: secret, pool: pool{width: len(form.Fields) + 1, tailed: form.Sections() > 0}}
 }
 
 // Width returns the number of words in the lane's versions.
 func (l *Lane) Width() int { return l.width }
+
+// Plain reports whether the lane's versions are Narrow, and have no sequences.
+func (l *Lane) Plain() bool { return l.width <= len(Narrow{}) && !l.tailed }
 
 // Find returns the row with an ID, or nil.
 func (l *Lane) Find(id core.ID) *Row {
@@ -77,7 +71,9 @@ func (l *Lane) Prune(gone func(*Row) bool) {
 		if r.Present&1 != 0 || !gone(r) {
 			return false
 		}
-		l.spare = append(l.spare, r)
+		if l.spareRows = append(l.spareRows, r); !r.Empty() {
+			l.release(r.RecentPlace(r.Last))
+		}
 		return true
 	})
 }
@@ -121,7 +117,7 @@ func NewStore(plan *schema.Plan, cadence pace.Cadence, predicting bool) *Store {
 				form := t.Form(hidden, exact)
 				secret := t.VisibleTo != nil || plan.Sight != nil && t.Dimensions() > 0 ||
 					a == Owner && (t.Tag.Has(schema.Owner) || form.MaxBytes != t.Form(hidden|schema.Owner, exact).MaxBytes)
-				s.Lanes = append(s.Lanes, s.newLane(a, k, form, secret))
+				s.Lanes = append(s.Lanes, newLane(a, k, form, secret))
 			}
 		}
 	}
@@ -130,7 +126,7 @@ func NewStore(plan *schema.Plan, cadence pace.Cadence, predicting bool) *Store {
 	add(Owner, schema.Server, predicting, func(t *schema.Table) bool { return !t.Single })
 	add(Predictors, private, true, func(t *schema.Table) bool { return byAll(t) || predicting && t.PredictedBy != nil })
 	if slices.ContainsFunc(s.Lanes, func(l *Lane) bool { return l.Audience == Predictors }) {
-		s.Lanes = append(s.Lanes, s.newLane(Inputs, -1, plan.Input.Form, false))
+		s.Lanes = append(s.Lanes, newLane(Inputs, -1, plan.Input.Form, false))
 	}
 	s.Group = len(s.Lanes)
 	add(Everyone, private, false, func(t *schema.Table) bool {
@@ -141,12 +137,12 @@ func NewStore(plan *schema.Plan, cadence pace.Cadence, predicting bool) *Store {
 
 // NewRow returns an empty row for a lane, to be added to it with Merge.
 func (s *Store) NewRow(l *Lane, id core.ID, snapshot uint64) *Row {
-	if len(l.spare) == 0 {
+	if len(l.spareRows) == 0 {
 		s.stock(l)
 	}
-	r := l.spare[len(l.spare)-1]
-	l.spare = l.spare[:len(l.spare)-1]
-	*r = Row{ID: id, At: snapshot, Slot: r.Slot, lane: l, base: r.base}
+	r := l.spareRows[len(l.spareRows)-1]
+	l.spareRows = l.spareRows[:len(l.spareRows)-1]
+	*r = Row{ID: id, At: snapshot, Slot: r.Slot, lane: l}
 	return r
 }
 
@@ -154,10 +150,9 @@ func (s *Store) NewRow(l *Lane, id core.ID, snapshot uint64) *Row {
 func (s *Store) stock(l *Lane) {
 	n := min(l.made+2, 256)
 	l.made += n
-	rows, bases, words := make([]Row, n), make([]Version, n), make([]int64, n*l.width)
+	rows := make([]Row, n)
 	for i := range rows {
-		bases[i].Words = words[i*l.width:][:l.width]
-		rows[i].Slot, rows[i].base = int32(len(s.Slots)), &bases[i]
-		s.Slots, l.spare = append(s.Slots, &rows[i]), append(l.spare, &rows[n-1-i])
+		rows[i].Slot = int32(len(s.Slots))
+		s.Slots, l.spareRows = append(s.Slots, &rows[i]), append(l.spareRows, &rows[n-1-i])
 	}
 }

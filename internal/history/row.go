@@ -23,32 +23,29 @@ type Row struct {
 	// Slot is a small number that no other row of the store has.
 	Slot int32
 
-	offset  int32  // of the newest version, in the slab of Last
-	changed uint64 // bit i is set if a version began i snapshots before Last
+	recent  [Recent]Place // by snapshot, up to Last
+	changed uint64        // bit i is set if a version began i snapshots before Last
 	lane    *Lane
-	base    *Version // the newest version whose slab has been let go
 }
-
-// A Version is a row's image at some time. Its last word is the row's core.Meta.
-type Version struct {
-	Words []int64
-	Tail  []byte
-}
-
-// Meta returns the version's owner and teleport count.
-func (v Version) Meta() core.Meta { return core.MetaOf(v.Words[len(v.Words)-1]) }
 
 // Advance makes bit 0 of the masks stand for a snapshot that is not before At.
 func (r *Row) Advance(snapshot uint64) {
-	// One step is a plain shift unless bit 63 would be lost with nothing to replace it.
-	if snapshot-r.At != 1 || (r.Present|r.Absent)>>62 == 2 {
+	if !r.step(snapshot, 0) {
 		r.leap(snapshot)
-		return
 	}
-	r.At++
-	r.Present <<= 1
-	r.Absent <<= 1
-	r.Known <<= 1
+}
+
+// Follow notes that the row is present and known in a snapshot, if that is the one after
+// At and nothing stands in the way. Otherwise it reports false, and Record must do it.
+func (r *Row) Follow(snapshot uint64) bool { return r.step(snapshot, 1) }
+
+// step is a plain shift, unless bit 63 would be lost with nothing to replace it.
+func (r *Row) step(snapshot, bit uint64) bool {
+	if r.At+1 != snapshot || (r.Present|r.Absent)>>62 == 2 {
+		return false
+	}
+	r.At, r.Present, r.Absent, r.Known = snapshot, r.Present*2+bit, r.Absent*2, r.Known*2+bit
+	return true
 }
 
 func (r *Row) leap(snapshot uint64) {
@@ -75,17 +72,6 @@ func (r *Row) Samples() uint64 {
 // Has reports whether the row was present in a recent snapshot, and its value there
 // is held.
 func (r *Row) Has(snapshot uint64) bool { return r.Present&r.Samples()>>(r.At-snapshot)&1 != 0 }
-
-// Version returns the version that held at a snapshot, or the oldest that is kept.
-// The row must not be Empty.
-func (r *Row) Version(snapshot uint64) Version {
-	p := r.Newest().Back(r, snapshot)
-	return Version{p.Words(r), p.Tail(r)}
-}
-
-// Since returns the snapshot at which that version began, or for one that is both
-// very old and replaced, some snapshot before any other.
-func (r *Row) Since(snapshot uint64) uint64 { return r.Newest().Back(r, snapshot).since }
 
 // Record notes that a row is present in the open snapshot, which is after Last, with
 // the value v.

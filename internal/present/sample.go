@@ -80,7 +80,7 @@ func (br *bracket) extend() {
 
 // moving reports whether the bracket's samples differ and may be blended.
 func (br *bracket) moving() bool {
-	if br.b.row == nil || br.a.row == br.b.row && br.a.row.Since(br.a.snapshot) == br.a.row.Since(br.b.snapshot) {
+	if br.b.row == nil || br.a.row == br.b.row && br.a.row.Place(br.a.snapshot) == br.a.row.Place(br.b.snapshot) {
 		return false
 	}
 	return br.a.version().Meta().Warps == br.b.version().Meta().Warps

@@ -1,6 +1,10 @@
 package schema
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/entrain/entrain/internal/core"
+)
 
 // PackRows is Pack, with the meta as a last word, for consecutive rows of a table from
 // the ith on, as many as words has room for. It writes no tails. It goes field by field,
@@ -31,11 +35,19 @@ func (f *Form) PackRows(words []int64, t *Rows, i int) {
 			column[at] = field.round(column[at])
 		}
 	}
-	for at := width - 1; at < len(words); at, i = at+width, i+1 {
-		words[at] = t.Metas[i].Word()
+	metaColumn(words[width-1:], uint(width), t.Metas[i:])
+}
+
+//go:noinline
+func metaColumn(column []int64, width uint, metas []core.Meta) {
+	for i, at := 0, uint(0); at < uint(len(column)) && i < len(metas); i, at = i+1, at+width {
+		column[at] = metas[i].Word()
 	}
 }
 
+// loadColumn is not inlined, so that its loop has the registers to itself.
+//
+//go:noinline
 func loadColumn[T int8 | uint8 | int16 | uint16 | int32 | int64](column []int64, width int, first unsafe.Pointer, size uintptr) {
 	for at, offset := uint(0), uintptr(0); at < uint(len(column)); at, offset = at+uint(width), offset+size {
 		column[at] = int64(*(*T)(unsafe.Add(first, offset)))

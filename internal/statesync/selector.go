@@ -96,7 +96,7 @@ func (s *selector) selectTable(feeds []*feed, snapshot, floor uint64) {
 	t, lanes := s.table, s.lanes
 	if lanes.everyone >= 0 {
 		rows := &s.rows[lanes.everyone]
-		rows.IDs, rows.Slots = t.IDs, s.store.CaptureTable(rows.Slots[:0], s.store.Lanes[lanes.everyone], s.world, snapshot, floor)
+		rows.IDs, rows.Slots = t.IDs, s.store.CaptureTable(rows.Slots, s.store.Lanes[lanes.everyone], s.world, snapshot, floor)
 	}
 	if lanes.owner >= 0 {
 		s.pickOwned(feeds)

@@ -1,0 +1,127 @@
+package history
+
+import "math/bits"
+
+// A Place is where a version is kept. Two versions that are both kept have different places.
+type Place int32
+
+// A Narrow is the words of a version that has few, followed by whatever lies after them.
+// Its length is fixed, so that the quick paths for such rows check no bounds.
+type Narrow = [MaxNarrow + 1]int64
+
+// MaxNarrow is the most fields that a Narrow holds.
+const MaxNarrow = 8
+
+// NarrowAt returns the Narrow that begins at words[i], which must have room for it.
+func NarrowAt(words []int64, i int) *Narrow { return (*Narrow)(words[i : i+len(Narrow{})]) }
+
+// A pool keeps the versions of one lane, each until the floor has passed its end. It
+// hands its places out in order, round and round, so that the versions of one snapshot
+// lie in the order of their rows, and a pass over them reads memory straight through.
+type pool struct {
+	width  int     // the words of a version
+	words  []int64 // by place
+	before []Place // by place: the row's previous version
+	tails  [][]byte
+	tailed bool
+
+	next  Place    // for the next version
+	ahead uint64   // the free places in next's block, after it
+	free  []uint64 // the others, by block
+	spare int      // how many those are
+
+	floor  uint64
+	ended  [Window + 2][]Place // by the snapshot in which they were replaced
+	ending *[]Place            // those of the open snapshot
+	lists  [][]Place           // for reuse
+}
+
+// blockSize is the places that one mask covers.
+const blockSize = 64
+
+// Words returns the words of the version at a place.
+func (p *pool) Words(at Place) []int64 {
+	from := int(at) * p.width
+	return p.words[from : from+p.width : from+p.width]
+}
+
+// Narrow is Words for a lane whose versions have at most MaxNarrow fields.
+func (p *pool) Narrow(at Place) *Narrow { return NarrowAt(p.words, int(at)*p.width) }
+
+// Tail returns the tail of the version at a place, which is nil in a lane without sequences.
+func (p *pool) Tail(at Place) []byte {
+	if !p.tailed {
+		return nil
+	}
+	return p.tails[at]
+}
+
+// Floor returns the oldest snapshot whose versions are kept.
+func (p *pool) Floor() uint64 { return p.floor }
+
+// Open readies the lane for versions from a snapshot, and lets go of those that had
+// ended by the snapshot floor.
+func (p *pool) Open(snapshot, floor uint64) {
+	const ring = uint64(len(p.ended))
+	floor = max(floor, p.floor, snapshot-min(snapshot, Window))
+	for t := p.floor; t <= min(floor, p.floor+ring); t++ {
+		if ended := &p.ended[t%ring]; *ended != nil {
+			p.release(*ended...)
+			p.lists, *ended = append(p.lists, (*ended)[:0]), nil
+		}
+	}
+	p.floor, p.ending = floor, &p.ended[max(snapshot, floor)%ring]
+	if n := len(p.lists); *p.ending == nil && n > 0 {
+		*p.ending, p.lists = p.lists[n-1], p.lists[:n-1]
+	}
+}
+
+func (p *pool) release(places ...Place) {
+	free := p.free
+	for _, at := range places {
+		free[uint32(at)/blockSize] |= 1 << (uint32(at) % blockSize)
+	}
+	p.spare += len(places)
+}
+
+// take gives up next, and finds another.
+func (p *pool) take() {
+	if p.ahead == 0 {
+		p.nextBlock()
+	}
+	p.takeAhead()
+}
+
+func (p *pool) takeAhead() {
+	p.next, p.ahead = p.next&^(blockSize-1)|Place(bits.TrailingZeros64(p.ahead)), p.ahead&(p.ahead-1)
+}
+
+func (p *pool) nextBlock() {
+	// With an eighth free, a search is short.
+	if p.spare <= len(p.before)/8 {
+		p.grow()
+	}
+	block := int(p.next / blockSize)
+	for p.ahead == 0 {
+		block = (block + 1) % len(p.free)
+		p.ahead, p.free[block] = p.free[block], 0
+	}
+	p.next, p.spare = Place(block*blockSize), p.spare-bits.OnesCount64(p.ahead)
+}
+
+// grow doubles a small pool, so that one for a few wide rows stays small, and adds a
+// quarter to a large one.
+func (p *pool) grow() {
+	from := len(p.before)
+	n := from + max(min(from, blockSize), from/4, 4)
+	p.words, p.before = extend(p.words, n*p.width+MaxNarrow), extend(p.before, n)
+	if p.free = extend(p.free, (n+blockSize-1)/blockSize); p.tailed {
+		p.tails = extend(p.tails, n)
+	}
+	for at := from; at < n; at++ {
+		p.release(Place(at))
+	}
+}
+
+// extend returns s with a length of n, and no room to spare.
+func extend[E any](s []E, n int) []E { return append(make([]E, 0, n), s...)[:n] }

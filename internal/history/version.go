@@ -1,0 +1,118 @@
+package history
+
+import (
+	"bytes"
+	"math/bits"
+	"slices"
+
+	"github.com/entrain/entrain/internal/core"
+)
+
+// A Version is a row's image at some time. Its last word is the row's core.Meta.
+type Version struct {
+	Words []int64
+	Tail  []byte
+}
+
+// Meta returns the version's owner and teleport count.
+func (v Version) Meta() core.Meta { return core.MetaOf(v.Words[len(v.Words)-1]) }
+
+// Recent is for how many snapshots, up to its Last, a row knows its places outright.
+const Recent = 8
+
+// RecentPlace is Place for a snapshot that is not before the lane's floor, and less than
+// Recent before Last.
+func (r *Row) RecentPlace(snapshot uint64) Place { return r.recent[min(snapshot, r.Last)%Recent] }
+
+// Place returns the place of the version that held at a snapshot, or of the oldest that
+// is kept. The row must not be Empty.
+func (r *Row) Place(snapshot uint64) Place {
+	if snapshot = max(snapshot, r.lane.floor); snapshot+Recent > r.Last {
+		return r.RecentPlace(snapshot)
+	}
+	at, before := r.recent[(r.Last+1)%Recent], r.lane.before
+	for begun := r.changed & (1<<(r.Last-snapshot) - 1) >> (Recent - 1); begun != 0; begun &= begun - 1 {
+		at = before[at]
+	}
+	return at
+}
+
+// Version returns the version at Place.
+func (r *Row) Version(snapshot uint64) Version {
+	at := r.Place(snapshot)
+	return Version{r.lane.Words(at), r.lane.Tail(at)}
+}
+
+// Since returns the snapshot at which that version began, or 0 for one that is both
+// very old and replaced.
+func (r *Row) Since(snapshot uint64) uint64 {
+	snapshot = min(max(snapshot, r.lane.floor), r.Last)
+	if begun := r.changed >> (r.Last - snapshot); begun != 0 {
+		return snapshot - uint64(bits.TrailingZeros64(begun))
+	}
+	return 0
+}
+
+// Push makes v the row's version from the open snapshot on, which is after Last, unless
+// it is the same as the newest.
+func (r *Row) Push(snapshot uint64, v Version) {
+	p, old := &r.lane.pool, r.recent[r.Last%Recent]
+	if !r.Empty() && slices.Equal(p.Words(old), v.Words) && bytes.Equal(p.Tail(old), v.Tail) {
+		return
+	}
+	if len(p.before) == 0 {
+		p.take()
+	}
+	if copy(p.Words(p.next), v.Words); p.tailed {
+		p.tails[p.next] = append(p.tails[p.next][:0], v.Tail...)
+	}
+	if !r.Empty() {
+		p.commit(r, snapshot)
+		return
+	}
+	for i := range r.recent {
+		r.recent[i] = p.next
+	}
+	r.changed, r.Last, p.before[p.next] = 1, snapshot, p.next
+	p.take()
+}
+
+// Revise is a quicker Push for a row that is not Empty, in a lane that is Plain.
+func (r *Row) Revise(snapshot uint64, words *Narrow) {
+	p := &r.lane.pool
+	at, next := r.recent[r.Last%Recent], p.next
+	if !copyAndCompare(p.Narrow(next), p.Narrow(at), words, p.width) {
+		return
+	}
+	ending := *p.ending
+	if r.Last+1 != snapshot || len(ending) >= cap(ending) || p.ahead == 0 {
+		p.commit(r, snapshot)
+		return
+	}
+	// What commit comes to for a row that keeps moving, without its calls.
+	*p.ending = (*p.ending)[:len(ending)+1]
+	ending[:len(ending)+1][len(ending)], p.before[next] = at, at
+	r.changed, r.Last, r.recent[snapshot%Recent] = 2*r.changed+1, snapshot, next
+	p.takeAhead()
+}
+
+// copyAndCompare copies n words, and reports whether they differ from old. It has no
+// early exit, which a processor would guess wrong.
+func copyAndCompare(dst, old, words *Narrow, n int) bool {
+	var differs int64
+	for i, w := range words[:n] {
+		dst[i], differs = w, differs|(w^old[i])
+	}
+	return differs != 0
+}
+
+// commit makes what is in the next place the row's newest version.
+func (p *pool) commit(r *Row, snapshot uint64) {
+	old := r.recent[r.Last%Recent]
+	for age := range min(snapshot-r.Last, Recent) {
+		r.recent[(snapshot-age)%Recent] = old
+	}
+	r.changed, r.Last, r.recent[snapshot%Recent] = r.changed<<(snapshot-r.Last)|1, snapshot, p.next
+	p.before[p.next], *p.ending = old, append(*p.ending, old)
+	p.take()
+}
