@@ -23,8 +23,18 @@ type Grid struct {
 	starts  []int32 // by bucket, into members; a power of two and one more
 	members []member
 	buckets []int32 // by row
-	found   []uint64
-	weights []uint8
+
+	// Of the last query.
+	found   []uint64  // a bit for each row
+	squares []float64 // by row: its distance, squared
+	hits    []Hit
+}
+
+// A Hit is a row that lies within the margin of a ball.
+type Hit struct {
+	Row int32
+	// Nearness is 0 outside the ball itself, and from 16 at its edge to 255 at its centre.
+	Nearness uint8
 }
 
 type member struct {
@@ -35,9 +45,9 @@ type member struct {
 // Build indexes Points, which have dims coordinates, for radii of about the given size.
 func (g *Grid) Build(dims int, radius float64) {
 	n := len(g.Points)
-	g.dims, g.inverse = dims, 1/max(radius*Margin*0.7, 1e-30)
+	g.dims, g.inverse = dims, 1/max(radius*Margin/2, 1e-30)
 	g.starts = zeros(g.starts, 1<<bits.Len(uint(n))+1)
-	g.found, g.weights = zeros(g.found, n/64+1), zeros(g.weights, n)
+	g.found, g.squares = zeros(g.found, n/64+1), slices.Grow(g.squares[:0], n)[:n]
 	g.buckets, g.members = slices.Grow(g.buckets[:0], n)[:n], slices.Grow(g.members[:0], n)[:n]
 	for i, p := range g.Points {
 		g.buckets[i] = g.bucket(g.cell(p[0]), g.cell(p[1]), g.cell(p[2]))
@@ -62,16 +72,17 @@ func (g *Grid) cell(v float64) int64 {
 	return -far
 }
 
+// bucket gives cells that are neighbours along x buckets that are neighbours too.
 func (g *Grid) bucket(x, y, z int64) int32 {
-	h := (uint64(x)*0x9E3779B97F4A7C15 ^ uint64(y)*0xC2B2AE3D27D4EB4F ^ uint64(z)*0x165667B19E3779F9) * 0x9E3779B97F4A7C15
-	return int32(h >> 40 & uint64(len(g.starts)-2))
+	h := (uint64(y)*0x9E3779B97F4A7C15 + uint64(z)*0xC2B2AE3D27D4EB4F) >> 32
+	return int32((h*uint64(len(g.starts)-1)>>32 + uint64(x)) & uint64(len(g.starts)-2))
 }
 
-// Query calls yield, in order, for the rows within the margin of a ball. nearness
-// is 0 for a row outside the ball itself, and from 16 at its edge to 255 at its centre.
-func (g *Grid) Query(centre Point, radius float64, yield func(row int32, nearness uint8)) {
+// Query returns the rows within the margin of a ball, in order. They are valid until
+// the next call.
+func (g *Grid) Query(centre Point, radius float64) []Hit {
 	if !(radius > 0) {
-		return
+		return nil
 	}
 	var lo, hi [3]int64
 	cells := 1.0
@@ -83,44 +94,59 @@ func (g *Grid) Query(centre Point, radius float64, yield func(row int32, nearnes
 		lo[d], hi[d] = g.cell(centre[d]-radius*Margin), g.cell(centre[d]+radius*Margin)
 		cells *= float64(hi[d] - lo[d] + 1)
 	}
-	if cells > float64(len(g.members))/4 {
-		g.mark(g.members, centre, radius)
+	inner := radius * radius
+	if outer := inner * Margin * Margin; cells > float64(len(g.members))/2 {
+		g.mark(g.members, &centre, outer)
 	} else {
-		g.markCells(lo, hi, centre, radius)
+		g.markCells(lo, hi, &centre, outer)
 	}
+	hits, scale := g.hits[:0], 239/inner
 	for w, word := range g.found {
 		for g.found[w] = 0; word != 0; word &= word - 1 {
 			row := w*64 + bits.TrailingZeros64(word)
-			yield(int32(row), g.weights[row])
+			hits = append(hits, Hit{int32(row), nearness(g.squares[row], inner, scale)})
 		}
 	}
+	g.hits = hits
+	return hits
 }
 
-func (g *Grid) markCells(lo, hi [3]int64, centre Point, radius float64) {
+func nearness(square, inner, scale float64) uint8 {
+	near := 255
+	if far := square * scale; far < 1000 { // which it is unless it overflowed
+		near -= int(far)
+	}
+	if square > inner {
+		near = 0
+	}
+	return uint8(near)
+}
+
+func (g *Grid) markCells(lo, hi [3]int64, centre *Point, outer float64) {
+	buckets := int32(len(g.starts) - 1)
 	for z := lo[2]; z <= hi[2]; z++ {
 		for y := lo[1]; y <= hi[1]; y++ {
-			for x := lo[0]; x <= hi[0]; x++ {
-				b := g.bucket(x, y, z)
-				g.mark(g.members[g.starts[b]:g.starts[b+1]], centre, radius)
+			from := g.bucket(lo[0], y, z)
+			to := from + int32(hi[0]-lo[0]) + 1
+			if g.mark(g.members[g.starts[from]:g.starts[min(to, buckets)]], centre, outer); to > buckets {
+				g.mark(g.members[:g.starts[to-buckets]], centre, outer)
 			}
 		}
 	}
 }
 
-func (g *Grid) mark(members []member, centre Point, radius float64) {
-	inner := radius * radius
-	outer, scale := inner*Margin*Margin, 239/inner
+// mark finds the members whose squared distance is at most outer. It takes no branch,
+// since about half are.
+func (g *Grid) mark(members []member, centre *Point, outer float64) {
+	found, squares, cx, cy, cz := g.found, g.squares, centre[0], centre[1], centre[2]
 	for i := range members {
 		m := &members[i]
-		x, y, z := m.at[0]-centre[0], m.at[1]-centre[1], m.at[2]-centre[2]
-		if d := x*x + y*y + z*z; d <= outer {
-			g.found[m.row/64] |= 1 << (m.row % 64)
-			if g.weights[m.row] = 0; d <= inner {
-				g.weights[m.row] = 255
-				if far := d * scale; far < 240 { // which it is unless it overflowed
-					g.weights[m.row] -= uint8(far)
-				}
-			}
+		x, y, z := m.at[0]-cx, m.at[1]-cy, m.at[2]-cz
+		row, square, within := uint32(m.row), x*x+y*y+z*z, uint64(0)
+		if square <= outer {
+			within = 1
 		}
+		found[row/64] |= within << (row % 64)
+		squares[row] = square
 	}
 }

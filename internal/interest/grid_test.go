@@ -38,12 +38,12 @@ func checkQuery(t *testing.T, g *Grid, centre Point, radius float64) {
 			want = append(want, int32(i))
 		}
 	}
-	g.Query(centre, radius, func(row int32, nearness uint8) {
-		share := distance(g.Points[row]) / radius
+	for _, hit := range g.Query(centre, radius) {
+		row, nearness, share := hit.Row, hit.Nearness, distance(g.Points[hit.Row])/radius
 		if got = append(got, row); share > 1 && nearness != 0 || share <= 1 && math.Abs(float64(nearness)-(255-239*share*share)) > 1 {
 			t.Fatalf("a row at %.3f of the radius has the nearness %d", share, nearness)
 		}
-	})
+	}
 	if !slices.Equal(got, want) {
 		t.Fatalf("within %v of %v, it found %v, want %v", radius, centre, got, want)
 	}
@@ -56,8 +56,7 @@ func TestOddRadiiSeeNothingOrEverything(t *testing.T) {
 		radius float64
 		want   int
 	}{{0, 0}, {-1, 0}, {math.NaN(), 0}, {math.Inf(1), 3}, {math.MaxFloat64, 3}} {
-		got := 0
-		if g.Query(Point{}, c.radius, func(int32, uint8) { got++ }); got != c.want {
+		if got := len(g.Query(Point{}, c.radius)); got != c.want {
 			t.Errorf("the radius %v sees %d rows, want %d", c.radius, got, c.want)
 		}
 	}

@@ -25,12 +25,10 @@ type selector struct {
 	all    []delta.Pick // every place, at full weight
 	radii  []float64
 
-	// The table and client in hand, for see.
-	world  *schema.World
-	table  *schema.Rows
-	lanes  tableLanes
-	feed   *feed
-	onSeen func(row int32, weight uint8)
+	// The table in hand.
+	world *schema.World
+	table *schema.Rows
+	lanes tableLanes
 }
 
 // tableLanes are the lanes of one table, or -1.
@@ -60,9 +58,7 @@ func newSelector(store *history.Store) selector {
 
 // run captures a snapshot, fills the picks of the feeds, and returns how many there are.
 func (s *selector) run(w *schema.World, turn *core.Turn, feeds []*feed, snapshot, floor uint64) (picked int) {
-	if s.world = w; s.onSeen == nil {
-		s.onSeen = s.see
-	}
+	s.world = w
 	clear(s.bySeat)
 	s.radii = s.radii[:0]
 	for _, f := range feeds {
@@ -145,12 +141,20 @@ func (s *selector) pickSeen(f *feed, sighted bool) {
 			f.picks[lane] = f.picks[lane][:0]
 		}
 	}
-	switch s.feed = f; {
+	var hits []interest.Hit
+	if sighted {
+		hits = s.grid.Query(interest.Point{f.sight.X, f.sight.Y, f.sight.Z}, f.sight.Radius)
+	}
+	switch hooked := t.VisibleTo != nil || lanes.predictors >= 0; {
+	case sighted && hooked:
+		for _, h := range hits {
+			s.see(f, h.Row, h.Nearness)
+		}
 	case sighted:
-		s.grid.Query(interest.Point{f.sight.X, f.sight.Y, f.sight.Z}, f.sight.Radius, s.onSeen)
-	case t.VisibleTo != nil || lanes.predictors >= 0:
+		f.picks[lanes.everyone] = pickOthers(f.picks[lanes.everyone], hits, t.Metas, f.Player)
+	case hooked:
 		for i := range t.IDs {
-			s.see(int32(i), fullWeight)
+			s.see(f, int32(i), fullWeight)
 		}
 	default: // all but its own, in runs
 		for len(s.all) < len(t.IDs) {
@@ -165,9 +169,19 @@ func (s *selector) pickSeen(f *feed, sighted bool) {
 	}
 }
 
+// pickOthers appends the hits that are not a player's own.
+func pickOthers(picks []delta.Pick, hits []interest.Hit, metas []core.Meta, p core.Player) []delta.Pick {
+	for _, h := range hits {
+		if p == 0 || metas[h.Row].Owner != p {
+			picks = append(picks, delta.Pick{Index: h.Row, Weight: h.Nearness})
+		}
+	}
+	return picks
+}
+
 // see picks a row that is within the client's sight, if the hooks allow.
-func (s *selector) see(row int32, weight uint8) {
-	t, f := s.table, s.feed
+func (s *selector) see(f *feed, row int32, weight uint8) {
+	t := s.table
 	owner := t.Metas[row].Owner
 	if owner == f.Player && owner != 0 || t.VisibleTo != nil && !t.VisibleTo(t.Store.At(int(row)), s.world, f.Player) {
 		return
