@@ -8,8 +8,8 @@ import (
 	"github.com/entrain/entrain/transport"
 )
 
-// A tape is all that crossed one connection. Each entry is three varints (its kind,
-// its frame and its length) and so many bytes.
+// A tape is all that crossed a match's connections. Each entry is four varints (its
+// connection, its kind, its frame and its length) and so many bytes.
 type tape struct{ bytes.Buffer }
 
 // The kinds of entry.
@@ -17,7 +17,7 @@ const (
 	hello = iota
 	fromClient
 	fromServer
-	outcome // the world and events that both ends had in the end, as text
+	outcome // the world and events that the server and the first client had in the end, as text
 )
 
 const frameTime = time.Second/60 + 1
@@ -26,8 +26,8 @@ var epoch = time.Unix(1e9, 0)
 
 func frameOf(now time.Time) uint64 { return uint64(now.Sub(epoch) / frameTime) }
 
-func (t *tape) note(kind, frame uint64, data []byte) {
-	for _, n := range []uint64{kind, frame, uint64(len(data))} {
+func (t *tape) note(conn, kind, frame uint64, data []byte) {
+	for _, n := range []uint64{conn, kind, frame, uint64(len(data))} {
 		t.Write(binary.AppendUvarint(nil, n))
 	}
 	t.Write(data)
@@ -38,14 +38,14 @@ type entry struct {
 	data  []byte
 }
 
-func entries(tape []byte, kind uint64) (found []entry) {
+func entries(tape []byte, conn, kind uint64) (found []entry) {
 	for r := bytes.NewBuffer(tape); r.Len() > 0; {
-		var head [3]uint64
+		var head [4]uint64
 		for i := range head {
 			head[i], _ = binary.ReadUvarint(r) // the file's digest is checked
 		}
-		if data := r.Next(int(head[2])); head[0] == kind {
-			found = append(found, entry{head[1], data})
+		if data := r.Next(int(head[3])); head[0] == conn && head[1] == kind {
+			found = append(found, entry{head[2], data})
 		}
 	}
 	return found
@@ -56,17 +56,18 @@ type taper struct {
 	transport.Conn
 	dialer transport.Dialer
 	tape   *tape
+	number uint64
 }
 
 func (t *taper) Dial(h []byte) transport.Conn {
-	t.tape.note(hello, 0, h)
+	t.tape.note(t.number, hello, 0, h)
 	t.Conn = t.dialer.Dial(h)
 	return t
 }
 
 func (t *taper) Send(now time.Time, packets [][]byte) error {
 	for _, p := range packets {
-		t.tape.note(fromClient, frameOf(now)+1, p) // the server's turn comes first in a frame
+		t.tape.note(t.number, fromClient, frameOf(now)+1, p) // the server's turn comes first in a frame
 	}
 	return t.Conn.Send(now, packets)
 }
@@ -74,7 +75,7 @@ func (t *taper) Send(now time.Time, packets [][]byte) error {
 func (t *taper) Receive(now time.Time, into []transport.Packet) (int, error) {
 	n, err := t.Conn.Receive(now, into)
 	for _, p := range into[:n] {
-		t.tape.note(fromServer, frameOf(now), p.Data)
+		t.tape.note(t.number, fromServer, frameOf(now), p.Data)
 	}
 	return n, err
 }

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -20,12 +21,12 @@ import (
 type end struct {
 	update func(time.Time) error
 	world  func() *field
-	events []string
+	events map[uint64]string // by ID
 	err    error
 }
 
 func (e *end) note(event entrain.Event) {
-	e.events = append(e.events, fmt.Sprintf("%x %d %d %v", event.ID, event.Tick, event.Cause, event.Value))
+	e.events[event.ID] = fmt.Sprintf("%x %d %d %v", event.ID, event.Tick, event.Cause, event.Value)
 }
 
 func (e *end) outcome(t *testing.T) string {
@@ -35,9 +36,9 @@ func (e *end) outcome(t *testing.T) string {
 	}
 	w := e.world()
 	state := slices.Concat(rows(&w.Hunters), rows(&w.Birds), rows(&w.Signs))
-	slices.Sort(e.events)
+	events := strings.Join(slices.Sorted(maps.Values(e.events)), "\n")
 	return fmt.Sprintf("%d ticks, motto %q, state %.8x, %d events %.8x",
-		w.Clock, w.Motto, sha256.Sum256(state), len(e.events), sha256.Sum256([]byte(strings.Join(e.events, "\n"))))
+		w.Clock, w.Motto, sha256.Sum256(state), len(e.events), sha256.Sum256([]byte(events)))
 }
 
 func rows[T any](table *sim.Table[T]) (text []byte) {
@@ -49,7 +50,10 @@ func rows[T any](table *sim.Table[T]) (text []byte) {
 
 func newServer(t *testing.T, mode entrain.Mode) (*entrain.Server[field, control], *end) {
 	t.Helper()
-	s, err := entrain.NewServer(hunt, entrain.ServerConfig{Mode: mode, Seed: 1, MinPlayers: 2, InsecureRevealState: true})
+	s, err := entrain.NewServer(hunt, entrain.ServerConfig{
+		Mode: mode, Seed: 1, MinPlayers: 3, InsecureRevealState: true,
+		InputDelay: 50 * time.Millisecond, // so that Rollback has inputs to forward before their seals
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -57,7 +61,7 @@ func newServer(t *testing.T, mode entrain.Mode) (*entrain.Server[field, control]
 	if err != nil {
 		t.Fatal(err)
 	}
-	e := &end{update: s.Update, world: func() (last *field) {
+	e := &end{update: s.Update, events: map[uint64]string{}, world: func() (last *field) {
 		s.Read(func(w *field, _ uint64) { last = w })
 		return last
 	}}
@@ -69,17 +73,18 @@ func newServer(t *testing.T, mode entrain.Mode) (*entrain.Server[field, control]
 	return s, e
 }
 
-func newClient(t *testing.T, d transport.Dialer) *end {
+// newClient returns a player. One that does not shoot has nothing to hide from others.
+func newClient(t *testing.T, d transport.Dialer, shoots bool) *end {
 	t.Helper()
 	c, err := entrain.NewClient(hunt, d, entrain.ClientConfig{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	e := &end{world: c.View}
+	e := &end{world: c.View, events: map[uint64]string{}}
 	e.update = func(now time.Time) error {
 		n := frameOf(now)
-		c.SetInput(control{DX: int8(n/25%3) - 1, Aim: fixed.FromInt(n / 10), Fire: n%40 == 39})
-		if n%70 == 69 && n < huntTicks {
+		c.SetInput(control{DX: int8(n/25%3) - 1, Aim: fixed.FromInt(n / 10), Fire: shoots && n%40 == 39})
+		if shoots && n%70 == 69 && n < huntTicks {
 			if err := c.Send(say{fmt.Sprint("frame ", n)}); err != nil {
 				return err
 			}
@@ -87,6 +92,9 @@ func newClient(t *testing.T, d transport.Dialer) *end {
 		err := c.Update(now)
 		for event := range c.Events() {
 			e.note(event)
+		}
+		for event := range c.Retracted() {
+			delete(e.events, event.ID)
 		}
 		return err
 	}
@@ -106,12 +114,12 @@ func play(ends ...*end) {
 func recordTape(t *testing.T, mode entrain.Mode) []byte {
 	var all tape
 	s, server := newServer(t, mode)
-	client := newClient(t, &taper{dialer: s.Local(), tape: &all})
-	play(server, client)
+	client := newClient(t, &taper{dialer: s.Local(), tape: &all}, true)
+	play(server, client, newClient(t, &taper{dialer: s.Local(), tape: &all, number: 1}, false))
 	if server.outcome(t) != client.outcome(t) {
 		t.Fatalf("the server has %s, and the client %s", server.outcome(t), client.outcome(t))
 	}
-	all.note(outcome, 0, []byte(server.outcome(t)))
+	all.note(0, outcome, 0, []byte(server.outcome(t)))
 	return all.Bytes()
 }
 
@@ -122,10 +130,12 @@ func TestEachEndUnderstandsTheFirstBuildOfItsWireVersion(t *testing.T) {
 		t.Run(mode.String(), func(t *testing.T) {
 			tape := Golden(t, fmt.Sprintf("testdata/wire%d-%v.tape", wire.Version, mode), func() []byte { return recordTape(t, mode) })
 			s, server := newServer(t, mode)
-			s.AddConn(&ghost{entries(tape, hello)[0].data, entries(tape, fromClient)})
-			client := newClient(t, &ghost{packets: entries(tape, fromServer)})
+			for conn := range uint64(2) {
+				s.AddConn(&ghost{entries(tape, conn, hello)[0].data, entries(tape, conn, fromClient)})
+			}
+			client := newClient(t, &ghost{packets: entries(tape, 0, fromServer)}, true)
 			play(server, client)
-			want := string(entries(tape, outcome)[0].data)
+			want := string(entries(tape, 0, outcome)[0].data)
 			for who, e := range map[string]*end{"server": server, "client": client} {
 				if got := e.outcome(t); got != want {
 					t.Errorf("the %s has %s, want %s: if the wire has changed, so must wire.Version", who, got, want)
@@ -144,7 +154,7 @@ func (v versioned) Dial(hello []byte) transport.Conn {
 
 func TestAClientOfAnotherWireVersionIsToldToUpdate(t *testing.T) {
 	s, server := newServer(t, entrain.Predicted)
-	client := newClient(t, versioned{s.Local()})
+	client := newClient(t, versioned{s.Local()}, false)
 	play(server, client)
 	want := fmt.Sprintf("the client speaks wire version %d and the server %d: reload the page, or update the game", wire.Version+1, wire.Version)
 	if !errors.Is(client.err, entrain.ErrIncompatible) || entrain.Reason(client.err) != want {
