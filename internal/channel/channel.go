@@ -62,9 +62,8 @@ type Channel struct {
 	told    uint64 // the other end knows the fate of all up to here
 	owed    bool
 
-	// These come last, so that the rest shares a few lines of cache.
 	received [Window / 64]uint64 // a bit for each sequence number, back from newest
-	sent     [Window]record
+	sent     Log[record]
 }
 
 // An Ack is a packet that arrived.
@@ -81,6 +80,9 @@ type record struct {
 	acked  bool
 }
 
+// record returns that of a packet whose fate is not settled.
+func (c *Channel) record(seq uint64) *record { return &c.sent.slot(seq).item }
+
 // Owed reports whether a packet has been accepted since the last was sent.
 func (c *Channel) Owed() bool { return c.owed }
 
@@ -90,7 +92,7 @@ func (c *Channel) InFlight(now time.Duration) (packets int, age time.Duration) {
 	if c.last == c.acked {
 		return 0, 0
 	}
-	return int(min(c.last-c.acked, 1<<30)), now - c.sent[max(c.acked+1, c.last-min(c.last, Window-1))%Window].at
+	return int(min(c.last-c.acked, 1<<30)), now - c.record(max(c.acked, c.oldest)+1).at
 }
 
 // Begin starts a packet in w, with up to streamRoom bytes of the stream.
@@ -105,13 +107,13 @@ func (c *Channel) Begin(w *bits.Writer, now time.Duration, streamRoom int) (seq 
 	if w.Flag(c.newest > 0) {
 		c.writeAck(w, now)
 	}
-	c.sent[c.last%Window] = record{at: now, report: c.newest, chunk: c.writeChunk(w, streamRoom)}
+	c.sent.Put(c, record{at: now, report: c.newest, chunk: c.writeChunk(w, streamRoom)})
 	c.owed = false
 	return c.last
 }
 
 // Sent records the size of the packet that was begun last.
-func (c *Channel) Sent(bytes int) { c.sent[c.last%Window].bytes = uint16(bytes) }
+func (c *Channel) Sent(bytes int) { c.record(c.last).bytes = uint16(bytes) }
 
 func (c *Channel) writeAck(w *bits.Writer, now time.Duration) {
 	w.Low(c.newest, seqBits)
@@ -193,8 +195,8 @@ func (c *Channel) readAck(r *bits.Reader, at time.Duration) {
 		r.Fail()
 		return
 	}
-	if rec := &c.sent[newest%Window]; newest > max(c.acked, c.oldest) && held < longHold {
-		c.measure(at - rec.at - time.Duration(held)*time.Millisecond)
+	if newest > max(c.acked, c.oldest) && held < longHold {
+		c.measure(at - c.record(newest).at - time.Duration(held)*time.Millisecond)
 	}
 	for seq := newest - n; seq <= newest; seq++ {
 		if seq == newest || all || r.Flag() {
@@ -215,7 +217,7 @@ func (c *Channel) measure(rtt time.Duration) {
 }
 
 func (c *Channel) acknowledge(seq uint64) {
-	if rec := &c.sent[seq%Window]; seq > c.oldest && !rec.acked {
+	if rec := c.record(seq); seq > c.oldest && !rec.acked {
 		rec.acked = true
 		c.told = max(c.told, rec.report)
 		c.arrive(rec.chunk)
@@ -228,7 +230,7 @@ func (c *Channel) settle(seq uint64) {
 	for c.oldest < seq {
 		c.oldest++
 		c.LossOut -= c.LossOut * lossWeight
-		if rec := &c.sent[c.oldest%Window]; !rec.acked {
+		if rec := c.record(c.oldest); !rec.acked {
 			if c.LossOut += lossWeight; c.oldest > c.watched {
 				c.lose(rec.chunk)
 			}
@@ -244,7 +246,7 @@ func (c *Channel) Expire(now time.Duration) {
 		rtt = 150 * time.Millisecond
 	}
 	for ; c.watched < c.last; c.watched++ {
-		rec, patience := &c.sent[(c.watched+1)%Window], rtt+2*c.Jitter
+		rec, patience := c.record(c.watched+1), rtt+2*c.Jitter
 		if c.watched >= c.acked { // nothing later has been acknowledged either
 			patience = min(patience+2*c.Jitter+ackSlack, 2*time.Second)
 		}

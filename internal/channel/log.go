@@ -1,24 +1,41 @@
 package channel
 
-// A Log remembers something about recent packets until they are acknowledged. The
-// zero value is empty.
+// A Log remembers something about each packet until its fate is settled. It grows with
+// the packets in flight, so that a server's many logs stay in its cache. The zero value
+// is empty.
 type Log[T any] struct {
-	entries [Window]struct {
-		seq  uint64
-		item T
+	entries []logged[T] // a ring; its length is a power of two
+}
+
+type logged[T any] struct {
+	seq  uint64
+	item T
+}
+
+// Put remembers v for the packet that c began last.
+func (l *Log[T]) Put(c *Channel, v T) {
+	for len(l.entries) == 0 || l.slot(c.last).seq > c.oldest && l.slot(c.last).seq < c.last {
+		l.grow()
 	}
+	*l.slot(c.last) = logged[T]{c.last, v}
 }
 
-// Put remembers v for a packet.
-func (l *Log[T]) Put(seq uint64, v T) {
-	e := &l.entries[seq%Window]
-	e.seq, e.item = seq, v
-}
-
-// Get returns what was remembered for a packet, or nil.
+// Get returns what was remembered for a packet, or nil. It holds until the next Put.
 func (l *Log[T]) Get(seq uint64) *T {
-	if e := &l.entries[seq%Window]; e.seq == seq {
-		return &e.item
+	if len(l.entries) == 0 || l.slot(seq).seq != seq {
+		return nil
 	}
-	return nil
+	return &l.slot(seq).item
+}
+
+func (l *Log[T]) slot(seq uint64) *logged[T] { return &l.entries[seq&uint64(len(l.entries)-1)] }
+
+func (l *Log[T]) grow() {
+	old := l.entries
+	l.entries = make([]logged[T], max(2*len(old), 4))
+	for _, e := range old {
+		if e.seq != 0 {
+			*l.slot(e.seq) = e
+		}
+	}
 }

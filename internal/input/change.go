@@ -16,7 +16,6 @@ package input
 
 import (
 	mathbits "math/bits"
-	"slices"
 	"time"
 
 	"github.com/entrain/entrain/internal/bits"
@@ -124,50 +123,3 @@ type Rules struct {
 	Horizon uint64 // how many ticks ahead of the server an input may be
 	Glances bool
 }
-
-// A ring holds the inputs of recent ticks, with presses as counters.
-type ring struct {
-	Rules
-	slots []slot
-	words []int64
-}
-
-type slot struct {
-	tick uint64
-	saw  core.Glance
-	at   time.Duration // when it was made
-}
-
-func newRing(r Rules) ring {
-	size := 64
-	for size < 2*int(r.Horizon) {
-		size *= 2
-	}
-	return ring{r, make([]slot, size), make([]int64, size*len(r.Plan.Neutral))}
-}
-
-// at returns the place for a tick's input, and whether that input is in it.
-func (r *ring) at(tick uint64) (s *slot, words []int64, ok bool) {
-	i, n := int(tick&uint64(len(r.slots)-1)), len(r.Plan.Neutral)
-	return &r.slots[i], r.words[i*n : (i+1)*n], r.slots[i].tick == tick && tick != 0
-}
-
-// Peek sets out to a tick's input as the rules get it if it and the one before it
-// come on time. It reports false, and leaves out alone, if there is none.
-func (r *ring) Peek(tick uint64, out []int64) (core.Glance, bool) {
-	s, words, ok := r.at(tick)
-	if !ok {
-		return core.Glance{}, false
-	}
-	copy(out, words)
-	_, before, ok := r.at(tick - 1)
-	if !ok {
-		before = words
-	}
-	for _, i := range r.Plan.Presses {
-		out[i] = min(1, (words[i]-before[i])&counterMask)
-	}
-	return s.saw, true
-}
-
-func (r *ring) neutral() []int64 { return slices.Clone(r.Plan.Neutral) }

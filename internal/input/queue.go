@@ -62,6 +62,13 @@ func (q *Queue) Read(r *bits.Reader, now uint64) (got Arrival, ok bool) {
 	if !q.decode(r, from, n, chained) || newest+q.Horizon <= now {
 		return got, false
 	}
+	// Later batches build on this one's base or on a later input, and the rules need all
+	// from the one in use on. As many again are kept for batches that were overtaken.
+	oldest := from - 1
+	if q.Newest > q.cursor {
+		oldest = min(oldest, q.cursor)
+	}
+	q.reserve(2 * (max(newest, q.Newest) - oldest + 1))
 	width := uint64(len(q.current))
 	for k := range n {
 		s, words, have := q.at(from + k)

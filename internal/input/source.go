@@ -1,6 +1,7 @@
 package input
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -91,6 +92,7 @@ type Source struct {
 // NewSource returns a source with no inputs yet.
 func NewSource(r Rules) *Source {
 	s := &Source{ring: newRing(r)}
+	s.reserve(math.MaxUint64)
 	s.counts, s.relaxed = s.neutral(), s.neutral()
 	return s
 }

@@ -115,7 +115,8 @@ func (f *feed) send() {
 	if budget < f.Wants() {
 		f.Throttle.Want()
 	}
-	seq, w, tick := f.Begin(min(max(budget, minRoom), f.StreamRoom(bodyBits))), &f.W, m.Rate.Ticks(m.Time())
+	f.Begin(min(max(budget, minRoom), f.StreamRoom(bodyBits)))
+	w, tick := &f.W, m.Rate.Ticks(m.Time())
 	if w.Flag(f.toldTick == 0 || tick-f.toldTick >= 1<<(clockBits-2)) {
 		w.Wide(tick)
 	} else {
@@ -127,7 +128,7 @@ func (f *feed) send() {
 		w.Wide(uint64(f.s.awaited[i]))
 	}
 	w.Flag(false)
-	f.ticks.Put(seq, tick)
+	f.ticks.Put(&f.Channel, tick)
 	f.Send()
 	f.sentAt, f.fresh = m.Now, false
 }

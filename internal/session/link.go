@@ -43,7 +43,7 @@ type Link struct {
 	sentAt time.Duration
 	out    [1][]byte
 
-	channel.Channel // last, since it ends with a long log
+	channel.Channel
 }
 
 func (l *Link) open(c transport.Conn) {

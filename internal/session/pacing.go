@@ -134,7 +134,7 @@ func (c *Client) sendPacket(inputs, idle bool) {
 	if inputs {
 		room = min(streamShare, l.StreamRoom(c.Source.MaxBits()+TrailerBits))
 	}
-	seq := l.Begin(&l.W, c.Now, room)
+	l.Begin(&l.W, c.Now, room)
 	if l.W.Flag(inputs) {
 		past := c.heard - min(c.heard, c.Rate.Ticks(stalePast))
 		if c.Terms.Mode.SyncsInputs() { // a tick may be held for an input, however old
@@ -142,7 +142,7 @@ func (c *Client) sendPacket(inputs, idle bool) {
 		}
 		c.Source.Write(&l.W, past, idle, l.Room()-TrailerBits)
 		c.viewer.Trailer(&l.W)
-		c.batches.Put(seq, c.Source.Newest)
+		c.batches.Put(&l.Channel, c.Source.Newest)
 		c.sent = c.Source.Newest
 	}
 	c.Totals.BytesOut += uint64(l.send(&c.clock))

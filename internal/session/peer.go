@@ -51,7 +51,7 @@ type Peer struct {
 	lateTold   uint64
 	unflushed  bool
 
-	Link // last, since it ends with a long log
+	Link
 }
 
 // Quiet reports whether the peer has stopped answering.
@@ -91,10 +91,9 @@ func (p *Peer) streamBudget() int {
 }
 
 // Begin starts a packet in W, for a body, with up to streamRoom bytes of the stream.
-func (p *Peer) Begin(streamRoom int) (seq uint64) {
-	seq = p.Channel.Begin(&p.W, p.m.Now, streamRoom)
+func (p *Peer) Begin(streamRoom int) {
+	p.Channel.Begin(&p.W, p.m.Now, streamRoom)
 	p.W.Flag(true)
-	return seq
 }
 
 // Send sends W. Different peers' packets may be written and sent at the same time.

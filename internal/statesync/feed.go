@@ -118,11 +118,11 @@ func (f *feed) send(e *delta.Encoder) {
 	}
 	f.last = s.snapshot
 
-	seq, r := f.begin(true)
+	r := f.begin(true)
 	for i := 1; i < maxEventPackets && f.unsentNotes(r.to) && f.budget > 2*transport.MaxPacket; i++ {
-		f.finish(seq, r, nil)
+		f.finish(r, nil)
 		from := r.to
-		seq, r = f.begin(false)
+		r = f.begin(false)
 		f.writeNotes(&r, from, f.Room()-2)
 	}
 	f.W.Flag(false)
@@ -130,10 +130,10 @@ func (f *feed) send(e *delta.Encoder) {
 	pieces, rationed := f.sender.Write(e, limits)
 	for i := range pieces {
 		if i > 0 {
-			seq, r = f.begin(false)
+			r = f.begin(false)
 			f.W.Flag(false)
 		}
-		f.finish(seq, r, &pieces[i])
+		f.finish(r, &pieces[i])
 	}
 	if rationed {
 		f.Throttle.Want()
@@ -151,19 +151,20 @@ func (f *feed) judgeLink() {
 }
 
 // begin starts a packet, up to where its list of events ends.
-func (f *feed) begin(first bool) (seq uint64, r receipt) {
+func (f *feed) begin(first bool) (r receipt) {
 	room, w, snapshot := 0, &f.W, f.s.snapshot
 	if first {
 		room = min(session.Piggyback, max(f.budget/4, minShare))
 	}
-	seq, r = f.Begin(room), receipt{snapshot: snapshot}
+	f.Begin(room)
+	r.snapshot = snapshot
 	if w.Flag(snapshot-f.acked >= 1<<(numberBits-2) || f.acked == 0) {
 		w.Wide(snapshot)
 	} else {
 		w.Low(snapshot, numberBits)
 	}
 	if !w.Flag(first) {
-		return seq, r
+		return r
 	}
 	f.WriteReport(f.s.store.Cadence.Tick(snapshot))
 	if f.Seat != nil {
@@ -184,7 +185,7 @@ func (f *feed) begin(first bool) (seq uint64, r receipt) {
 	}
 	w.Flag(f.Delivered(f.posted) && notesBits(f.notes) <= room)
 	f.writeNotes(&r, 0, room)
-	return seq, r
+	return r
 }
 
 // The stream and the events each take only a share of a snapshot's budget, so that on a
@@ -248,7 +249,7 @@ func (f *feed) writeNotes(r *receipt, after uint64, room int) {
 }
 
 // finish sends a packet. With a piece, its list of events must have been ended.
-func (f *feed) finish(seq uint64, r receipt, piece *delta.Piece) {
+func (f *feed) finish(r receipt, piece *delta.Piece) {
 	if piece == nil {
 		f.W.Flag(false)
 	}
@@ -256,7 +257,7 @@ func (f *feed) finish(seq uint64, r receipt, piece *delta.Piece) {
 		f.W.Append(&piece.Bits)
 		r.keys = piece.Range
 	}
-	f.sent.Put(seq, r)
+	f.sent.Put(&f.Channel, r)
 	f.budget -= f.W.Len() / 8
 	f.Send()
 }
