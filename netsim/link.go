@@ -55,7 +55,7 @@ type Link struct {
 	Trace *Trace
 }
 
-// maxDelay bounds every duration in a Link or a Trace, so that sums cannot overflow.
+// maxDelay bounds every duration in a Link, so that sums cannot overflow.
 const maxDelay = time.Hour
 
 // Validate returns an error that names a field out of its range, or nil.

@@ -7,6 +7,8 @@ import (
 	"testing"
 	"testing/iotest"
 	"time"
+
+	"github.com/entrain/entrain/internal/probes"
 )
 
 func littleEndian(s string) string {
@@ -75,7 +77,7 @@ func mustRead(t *testing.T, text string) *Trace {
 }
 
 func TestReadTraceTakesFilesAsPeopleMakeThem(t *testing.T) {
-	want := []probe{{0, 20 * ms, false}, {1000 * ms, 0, true}, {2000 * ms, 40*ms + ms/2, false}, {3000 * ms, 30 * ms, false}}
+	want := []probes.Probe{{RTT: 20 * ms}, {Sent: 1000 * ms, Lost: true}, {Sent: 2000 * ms, RTT: 40*ms + ms/2}, {Sent: 3000 * ms, RTT: 30 * ms}}
 	for name, text := range sameTrace {
 		t.Run(name, func(t *testing.T) {
 			if got := mustRead(t, text); !slices.Equal(got.probes, want) || got.Median() != 30*ms || got.Duration() != 4*time.Second {
@@ -87,7 +89,7 @@ func TestReadTraceTakesFilesAsPeopleMakeThem(t *testing.T) {
 
 func TestPingsSummaryGivesTheIntervalAndTheLastLosses(t *testing.T) {
 	got := mustRead(t, "icmp_seq=1 time=5 ms\n--- h ping statistics ---\n3 packets transmitted, 1 received, 66.6667% packet loss, time 400ms")
-	if want := []probe{{0, 5 * ms, false}, {200 * ms, 0, true}, {400 * ms, 0, true}}; !slices.Equal(got.probes, want) {
+	if want := []probes.Probe{{RTT: 5 * ms}, {Sent: 200 * ms, Lost: true}, {Sent: 400 * ms, Lost: true}}; !slices.Equal(got.probes, want) {
 		t.Errorf("got %v", got.probes)
 	}
 }
@@ -147,7 +149,7 @@ func FuzzReadTrace(f *testing.F) {
 			return
 		}
 		for i, p := range trace.probes {
-			if p.rtt < 0 || p.sent >= trace.Duration() || i == 0 && p.sent != 0 || i > 0 && p.sent < trace.probes[i-1].sent {
+			if p.RTT < 0 || p.Sent >= trace.Duration() || i == 0 && p.Sent != 0 || i > 0 && p.Sent < trace.probes[i-1].Sent {
 				t.Fatalf("probe %d is %+v", i, p)
 			}
 		}

@@ -1,4 +1,4 @@
-package netsim
+package probes
 
 import (
 	"slices"
@@ -71,7 +71,7 @@ func sequence(text string) (uint16, bool) {
 
 // A pingLog gathers one run of ping.
 type pingLog struct {
-	probes   []probe
+	probes   []Probe
 	replies  int
 	numbered bool
 	newest   uint16 // the number of the last of probes
@@ -87,7 +87,7 @@ type stamp struct {
 	ms    float64
 }
 
-func readPing(lines []line) ([]probe, error) {
+func readPing(lines []line) ([]Probe, error) {
 	log := pingLog{interval: 1000}
 	for _, l := range lines {
 		if err := log.read(l); err != nil {
@@ -101,7 +101,7 @@ func readPing(lines []line) ([]probe, error) {
 		return nil, lines[len(lines)-1].errorf("ping's times put its probes %v ms apart: want more than 0 and at most an hour", log.interval)
 	}
 	for i := range log.probes {
-		log.probes[i].sent = time.Duration(i) * milliseconds(log.interval)
+		log.probes[i].Sent = time.Duration(i) * milliseconds(log.interval)
 	}
 	return log.probes, nil
 }
@@ -126,10 +126,10 @@ func (g *pingLog) read(l line) error {
 	case g.numbered && !replied && isRemark(l.text):
 		return nil
 	case !g.numbered && replied:
-		g.probes = append(g.probes, probe{lost: true})
+		g.probes = append(g.probes, Probe{Lost: true})
 		return g.reply(l, len(g.probes)-1, ms)
 	case !g.numbered && containsAny(l.text, windowsLosses...) && !strings.HasPrefix(l.text, "ping: send"):
-		g.probes = append(g.probes, probe{lost: true})
+		g.probes = append(g.probes, Probe{Lost: true})
 		return nil
 	case len(g.probes) == 0, isRemark(l.text):
 		return nil
@@ -154,7 +154,7 @@ func (g *pingLog) reach(l line, seq uint16) error {
 		return l.errorf("a trace has at most %d probes", maxProbes)
 	}
 	for range ahead {
-		g.probes = append(g.probes, probe{lost: true})
+		g.probes = append(g.probes, Probe{Lost: true})
 		g.newest++
 	}
 	return nil
@@ -164,13 +164,13 @@ func (g *pingLog) reply(l line, index int, ms float64) error {
 	switch {
 	case index < 0: // it was overtaken by the first reply
 		return nil
-	case !g.probes[index].lost && strings.Contains(l.text, "dup"):
+	case !g.probes[index].Lost && strings.Contains(l.text, "dup"):
 		return nil
-	case !g.probes[index].lost:
+	case !g.probes[index].Lost:
 		return l.errorf("this probe was answered before: keep one run of ping to a file")
 	}
 	rtt, err := roundTrip(l, ms)
-	g.probes[index] = probe{rtt: rtt}
+	g.probes[index] = Probe{RTT: rtt}
 	g.replies++
 	if text, ok := strings.CutPrefix(strings.TrimSpace(l.text), "["); ok {
 		text, _, _ = strings.Cut(text, "]")
@@ -191,15 +191,21 @@ func (g *pingLog) readSummary(text string) {
 	if len(parts) < 2 || !strings.Contains(parts[0], "transmitted") {
 		return
 	}
-	sent, _, _ := splitNumber(strings.TrimSpace(parts[0]))
-	received, _, _ := splitNumber(strings.TrimSpace(parts[1]))
+	sent := leadingNumber(strings.TrimSpace(parts[0]))
+	received := leadingNumber(strings.TrimSpace(parts[1]))
 	if total, ok := strings.CutPrefix(strings.TrimSpace(parts[len(parts)-1]), "time "); ok && sent > 1 {
-		if ms, _, _ := splitNumber(total); ms > 0 {
+		if ms := leadingNumber(total); ms > 0 {
 			g.interval = ms / (sent - 1)
 		}
 	}
 	// If replies were cut from the file, the missing probes are not losses.
 	for received == float64(g.replies) && float64(len(g.probes)) < min(sent, maxProbes) {
-		g.probes = append(g.probes, probe{lost: true})
+		g.probes = append(g.probes, Probe{Lost: true})
 	}
+}
+
+// leadingNumber returns the number that s starts with, or 0.
+func leadingNumber(s string) float64 {
+	n, _ := parseDecimal(s[:len(s)-len(strings.TrimLeft(s, "0123456789."))])
+	return n
 }

@@ -1,4 +1,4 @@
-package netsim
+package probes
 
 import (
 	"math"
@@ -73,13 +73,13 @@ func findLayout(lines []line) (layout, []line, error) {
 	return layout{}, nil, lines[0].errorf("%.60q is not the header send_ms,rtt_ms, a row of those two numbers, or output of ping", lines[0].text)
 }
 
-func readTable(lines []line) ([]probe, error) {
+func readTable(lines []line) ([]Probe, error) {
 	t, rows, err := findLayout(lines)
 	if err != nil {
 		return nil, err
 	}
 	numbers := t.notation(rows)
-	var probes []probe
+	var probes []Probe
 	var first, previous float64
 	for _, l := range rows {
 		if again, ok := header(l); ok && again == t {
@@ -109,7 +109,7 @@ func readTable(lines []line) ([]probe, error) {
 		if err != nil {
 			return nil, err
 		}
-		p.sent = milliseconds(sent - first)
+		p.Sent = milliseconds(sent - first)
 		probes = append(probes, p)
 	}
 	return probes, nil
@@ -146,16 +146,16 @@ func (t layout) notation(rows []line) (n notation) {
 	return n
 }
 
-func (n notation) probe(l line, cell string) (probe, error) {
+func (n notation) probe(l line, cell string) (Probe, error) {
 	if isLoss(cell) {
-		return probe{lost: true}, nil
+		return Probe{Lost: true}, nil
 	}
 	ms, err := n.parse(l, "rtt_ms", cell)
 	if err != nil {
-		return probe{}, err
+		return Probe{}, err
 	}
 	rtt, err := roundTrip(l, ms)
-	return probe{rtt: rtt}, err
+	return Probe{RTT: rtt}, err
 }
 
 func (n notation) parse(l line, column, cell string) (float64, error) {
