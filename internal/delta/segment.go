@@ -23,10 +23,8 @@ type segmentReader struct {
 	rows    []*history.Row // of the lane, in range and not yet passed
 	lastAdd core.ID
 
-	// For usual: the two newest baselines, and a mask of them as of the snapshot before
-	// this, which is 0 if no row of the lane is usual.
-	last, before, both uint64
-	guesser            guesser
+	guesser guesser // from the two newest baselines
+	both    uint64  // a mask of those, as of the snapshot before this
 
 	overtaken bool // by a parcel, so that a value could not be stored or a baseline is gone
 }
@@ -79,12 +77,9 @@ func (s *segmentReader) enter(lane int) {
 	s.row.start(lane, s.lane)
 	s.lane.Open(s.snapshot, s.floor)
 	s.overtaken = s.overtaken || s.lane.Floor()+uint64(mathbits.Len64(s.baselines>>1)) > s.snapshot
-	if a := agesIn(s.baselines); a.before != 0 && a.before <= history.Recent && s.lane.Plain() {
-		s.both, s.guesser = 1<<(a.last-1)|1<<(a.before-1), newGuesser(s.codes.gains, reachOf(s.store.Cadence, s.snapshot, a))
-		s.last, s.before = s.snapshot-uint64(a.last), s.snapshot-uint64(a.before)
-	} else {
-		s.both = 0
-	}
+	a := agesIn(s.baselines)
+	s.guesser = newGuesser(s.lane, s.codes, s.snapshot, a, reachOf(s.store.Cadence, s.snapshot, a))
+	s.both = (1<<a.last | 1<<a.before) >> 1
 	if lane == s.Hi.Lane {
 		end, _ := s.lane.Search(s.Hi.ID)
 		s.rows = s.rows[:end]
@@ -180,18 +175,18 @@ func (s *segmentReader) add() *history.Row {
 // usual is a quicker change for the next row, if like most it is plain, was told of
 // in the last snapshot, and has two recent baselines. Otherwise it reports false.
 func (s *segmentReader) usual(op int) bool {
-	if len(s.rows) == 0 || s.both == 0 {
+	if len(s.rows) == 0 || !s.guesser.quick {
 		return false
 	}
 	row := s.rows[0]
 	if row.Known&s.both != s.both || !row.Follow(s.snapshot) {
 		return false
 	}
-	if s.rows = s.rows[1:]; op == opRun && row.Last <= s.before {
+	if s.rows = s.rows[1:]; op == opRun && row.Last <= s.guesser.before {
 		return true
 	}
-	words := history.NarrowAt(s.row.Words, 0)
-	s.guesser.guess(words, s.lane.Narrow(row.RecentPlace(s.last)), s.lane.Narrow(row.RecentPlace(s.before)))
+	g, words := &s.guesser, history.NarrowAt(s.row.Words, 0)
+	g.guess(words, s.lane.Narrow(row.RecentPlace(g.last)), s.lane.Narrow(row.RecentPlace(g.before)))
 	if op != opRun {
 		if s.row.correct(s.r, s.codes.fields, 0, uint(op), 0); s.r.Failed() {
 			row.Known &^= 1

@@ -2,7 +2,9 @@ package delta
 
 import (
 	"bytes"
+	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/entrain/entrain/internal/history"
 )
@@ -25,136 +27,62 @@ func (c shortCode) index() int             { return int(c >> indexShift) }
 func (c shortCode) at(index int) shortCode { return c | shortCode(index)<<indexShift }
 
 // A shortCoder codes rows as a rowCoder would, if they have a single group of fields and
-// nothing else has changed. It sifts a few rows at a time, first for those that have
-// moved and then for those that have missed their guess, since which rows do is not
-// something that a processor could predict.
+// nothing else has changed. It first sifts a few rows for those that missed their guess,
+// since which rows do is not something that a processor could predict.
 type shortCoder struct {
-	moved  [siftSize]movedRow
+	guesser
 	missed [siftSize]missedRow
 }
 
 const siftSize = 32
 
-type movedRow struct {
-	slot              int32
-	now, last, before history.Place
-}
-
 type missedRow struct {
 	misses [groupSize]int64
 	slot   int32
-	mask   uint32
+	mask   uint32 // the bit above the fields' is set if something else has changed
 }
 
 // code puts the codes of some of a lane's rows in a plane.
 func (c *shortCoder) code(p *plane, l *history.Lane, m *laneModel, rows []*history.Row) {
-	g := newGuesser(m.gains, p.reach)
-	for ; len(rows) > 0; rows = rows[min(len(rows), siftSize):] {
-		moved := c.locate(p, rows[:min(len(rows), siftSize)])
-		if !l.Plain() {
-			moved = keepShort(p, l, moved)
-		}
-		missed := c.measure(l, &g, moved)
-		for i := range missed {
-			p.codes[missed[i].slot] = missed[i].code(m)
+	c.guesser = newGuesser(l, m, p.snapshot, p.key.ages, p.reach)
+	for rows := range slices.Chunk(rows, siftSize) {
+		for i := range c.sift(p.codes, rows) {
+			p.codes[c.missed[i].slot] = c.missed[i].code(m)
 		}
 	}
 }
 
-// locate clears the rows' codes, and returns those that are not at rest.
-func (c *shortCoder) locate(p *plane, rows []*history.Row) []movedRow {
-	codes, last, before := p.codes, p.snapshot-uint64(p.key.ages.last), p.snapshot-uint64(p.key.ages.before)
-	n := uint(0)
-	if p.key.ages.before >= history.Recent {
-		for _, r := range rows {
-			if codes[r.Slot] = 0; r.Last > before {
-				c.moved[n] = movedRow{r.Slot, r.Place(r.Last), r.Place(last), r.Place(before)}
-				n++
-			}
-		}
-		return c.moved[:n]
-	}
+// sift clears the codes of up to siftSize rows, and returns how many missed their guess.
+func (c *shortCoder) sift(codes []shortCode, rows []*history.Row) (n uint) {
 	for _, r := range rows {
-		x := &c.moved[n%siftSize]
-		codes[r.Slot] = 0
-		x.slot, x.now, x.last, x.before = r.Slot, r.RecentPlace(r.Last), r.RecentPlace(last), r.RecentPlace(before)
-		n += uint((before - r.Last) >> 63)
-	}
-	return c.moved[:n]
-}
-
-// keepShort gives long codes to the rows that are too wide or whose tails have changed,
-// and returns the rest.
-func keepShort(p *plane, l *history.Lane, rows []movedRow) []movedRow {
-	kept := rows[:0]
-	for _, x := range rows {
-		if len(l.Form.Fields) > groupSize || !bytes.Equal(l.Tail(x.now), l.Tail(x.last)) {
-			p.codes[x.slot] = long
-		} else {
-			kept = append(kept, x)
+		if codes[r.Slot] = 0; r.Last > c.before {
+			n += c.measure(&c.missed[n%siftSize], r)
 		}
 	}
-	return kept
+	return n
 }
 
-// measure returns the rows that missed their guess.
-func (c *shortCoder) measure(l *history.Lane, g *guesser, rows []movedRow) []missedRow {
-	n := uint(0)
-	for i := range rows {
-		x, out := &rows[i], &c.missed[n%siftSize]
-		out.slot = x.slot
-		n += g.measure(out, l.Narrow(x.now), l.Narrow(x.last), l.Narrow(x.before))
+// measure fills in what a row missed by. It returns 1 if it did, and otherwise 0.
+func (c *shortCoder) measure(out *missedRow, r *history.Row) uint {
+	if !c.quick {
+		return c.measureAny(out, r)
 	}
-	return c.missed[:n]
+	l := c.lane
+	return c.compare(out, r.Slot, l.Narrow(r.RecentPlace(r.Last)), l.Narrow(r.RecentPlace(c.last)), l.Narrow(r.RecentPlace(c.before)))
 }
 
-// A guesser guesses narrow rows from one pair of baselines.
-type guesser struct {
-	factors [groupSize]int64
-	fields  int
-}
-
-func newGuesser(gains []int64, reach int64) (g guesser) {
-	g.fields = min(len(gains), groupSize)
-	for i := range g.fields {
-		g.factors[i] = gains[i] * reach
+func (c *shortCoder) measureAny(out *missedRow, r *history.Row) uint {
+	l, now, last := c.lane, r.Place(r.Last), r.Place(c.last)
+	if len(l.Form.Fields) > groupSize || !bytes.Equal(l.Tail(now), l.Tail(last)) {
+		out.slot, out.mask = r.Slot, math.MaxUint32
+		return 1
 	}
-	return g
-}
-
-// measure fills in a row's misses and their mask, with the bit above it set if the meta
-// word has changed. It returns 1 if there are any, and otherwise 0.
-func (g *guesser) measure(out *missedRow, now, last, before *history.Narrow) uint {
-	n := min(uint(g.fields), groupSize)
-	mask := nonzero(now[n] ^ last[n])
-	for i := int(n) - 1; i >= 0; i-- {
-		miss := now[i] - extrapolate(last[i], before[i], g.factors[i])
-		out.misses[i], mask = miss, 2*mask+nonzero(miss)
-	}
-	out.mask = uint32(mask)
-	return nonzero(int64(mask))
-}
-
-// guess sets words to their guesses.
-func (g *guesser) guess(words, last, before *history.Narrow) {
-	n := min(uint(g.fields), groupSize)
-	for i := range n {
-		words[i] = extrapolate(last[i], before[i], g.factors[i])
-	}
-	words[n] = last[n]
-}
-
-// nonzero returns 1 or 0, and compiles to no branch.
-func nonzero(v int64) (bit uint) {
-	if v != 0 {
-		bit = 1
-	}
-	return bit
+	return c.compare(out, r.Slot, l.Narrow(now), l.Narrow(last), l.Narrow(r.Place(c.before)))
 }
 
 func (x *missedRow) code(m *laneModel) shortCode {
 	fields := m.fields
-	if x.mask>>len(fields) != 0 {
+	if x.mask>>min(len(fields), groupSize) != 0 {
 		return long
 	}
 	word, length := m.ops.Word(int(x.mask))

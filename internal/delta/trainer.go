@@ -13,6 +13,9 @@ const (
 	rowsPerSnapshot = 32
 	earlyRows       = 20000
 	spanCost        = 64 // in rows: a look costs cache misses however little there is to see
+	// A world of fewer rows is sampled less often: its bytes are mostly headers, and a
+	// process may hold many.
+	smallWorld = 256
 	// The model is reviewed after firstReview snapshots, and then at doubling
 	// intervals up to longestWait.
 	firstReview = 6
@@ -89,6 +92,7 @@ func (t *Trainer) Choose(n int) int {
 // Sample counts what a sender has just written.
 func (t *Trainer) Sample(s *Sender) {
 	t.samples++
+	rows := 0
 	s.spans(func(lane int, entries []entry, baselines uint64) {
 		if t.lanes[lane] == nil {
 			l := t.store.Lanes[lane]
@@ -98,8 +102,9 @@ func (t *Trainer) Sample(s *Sender) {
 			}
 		}
 		t.sampleSpan(t.lanes[lane], s.snapshot, entries, baselines)
-		t.credit -= len(entries)/16 + spanCost
+		t.credit, rows = t.credit-len(entries)/16-spanCost, rows+len(entries)
 	})
+	t.credit -= max(smallWorld-rows, 0)
 	for _, st := range t.lanes {
 		if st != nil {
 			st.samples++

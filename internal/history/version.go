@@ -96,12 +96,35 @@ func (r *Row) Revise(snapshot uint64, words *Narrow) {
 	p.takeAhead()
 }
 
-// copyAndCompare copies n words, and reports whether they differ from old. It has no
-// early exit, which a processor would guess wrong.
+// copyAndCompare copies n words, and reports whether they differ from old. It is unrolled,
+// and has no early exit, which a processor would guess wrong.
 func copyAndCompare(dst, old, words *Narrow, n int) bool {
-	var differs int64
-	for i, w := range words[:n] {
-		dst[i], differs = w, differs|(w^old[i])
+	differs := old[0] ^ words[0]
+	word := func(i int) { dst[i], differs = words[i], differs|(words[i]^old[i]) }
+	switch dst[0] = words[0]; n {
+	case 9:
+		word(8)
+		fallthrough
+	case 8:
+		word(7)
+		fallthrough
+	case 7:
+		word(6)
+		fallthrough
+	case 6:
+		word(5)
+		fallthrough
+	case 5:
+		word(4)
+		fallthrough
+	case 4:
+		word(3)
+		fallthrough
+	case 3:
+		word(2)
+		fallthrough
+	case 2:
+		word(1)
 	}
 	return differs != 0
 }
