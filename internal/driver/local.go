@@ -8,7 +8,7 @@ import (
 	"github.com/entrain/entrain/transport"
 )
 
-// Local returns a dialler for clients in this process.
+// Local returns a dialer for clients in this process.
 func (s *Server) Local() transport.Dialer { return localDialer{s} }
 
 type localDialer struct{ s *Server }

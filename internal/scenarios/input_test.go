@@ -102,7 +102,7 @@ func TestHoardedOrHurriedInputsMoveOneStepATick(t *testing.T) {
 	})
 }
 
-// forge returns a dialler whose client passes for one of the server's build.
+// forge returns a dialer whose client passes for one of the server's build.
 func forge[W, I any](t *testing.T, g sim.Game[W, I], d transport.Dialer) transport.Dialer {
 	plan, err := schema.Compile(g)
 	if err != nil {

@@ -51,7 +51,7 @@ func (l *Link) open(c transport.Conn) {
 	l.measure()
 }
 
-// measure learns the size of a packet, which a dialler may decide late.
+// measure learns the size of a packet, which a dialer may decide late.
 func (l *Link) measure() {
 	if l.size = l.Conn.Info().MaxPacket; l.size < 1024 || l.size > transport.MaxPacket {
 		l.size = transport.MaxPacket
