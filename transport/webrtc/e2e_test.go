@@ -9,12 +9,30 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/entrain/entrain/internal/conntest"
+	"github.com/entrain/entrain/internal/netns"
 	"github.com/entrain/entrain/transport/transporttest"
 )
 
 func TestE2EAbandonedConnectionsLeaveNothing(t *testing.T) { transporttest.Abandon(t, pair, 1000) }
+
+// Pion leaks an association whose handshake it has given up on: see maxRetryWait.
+func TestE2EAStalledSCTPHandshakeGoesOnWhileTheConnectionMayOpen(t *testing.T) {
+	if !netns.Enter(t) {
+		return
+	}
+	l, address := listen(t, ListenConfig{})
+	const applicationData = "23" // the kind of DTLS record that carries SCTP
+	netns.Run(t, "nft", "add table inet t; add chain inet t in { type filter hook input priority 0; }; "+
+		"add rule inet t in meta l4proto udp @th,64,8 "+applicationData+" counter drop")
+	client := conntest.Dial(t, Dialer(address), "")
+	conntest.Await(t, "the handshake to begin", func() bool { return !strings.Contains(netns.Run(t, "nft", "list ruleset"), "packets 0 ") })
+	time.Sleep(5 * time.Second)
+	netns.Run(t, "nft", "flush ruleset")
+	conntest.Exchange(t, client, conntest.Accept(t, l))
+}
 
 func heapBytes() uint64 {
 	runtime.GC()

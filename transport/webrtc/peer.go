@@ -28,6 +28,10 @@ const (
 	// pathSilence is how long ICE may hear nothing. A browser checks the path
 	// every few seconds without running the page, so a hidden tab stays.
 	pathSilence = 12 * time.Second
+	// maxRetryWait is the longest that SCTP waits to send again. Its handshake gives
+	// up after nine waits, which must outlast the time to open: Pion does not close an
+	// association that gave up, and a late reply then blocks its goroutines for ever.
+	maxRetryWait = pump.OpenTimeout * 3 / 20
 )
 
 var silent = &logging.DefaultLoggerFactory{Writer: io.Discard, DefaultLogLevel: logging.LogLevelDisabled}
@@ -43,7 +47,7 @@ func newAPI(adjust func(*pion.SettingEngine)) *pion.API {
 	s.SetPrflxAcceptanceMinWait(0)
 	s.SetDTLSRetransmissionInterval(100 * time.Millisecond)
 	s.SetDTLSInsecureSkipHelloVerify(true) // ICE has proven the address
-	s.SetSCTPRTOMax(500 * time.Millisecond)
+	s.SetSCTPRTOMax(maxRetryWait)
 	s.SetSCTPMinCwnd(window)
 	s.SetSCTPMaxReceiveBufferSize(2 * window)
 	s.SetSCTPMaxMessageSize(maxMessage)
