@@ -168,7 +168,7 @@ func (n *hostNode) expectReturnTo(idle footprint) {
 }
 
 // expectService checks that the crowd got to play. A crowded machine may hold up a
-// few clients for longer than their seats are kept.
+// few clients for longer than their seats, or their rooms, are kept.
 func (c *soakCrowd) expectService(t *testing.T) {
 	for _, what := range slices.Sorted(maps.Keys(c.counts)) {
 		t.Logf("%6d %s", c.counts[what], what)
@@ -180,7 +180,7 @@ func (c *soakCrowd) expectService(t *testing.T) {
 	}
 	t.Logf("%6d ended in an error", len(c.errs))
 	for _, err := range c.errs {
-		if errors.Is(err, entrain.ErrConnection) && len(c.errs) <= c.counts["visits"]/100 {
+		if (errors.Is(err, entrain.ErrConnection) || errors.Is(err, entrain.ErrRefused)) && len(c.errs) <= c.counts["visits"]/100 {
 			t.Log(err)
 		} else {
 			t.Error(err)

@@ -13,7 +13,7 @@ import (
 
 func main() {
 	host.Main(hosttest.Game(nil), host.Config{
-		Server: entrain.ServerConfig{Grace: 4 * time.Second, MaxPlayers: 128, InsecureRevealState: true},
+		Server: entrain.ServerConfig{Grace: 10 * time.Second, MaxPlayers: 128, InsecureRevealState: true},
 		Linger: time.Second,
 		Bots:   1,
 		Configure: func(_ context.Context, r *host.Room) error {
