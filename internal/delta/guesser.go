@@ -31,15 +31,16 @@ func (g *guesser) guess(words, last, before *history.Narrow) {
 	words[n] = last[n]
 }
 
-// compare fills in what a row's words miss their guesses by. It returns 1 if they miss,
-// and otherwise 0. This is the server's innermost loop, and so is unrolled.
-func (g *guesser) compare(out *missedRow, slot int32, now, last, before *history.Narrow) uint {
+// measure fills in what a row, whose versions are at the given places, misses its
+// guesses by. It returns 1 if it misses, and otherwise 0. This is the server's innermost
+// loop, and so is unrolled.
+func (g *guesser) measure(out *missedRow, nowAt, lastAt, beforeAt history.Place) uint {
+	now, last, before := g.lane.Narrow(nowAt), g.lane.Narrow(lastAt), g.lane.Narrow(beforeAt)
 	mask := nonzero(now[g.fields] ^ last[g.fields])
 	field := func(i int) {
 		miss := now[i] - extrapolate(last[i], before[i], g.factors[i])
 		out.misses[i], mask = miss, 2*mask+nonzero(miss)
 	}
-	out.slot, _ = slot, before[0]
 	switch g.fields {
 	case 8:
 		field(7)

@@ -55,29 +55,25 @@ func (c *shortCoder) code(p *plane, l *history.Lane, m *laneModel, rows []*histo
 // sift clears the codes of up to siftSize rows, and returns how many missed their guess.
 func (c *shortCoder) sift(codes []shortCode, rows []*history.Row) (n uint) {
 	for _, r := range rows {
-		if codes[r.Slot] = 0; r.Last > c.before {
-			n += c.measure(&c.missed[n%siftSize], r)
+		out := &c.missed[n%siftSize]
+		switch out.slot, codes[r.Slot] = r.Slot, 0; {
+		case r.Last <= c.before:
+		case c.quick:
+			n += c.measure(out, r.RecentPlace(r.Last), r.RecentPlace(c.last), r.RecentPlace(c.before))
+		default:
+			n += c.measureAny(out, r)
 		}
 	}
 	return n
 }
 
-// measure fills in what a row missed by. It returns 1 if it did, and otherwise 0.
-func (c *shortCoder) measure(out *missedRow, r *history.Row) uint {
-	if !c.quick {
-		return c.measureAny(out, r)
-	}
-	l := c.lane
-	return c.compare(out, r.Slot, l.Narrow(r.RecentPlace(r.Last)), l.Narrow(r.RecentPlace(c.last)), l.Narrow(r.RecentPlace(c.before)))
-}
-
 func (c *shortCoder) measureAny(out *missedRow, r *history.Row) uint {
 	l, now, last := c.lane, r.Place(r.Last), r.Place(c.last)
 	if len(l.Form.Fields) > groupSize || !bytes.Equal(l.Tail(now), l.Tail(last)) {
-		out.slot, out.mask = r.Slot, math.MaxUint32
+		out.mask = math.MaxUint32
 		return 1
 	}
-	return c.compare(out, r.Slot, l.Narrow(now), l.Narrow(last), l.Narrow(r.Place(c.before)))
+	return c.measure(out, now, last, r.Place(c.before))
 }
 
 func (x *missedRow) code(m *laneModel) shortCode {

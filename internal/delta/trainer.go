@@ -163,7 +163,8 @@ func (t *Trainer) sampleRow(st *laneStats, r *history.Row, snapshot uint64, a ag
 	st.changes++
 	var b basis
 	t.reacher.basis(&b, t.store.Cadence, r, snapshot, a)
-	for i := range st.fields {
+	// Gains seldom change once they are right, and trying them all is most of the work.
+	for i := 0; i < len(st.fields) && (!st.mature || st.changes%4 == 0); i++ {
 		for gain := 0; gain <= maxGain && b.last[i] != b.before[i]; gain++ {
 			if class, _ := classOf(v.Words[i] - b.guess(i, int64(gain))); class > 0 {
 				st.fields[i].costs[gain] += int(class) + 2

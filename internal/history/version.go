@@ -77,31 +77,15 @@ func (r *Row) Push(snapshot uint64, v Version) {
 	p.take()
 }
 
-// Revise is a quicker Push for a row that is not Empty, in a lane that is Plain.
+// Revise is a quicker Push for a row that is not Empty, in a lane that is Plain. Its loop
+// is unrolled, and has no early exit, which a processor would guess wrong.
 func (r *Row) Revise(snapshot uint64, words *Narrow) {
 	p := &r.lane.pool
 	at, next := r.recent[r.Last%Recent], p.next
-	if !copyAndCompare(p.Narrow(next), p.Narrow(at), words, p.width) {
-		return
-	}
-	ending := *p.ending
-	if r.Last+1 != snapshot || len(ending) >= cap(ending) || p.ahead == 0 {
-		p.commit(r, snapshot)
-		return
-	}
-	// What commit comes to for a row that keeps moving, without its calls.
-	*p.ending = (*p.ending)[:len(ending)+1]
-	ending[:len(ending)+1][len(ending)], p.before[next] = at, at
-	r.changed, r.Last, r.recent[snapshot%Recent] = 2*r.changed+1, snapshot, next
-	p.takeAhead()
-}
-
-// copyAndCompare copies n words, and reports whether they differ from old. It is unrolled,
-// and has no early exit, which a processor would guess wrong.
-func copyAndCompare(dst, old, words *Narrow, n int) bool {
+	old, draft := p.Narrow(at), p.Narrow(next)
 	differs := old[0] ^ words[0]
-	word := func(i int) { dst[i], differs = words[i], differs|(words[i]^old[i]) }
-	switch dst[0] = words[0]; n {
+	word := func(i int) { draft[i], differs = words[i], differs|(words[i]^old[i]) }
+	switch draft[0] = words[0]; p.width {
 	case 9:
 		word(8)
 		fallthrough
@@ -126,7 +110,16 @@ func copyAndCompare(dst, old, words *Narrow, n int) bool {
 	case 2:
 		word(1)
 	}
-	return differs != 0
+	switch ending := *p.ending; {
+	case differs == 0:
+	case r.Last+1 != snapshot || len(ending) >= cap(ending) || p.ahead == 0:
+		p.commit(r, snapshot)
+	default: // what commit comes to for a row that keeps moving, without its calls
+		*p.ending = (*p.ending)[:len(ending)+1]
+		ending[:len(ending)+1][len(ending)], p.before[next] = at, at
+		r.changed, r.Last, r.recent[snapshot%Recent] = 2*r.changed+1, snapshot, next
+		p.takeAhead()
+	}
 }
 
 // commit makes what is in the next place the row's newest version.
