@@ -39,7 +39,9 @@ type Conn struct {
 	info transport.Info
 	wake chan<- struct{}
 
-	// Owned by the goroutine that runs Drain.
+	writeMu     sync.Mutex // held from taking packets out of the queue until they are written
+	offer       func(packets [][]byte) (finish func())
+	spoke       bool // since the last heartbeat
 	buffered    func() int
 	bufferLimit int
 	batch       [MaxBatch][]byte
@@ -66,10 +68,38 @@ func (c *Conn) Send(_ time.Time, packets [][]byte) error {
 
 // Flush implements [transport.Conn].
 func (c *Conn) Flush() error {
+	if c.offer != nil && c.writeMu.TryLock() {
+		c.offerBatch()
+	}
 	if c.out.Len() > 0 {
 		signal(c.flush)
 	}
 	return nil
+}
+
+// OnFlush saves waking Drain, for a socket that can often write without waiting. Flush
+// then calls offer, which must not block. If that could not write all of the packets, it
+// returns a function that does. Neither overlaps the other, or Drain's write. Call OnFlush
+// before the engine has the connection.
+func (c *Conn) OnFlush(offer func(packets [][]byte) (finish func())) { c.offer = offer }
+
+// offerBatch has writeMu, and sees that it is released.
+func (c *Conn) offerBatch() {
+	if batch := c.nextBatch(time.Time{}); len(batch) > 0 {
+		if finish := c.offer(batch); finish != nil {
+			go func() {
+				defer c.written()
+				finish()
+			}()
+			return
+		}
+	}
+	c.written()
+}
+
+func (c *Conn) written() {
+	c.writing.Store(0)
+	c.writeMu.Unlock()
 }
 
 // Receive implements [transport.Conn].
@@ -192,15 +222,18 @@ func (c *Conn) Drain(heartbeat time.Duration, write func(packets [][]byte) error
 		beat = ticker.C
 	}
 	var err error
-	for idle := true; err == nil; {
+	for err == nil {
 		select {
 		case <-c.flush:
-			err, idle = c.writeQueued(write), false
+			err = c.writeQueued(write)
 		case <-beat:
-			if idle {
-				err = write(nil)
+			if c.writeMu.TryLock() {
+				if !c.spoke {
+					err = write(nil)
+				}
+				c.spoke = false
+				c.written()
 			}
-			idle = true
 		case <-c.ctx.Done():
 			if c.Closed() {
 				err = c.writeQueued(write)
@@ -213,7 +246,8 @@ func (c *Conn) Drain(heartbeat time.Duration, write func(packets [][]byte) error
 }
 
 func (c *Conn) writeQueued(write func(packets [][]byte) error) error {
-	defer c.writing.Store(0)
+	c.writeMu.Lock()
+	defer c.written()
 	for c.out.Len() > 0 {
 		var oldest time.Time
 		if c.awaitBuffer() && !c.Info().Reliable {
@@ -241,6 +275,7 @@ func (c *Conn) nextBatch(oldest time.Time) [][]byte {
 		}
 	}
 	c.writing.Store(int64(size))
+	c.spoke = c.spoke || n > 0
 	return c.batch[:n]
 }
 

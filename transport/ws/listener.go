@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"io"
 	"net"
 	"net/http"
 	"slices"
@@ -80,7 +81,7 @@ func (l *Listener) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		l.backlog.Release(c, err)
 		return
 	}
-	go func() { l.backlog.Release(c, l.serve(newSocket(c, ws, h.tcp))) }()
+	go func() { l.backlog.Release(c, l.serve(newSocket(c, ws, h.shortcut.Conn), h.shortcut)) }()
 }
 
 func (l *Listener) open(r *http.Request) (*pump.Conn, error) {
@@ -95,7 +96,7 @@ func (l *Listener) open(r *http.Request) (*pump.Conn, error) {
 	})
 }
 
-func (l *Listener) serve(s *socket) error {
+func (l *Listener) serve(s *socket, short *shortcut) error {
 	defer s.abort()
 	if s.ws.Subprotocol() != subprotocol {
 		return errMalformed
@@ -108,10 +109,11 @@ func (l *Listener) serve(s *socket) error {
 		return errMalformed
 	}
 	s.conn.Describe(func(info *transport.Info) { info.Hello = bytes.Clone(hello) })
+	s.take(short)
 	l.backlog.Offer(s.conn)
 	s.conn.Watch(clientSilence, func(quiet time.Duration) {
 		if quiet%pingEvery == 0 {
-			ctx, cancel := context.WithTimeout(context.Background(), pingEvery)
+			ctx, cancel := context.WithTimeout(context.Background(), clientSilence) // a write that times out closes the socket
 			defer cancel()
 			_ = s.ws.Ping(ctx) // the pong is what counts
 		}
@@ -120,14 +122,21 @@ func (l *Listener) serve(s *socket) error {
 	return nil
 }
 
-// A hijacker remembers the connection under a WebSocket.
+// A hijacker puts a shortcut under a WebSocket.
 type hijacker struct {
 	http.ResponseWriter
-	tcp net.Conn
+	shortcut *shortcut
 }
 
 func (h *hijacker) Hijack() (net.Conn, *bufio.ReadWriter, error) {
-	tcp, buffered, err := http.NewResponseController(h.ResponseWriter).Hijack()
-	h.tcp = tcp
-	return tcp, buffered, err
+	conn, buffered, err := http.NewResponseController(h.ResponseWriter).Hijack()
+	if err != nil {
+		return nil, nil, err
+	}
+	early, _ := buffered.Peek(buffered.Reader.Buffered())
+	buffered.Reader.Reset(io.MultiReader(bytes.NewReader(bytes.Clone(early)), conn))
+	// The library has only control frames to write, and each must fit its buffer.
+	const controlFrame = 256
+	h.shortcut = &shortcut{Conn: conn, in: buffered.Reader}
+	return h.shortcut, bufio.NewReadWriter(bufio.NewReaderSize(h.shortcut, controlFrame), bufio.NewWriterSize(h.shortcut, controlFrame)), nil
 }

@@ -28,6 +28,8 @@ type socket struct {
 	tcp  net.Conn
 	in   bytes.Buffer
 	out  []byte
+
+	shortcut *shortcut // only a server has one
 }
 
 func newSocket(c *pump.Conn, ws *websocket.Conn, tcp net.Conn) *socket {
@@ -40,6 +42,23 @@ func newSocket(c *pump.Conn, ws *websocket.Conn, tcp net.Conn) *socket {
 	ws.SetReadLimit(maxMessage)
 	context.AfterFunc(c.Context(), func() { _ = tcp.SetDeadline(time.Now().Add(linger)) })
 	return &socket{conn: c, ws: ws, tcp: tcp}
+}
+
+// take has packets go by a server's shortcut from now on.
+func (s *socket) take(short *shortcut) {
+	s.shortcut = short
+	short.deliver = func(message []byte) error {
+		s.conn.Heard()
+		return splitMessage(message, s.conn.Deliver)
+	}
+	if plain, ok := short.Conn.(*net.TCPConn); ok {
+		if try := tryWriter(plain); try != nil {
+			s.conn.OnFlush(func(packets [][]byte) func() {
+				s.out = appendFrame(s.out[:0], packets)
+				return short.offer(s.out, try)
+			})
+		}
+	}
 }
 
 // carry moves packets both ways until the connection ends, then closes it.
@@ -68,6 +87,11 @@ func (s *socket) abort() {
 }
 
 func (s *socket) write(packets [][]byte) error {
+	if s.shortcut != nil {
+		s.out = appendFrame(s.out[:0], packets)
+		_, err := s.shortcut.Write(s.out)
+		return err
+	}
 	s.out = appendMessage(s.out[:0], packets)
 	return s.ws.Write(context.Background(), websocket.MessageBinary, s.out)
 }
