@@ -56,7 +56,7 @@ func publicServerStats(s session.Stats) ServerStats {
 
 func publicCounters(c session.Counters) Counters {
 	return Counters{
-		BytesIn: c.BytesIn, BytesOut: c.BytesOut, Inputs: c.Inputs, LateInputs: c.LateInputs, Corrections: c.Misses,
+		BytesIn: c.BytesIn, BytesOut: c.BytesOut, Inputs: c.Inputs, LateInputs: c.LateInputs, Corrections: c.Corrections,
 		Desyncs: c.Desyncs, ClampedInputs: c.ClampedInputs, RefusedCommands: c.RefusedCommands, BadPackets: c.BadPackets,
 	}
 }

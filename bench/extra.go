@@ -51,12 +51,7 @@ type extra struct {
 // Packet reads as far as the report, as package statesync lays a packet out.
 func (e *extra) Packet(r *bits.Reader, at time.Duration) bool {
 	const numberBits = 12
-	var snapshot uint64
-	if r.Flag() {
-		snapshot = r.Wide()
-	} else {
-		snapshot = bits.Unwrap(r.Read(numberBits), numberBits, e.latest)
-	}
+	snapshot := r.Serial(e.latest, numberBits)
 	if snapshot > e.latest {
 		e.latest = snapshot
 		e.c.Totals.Snapshots++

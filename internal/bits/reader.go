@@ -93,6 +93,14 @@ func (r *Reader) mantissa(length uint64) uint64 {
 // Int undoes Writer.Int.
 func (r *Reader) Int() int64 { return Unzigzag(r.Uint()) }
 
+// Serial undoes Writer.Serial, given the newest count that has been read.
+func (r *Reader) Serial(newest uint64, n uint) uint64 {
+	if r.Flag() {
+		return r.Wide()
+	}
+	return Unwrap(r.Read(n), n, newest)
+}
+
 // Count undoes Writer.Uint for a number that may be at most limit.
 func (r *Reader) Count(limit int) int { return r.Within(r.Uint(), limit) }
 

@@ -92,6 +92,16 @@ func (w *Writer) Wide(v uint64) {
 // Int is Uint for a number of either sign.
 func (w *Writer) Int(v int64) { w.Uint(Zigzag(v)) }
 
+// Serial writes a count that the reader is known to have had as known, unless that is 0: 1
+// bit and, if set, all of it (Wide); or else its low n bits.
+func (w *Writer) Serial(v, known uint64, n uint) {
+	if w.Flag(known == 0 || v-known >= 1<<(n-2)) {
+		w.Wide(v)
+	} else {
+		w.Low(v, n)
+	}
+}
+
 // Zigzag maps 0, -1, 1, -2, ... to 0, 1, 2, 3, ...
 func Zigzag(v int64) uint64 { return uint64(v<<1) ^ uint64(v>>63) }
 

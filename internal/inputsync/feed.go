@@ -117,11 +117,7 @@ func (f *feed) send() {
 	}
 	f.Begin(min(max(budget, minRoom), f.StreamRoom(bodyBits)))
 	w, tick := &f.W, m.Rate.Ticks(m.Time())
-	if w.Flag(f.toldTick == 0 || tick-f.toldTick >= 1<<(clockBits-2)) {
-		w.Wide(tick)
-	} else {
-		w.Low(tick, clockBits)
-	}
+	w.Serial(tick, f.toldTick, clockBits)
 	f.WriteReport(tick)
 	for i := 0; m.Mode == wire.Lockstep && i < len(f.s.awaited); i++ {
 		w.Flag(true)

@@ -49,12 +49,7 @@ func NewViewer(c *session.Client) session.Viewer {
 // Packet implements session.Viewer.
 func (v *Viewer) Packet(r *bits.Reader, at time.Duration) bool {
 	c := v.c
-	var tick uint64
-	if r.Flag() {
-		tick = r.Wide()
-	} else {
-		tick = bits.Unwrap(r.Read(clockBits), clockBits, v.serverTick)
-	}
+	tick := r.Serial(v.serverTick, clockBits)
 	if tick > core.MaxTick {
 		return false
 	}

@@ -8,18 +8,12 @@ import (
 	"time"
 
 	"golang.org/x/time/rate"
+
+	"github.com/entrain/entrain/internal/subscriber"
 )
 
 // maxTracked bounds the addresses that a Rate remembers in each generation.
 const maxTracked = 1 << 16
-
-func subscriber(a netip.Addr) netip.Addr {
-	a = a.Unmap().WithZone("")
-	if a.Is6() {
-		return netip.PrefixFrom(a, 64).Masked().Addr()
-	}
-	return a
-}
 
 // A Policy says which addresses are limited and which are believed.
 type Policy struct {
@@ -51,7 +45,7 @@ func (c *Count) Take(a netip.Addr) (release func(), ok bool) {
 	if c.most < 0 || c.policy.exempt(a) {
 		return func() {}, true
 	}
-	a = subscriber(a)
+	a = subscriber.Of(a)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.held[a] >= c.most {
@@ -88,7 +82,7 @@ func (r *Rate) Allow(a netip.Addr, now time.Time) bool {
 	if r.perMinute < 0 || r.policy.exempt(a) {
 		return true
 	}
-	a = subscriber(a)
+	a = subscriber.Of(a)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if now.Sub(r.turned) >= time.Minute || len(r.new) >= maxTracked {

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/entrain/entrain/internal/subscriber"
 	"github.com/entrain/entrain/transport"
 )
 
@@ -35,11 +36,11 @@ type Backlog struct {
 	closed   bool
 	live     map[*Conn]chan struct{} // each channel is closed by Release
 	opening  map[*Conn]opening
-	bySource map[netip.Prefix]int
+	bySource map[netip.Addr]int
 }
 
 type opening struct {
-	source  netip.Prefix
+	source  netip.Addr
 	timeout *time.Timer
 }
 
@@ -52,14 +53,8 @@ func NewBacklog(limit int) *Backlog {
 		done:     make(chan struct{}),
 		live:     map[*Conn]chan struct{}{},
 		opening:  map[*Conn]opening{},
-		bySource: map[netip.Prefix]int{},
+		bySource: map[netip.Addr]int{},
 	}
-}
-
-// sourceOf groups the addresses that one subscriber is likely to hold.
-func sourceOf(a netip.Addr) netip.Prefix {
-	source, _ := a.Prefix(min(a.BitLen(), 64))
-	return source
 }
 
 // Open returns a new connection, which fails unless it is offered in time.
@@ -70,7 +65,7 @@ func (b *Backlog) Open(info transport.Info) (*Conn, error) {
 		return nil, transport.ErrClosed
 	}
 	from := info.Remote.Addr()
-	source := sourceOf(from)
+	source := subscriber.Of(from)
 	if len(b.opening) >= b.limit || from.IsValid() && !from.IsLoopback() && b.bySource[source] >= b.limit/16 {
 		return nil, errBusy
 	}

@@ -23,19 +23,16 @@ const (
 // A Desk takes requests for a match from any goroutine, the match's own callbacks
 // included, and never waits for a tick. The match attends to them in its next Update.
 type Desk struct {
-	mu       sync.Mutex
-	plan     *schema.Plan
-	capacity int
-	ending   *wire.Ending // what clients are told, once the match is over
+	mu     sync.Mutex
+	plan   *schema.Plan
+	ending *wire.Ending // what clients are told, once the match is over
 
-	requests   requests
-	commands   []core.Command
-	watchers   []Observer
-	conns      []transport.Conn // all that are open
-	seats      []seatState      // by seat, less one
-	taken      int
-	orphanBots []save.Seat // restored, and not yet taken up
-	stats      Stats
+	requests requests
+	commands []core.Command
+	watchers []Observer
+	conns    []transport.Conn // all that are open
+	stats    Stats
+	roster
 }
 
 type requests struct {
@@ -53,11 +50,6 @@ type botRequest struct {
 type kickRequest struct {
 	player core.Player
 	reason string
-}
-
-type seatState struct {
-	generations int // players that it has had
-	taken       bool
 }
 
 // AddConn hands the match a connection, or turns it away.
@@ -211,57 +203,5 @@ func (d *Desk) forget(c transport.Conn) {
 	defer d.mu.Unlock()
 	if i := slices.Index(d.conns, c); i >= 0 {
 		d.conns = slices.Delete(d.conns, i, i+1)
-	}
-}
-
-// reserve returns a new player in the lowest free seat, or 0 if there is none.
-func (d *Desk) reserve() core.Player {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return d.reserveLocked()
-}
-
-func (d *Desk) reserveLocked() core.Player {
-	i := slices.IndexFunc(d.seats, func(s seatState) bool { return !s.taken && s.generations <= core.MaxGeneration })
-	if d.taken >= d.capacity || i < 0 && len(d.seats) == core.MaxSeats {
-		return 0
-	}
-	if i < 0 {
-		i, d.seats = len(d.seats), append(d.seats, seatState{})
-	}
-	d.seats[i] = seatState{d.seats[i].generations + 1, true}
-	d.taken++
-	return core.NewPlayer(i+1, d.seats[i].generations-1)
-}
-
-func (d *Desk) free(p core.Player) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.seats[p.Seat()-1].taken = false
-	d.taken--
-	d.orphanBots = slices.DeleteFunc(d.orphanBots, func(s save.Seat) bool { return s.Player == p })
-}
-
-func (d *Desk) generationsNow() (generations []int) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	for _, s := range d.seats {
-		generations = append(generations, s.generations)
-	}
-	return generations
-}
-
-func (d *Desk) restore(saved *save.Match) {
-	for _, n := range saved.Generations {
-		d.seats = append(d.seats, seatState{generations: n})
-	}
-	for _, s := range saved.Seats {
-		for len(d.seats) < s.Player.Seat() {
-			d.seats = append(d.seats, seatState{})
-		}
-		d.seats[s.Player.Seat()-1] = seatState{s.Player.Generation() + 1, true}
-		if d.taken++; s.Bot {
-			d.orphanBots = append(d.orphanBots, s)
-		}
 	}
 }

@@ -32,7 +32,7 @@ type PlayerStats struct {
 // Counters are one player's totals.
 type Counters struct {
 	BytesIn, BytesOut                          uint64
-	Inputs, LateInputs, Misses, Desyncs        uint64
+	Inputs, LateInputs, Corrections, Desyncs   uint64
 	ClampedInputs, RefusedCommands, BadPackets uint64
 }
 
@@ -41,7 +41,7 @@ func (c *Counters) add(o *Counters) {
 	c.BytesOut += o.BytesOut
 	c.Inputs += o.Inputs
 	c.LateInputs += o.LateInputs
-	c.Misses += o.Misses
+	c.Corrections += o.Corrections
 	c.Desyncs += o.Desyncs
 	c.ClampedInputs += o.ClampedInputs
 	c.RefusedCommands += o.RefusedCommands

@@ -158,11 +158,7 @@ func (f *feed) begin(first bool) (r receipt) {
 	}
 	f.Begin(room)
 	r.snapshot = snapshot
-	if w.Flag(snapshot-f.acked >= 1<<(numberBits-2) || f.acked == 0) {
-		w.Wide(snapshot)
-	} else {
-		w.Low(snapshot, numberBits)
-	}
+	w.Serial(snapshot, f.acked, numberBits)
 	if !w.Flag(first) {
 		return r
 	}
@@ -213,7 +209,7 @@ func (f *feed) missed() bool {
 	if f.group.hash() == c.hash {
 		return false
 	}
-	f.Counters.Misses++
+	f.Counters.Corrections++
 	return true
 }
 

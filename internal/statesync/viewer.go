@@ -58,12 +58,7 @@ type heading struct {
 // Packet implements session.Viewer.
 func (v *Viewer) Packet(r *bits.Reader, at time.Duration) bool {
 	c, before := v.c, v.receiver.Latest
-	var snapshot uint64
-	if r.Flag() {
-		snapshot = r.Wide()
-	} else {
-		snapshot = bits.Unwrap(r.Read(numberBits), numberBits, before)
-	}
+	snapshot := r.Serial(before, numberBits)
 	if snapshot == 0 || snapshot > core.MaxTick || v.cadence.Tick(snapshot) > core.MaxTick {
 		return false
 	}

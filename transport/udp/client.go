@@ -41,11 +41,11 @@ type attempt struct {
 func newClient(d *dialer, sock udpsock.Socket, hello []byte) *client {
 	c := &client{key: d.key, greeting: helloFrame(d.route, hello)}
 	ctx, cancel := context.WithTimeout(context.Background(), d.timeout)
-	c.pump, c.timeout, c.early.Limit = newPump(sock, c), d.timeout, maxEarly
-	c.pump.watchers.Add(1) // until open
+	c.loop, c.timeout, c.early.Limit = newLoop(sock, c), d.timeout, maxEarly
+	c.loop.watchers.Add(1) // until open
 	c.release = func() {
 		cancel()
-		_ = c.pump.stop() // nobody is left to tell
+		_ = c.loop.stop() // nobody is left to tell
 	}
 	go func() {
 		addrs, err := d.lookUp(ctx, d.host)
@@ -55,7 +55,7 @@ func newClient(d *dialer, sock udpsock.Socket, hello []byte) *client {
 			return
 		}
 		c.begin(addrs, d.port)
-		c.pump.run()
+		c.loop.run()
 	}()
 	return c
 }
@@ -79,7 +79,7 @@ func (c *client) handle(now time.Time, d *udpsock.Datagram) bool {
 	if h, ok := packetcipher.Peek(d.Data); ok {
 		genuine := c.conn.handle(now, h, d)
 		if genuine && !c.open.Swap(true) {
-			c.pump.watch(-1)
+			c.loop.watch(-1)
 			c.in.Wake()
 		}
 		return genuine
@@ -132,7 +132,7 @@ func (c *client) takeCookie(now time.Time, a *attempt, m message) (refusal strin
 	// what is likely the same server, or replace one that is no longer good.
 	if first {
 		c.heard = now
-		c.pump.out.AddBytes(a.path, init)
+		c.loop.out.AddBytes(a.path, init)
 	}
 	return ""
 }
@@ -159,7 +159,7 @@ func (c *client) takeAccept(now time.Time, a *attempt, m message) (refusal strin
 func (c *client) onBeat(now time.Time) {
 	c.mu.Lock()
 	for _, a := range c.attempts {
-		c.pump.out.AddBytes(a.path, a.last)
+		c.loop.out.AddBytes(a.path, a.last)
 	}
 	if c.encrypter != nil && c.err == nil && !c.open.Load() {
 		c.write(c.path, true, c.greeting)

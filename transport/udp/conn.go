@@ -33,7 +33,7 @@ var (
 
 // A conn is either end of a connection.
 type conn struct {
-	pump    *pump
+	loop    *loop
 	timeout time.Duration
 	release func() // called once, with no lock held, when the connection has ended
 	roams   bool   // the other end is a client, whose address may change
@@ -42,7 +42,7 @@ type conn struct {
 	in      packetq.Queue
 	early   packetq.Queue
 
-	mu        sync.Mutex // taken before the pump's writer
+	mu        sync.Mutex // taken before the loop's writer
 	err       error
 	id        uint32
 	encrypter *packetcipher.Encrypter // nil until the keys exist
@@ -93,7 +93,7 @@ func (c *conn) send(packets [][]byte) error {
 }
 
 func (c *conn) write(to udpsock.Path, control bool, payload []byte) {
-	c.pump.out.Add(to, func(buf []byte) []byte {
+	c.loop.out.Add(to, func(buf []byte) []byte {
 		return c.encrypter.Encrypt(buf, packetcipher.Header{ID: c.id, Control: control}, payload)
 	})
 }
@@ -106,12 +106,12 @@ func (c *conn) writeToken(to udpsock.Path, kind byte, t token) {
 }
 
 func (c *conn) Flush() error {
-	c.pump.out.Flush()
+	c.loop.out.Flush()
 	return nil
 }
 
 func (c *conn) Receive(_ time.Time, into []transport.Packet) (int, error) {
-	c.pump.poll()
+	c.loop.poll()
 	return c.in.Receive(into)
 }
 
@@ -125,9 +125,9 @@ func (c *conn) Notify(wake chan<- struct{}) {
 func (c *conn) setWatched(watched bool) {
 	switch {
 	case watched && !c.watched:
-		c.pump.watch(1)
+		c.loop.watch(1)
 	case !watched && c.watched:
-		c.pump.watch(-1)
+		c.loop.watch(-1)
 	}
 	c.watched = watched
 }
@@ -165,7 +165,7 @@ func (c *conn) end(err error) error {
 		}
 	}
 	c.mu.Unlock()
-	c.pump.out.Flush()
+	c.loop.out.Flush()
 	c.in.Fail(err)
 	c.release()
 	return err

@@ -9,6 +9,8 @@ import (
 	"hash/maphash"
 	"net/netip"
 	"time"
+
+	"github.com/entrain/entrain/internal/subscriber"
 )
 
 // A cookie is good in the period that it was made in, and the next.
@@ -66,10 +68,7 @@ func (g *gate) proves(now time.Time, from netip.AddrPort, init message) bool {
 // afford reports whether a key exchange with from is within the ration, and
 // counts it if so. A source is an IPv4 address or an IPv6 /64.
 func (g *gate) afford(now time.Time, from netip.Addr) bool {
-	key := from.As16()
-	if from.Is6() {
-		clear(key[8:])
-	}
+	key := subscriber.Of(from).As16()
 	source := &g.sources[maphash.Comparable(g.seed, key)%uint64(len(g.sources))]
 	t := now.Sub(g.start)
 	debt, withinShare := g.everyone.debt(t), source.debt(t) < sourceDebt

@@ -93,7 +93,7 @@ func TestAnAddressChangeDuringTheHandshakeIsSurvived(t *testing.T) {
 			l := n.listen(serverAddr, ListenConfig{})
 			client := n.dial(DialConfig{Key: l.Key()}, "", serverAddr.Addr())
 			n.pass(time.Duration(2*trips+1) * oneWay)
-			n.move(client.pump.sock.Addr(), movedAddr)
+			n.move(client.loop.sock.Addr(), movedAddr)
 			server := n.accept(l, 2*time.Second)
 			if server == nil {
 				n.Fatalf("no connection after a move in round trip %d", trips)

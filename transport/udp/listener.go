@@ -42,16 +42,16 @@ type ListenConfig struct {
 // A Listener accepts up to 65,536 connections on one socket. Its methods are safe
 // from any goroutine.
 type Listener struct {
-	pump     *pump
+	loop     *loop
 	static   noise.DHKey
 	timeout  time.Duration
-	requests chan request // for the pump's goroutine, so that Receive never pays for them
+	requests chan request // for the loop's goroutine, so that Receive never pays for them
 	accepted chan *conn
 	closed   chan struct{}
-	ended    chan struct{} // the pump's goroutine has returned
+	ended    chan struct{} // the loop's goroutine has returned
 	once     sync.Once
 
-	// Only the pump's goroutine uses these.
+	// Only the loop's goroutine uses these.
 	gate  *gate
 	round []*conn
 
@@ -100,16 +100,16 @@ func (c ListenConfig) listen(address string, bind bindFunc) (*Listener, error) {
 		gate:     newGate(time.Now()),
 		conns:    map[uint32]*conn{},
 	}
-	l.pump = newPump(sock, l)
+	l.loop = newLoop(sock, l)
 	go func() {
 		defer close(l.ended)
-		l.pump.run()
+		l.loop.run()
 	}()
 	return l, nil
 }
 
 // Addr returns the address that the listener is bound to.
-func (l *Listener) Addr() netip.AddrPort { return l.pump.sock.Addr() }
+func (l *Listener) Addr() netip.AddrPort { return l.loop.sock.Addr() }
 
 // Key returns the key that clients need in order to dial.
 func (l *Listener) Key() PublicKey { return PublicKey(l.static.Public) }
@@ -148,7 +148,7 @@ func (l *Listener) Close() (err error) {
 		for _, c := range l.appendConns(nil) {
 			_ = c.Close()
 		}
-		err = l.pump.stop()
+		err = l.loop.stop()
 		<-l.ended
 	})
 	return err
@@ -201,7 +201,7 @@ func (l *Listener) greet(now time.Time, h packetcipher.Header, d *udpsock.Datagr
 	}
 	s, decrypter := l.half.promote(half)
 	c := &conn{
-		pump: l.pump, timeout: l.timeout, roams: true, route: route, hello: bytes.Clone(hello),
+		loop: l.loop, timeout: l.timeout, roams: true, route: route, hello: bytes.Clone(hello),
 		id: s.id, encrypter: packetcipher.NewEncrypter(s.send), decrypter: decrypter, path: half.path,
 	}
 	c.release = func() {
@@ -222,12 +222,12 @@ func (l *Listener) work(now time.Time) bool {
 		r := <-l.requests
 		if m := message(r.data[:r.size]); m.kind() == kindProbe || !l.gate.proves(now, r.path.Remote, m) {
 			c := l.gate.issue(now, r.path.Remote, m.nonce())
-			l.pump.out.Add(r.path, func(buf []byte) []byte { return appendShort(buf, kindCookie, m.nonce(), c) })
+			l.loop.out.Add(r.path, func(buf []byte) []byte { return appendShort(buf, kindCookie, m.nonce(), c) })
 		} else if l.answer(now, r.path, m) {
 			break
 		}
 	}
-	l.pump.out.Flush()
+	l.loop.out.Flush()
 	return len(l.requests) > 0
 }
 
@@ -238,7 +238,7 @@ func (l *Listener) answer(now time.Time, path udpsock.Path, init message) bool {
 	known := l.half.byInit[[longSize]byte(init)]
 	l.mu.Unlock()
 	if known != nil {
-		l.pump.out.AddBytes(path, known.accept)
+		l.loop.out.AddBytes(path, known.accept)
 		return false
 	}
 	if !l.gate.afford(now, path.Remote.Addr()) {
@@ -252,7 +252,7 @@ func (l *Listener) answer(now time.Time, path udpsock.Path, init message) bool {
 		l.mu.Lock()
 		l.half.add(&halfOpen{session: s, init: [longSize]byte(init), path: path, accept: accept, born: now})
 		l.mu.Unlock()
-		l.pump.out.AddBytes(path, accept)
+		l.loop.out.AddBytes(path, accept)
 	}
 	return true
 }

@@ -37,13 +37,13 @@ type endpoint interface {
 	load() (peers int, timers bool)
 }
 
-// A pump moves datagrams between a socket and its endpoint.
+// A loop moves datagrams between a socket and its endpoint.
 //
 // Waking a goroutine costs more than reading and decrypting a datagram. So while
 // the program calls Receive regularly, those calls read the socket, and the
-// pump's goroutine only looks in often enough to keep the buffer from filling.
+// loop's goroutine only looks in often enough to keep the buffer from filling.
 // It waits on the socket when nobody polls, or somebody wants Notify.
-type pump struct {
+type loop struct {
 	sock  udpsock.Socket
 	out   *udpsock.Writer
 	end   endpoint
@@ -58,111 +58,111 @@ type pump struct {
 	readMu sync.Mutex
 }
 
-func newPump(sock udpsock.Socket, end endpoint) *pump {
-	return &pump{sock: sock, out: udpsock.NewWriter(sock), end: end, start: time.Now(), kicked: make(chan struct{}, 1)}
+func newLoop(sock udpsock.Socket, end endpoint) *loop {
+	return &loop{sock: sock, out: udpsock.NewWriter(sock), end: end, start: time.Now(), kicked: make(chan struct{}, 1)}
 }
 
 // run works until stop.
-func (p *pump) run() {
+func (l *loop) run() {
 	timer := time.NewTimer(beat)
 	defer timer.Stop()
 	nextBeat := time.Now()
-	for !p.stopped.Load() {
-		p.readMu.Lock()
-		more, _ := p.drain()
-		p.readMu.Unlock()
+	for !l.stopped.Load() {
+		l.readMu.Lock()
+		more, _ := l.drain()
+		l.readMu.Unlock()
 		now := time.Now()
-		more = p.end.work(now) || more
+		more = l.end.work(now) || more
 		if !now.Before(nextBeat) { // after reading, so that a stall here times nobody out
-			p.end.onBeat(now)
+			l.end.onBeat(now)
 			nextBeat = now.Add(beat)
-			p.out.Flush()
+			l.out.Flush()
 		}
 		if more {
 			runtime.Gosched() // on one core, a flood must not hold up a tick
 		} else {
-			p.rest(timer, now, nextBeat)
+			l.rest(timer, now, nextBeat)
 		}
 	}
 }
 
 // rest returns when it is time to read again.
-func (p *pump) rest(timer *time.Timer, now, nextBeat time.Time) {
-	peers, timers := p.end.load()
+func (l *loop) rest(timer *time.Timer, now, nextBeat time.Time) {
+	peers, timers := l.end.load()
 	if !timers {
-		p.sock.Wait(time.Time{})
+		l.sock.Wait(time.Time{})
 		return
 	}
-	t, nextPoll := now.Sub(p.start), time.Duration(p.nextPoll.Load())
-	if p.watchers.Load() > 0 || nextPoll == 0 || t > nextPoll+beat {
-		p.sock.Wait(nextBeat)
+	t, nextPoll := now.Sub(l.start), time.Duration(l.nextPoll.Load())
+	if l.watchers.Load() > 0 || nextPoll == 0 || t > nextPoll+beat {
+		l.sock.Wait(nextBeat)
 		return
 	}
 	nap := shortNap
-	if t >= time.Duration(p.alertUntil.Load()) {
-		nap = max(nap, time.Second*time.Duration(p.sock.Capacity())/time.Duration(peakRate*max(peers, 1)))
+	if t >= time.Duration(l.alertUntil.Load()) {
+		nap = max(nap, time.Second*time.Duration(l.sock.Capacity())/time.Duration(peakRate*max(peers, 1)))
 	}
 	timer.Reset(min(nap, nextBeat.Sub(now)))
 	select {
 	case <-timer.C:
-	case <-p.kicked:
+	case <-l.kicked:
 	}
 }
 
 // poll reads the socket for a Receive, unless that has just been done.
-func (p *pump) poll() {
-	if time.Since(p.start) < time.Duration(p.nextPoll.Load()) || !p.readMu.TryLock() {
+func (l *loop) poll() {
+	if time.Since(l.start) < time.Duration(l.nextPoll.Load()) || !l.readMu.TryLock() {
 		return
 	}
-	more, strangers := p.drain()
-	p.nextPoll.Store(int64(time.Since(p.start) + pollGap))
-	p.readMu.Unlock()
+	more, strangers := l.drain()
+	l.nextPoll.Store(int64(time.Since(l.start) + pollGap))
+	l.readMu.Unlock()
 	if more || strangers {
-		p.kick()
+		l.kick()
 	}
 }
 
 // drain hands waiting datagrams to the endpoint. The caller holds readMu.
-func (p *pump) drain() (more, strangers bool) {
+func (l *loop) drain() (more, strangers bool) {
 	more = true
 	for count := 0; more && count < drainLimit; count++ {
 		var batch []udpsock.Datagram
-		if batch, more = p.sock.Read(); len(batch) == 0 {
+		if batch, more = l.sock.Read(); len(batch) == 0 {
 			continue
 		}
 		count += len(batch)
 		now := time.Now()
 		for i := range batch {
-			strangers = !p.end.handle(now, &batch[i]) || strangers
+			strangers = !l.end.handle(now, &batch[i]) || strangers
 		}
 	}
 	if strangers {
-		p.alertUntil.Store(int64(time.Since(p.start) + alertTime))
+		l.alertUntil.Store(int64(time.Since(l.start) + alertTime))
 	}
-	p.out.Flush()
+	l.out.Flush()
 	return more, strangers
 }
 
 // watch adds to the number of watchers.
-func (p *pump) watch(delta int32) {
-	if p.watchers.Add(delta) == 1 && delta > 0 {
-		p.kick()
+func (l *loop) watch(delta int32) {
+	if l.watchers.Add(delta) == 1 && delta > 0 {
+		l.kick()
 	}
 }
 
 // kick ends the goroutine's rest.
-func (p *pump) kick() {
+func (l *loop) kick() {
 	select {
-	case p.kicked <- struct{}{}:
+	case l.kicked <- struct{}{}:
 	default:
 	}
-	p.sock.Wake()
+	l.sock.Wake()
 }
 
 // stop sends what is queued, closes the socket and makes run return.
-func (p *pump) stop() error {
-	p.out.Sync()
-	p.stopped.Store(true)
-	p.kick()
-	return p.sock.Close()
+func (l *loop) stop() error {
+	l.out.Sync()
+	l.stopped.Store(true)
+	l.kick()
+	return l.sock.Close()
 }
