@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"image"
 	"image/color"
 	"math"
 
@@ -16,17 +15,11 @@ import (
 type painter struct {
 	screen *ebiten.Image
 	font   *text.GoTextFaceSource
-	white  *ebiten.Image // the texture of every shape, which its vertices tint
-
-	vertices []ebiten.Vertex
-	indices  []uint16
 }
 
 func newPainter() (*painter, error) {
 	font, err := text.NewGoTextFaceSource(bytes.NewReader(gomedium.TTF))
-	white := ebiten.NewImage(3, 3)
-	white.Fill(color.White)
-	return &painter{font: font, white: white.SubImage(image.Rect(1, 1, 2, 2)).(*ebiten.Image)}, err
+	return &painter{font: font}, err
 }
 
 func (p *painter) Rect(x, y, width, height float64, c color.NRGBA) {
@@ -51,7 +44,7 @@ func (p *painter) Text(s string, x, y, size, align float64, c color.NRGBA) {
 	face := &text.GoTextFace{Source: p.font, Size: size}
 	var o text.DrawOptions
 	o.SecondaryAlign = text.AlignCenter
-	o.GeoM.Translate(x-align*text.Advance(s, face), y)
+	o.GeoM.Translate(x-align*text.AdvanceAt(s, len(s), face), y)
 	o.ColorScale.ScaleWithColor(c)
 	text.Draw(p.screen, s, face, &o)
 }
@@ -72,23 +65,16 @@ func polyline(xy ...float64) *vector.Path {
 }
 
 func (p *painter) fill(path *vector.Path, c color.NRGBA) {
-	p.vertices, p.indices = path.AppendVerticesAndIndicesForFilling(p.vertices[:0], p.indices[:0])
-	p.paint(c)
+	vector.FillPath(p.screen, path, nil, ink(c))
 }
 
 func (p *painter) stroke(path *vector.Path, width float64, c color.NRGBA) {
 	o := vector.StrokeOptions{Width: float32(width), LineCap: vector.LineCapRound, LineJoin: vector.LineJoinBevel}
-	p.vertices, p.indices = path.AppendVerticesAndIndicesForStroke(p.vertices[:0], p.indices[:0], &o)
-	p.paint(c)
+	vector.StrokePath(p.screen, path, &o, ink(c))
 }
 
-// paint draws the triangles. All shapes share one texture and one set of options,
-// so Ebitengine merges a run of them into one draw call.
-func (p *painter) paint(c color.NRGBA) {
-	for i := range p.vertices {
-		v := &p.vertices[i]
-		v.SrcX, v.SrcY = 1, 1
-		v.ColorR, v.ColorG, v.ColorB, v.ColorA = float32(c.R)/255, float32(c.G)/255, float32(c.B)/255, float32(c.A)/255
-	}
-	p.screen.DrawTriangles(p.vertices, p.indices, p.white, &ebiten.DrawTrianglesOptions{AntiAlias: true})
+func ink(c color.NRGBA) *vector.DrawPathOptions {
+	o := &vector.DrawPathOptions{AntiAlias: true}
+	o.ColorScale.ScaleWithColor(c)
+	return o
 }
