@@ -25,7 +25,7 @@ func (s *Server) Serve(ctx context.Context, listeners []transport.Listener) erro
 	for _, l := range listeners {
 		wg.Go(func() { s.accept(ctx, l, cancel) })
 	}
-	s.Inspect(func(m *session.Match) { m.Align = true })
+	s.Inspect(func(m *session.Match) { m.Served = true })
 	timer := time.NewTimer(0)
 	defer timer.Stop()
 	for {

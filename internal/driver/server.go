@@ -5,7 +5,6 @@ package driver
 
 import (
 	"io"
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -78,45 +77,6 @@ func (s *Server) admit(ask func(wire.Hello) (core.Identity, error), h wire.Hello
 // AwaitAdmit makes Update wait up to d of real time for each call of Admit, so that
 // on a virtual clock it takes no time. Call it before the first Update.
 func (s *Server) AwaitAdmit(d time.Duration) { s.patience = d }
-
-// spreadWork is the rows that make a worker worth starting: about a millisecond's.
-const spreadWork = 60_000
-
-func spread(n, work int, job func(worker, i int)) {
-	workers := 1
-	if work >= 2*spreadWork {
-		workers = min(work/spreadWork, n, runtime.GOMAXPROCS(0), session.MaxWorkers)
-	}
-	if workers > 1 {
-		spreadOver(workers, n, job)
-		return
-	}
-	for i := range n {
-		job(0, i)
-	}
-}
-
-func spreadOver(workers, n int, job func(worker, i int)) {
-	var wg sync.WaitGroup
-	var next atomic.Int64
-	failures := make([]error, workers)
-	work := func(worker int) {
-		defer rules.Catch(&failures[worker])
-		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-			job(worker, i)
-		}
-	}
-	for worker := 1; worker < workers; worker++ {
-		wg.Go(func() { work(worker) })
-	}
-	work(0)
-	wg.Wait()
-	for _, err := range failures {
-		if err != nil {
-			panic(err) // on the match's own goroutine, where it ends that match alone
-		}
-	}
-}
 
 // Plan returns the game's plan.
 func (s *Server) Plan() *schema.Plan { return s.match.Plan }

@@ -188,6 +188,15 @@ func (m *Match) Sleep() time.Duration {
 	}
 }
 
+// Deadline returns when work that can wait should give way to the next tick, or the zero
+// time if it need not.
+func (m *Match) Deadline() time.Time {
+	if !m.Served {
+		return time.Time{}
+	}
+	return m.wall.Add(m.Rate.Time(m.Turn.Tick+1) - m.Time())
+}
+
 // Update does all that is due at now. An error is final.
 func (m *Match) Update(now time.Time) error {
 	m.advance(now, max(MaxCatchUp, m.Rate.Time(2)))

@@ -47,7 +47,7 @@ func (m *Match) start() bool {
 		return false
 	}
 	m.Started, m.epoch = true, m.Time()-m.Now
-	if m.Align {
+	if m.Served {
 		period := m.Rate.Time(1)
 		m.epoch -= period - time.Duration(m.wall.Nanosecond())%period
 	}

@@ -16,6 +16,7 @@ const (
 	drifts
 	clockJumps
 	serverStalls
+	postponements
 	outages
 	oneWayOutages
 	burstyLinks
@@ -59,7 +60,8 @@ var kindNames = [kinds]string{
 	joins: "joins", spectators: "spectators", leaves: "leaves", vanishings: "clients that vanished", kicks: "kicks",
 	disconnects: "broken connections", reloads: "page reloads", freezes: "freezes", drifts: "drifting clocks",
 	clockJumps: "clock jumps", serverStalls: "server stalls", outages: "outages", oneWayOutages: "one-way outages",
-	burstyLinks: "links with burst loss", narrowLinks: "narrow links", reliableLinks: "links like TCP",
+	postponements: "snapshots put off for a tick",
+	burstyLinks:   "links with burst loss", narrowLinks: "narrow links", reliableLinks: "links like TCP",
 	tracedLinks: "links from traces", lostPackets: "packets lost", droppedPackets: "packets dropped by full queues",
 	repeatedPackets: "packets duplicated", reorderedPackets: "packets reordered", flippedBits: "bits flipped in a client's state",
 	hoards: "hoards of inputs", hurries: "clients at double speed", falseAcks: "false acknowledgements",

@@ -36,6 +36,7 @@ type script struct {
 	rate     int
 	config   driver.ServerConfig
 	poll     time.Duration // how often the server looks for packets between ticks, or 0
+	busy     float64       // the chance that the server runs out of time before each client's snapshot
 	crowd    int           // the most clients at a time
 	length   time.Duration // of the trouble
 	calm     time.Duration // the mean time between faults
@@ -65,6 +66,8 @@ func (r *run) drawScript() script {
 	}
 	if s.config.Mode >= 2 {
 		s.poll = pick(d, 0, 0, 0, 0, 20*ms, 20*ms, 8*ms)
+	} else {
+		s.busy = pick(d, 0, 0, 0.1, 0.7)
 	}
 	return s
 }

@@ -109,6 +109,9 @@ func (r *run) open(s script) {
 	r.server.Inspect(func(m *session.Match) { r.match = m })
 	secrets := rand.NewChaCha8([32]byte{})
 	r.match.Entropy = func(b []byte) { _, _ = secrets.Read(b) }
+	if s.busy > 0 {
+		r.match.Served, r.match.Spread = true, r.spread
+	}
 	r.server.OnTick(r.observe)
 	r.start(r.match)
 	r.logf("%s, %s, %d Hz, %+v, polled every %v", s.game.name, modeNames[s.config.Mode], s.rate, r.match.Timing, s.poll)

@@ -56,6 +56,18 @@ func (r *run) upsetServer() {
 	}
 }
 
+// spread is the Spread of a server that is short of time.
+func (r *run) spread(n, _ int, until time.Time, job func(worker, i int)) int {
+	for i := range n {
+		if !until.IsZero() && r.chance(r.busy) {
+			r.counts[postponements]++
+			return i
+		}
+		job(0, i)
+	}
+	return n
+}
+
 func (r *run) toggleBot() {
 	if len(r.bots) > 0 {
 		r.server.Kick(r.bots[0], "")

@@ -37,11 +37,12 @@ type feed struct {
 	s      *Server
 	sender *delta.Sender
 
-	// What the selector chose for the snapshot being taken.
-	picks  [][]delta.Pick // by lane
-	sight  sim.Sight
-	owners []core.Player
-	budget int
+	// For the snapshot being taken.
+	picks    [][]delta.Pick // by lane
+	sight    sim.Sight
+	owners   []core.Player
+	budget   int
+	commands uint64 // how many have been applied, plus one; 0 for a spectator
 
 	acked      uint64 // the newest snapshot that the client is known to have a packet of
 	last       uint64 // the last one sent
@@ -112,9 +113,9 @@ func (f *feed) send(e *delta.Encoder) {
 	for lane, picks := range f.picks {
 		f.sender.Select(e, lane, s.selector.rows[lane], picks)
 	}
-	if f.last == 0 || s.m.Ended && !f.awaitedEnd {
+	if f.last == 0 || s.round.ended && !f.awaitedEnd {
 		f.sender.Await()
-		f.awaitedEnd = s.m.Ended
+		f.awaitedEnd = s.round.ended
 	}
 	f.last = s.snapshot
 
@@ -163,23 +164,21 @@ func (f *feed) begin(first bool) (r receipt) {
 		return r
 	}
 	f.WriteReport(f.s.store.Cadence.Tick(snapshot))
-	if f.Seat != nil {
-		r.applied = f.Seat.Applied() + 1
-	}
-	if w.Flag(r.applied > f.applied) {
+	if r.applied = f.commands; w.Flag(r.applied > f.applied) {
 		w.Wide(r.applied - 1)
 	}
 	w.Flag(f.missed())
 	if w.Flag(!f.loaded) {
 		w.Write(uint64(f.sender.Progress()*(1<<progressBits-1)), progressBits)
 	}
-	if room = min(f.Room()-firstPieceBits, 8*max(f.budget/3, minShare)); len(f.notes) > 0 {
-		room = min(max(room, f.notes[0].bits()), f.Room()-firstPieceBits)
+	notes := f.dueNotes()
+	if room = min(f.Room()-firstPieceBits, 8*max(f.budget/3, minShare)); len(notes) > 0 {
+		room = min(max(room, notes[0].bits()), f.Room()-firstPieceBits)
 	}
-	if notesBits(f.notes) > room {
+	if notesBits(notes) > room {
 		f.Throttle.Want()
 	}
-	w.Flag(f.Delivered(f.posted) && notesBits(f.notes) <= room)
+	w.Flag(f.Delivered(f.posted) && notesBits(notes) <= room)
 	f.writeNotes(&r, 0, room)
 	return r
 }
@@ -225,15 +224,26 @@ func notesBits(notes []note) (total int) {
 	return total
 }
 
+// dueNotes returns the notes from before the snapshot was taken.
+func (f *feed) dueNotes() []note {
+	notes := f.notes
+	for len(notes) > 0 && notes[len(notes)-1].Tick > f.s.store.Cadence.Tick(f.s.snapshot) {
+		notes = notes[:len(notes)-1]
+	}
+	return notes
+}
+
 func (f *feed) unsentNotes(after uint64) bool {
-	return len(f.notes) > 0 && f.notes[len(f.notes)-1].serial > after
+	notes := f.dueNotes()
+	return len(notes) > 0 && notes[len(notes)-1].serial > after
 }
 
 // writeNotes writes the events after a serial, as far as they fit in room bits.
 func (f *feed) writeNotes(r *receipt, after uint64, room int) {
 	r.from, r.to = after+1, after
-	for i, end := 0, f.W.Len()+min(room, f.Room()-firstPieceBits); i < len(f.notes); i++ {
-		if n := &f.notes[i]; n.serial > after {
+	notes, end := f.dueNotes(), f.W.Len()+min(room, f.Room()-firstPieceBits)
+	for i := range notes {
+		if n := &notes[i]; n.serial > after {
 			if f.W.Len()+n.bits() > end {
 				return
 			}

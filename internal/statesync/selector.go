@@ -16,6 +16,7 @@ type selector struct {
 	store *history.Store
 	// rows are, for each lane, the captured rows by their place in the table.
 	rows   []delta.Captured
+	ids    [][]core.ID // by lane, for copyIDs
 	tables []tableLanes
 	inputs int // the lane, or -1
 
@@ -37,7 +38,7 @@ type tableLanes struct{ owner, predictors, everyone int }
 const fullWeight = 255
 
 func newSelector(store *history.Store) selector {
-	s := selector{store: store, rows: make([]delta.Captured, len(store.Lanes)), inputs: -1}
+	s := selector{store: store, rows: make([]delta.Captured, len(store.Lanes)), ids: make([][]core.ID, len(store.Lanes)), inputs: -1}
 	for range store.Plan.Tables {
 		s.tables = append(s.tables, tableLanes{-1, -1, -1})
 	}
@@ -86,6 +87,14 @@ func (s *selector) run(w *schema.World, turn *core.Turn, feeds []*feed, snapshot
 		}
 	}
 	return picked
+}
+
+// copyIDs lets the captured rows outlast the next change to the world's tables.
+func (s *selector) copyIDs() {
+	for lane := range s.rows {
+		s.ids[lane] = append(s.ids[lane][:0], s.rows[lane].IDs...)
+		s.rows[lane].IDs = s.ids[lane]
+	}
 }
 
 func (s *selector) selectTable(feeds []*feed, snapshot, floor uint64) {

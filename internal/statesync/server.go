@@ -50,9 +50,9 @@ type Server struct {
 	selector selector
 
 	feeds    []*feed
-	due      []*feed // those that get the snapshot being taken
-	first    uint64  // the first snapshot taken
-	snapshot uint64  // the last
+	first    uint64 // the first snapshot taken
+	snapshot uint64 // the last
+	round    round
 	job      func(worker, i int)
 }
 
@@ -119,37 +119,26 @@ func (s *Server) Ticked(events []rules.Event) {
 	}
 }
 
-// Send implements session.Engine. Snapshots have gone already, as they were taken.
-func (s *Server) Send() {}
+// Send implements session.Engine. Snapshots go as they are taken, unless time runs out.
+func (s *Server) Send() { s.resume(s.m.Deadline()) }
 
 // take captures a snapshot, and sends it to those who can take it.
 func (s *Server) take(snapshot uint64) {
+	s.resume(time.Time{})
 	if s.snapshot = snapshot; s.first == 0 {
 		s.first = snapshot
 	}
 	floor := snapshot - min(snapshot, present.RewindDepth(s.store.Cadence, s.m.MaxRewind))
 	// When catching up, only the last of several snapshots is worth sending.
 	overtaken := s.m.Rate.Ticks(s.m.Time()) >= s.store.Cadence.Tick(snapshot+2)
-	s.due = s.due[:0]
+	due := s.round.feeds[:0]
 	for _, f := range s.feeds {
 		if floor = min(floor, f.sender.Floor(snapshot)); !overtaken && f.ready() {
-			s.due = append(s.due, f)
+			due = append(due, f)
 		}
 	}
-	work := s.selector.run(s.m.World, &s.m.Turn, s.due, snapshot, floor)
-	if len(s.due) == 0 {
-		return
+	picked := s.selector.run(s.m.World, &s.m.Turn, due, snapshot, floor)
+	if s.round.feeds = due; len(due) > 0 {
+		s.begin(picked)
 	}
-	pupil := s.trainer.Choose(len(s.due))
-	s.m.Spread(len(s.due), work, s.job)
-	if pupil >= 0 {
-		s.trainer.Sample(s.due[pupil].sender)
-	}
-}
-
-func (s *Server) encode(worker, i int) {
-	if s.encoders[worker] == nil {
-		s.encoders[worker] = delta.NewEncoder(s.store)
-	}
-	s.due[i].send(s.encoders[worker])
 }
