@@ -12,7 +12,7 @@ import (
 )
 
 // run carries c over a new Pion connection until either ends.
-func (c *clientConn) run() error {
+func (c *clientConn) run() (err error) {
 	api := newAPI(func(s *pion.SettingEngine) {
 		s.SetICEMaxBindingRequests(uint16(pump.OpenTimeout / (200 * time.Millisecond)))
 	})
@@ -20,7 +20,7 @@ func (c *clientConn) run() error {
 	if err != nil {
 		return err
 	}
-	defer p.close()
+	defer func() { p.close(err) }()
 	if err := c.negotiate(p.pc); err != nil {
 		return err
 	}

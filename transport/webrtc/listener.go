@@ -195,7 +195,6 @@ func (l *Listener) serve(p *peer) {
 		p.sendText(ping)
 		p.drain(heartbeat)
 	}
-	p.conn.Fail(err)
-	p.close()
+	p.close(err)
 	l.backlog.Release(p.conn, err)
 }

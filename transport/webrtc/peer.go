@@ -79,8 +79,9 @@ func newPeer(c *pump.Conn, api *pion.API, config pion.Configuration, reached fun
 		Negotiated: new(true), ID: new(uint16(0)), Ordered: new(false), MaxRetransmits: new(uint16(0)),
 	})
 	if err != nil {
-		p.close()
-		return nil, fmt.Errorf("webrtc: %w", err)
+		err = fmt.Errorf("webrtc: %w", err)
+		p.close(err)
+		return nil, err
 	}
 	p.channel.OnOpen(func() { close(p.opened) })
 	pc.OnDataChannel(func(*pion.DataChannel) { c.Fail(errors.New("webrtc: unexpected data channel")) })
@@ -165,4 +166,8 @@ func (p *peer) drain(heartbeat time.Duration) {
 	awaitSent(p.conn, p.buffered)
 }
 
-func (p *peer) close() { _ = p.pc.Close() }
+// close ends the Conn with err first, or Pion's report of closing might be taken for the cause.
+func (p *peer) close(err error) {
+	p.conn.Fail(err)
+	_ = p.pc.Close()
+}

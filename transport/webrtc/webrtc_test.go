@@ -11,7 +11,9 @@ import (
 	"testing"
 
 	"github.com/entrain/entrain/internal/conntest"
+	"github.com/entrain/entrain/internal/pump"
 	"github.com/entrain/entrain/internal/web"
+	"github.com/entrain/entrain/transport"
 )
 
 // sampleOffer is shaped like a browser's. No client stands behind it.
@@ -88,4 +90,13 @@ func FuzzCleanOffer(f *testing.F) {
 			t.Errorf("%q became %q", offer, clean)
 		}
 	})
+}
+
+func TestARefusalIsNotLostToTheClosingOfItsConnection(t *testing.T) {
+	s := httptest.NewServer(http.NotFoundHandler())
+	defer s.Close()
+	c := &clientConn{Conn: pump.New(transport.Info{})}
+	c.url, _ = web.ParseURL(s.URL)
+	_ = c.run() // the caller may be slow to report it
+	conntest.WantRefusal(t, c, "no game server")
 }
