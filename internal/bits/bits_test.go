@@ -115,3 +115,35 @@ func FuzzSqueeze(f *testing.F) {
 		}
 	})
 }
+
+func TestSpliceCopiesAnyBitsToAnyPlace(t *testing.T) {
+	src := make([]byte, 40)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(src)
+	for before := range uint(9) {
+		for from := range 17 {
+			for n := range 8*len(src) - from + 1 {
+				var got, want Writer
+				got.Write(1<<before-1, before)
+				want.Write(1<<before-1, before)
+				got.Splice(src, from, n)
+				for i := from; i < from+n; i++ {
+					want.Write(uint64(src[i/8]>>(i%8)&1), 1)
+				}
+				got.Flag(true)
+				if want.Flag(true); got.Len() != want.Len() || !bytes.Equal(got.Bytes(), want.Bytes()) {
+					t.Fatalf("%d bits from %d, after %d: got %x, want %x", n, from, before, got.Bytes(), want.Bytes())
+				}
+			}
+		}
+	}
+}
+
+func BenchmarkSplice(b *testing.B) {
+	var w Writer
+	src := make([]byte, 1100)
+	for b.Loop() {
+		w.Reset()
+		w.Write(0, 3)
+		w.Raw(src)
+	}
+}

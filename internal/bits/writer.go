@@ -111,6 +111,9 @@ func Unzigzag(u uint64) int64 { return int64(u>>1) ^ -int64(u&1) }
 // Splice writes n bits of src, starting at bit from.
 func (w *Writer) Splice(src []byte, from, n int) {
 	c, buf := w.Reserve((w.Len()+n)/8 + 1)
+	if words := n / 64; from%8 == 0 {
+		c, from, n = c.putWords(buf, src[from/8:][:8*words]), from+64*words, n%64
+	}
 	for ; n >= MaxRun && from/8+8 <= len(src); from, n = from+MaxRun, n-MaxRun {
 		c = c.Put(buf, binary.LittleEndian.Uint64(src[from>>3:])>>(from&7)&(1<<MaxRun-1), MaxRun)
 	}

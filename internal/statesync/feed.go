@@ -39,6 +39,7 @@ type feed struct {
 
 	// For the snapshot being taken.
 	picks    [][]delta.Pick // by lane
+	others   [][]delta.Pick // likewise: the buffers of allButOwn
 	sight    sim.Sight
 	owners   []core.Player
 	budget   int

@@ -165,17 +165,27 @@ func (s *selector) pickSeen(f *feed, sighted bool) {
 		for i := range t.IDs {
 			s.see(f, int32(i), fullWeight)
 		}
-	default: // all but its own, in runs
-		for len(s.all) < len(t.IDs) {
-			s.all = append(s.all, delta.Pick{Index: int32(len(s.all)), Weight: fullWeight})
-		}
-		picks, next := f.picks[lanes.everyone], int32(0)
-		for i := 0; lanes.owner >= 0 && i < len(f.picks[lanes.owner]); i++ {
-			own := f.picks[lanes.owner][i].Index
-			picks, next = append(picks, s.all[next:own]...), own+1
-		}
-		f.picks[lanes.everyone] = append(picks, s.all[next:len(t.IDs)]...)
+	default:
+		f.picks[lanes.everyone] = s.allButOwn(f)
 	}
+}
+
+// allButOwn returns the picks of a client that sees the whole table. Those who own none of
+// it share one list.
+func (s *selector) allButOwn(f *feed) []delta.Pick {
+	n, lanes := len(s.table.IDs), s.lanes
+	for len(s.all) < n {
+		s.all = append(s.all, delta.Pick{Index: int32(len(s.all)), Weight: fullWeight})
+	}
+	if lanes.owner < 0 || len(f.picks[lanes.owner]) == 0 {
+		return s.all[:n]
+	}
+	picks, next := f.others[lanes.everyone][:0], int32(0)
+	for _, own := range f.picks[lanes.owner] {
+		picks, next = append(picks, s.all[next:own.Index]...), own.Index+1
+	}
+	f.others[lanes.everyone] = append(picks, s.all[next:n]...)
+	return f.others[lanes.everyone]
 }
 
 // pickOthers appends the hits that are not a player's own.
