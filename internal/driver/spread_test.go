@@ -19,7 +19,7 @@ func TestSpreadDoesTheFirstJobsOnceEachAndStopsWhenOverdue(t *testing.T) {
 			} else {
 				done = spreadOver(workers, n, until, job)
 			}
-			if until.IsZero() && done != n || until == past && (done < clockEvery || done > workers*clockEvery+workers) {
+			if until.IsZero() && done != n || until.Equal(past) && (done < clockEvery || done > workers*clockEvery+workers) {
 				t.Errorf("%d workers did %d of %d jobs until %v", workers, done, n, until)
 			}
 			for i := range runs {
