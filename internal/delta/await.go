@@ -38,18 +38,21 @@ func (s *Sender) countAwaited() {
 	s.spans(func(lane int, entries []entry, _ uint64) {
 		for i := range entries {
 			x, k := &entries[i], Key{lane, entries[i].id}
-			if x.awaited = x.awaited && x.state != unwanted && !s.ackedAny(k, x.known&recent) && !s.parcelArrived(k); x.awaited {
+			if x.awaited = x.awaited && x.state != unwanted && !s.arrived(k, x, recent); x.awaited {
 				s.awaited.left++
 			}
 		}
 	})
 }
 
-// parcelArrived reports whether an awaited row has come by the stream. A large row
-// that keeps changing comes no other way.
-func (s *Sender) parcelArrived(k Key) bool {
+// arrived reports whether the client has a row as of some recent snapshots. A large row
+// that keeps changing comes only by the stream, and then a piece must have listed it too.
+func (s *Sender) arrived(k Key, x *entry, recent uint64) bool {
+	if s.ackedAny(k, x.known&recent) {
+		return true
+	}
 	p, posted := s.parcels[k]
-	return posted && p.snapshot >= s.awaited.since && s.stream.Delivered(p.mark)
+	return posted && p.snapshot >= s.awaited.since && s.stream.Delivered(p.mark) && s.ackedAny(k, x.present&recent)
 }
 
 // ackedAny reports whether the client has acknowledged a key in any of some snapshots.

@@ -175,6 +175,9 @@ func (f *feed) send() {
 	for lane, rows := range captured {
 		f.sender.Select(f.encoder, lane, rows, f.pick(lane, rows))
 	}
+	if snapshot == 1 {
+		f.sender.Await()
+	}
 	pieces, _ := f.sender.Write(f.encoder, Limits{First: room / 2, Rest: room, Budget: f.budget})
 	for i := range pieces {
 		keys, data := pieces[i].Range, slices.Clone(pieces[i].Bits.Bytes())

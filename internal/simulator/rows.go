@@ -33,12 +33,16 @@ func (v *viewer) checkRows() {
 				v.failf("was sent %s in snapshot %d, where it is hidden or not there", v.describe(l, row.ID), latest)
 			} else if row.Known&1 != 0 {
 				got, want := row.Version(latest), v.scratch
-				if v.run.counts[rowsChecked]++; !slices.Equal(got.Words, want.Words) || !bytes.Equal(got.Tail, want.Tail) {
+				if v.run.counts[rowsChecked]++; !same(got, want) {
 					v.failf("decoded %s in snapshot %d as %.300s, and the server had %.300s", v.describe(l, row.ID), latest, fmt.Sprint(got), fmt.Sprint(want))
 				}
 			}
 		}
 	}
+}
+
+func same(a, b history.Version) bool {
+	return slices.Equal(a.Words, b.Words) && bytes.Equal(a.Tail, b.Tail)
 }
 
 func (v *viewer) describe(l *history.Lane, id core.ID) string {
@@ -109,10 +113,17 @@ func (v *viewer) missingRow(since uint64) string {
 			if birth, _, _ := id.Split(); birth > v.run.cadence.Tick(since) || !entitled(m.world, l, i, p, 0.999999) {
 				continue
 			}
-			if row := l.Find(id); row == nil || row.At < since || row.Known&(2<<min(row.At-since, 63)-1) == 0 {
+			if row := l.Find(id); row == nil || row.At < since || row.Known&(2<<min(row.At-since, 63)-1) == 0 && !v.current(m, l, row) {
 				return v.describe(l, id)
 			}
 		}
 	}
 	return ""
+}
+
+// current reports whether the client takes a row to be there, and holds the value that it
+// has at a moment. That can be so with no snapshot having given it, if it came by the stream.
+func (v *viewer) current(m *moment, l *history.Lane, row *history.Row) bool {
+	told := row.Present | row.Absent
+	return told&-told&row.Present != 0 && !row.Empty() && v.expect(m, l, row.ID) && same(row.Version(row.At), v.scratch)
 }
