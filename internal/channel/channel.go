@@ -55,6 +55,7 @@ type Channel struct {
 	oldest  uint64 // the last whose fate is settled
 	watched uint64 // the last that has been acknowledged or given up for lost
 	acked   uint64 // the newest acknowledged
+	untimed uint64 // the last that was sent before the clock leapt
 	newest  uint64 // the newest accepted
 	arrived time.Duration
 	opened  uint64
@@ -195,7 +196,7 @@ func (c *Channel) readAck(r *bits.Reader, at time.Duration) {
 		r.Fail()
 		return
 	}
-	if newest > max(c.acked, c.oldest) && held < longHold {
+	if newest > max(c.acked, c.oldest, c.untimed) && held < longHold {
 		c.measure(at - c.record(newest).at - time.Duration(held)*time.Millisecond)
 	}
 	for seq := newest - n; seq <= newest; seq++ {
@@ -206,6 +207,9 @@ func (c *Channel) readAck(r *bits.Reader, at time.Duration) {
 	c.acked = max(c.acked, newest)
 	c.settle(newest - n - 1)
 }
+
+// Leap says that the clock has leapt, so that the packets already sent measure nothing.
+func (c *Channel) Leap() { c.untimed = c.last }
 
 func (c *Channel) measure(rtt time.Duration) {
 	c.Sample = max(rtt, time.Microsecond)

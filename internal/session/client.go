@@ -128,8 +128,15 @@ func (c *Client) Update(now time.Time) error {
 	return nil
 }
 
+// leap is a time between frames that only a clock's jump or a machine's sleep explains.
+// A hidden page gets a frame in each second.
+const leap = 2 * time.Second
+
 func (c *Client) frame(elapsed time.Duration) (err error) {
 	defer rules.Catch(&err)
+	if elapsed > leap && c.Link != nil {
+		c.Link.Leap()
+	}
 	if c.tend(elapsed); c.Link == nil {
 		return nil
 	}

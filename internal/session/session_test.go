@@ -69,6 +69,22 @@ func TestPlayGoesOnSoonAfterAClockHasStoppedOrLeapt(t *testing.T) {
 	}
 }
 
+func TestALeapOfTheClockIsNotTakenForARoundTrip(t *testing.T) {
+	for mode := range entrain.Rollback + 1 {
+		for _, leap := range []time.Duration{3 * time.Second, time.Hour} {
+			m, p := start(t, entrain.ServerConfig{Mode: mode})
+			p.SetInput(input{7})
+			m.Run(50*time.Millisecond, nil)
+			p.JumpClock(leap)
+			var worst time.Duration
+			m.Run(time.Second, func() { worst = max(worst, p.Stats().RTT) })
+			if worst > 80*time.Millisecond {
+				t.Errorf("%v: after a leap of %v, a round trip of 60 ms was taken for %v", mode, leap, worst)
+			}
+		}
+	}
+}
+
 func TestABacklogOnANarrowLinkStarvesNeitherSnapshotsNorItself(t *testing.T) {
 	m, p := start(t, entrain.ServerConfig{Bandwidth: 8000})
 	if err := m.Server().Send(speak{}); err != nil {
