@@ -1,24 +1,12 @@
 package delta
 
-import (
-	"testing"
-
-	"github.com/entrain/entrain/internal/schema"
-)
+import "testing"
 
 // A parcel brings a row's value, but only a piece says that the row is there.
 func TestProgressIsWholeOnlyWhenTheClientKnowsOfEveryRow(t *testing.T) {
 	for cut := range 20 {
 		f := newFeed(t, 1)
-		f.motes, f.budget = -1, 100
-		f.world.Begin(1)
-		for range 5 {
-			load := make([]uint16, 900)
-			for i := range load {
-				load[i] = uint16(f.d.Uint32())
-			}
-			schema.As[world](f.world).Crates.Add(crate{Load: load})
-		}
+		f.restCrates(5)
 		f.run(cut)
 		f.loss = 1 // of pieces and their acknowledgements; the stream goes on
 		f.run(20)

@@ -107,6 +107,19 @@ func newFeed(t testing.TB, seed uint64) *feed {
 	return f
 }
 
+// restCrates makes a world at rest whose rows go as parcels, on a small budget.
+func (f *feed) restCrates(n int) {
+	f.motes, f.budget = -1, 100
+	f.world.Begin(1)
+	for range n {
+		load := make([]uint16, 900)
+		for i := range load {
+			load[i] = uint16(f.d.Uint32())
+		}
+		schema.As[world](f.world).Crates.Add(crate{Load: load})
+	}
+}
+
 func (f *feed) Delivered(mark uint64) bool { return mark <= f.delivered }
 func (f *feed) Unsent() int                { return 0 }
 
@@ -250,6 +263,21 @@ func TestEveryDecodedRowIsTheSendersOnAnyLinkAndAllArriveInTheEnd(t *testing.T) 
 		f.sender.Hope(false)
 		if f.run(40); f.receiver.Latest != f.snapshot-1 || f.known() != len(f.sent[f.snapshot]) {
 			t.Fatalf("seed %d: snapshot %d of %d has %d of %d rows", seed, f.receiver.Latest, f.snapshot, f.known(), len(f.sent[f.snapshot]))
+		}
+	}
+}
+
+// A client lets go of a parcel's row if no piece lists it for long.
+func TestNothingIsCodedAgainstAParcelThatTheClientMayHaveDropped(t *testing.T) {
+	for cut := 0; cut < 100; cut += 20 {
+		f := newFeed(t, 1)
+		f.restCrates(100) // so many that each waits long for its turn
+		f.run(cut)
+		f.loss = 1 // of pieces and their acknowledgements; the stream goes on
+		f.run(3 * history.Window)
+		f.loss = 0
+		if f.run(400); f.known() != len(f.sent[f.snapshot]) {
+			t.Fatalf("with pieces lost after snapshot %d, %d of %d rows came", cut, f.known(), len(f.sent[f.snapshot]))
 		}
 	}
 }

@@ -86,6 +86,7 @@ func (s *Sender) settle() {
 
 func (s *Sender) consider(e *Encoder, lane int, x *entry, baselines uint64) {
 	x.present, x.known = x.present&^1, x.known&^1 // until it has been let in
+	s.doubtParcel(Key{lane, x.id}, x)
 	row, a, listed := s.store.Slots[x.slot], x.ages(baselines), baselines&-baselines
 	c := candidate{x, lane, a, x.present&listed != 0, x.urgency()}
 	switch sent := agesIn(x.known).last; {
@@ -125,6 +126,14 @@ func (s *Sender) keepParcel(k Key) {
 	if p, ok := s.parcels[k]; ok {
 		p.touched = s.snapshot
 		s.parcels[k] = p
+	}
+}
+
+// doubtParcel forgets a parcel from before the floor unless the client has acknowledged a
+// piece since then that lists its row. Without one, the client may have pruned the row.
+func (s *Sender) doubtParcel(k Key, x *entry) {
+	if p, ok := s.parcels[k]; ok && p.snapshot < s.floor && !s.ackedAny(k, x.present&(2<<s.depth()-1)) {
+		delete(s.parcels, k)
 	}
 }
 

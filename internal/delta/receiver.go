@@ -96,7 +96,7 @@ func (d *Receiver) ReadParcel(r *bits.Reader) {
 	}
 	if row.Empty() || row.Last < snapshot {
 		row.Advance(max(row.At, snapshot))
-		row.Push(snapshot, d.row.Version)
+		row.Renew(snapshot, d.row.Version) // so that it is not pruned before the sender builds on it
 	}
 	if lane < d.store.Group {
 		d.parcel = snapshot

@@ -57,9 +57,14 @@ func (r *Row) Since(snapshot uint64) uint64 {
 // it is the same as the newest.
 func (r *Row) Push(snapshot uint64, v Version) {
 	p, old := &r.lane.pool, r.recent[r.Last%Recent]
-	if !r.Empty() && slices.Equal(p.Words(old), v.Words) && bytes.Equal(p.Tail(old), v.Tail) {
-		return
+	if r.Empty() || !slices.Equal(p.Words(old), v.Words) || !bytes.Equal(p.Tail(old), v.Tail) {
+		r.Renew(snapshot, v)
 	}
+}
+
+// Renew is like Push, but begins a version even if nothing has changed.
+func (r *Row) Renew(snapshot uint64, v Version) {
+	p := &r.lane.pool
 	if len(p.before) == 0 {
 		p.take()
 	}
