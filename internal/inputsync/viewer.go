@@ -30,6 +30,7 @@ type Viewer struct {
 
 	serverTick uint64
 	delay      pace.Gauge // from a seal's time to its arrival
+	caughtUp   bool       // a seal has come that was not queued behind the first state
 	clock      pace.Clock
 	shown      time.Duration // the view's time: it blends into the tick that is due then
 }
@@ -78,12 +79,21 @@ func (v *Viewer) Message(kind wire.Kind, r *bits.Reader, at time.Duration) {
 	case kind == wire.Seal:
 		v.readSeal(r)
 		v.c.Totals.Snapshots++
-		// Seals that were queued behind a state say nothing about the link.
-		if v.received+v.c.Rate.Ticks(maxStall) >= v.serverTick && v.c.Status() == session.Playing || !v.delay.Ready() {
-			v.delay.Add(at, at-v.c.Rate.Time(v.received))
-		}
+		v.timeSeal(at)
 	default:
 		r.Fail()
+	}
+}
+
+// timeSeal measures the delay of the seal just read. Seals that were queued behind a state
+// say nothing about the link, so until the first that was not, only the latest counts.
+func (v *Viewer) timeSeal(at time.Duration) {
+	c := v.c
+	if !v.caughtUp {
+		v.delay, v.caughtUp = pace.Gauge{}, v.received+1 >= v.serverTick
+	}
+	if v.received+c.Rate.Ticks(maxStall) >= v.serverTick && c.Status() == session.Playing || !v.delay.Ready() {
+		v.delay.Add(at, at-c.Rate.Time(v.received))
 	}
 }
 
