@@ -15,6 +15,7 @@
 package channel
 
 import (
+	"math"
 	"time"
 
 	"github.com/entrain/entrain/internal/bits"
@@ -32,6 +33,8 @@ const (
 	maxReport = 160
 	// ackSlack is how long the other end may sit on an acknowledgement.
 	ackSlack = 70 * time.Millisecond
+	// maxBurst is the longest that a Burst lasts.
+	maxBurst = 150 * time.Millisecond
 )
 
 // A Channel is one end of a connection. The zero value is ready.
@@ -50,6 +53,8 @@ type Channel struct {
 	// trip that it measured, or 0.
 	Acks   []Ack
 	Sample time.Duration
+	// Burst is what the packet that Sample timed came at the end of.
+	Burst Burst
 
 	last    uint64 // the last sequence number used; they count from 1
 	oldest  uint64 // the last whose fate is settled
@@ -62,6 +67,8 @@ type Channel struct {
 	highest uint64 // ever opened
 	told    uint64 // the other end knows the fate of all up to here
 	owed    bool
+	burst   Burst // that the last packet ended
+	burstAt time.Duration
 
 	received [Window / 64]uint64 // a bit for each sequence number, back from newest
 	sent     Log[record]
@@ -73,10 +80,16 @@ type Ack struct {
 	Bytes int
 }
 
+// A Burst is packets that were sent close together.
+type Burst struct {
+	Bytes, Millis uint16 // from the first packet to the last
+}
+
 type record struct {
 	at     time.Duration
 	chunk  span
 	report uint64 // the newest that it acknowledged
+	burst  Burst
 	bytes  uint16
 	acked  bool
 }
@@ -114,7 +127,15 @@ func (c *Channel) Begin(w *bits.Writer, now time.Duration, streamRoom int) (seq 
 }
 
 // Sent records the size of the packet that was begun last.
-func (c *Channel) Sent(bytes int) { c.record(c.last).bytes = uint16(bytes) }
+func (c *Channel) Sent(bytes int) {
+	rec := c.record(c.last)
+	span := rec.at - c.burstAt
+	if span > maxBurst || span > 0 && 2*bytes > int(c.burst.Bytes) { // it is best timed alone
+		c.burst, c.burstAt, span = Burst{}, rec.at, 0
+	}
+	c.burst = Burst{uint16(min(int(c.burst.Bytes)+bytes, math.MaxUint16)), uint16(span.Milliseconds())}
+	rec.bytes, rec.burst = uint16(bytes), c.burst
+}
 
 func (c *Channel) writeAck(w *bits.Writer, now time.Duration) {
 	w.Low(c.newest, seqBits)
@@ -197,7 +218,9 @@ func (c *Channel) readAck(r *bits.Reader, at time.Duration) {
 		return
 	}
 	if newest > max(c.acked, c.oldest, c.untimed) && held < longHold {
-		c.measure(at - c.record(newest).at - time.Duration(held)*time.Millisecond)
+		rec := c.record(newest)
+		c.measure(at - rec.at - time.Duration(held)*time.Millisecond)
+		c.Burst = rec.burst
 	}
 	for seq := newest - n; seq <= newest; seq++ {
 		if seq == newest || all || r.Flag() {

@@ -9,6 +9,11 @@ const (
 	// MinBandwidth is the least that a throttle allows, in bytes a second.
 	MinBandwidth   = 2000
 	startBandwidth = 128 << 10
+	// Growth from below lowBandwidth is too slow to wait for, so the link is sounded.
+	lowBandwidth = 32 << 10
+	// Below probeBandwidth, bursts are too small to sound it by, so one may have probeBytes.
+	probeBandwidth = 4500
+	probeBytes     = 600
 
 	// A throttle judges its link once in each period.
 	period = 100 * time.Millisecond
@@ -30,6 +35,7 @@ type Throttle struct {
 	limit, rate float64
 	tokens      float64
 	filled      time.Duration
+	loan        int // bytes that the next burst may borrow, as a probe
 
 	began        time.Duration // this period
 	wanted       bool          // the sender has run out in it
@@ -41,6 +47,7 @@ type Throttle struct {
 	usage         float64 // recent bytes sent a second
 	calm          int     // periods of growth since the last jam
 	jam           jam
+	sounder       sounder
 }
 
 // A jam is a spell of congestion. The zero value is none.
@@ -63,24 +70,31 @@ func NewThrottle(now time.Duration, limit int) Throttle {
 func (t *Throttle) Budget(now, burst time.Duration) int {
 	t.tokens = min(t.tokens+t.rate*(now-t.filled).Seconds(), t.rate*burst.Seconds())
 	t.filled = now
+	if t.loan > 0 {
+		return max(int(t.tokens), t.loan)
+	}
 	return int(t.tokens)
 }
 
 // Spend records bytes that were sent.
-func (t *Throttle) Spend(bytes int) { t.tokens, t.spent = t.tokens-float64(bytes), t.spent+bytes }
+func (t *Throttle) Spend(bytes int) {
+	t.tokens, t.spent, t.loan = t.tokens-float64(bytes), t.spent+bytes, max(t.loan-bytes, 0)
+}
 
 // Want records that there was more to send than the budget allowed.
 func (t *Throttle) Want() { t.wanted = true }
 
-// Acked records that bytes arrived, and a round trip, or 0 if none was measured.
-func (t *Throttle) Acked(now time.Duration, bytes int, rtt time.Duration) {
+// Acked records that bytes arrived, and the round trip if one was measured.
+func (t *Throttle) Acked(now time.Duration, bytes int, s Sample) {
 	t.acked += bytes
-	if rtt > 0 && (t.lowest == 0 || rtt < t.lowest) {
-		t.lowest = rtt
+	if s.RTT > 0 {
+		t.lowest = min(cmp.Or(t.lowest, s.RTT), s.RTT)
+		t.sounder.add(s)
 	}
 	if span := now - t.began; span >= period && t.lowest > 0 {
 		t.usage += (float64(t.spent)/span.Seconds() - t.usage) / 4
 		t.judge(now, span)
+		t.sound()
 		t.began, t.spent, t.acked, t.lowest, t.wanted = now, 0, 0, 0, false
 	}
 }
@@ -105,6 +119,18 @@ func (t *Throttle) judge(now, span time.Duration) {
 	default:
 		t.calm = min(t.calm+1, unhurt)
 		t.setRate(t.rate * min(1.01+0.0007*float64(t.calm*t.calm), 1.4))
+	}
+}
+
+// sound lifts a low rate at once when the link proves to be much wider.
+func (t *Throttle) sound() {
+	switch capacity := t.sounder.capacity(); {
+	case t.rate >= min(lowBandwidth, t.limit):
+	case capacity > 3*t.rate:
+		t.setRate(min(capacity/2, lowBandwidth))
+		t.floor, t.calm, t.jam, t.sounder.probed = t.sounder.short, unhurt, jam{}, 0
+	case t.wanted && t.rate < probeBandwidth && t.sounder.probe():
+		t.loan = probeBytes
 	}
 }
 

@@ -22,8 +22,8 @@ type path struct {
 }
 
 type ack struct {
-	sent, at time.Duration
-	bytes    int
+	sent, at     time.Duration
+	bytes, burst int
 }
 
 func newPath(seed uint64, demand int) *path {
@@ -39,27 +39,28 @@ func (p *path) run(d time.Duration) (rate int, queued time.Duration) {
 	for end := p.now + d; p.now < end; p.now += interval {
 		slices.SortFunc(p.acks, func(a, b ack) int { return cmp.Compare(a.at, b.at) })
 		for ; len(p.acks) > 0 && p.acks[0].at <= p.now; p.acks = p.acks[1:] {
-			p.throttle.Acked(p.acks[0].at, p.acks[0].bytes, p.acks[0].at-p.acks[0].sent)
+			p.throttle.Acked(p.acks[0].at, p.acks[0].bytes, Sample{RTT: p.acks[0].at - p.acks[0].sent, Burst: p.acks[0].burst})
 		}
 		left := min(p.demand/20, p.throttle.Budget(p.now, interval*5/4))
 		if left < p.demand/20 {
 			p.throttle.Want()
 		}
-		for ; left > 0; left -= 1000 {
-			sent += min(left, 1000)
-			p.send(min(left, 1000))
+		for burst := 0; burst < left; {
+			bytes := min(left-burst, 1000)
+			sent, burst = sent+bytes, burst+bytes
+			p.send(bytes, burst)
 		}
 		queued = max(queued, p.free-p.now)
 	}
 	return int(float64(sent) / d.Seconds()), queued
 }
 
-func (p *path) send(bytes int) {
+func (p *path) send(bytes, burst int) {
 	p.throttle.Spend(bytes)
 	p.free = max(p.free, p.now) + time.Duration(bytes)*time.Second/time.Duration(p.capacity)
 	if p.random.Float64() >= p.loss {
 		jitter := time.Duration((p.random.Float64() + p.random.Float64() - 1) * 2 * float64(p.jitter))
-		p.acks = append(p.acks, ack{p.now, p.free + p.trip + jitter, bytes})
+		p.acks = append(p.acks, ack{p.now, p.free + p.trip + jitter, bytes, burst})
 	}
 }
 

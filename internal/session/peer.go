@@ -177,7 +177,8 @@ func (p *Peer) packet(packet transport.Packet) bool {
 			p.feed.Acked(a.Seq)
 		}
 	}
-	p.Throttle.Acked(m.Now, acked, p.Sample)
+	span := time.Duration(p.Burst.Millis) * time.Millisecond
+	p.Throttle.Acked(m.Now, acked, pace.Sample{RTT: p.Sample, Burst: int(p.Burst.Bytes), Span: span})
 	p.readMessages(r)
 	return !p.Gone
 }

@@ -50,7 +50,6 @@ const (
 	commandsChecked
 	eventsChecked
 	convergences
-	tardyConvergences
 	endings
 	replays
 	kinds
@@ -72,8 +71,7 @@ var kindNames = [kinds]string{
 
 	rowsChecked: "decoded rows checked", hashesChecked: "sealed hashes checked", inputsChecked: "inputs checked",
 	commandsChecked: "commands checked", eventsChecked: "events checked", convergences: "clients that converged",
-	tardyConvergences: "of those, late while a throttle reopened",
-	endings:           "last states checked", replays: "replays verified",
+	endings: "last states checked", replays: "replays verified",
 }
 
 func (k Kind) String() string { return kindNames[k] }

@@ -14,10 +14,6 @@ const (
 	// convergeTime is how long a client has to converge, from when it is connected by
 	// a good link, beyond the time that its link needs for a full state.
 	convergeTime = 2 * time.Second
-	// reopenTime is how much longer it has if the trouble has left the server sending to it
-	// at under throttled bytes a second, since only sending more shows that there is room.
-	reopenTime = 4 * time.Second
-	throttled  = 32 << 10
 	// connectTime bounds what comes before that: a transport's timeout, and a new dial.
 	connectTime = 40 * time.Second
 )
@@ -29,10 +25,8 @@ type convergence struct {
 	clearTick uint64
 	allowance time.Duration
 	backlog   time.Duration // for what it and the server have queued
-	reopening time.Duration
-	tardy     bool // it has needed that
-	converged bool // its state
-	settled   bool // its inputs, commands and events too
+	converged bool          // its state
+	settled   bool          // its inputs, commands and events too
 }
 
 // heal is the second act. Cheats go on cheating.
@@ -89,11 +83,6 @@ func (a *actor) settle() bool {
 	if a.clearLine != a.line {
 		a.startClock()
 	}
-	if p := a.peer(); p != nil {
-		if rested := p.Throttle; rested.Budget(r.match.Now+time.Hour, time.Second) < min(throttled, r.match.Bandwidth-1) {
-			a.reopening = reopenTime
-		}
-	}
 	deadline, fault := a.clearAt+convergeTime+a.allowance, ""
 	if !a.converged {
 		fault = a.stateFault()
@@ -105,13 +94,8 @@ func (a *actor) settle() bool {
 	case fault == "":
 		a.settled = true
 		a.logf("has converged")
-		if r.counts[convergences]++; a.tardy {
-			r.counts[tardyConvergences]++
-		}
-	case r.now <= deadline:
-	case r.now <= deadline+a.reopening:
-		a.tardy = true
-	default:
+		r.counts[convergences]++
+	case r.now > deadline:
 		a.failf("has had a good link for %v, and %s", (r.now - a.clearAt).Round(ms), fault)
 	}
 	return a.settled

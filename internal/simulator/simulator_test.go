@@ -13,7 +13,7 @@ func TestAFixedSetOfSeedsKeepsEveryPromiseUnderEveryKindOfFault(t *testing.T) {
 		}
 	}
 	for k, n := range total {
-		if n == 0 && Kind(k) != tardyConvergences {
+		if n == 0 {
 			t.Errorf("there were no %v", Kind(k))
 		}
 	}
