@@ -80,7 +80,8 @@ type Ack struct {
 	Bytes int
 }
 
-// A Burst is packets that were sent close together.
+// A Burst is packets that were sent at one instant, and any much smaller ones that
+// followed within maxBurst.
 type Burst struct {
 	Bytes, Millis uint16 // from the first packet to the last
 }

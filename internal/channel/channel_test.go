@@ -184,6 +184,27 @@ func TestRoundTripAndLossAreMeasured(t *testing.T) {
 	}
 }
 
+func TestABurstTakesInPacketsOfOneInstantAndSmallOnesThatFollow(t *testing.T) {
+	var c Channel
+	var w bits.Writer
+	for _, p := range []struct {
+		at    time.Duration
+		bytes int
+		want  Burst
+	}{
+		{1000 * ms, 500, Burst{500, 0}},
+		{1000 * ms, 400, Burst{900, 0}},
+		{1050 * ms, 30, Burst{930, 50}},
+		{1100 * ms, 600, Burst{600, 0}},
+		{1300 * ms, 30, Burst{30, 0}},
+	} {
+		seq := c.Begin(&w, p.at, 0)
+		if c.Sent(p.bytes); c.record(seq).burst != p.want {
+			t.Errorf("%d bytes at %v ended %+v, want %+v", p.bytes, p.at, c.record(seq).burst, p.want)
+		}
+	}
+}
+
 func TestAMessageThatDeclaresAHugeLengthIsRefused(t *testing.T) {
 	var w bits.Writer
 	var from, to Channel

@@ -14,6 +14,9 @@ const (
 	// Below probeBandwidth, bursts are too small to sound it by, so one may have probeBytes.
 	probeBandwidth = 4500
 	probeBytes     = 600
+	// On a narrow link a probe delays what follows it, for up to probeWake. That is no
+	// jitter, and it can hide the cost of a slightly larger burst from the sounder.
+	probeWake = 700 * time.Millisecond
 
 	// A throttle judges its link once in each period.
 	period = 100 * time.Millisecond
@@ -31,11 +34,13 @@ const (
 // when that rises above its floor a queue has built, and what gets through meanwhile
 // is the link's capacity. It sends well below that until the queue has gone, then just
 // below it, and then more, ever faster, if there is more to send. Loss does not slow it.
+// A low rate need not climb: it leaps when the sounder shows that the link is wide.
 type Throttle struct {
 	limit, rate float64
 	tokens      float64
 	filled      time.Duration
-	loan        int // bytes that the next burst may borrow, as a probe
+	loan        int           // bytes that the next burst may borrow, as a probe
+	wake        time.Duration // until then, the last probe may be felt
 
 	began        time.Duration // this period
 	wanted       bool          // the sender has run out in it
@@ -94,7 +99,7 @@ func (t *Throttle) Acked(now time.Duration, bytes int, s Sample) {
 	if span := now - t.began; span >= period && t.lowest > 0 {
 		t.usage += (float64(t.spent)/span.Seconds() - t.usage) / 4
 		t.judge(now, span)
-		t.sound()
+		t.sound(now)
 		t.began, t.spent, t.acked, t.lowest, t.wanted = now, 0, 0, 0, false
 	}
 }
@@ -103,7 +108,7 @@ func (t *Throttle) judge(now, span time.Duration) {
 	if t.floor == 0 || t.lowest < t.floor {
 		t.floor = t.lowest
 	}
-	t.watchJitter()
+	t.watchJitter(now)
 	queue := t.lowest - t.floor - 2*t.jitter
 	if queue > tolerance && t.jam.before == 0 {
 		t.jam = jam{began: now, jitter: t.jitter, before: min(t.rate, max(2*t.usage, MinBandwidth))}
@@ -123,21 +128,21 @@ func (t *Throttle) judge(now, span time.Duration) {
 }
 
 // sound lifts a low rate at once when the link proves to be much wider.
-func (t *Throttle) sound() {
+func (t *Throttle) sound(now time.Duration) {
 	switch capacity := t.sounder.capacity(); {
 	case t.rate >= min(lowBandwidth, t.limit):
-	case capacity > 3*t.rate:
+	case capacity > 3*t.rate && (now >= t.wake || t.sounder.leap >= probeBytes/3):
 		t.setRate(min(capacity/2, lowBandwidth))
 		t.floor, t.calm, t.jam, t.sounder.probed = t.sounder.short, unhurt, jam{}, 0
 	case t.wanted && t.rate < probeBandwidth && t.sounder.probe():
-		t.loan = probeBytes
+		t.loan, t.wake = probeBytes, now+t.lowest+probeWake
 	}
 }
 
 // watchJitter follows how far the highest recent peaks stand above the periods on both
 // sides. A queue that grows or drains makes none.
-func (t *Throttle) watchJitter() {
-	if peak := min(t.rise, t.last-t.lowest, 3*tolerance); peak > t.jitter {
+func (t *Throttle) watchJitter(now time.Duration) {
+	if peak := min(t.rise, t.last-t.lowest, 3*tolerance); peak > t.jitter && now >= t.wake {
 		t.jitter += (peak - t.jitter) / 3
 	} else {
 		t.jitter -= t.jitter / 128

@@ -80,6 +80,34 @@ func TestAThrottleFillsANarrowLinkWithAShortQueue(t *testing.T) {
 	}
 }
 
+func TestAProbeDoesNotTalkAThrottleIntoOverfillingAVeryNarrowLink(t *testing.T) {
+	for capacity := 2500; capacity <= 6000; capacity += 250 {
+		p := newPath(1, capacity*6/5)
+		p.capacity = capacity
+		p.run(20 * time.Second)
+		p.demand = 20_000
+		probe := probeBytes * time.Second / time.Duration(capacity)
+		if rate, queued := p.run(time.Minute); rate < capacity*8/10 || queued > probe+100*ms {
+			t.Errorf("on a link of %d B/s it sent %d B/s and queued for %v", capacity, rate, queued)
+		}
+	}
+}
+
+func TestAThrottleNearItsLeastLeapsWhenTheLinkWidens(t *testing.T) {
+	for _, trip := range []time.Duration{40 * ms, 100 * ms, 200 * ms} {
+		p := newPath(1, 3000)
+		p.capacity = 2500
+		p.run(20 * time.Second)
+		p.demand = 20_000
+		p.run(time.Minute)
+		p.capacity, p.trip = 10<<20, trip
+		p.run(1500 * ms)
+		if rate, _ := p.run(time.Second / 2); rate < 19_500 {
+			t.Errorf("with a round trip of %v it sent %d B/s after the link widened", trip, rate)
+		}
+	}
+}
+
 func TestAThrottleIgnoresLossAndJitter(t *testing.T) {
 	for _, link := range []struct{ trip, jitter time.Duration }{
 		{100 * ms, 10 * ms}, {160 * ms, 10 * ms}, {200 * ms, 30 * ms}, {250 * ms, 30 * ms}, {300 * ms, 100 * ms}, {600 * ms, 100 * ms},
