@@ -131,7 +131,7 @@ func (t *Throttle) judge(now, span time.Duration) {
 func (t *Throttle) sound(now time.Duration) {
 	switch capacity := t.sounder.capacity(); {
 	case t.rate >= min(lowBandwidth, t.limit):
-	case capacity > 3*t.rate && (now >= t.wake || t.sounder.leap >= probeBytes/3):
+	case capacity > 3*t.rate && (now >= t.wake || t.sounder.leap >= probeBytes/2):
 		t.setRate(min(capacity/2, lowBandwidth))
 		t.floor, t.calm, t.jam, t.sounder.probed = t.sounder.short, unhurt, jam{}, 0
 	case t.wanted && t.rate < probeBandwidth && t.sounder.probe():
