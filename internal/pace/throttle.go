@@ -129,9 +129,10 @@ func (t *Throttle) judge(now, span time.Duration) {
 
 // sound lifts a low rate at once when the link proves to be much wider.
 func (t *Throttle) sound(now time.Duration) {
+	masked := now < t.wake && t.sounder.short > t.floor+blur && t.sounder.leap < probeBytes/2
 	switch capacity := t.sounder.capacity(); {
 	case t.rate >= min(lowBandwidth, t.limit):
-	case capacity > 3*t.rate && (now >= t.wake || t.sounder.leap >= probeBytes/2):
+	case capacity > 3*t.rate && !masked:
 		t.setRate(min(capacity/2, lowBandwidth))
 		t.floor, t.calm, t.jam, t.sounder.probed = t.sounder.short, unhurt, jam{}, 0
 	case t.wanted && t.rate < probeBandwidth && t.sounder.probe():

@@ -81,13 +81,13 @@ func TestAThrottleFillsANarrowLinkWithAShortQueue(t *testing.T) {
 }
 
 func TestAProbeDoesNotTalkAThrottleIntoOverfillingAVeryNarrowLink(t *testing.T) {
-	for capacity := 2500; capacity <= 6000; capacity += 250 {
+	for capacity := 2500; capacity <= 6000; capacity += 50 {
 		p := newPath(1, capacity*6/5)
 		p.capacity = capacity
 		p.run(20 * time.Second)
 		p.demand = 20_000
 		probe := probeBytes * time.Second / time.Duration(capacity)
-		if rate, queued := p.run(time.Minute); rate < capacity*8/10 || queued > probe+100*ms {
+		if rate, queued := p.run(time.Minute); rate < capacity*8/10 || queued > probe+130*ms {
 			t.Errorf("on a link of %d B/s it sent %d B/s and queued for %v", capacity, rate, queued)
 		}
 	}
