@@ -94,7 +94,7 @@ func (s *Sender) consider(e *Encoder, lane int, x *entry, baselines uint64) {
 		return
 	case lane < s.store.Group:
 		c.urgency = 1 << 62
-	case a.last == 0 && x.known&(listed-1)&(2<<s.depth()-1) != 0 && sent <= maxFlight && row.Last+uint64(sent) <= s.snapshot:
+	case a.last == 0 && x.known&(listed-1)&s.sinceFloor() != 0 && sent <= maxFlight && row.Last+uint64(sent) <= s.snapshot:
 		s.wait(x, c.inList) // as it is now, it is on its way
 		s.keepParcel(Key{lane, x.id})
 		return
@@ -117,7 +117,7 @@ const maxFlight = 20
 // wait keeps an entry's value out of the snapshot.
 func (s *Sender) wait(x *entry, inList bool) {
 	s.deferred, x.state = s.snapshot, withhold
-	if x.waited = min(x.waited, math.MaxUint8-1) + 1; inList || x.known&(2<<s.depth()-1) != 0 {
+	if x.waited = min(x.waited, math.MaxUint8-1) + 1; inList || x.known&s.sinceFloor() != 0 {
 		x.state = hold
 	}
 }
@@ -132,7 +132,7 @@ func (s *Sender) keepParcel(k Key) {
 // doubtParcel forgets a parcel from before the floor unless the client has acknowledged a
 // piece since then that lists its row. Without one, the client may have pruned the row.
 func (s *Sender) doubtParcel(k Key, x *entry) {
-	if p, ok := s.parcels[k]; ok && p.snapshot < s.floor && !s.ackedAny(k, x.present&(2<<s.depth()-1)) {
+	if p, ok := s.parcels[k]; ok && p.snapshot < s.floor && !s.ackedAny(k, x.present&s.sinceFloor()) {
 		delete(s.parcels, k)
 	}
 }

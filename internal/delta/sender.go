@@ -156,6 +156,9 @@ func (s *Sender) Begin(snapshot uint64, best *Model) {
 
 func (s *Sender) depth() int { return int(s.snapshot - s.floor) }
 
+// sinceFloor has a bit for each snapshot from this one back to the floor.
+func (s *Sender) sinceFloor() uint64 { return 2<<s.depth() - 1 }
+
 // raiseFloor lets go of the snapshots before those that every row has as baselines.
 func (s *Sender) raiseFloor() {
 	oldest := 0
@@ -185,7 +188,7 @@ func (s *Sender) offer(best *Model) {
 func (s *Sender) Select(e *Encoder, lane int, rows Captured, picks []Pick) {
 	// The entries are merged with the picks in place: i reads and n writes.
 	old, out, i, n := s.lanes[lane], s.lanes[lane], 0, 0
-	needed, shift := uint64(2)<<s.depth()-1, s.shift
+	needed, shift := s.sinceFloor(), s.shift
 	lapse := func(before core.ID) {
 		for ; i < len(old) && old[i].id < before; i++ {
 			x := old[i]
