@@ -96,3 +96,25 @@ func TestADesyncOfAnyAgeIsBlamedOnNoOtherField(t *testing.T) {
 		}
 	}
 }
+
+func TestSealsThatQueueBehindALateJoinersStateDoNotDelayItsView(t *testing.T) {
+	type heavy struct {
+		Load []uint64 `net:"max=1000"`
+	}
+	g := sim.Game[heavy, struct{}]{
+		Name: "heavy",
+		Init: func(w *heavy, t *sim.Tick[heavy, struct{}]) {
+			for range 1000 {
+				w.Load = append(w.Load, t.Rand().Uint64())
+			}
+		},
+		Step: func(*heavy, *sim.Tick[heavy, struct{}]) {},
+	}
+	m := gametest.NewMatch(t, g, entrain.ServerConfig{Mode: entrain.Lockstep, Bandwidth: 10_000})
+	m.Run(time.Second, nil)
+	p := m.Join(link, entrain.ClientConfig{})
+	m.Run(2*time.Second, nil)
+	if delay := p.Stats().ViewDelay; p.Status() != entrain.Playing || delay > link.RTT {
+		t.Errorf("it is %v, with a view that is %v behind", p.Status(), delay)
+	}
+}

@@ -108,6 +108,18 @@ func TestAThrottleNearItsLeastLeapsWhenTheLinkWidens(t *testing.T) {
 	}
 }
 
+// A sender may have less to send than a probe allows.
+func TestHalfAProbeLiftsTheRateOfALinkWithNoQueue(t *testing.T) {
+	p := newPath(1, 6000)
+	p.capacity = 2500
+	p.run(3 * time.Second)
+	p.capacity, p.trip = 10<<20, 40*ms
+	p.run(700 * ms)
+	if rate, _ := p.run(200 * ms); rate < 6000 {
+		t.Errorf("it sent %d B/s after the link widened", rate)
+	}
+}
+
 func TestAThrottleIgnoresLossAndJitter(t *testing.T) {
 	for _, link := range []struct{ trip, jitter time.Duration }{
 		{100 * ms, 10 * ms}, {160 * ms, 10 * ms}, {200 * ms, 30 * ms}, {250 * ms, 30 * ms}, {300 * ms, 100 * ms}, {600 * ms, 100 * ms},
