@@ -93,13 +93,14 @@ func answerParent(role string, in *json.Decoder, out *json.Encoder) error {
 		if in.Decode(&q) != nil {
 			break
 		}
-		if a = (answer{At: time.Since(born), CPU: cpuTime()}); q == askRows {
+		if a = (answer{}); q == askRows {
 			a.Rows = s.rows()
 		}
+		s.count(&a) // which may wait for a tick, so the clocks are read after it
+		a.At, a.CPU = time.Since(born), cpuTime()
 		if a.Resident, err = residentBytes(); err != nil {
 			return err
 		}
-		s.count(&a)
 	}
 	return nil
 }

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/entrain/entrain"
+	"github.com/entrain/entrain/internal/driver"
+	"github.com/entrain/entrain/internal/session"
 	"github.com/entrain/entrain/transport"
 	"github.com/entrain/entrain/transport/udp"
 	"github.com/entrain/entrain/transport/ws"
@@ -68,7 +70,7 @@ func (s *loadServer) url() string { return s.address }
 
 func (s *loadServer) count(a *answer) {
 	for _, m := range s.matches {
-		stats := m.Stats()
+		stats := freshStats(m)
 		a.Ticks, a.LateTicks = a.Ticks+stats.Ticks, a.LateTicks+stats.LateTicks
 		for _, p := range stats.Players {
 			if p.Connected && p.Inputs > 0 && p.BadPackets == 0 {
@@ -76,6 +78,13 @@ func (s *loadServer) count(a *answer) {
 			}
 		}
 	}
+}
+
+// freshStats waits for a tick in progress. Stats alone would not, and would then count a
+// busy match's ticks as they were up to a quarter of a second before.
+func freshStats(m *entrain.Server[stage[placedMote], pad]) entrain.ServerStats {
+	(*driver.Server)(m).Inspect((*session.Match).Publish)
+	return m.Stats()
 }
 
 func (s *loadServer) rows() (rows [][]entry[placedMote]) {
