@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/ticket"
+	"github.com/entrain/entrain/internal/warm"
 	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/transport"
 )
@@ -103,3 +104,12 @@ func (c *counted) Close() error {
 	c.leave()
 	return c.Conn.Close()
 }
+
+// ReceiveFootprint implements warm.Conn.
+func (c *counted) ReceiveFootprint(s *warm.Set) {
+	s.Add(warm.Value(c))
+	warm.ConnOf(c.Conn).ReceiveFootprint(s)
+}
+
+// SendFootprint implements warm.Conn.
+func (c *counted) SendFootprint(s *warm.Set) { warm.ConnOf(c.Conn).SendFootprint(s) }

@@ -37,6 +37,9 @@ func (r *Reader) Peek() uint64 {
 }
 
 func (r *Reader) peekEnd() uint64 {
+	if last := len(r.buf) - 8; last >= 0 {
+		return binary.LittleEndian.Uint64(r.buf[last:]) >> (r.pos - 8*uint(last))
+	}
 	var padded [8]byte
 	copy(padded[:], r.buf[min(r.pos/8, uint(len(r.buf))):])
 	return binary.LittleEndian.Uint64(padded[:]) >> (r.pos % 8)

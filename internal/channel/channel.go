@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/bits"
+	"github.com/entrain/entrain/internal/warm"
 )
 
 const (
@@ -97,6 +98,14 @@ type record struct {
 
 // record returns that of a packet whose fate is not settled.
 func (c *Channel) record(seq uint64) *record { return &c.sent.slot(seq).item }
+
+// Footprint adds what every packet uses, beyond c itself.
+func (c *Channel) Footprint(s *warm.Set) {
+	s.Add(warm.Slice(c.Acks[:min(cap(c.Acks), 2)]), warm.Slice(c.got), warm.Slice(c.have))
+}
+
+// Upcoming adds the records that it will use next.
+func (c *Channel) Upcoming(s *warm.Set) { c.sent.Upcoming(s, c) }
 
 // Owed reports whether a packet has been accepted since the last was sent.
 func (c *Channel) Owed() bool { return c.owed }

@@ -1,5 +1,7 @@
 package channel
 
+import "github.com/entrain/entrain/internal/warm"
+
 // A Log remembers something about each packet until its fate is settled. It grows with
 // the packets in flight, so that a server's many logs stay in its cache. The zero value
 // is empty.
@@ -26,6 +28,13 @@ func (l *Log[T]) Get(seq uint64) *T {
 		return nil
 	}
 	return &l.slot(seq).item
+}
+
+// Upcoming adds the entries that c's next acknowledgement and next packet will use.
+func (l *Log[T]) Upcoming(s *warm.Set, c *Channel) {
+	if len(l.entries) > 0 {
+		s.Add(warm.Value(l.slot(c.acked)), warm.Value(l.slot(c.acked+1)))
+	}
 }
 
 func (l *Log[T]) slot(seq uint64) *logged[T] { return &l.entries[seq&uint64(len(l.entries)-1)] }

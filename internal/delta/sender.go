@@ -23,15 +23,16 @@ type Stream interface {
 // each snapshot call Begin, then Select for every lane, then Write; and call Ack
 // for the pieces that arrive.
 type Sender struct {
+	hoped   *coverage // on a reliable link: acked, and what is on its way
+	hopeful bool
+
 	store  *history.Store
 	stream Stream
 	lanes  [][]entry
 
 	snapshot uint64
-	shift    uint64    // snapshots since the one before
-	floor    uint64    // the oldest that may be a baseline; it never goes back
-	hoped    *coverage // on a reliable link: acked, and what is on its way
-	hopeful  bool
+	shift    uint64 // snapshots since the one before
+	floor    uint64 // the oldest that may be a baseline; it never goes back
 	deferred uint64 // the last snapshot that left a row waiting
 	segments []segment
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/entrain/entrain/internal/bits"
 	"github.com/entrain/entrain/internal/core"
+	"github.com/entrain/entrain/internal/warm"
 )
 
 // A Queue holds the inputs that have arrived for one seat.
@@ -28,7 +29,8 @@ type Queue struct {
 // NewQueue returns an empty queue.
 func NewQueue(r Rules) *Queue {
 	q := &Queue{ring: newRing(r)}
-	q.current, q.pressed = q.neutral(), q.neutral()
+	both, n := slices.Repeat(r.Plan.Neutral, 2), len(r.Plan.Neutral)
+	q.current, q.pressed = both[:n], both[n:]
 	return q
 }
 
@@ -39,6 +41,19 @@ func (q *Queue) Restart() {
 	q.Plan.Relax(q.current)
 	q.Plan.Release(q.current)
 	q.Newest, q.Idle, q.saw = 0, false, core.Glance{}
+}
+
+// Footprint adds what Read and Take always use.
+func (q *Queue) Footprint(s *warm.Set) {
+	s.Add(warm.Value(q), warm.Slice(q.current), warm.Slice(q.batch), warm.Slice(q.glances))
+}
+
+// Upcoming adds the inputs that they will use next.
+func (q *Queue) Upcoming(s *warm.Set) {
+	for _, tick := range [...]uint64{q.cursor + 1, q.Newest, q.Newest + 2} {
+		slot, words, _ := q.at(tick)
+		s.Add(warm.Value(slot), warm.Slice(words))
+	}
 }
 
 // An Arrival is what a batch brought.

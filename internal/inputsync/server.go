@@ -34,6 +34,7 @@ import (
 	"github.com/entrain/entrain/internal/schema"
 	"github.com/entrain/entrain/internal/session"
 	"github.com/entrain/entrain/internal/turns"
+	"github.com/entrain/entrain/internal/warm"
 	"github.com/entrain/entrain/internal/wire"
 )
 
@@ -193,3 +194,9 @@ func (s *Server) preview(from *feed) {
 	}
 	from.previewed = queue.Newest
 }
+
+// Footprint implements session.Engine.
+func (s *Server) Footprint(*warm.Set) {}
+
+// Upcoming implements session.Feed.
+func (*feed) Upcoming(*warm.Set) {}

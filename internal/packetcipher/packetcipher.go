@@ -16,6 +16,8 @@ import (
 	"crypto/cipher"
 	"encoding/binary"
 	"math"
+
+	"github.com/entrain/entrain/internal/warm"
 )
 
 const (
@@ -51,6 +53,7 @@ func Peek(datagram []byte) (Header, bool) {
 // direction keeps its nonce, which would otherwise be allocated for each call.
 type direction struct {
 	aead  cipher.AEAD
+	keys  warm.Span
 	nonce [12]byte
 }
 
@@ -63,8 +66,11 @@ func newDirection(key Key) direction {
 	if err != nil {
 		panic(err) // so is the block's
 	}
-	return direction{aead: aead}
+	return direction{aead: aead, keys: warm.Behind(aead)}
 }
+
+// Keys returns the memory of the expanded key.
+func (d *direction) Keys() warm.Span { return d.keys }
 
 func (d *direction) nonceFor(sequence uint32) []byte {
 	binary.BigEndian.PutUint32(d.nonce[8:], sequence)

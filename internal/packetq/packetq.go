@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/entrain/entrain/internal/warm"
 	"github.com/entrain/entrain/transport"
 )
 
@@ -145,6 +146,15 @@ func (q *Queue) Clear() {
 	q.slots, q.head, q.count, q.bytes = nil, 0, 0, 0
 }
 
+// Footprint adds what a queue uses that is emptied after each packet.
+func (q *Queue) Footprint(s *warm.Set) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if s.Add(warm.Value(q)); len(q.slots) > 0 {
+		s.Add(warm.Value(&q.slots[0]), warm.Slice(q.slots[0].Data))
+	}
+}
+
 // makeRoom frees a slot in a full ring, by growing it or dropping a packet.
 func (q *Queue) makeRoom() {
 	limit := q.Limit
@@ -181,6 +191,9 @@ func (q *Queue) wrap(i int) int {
 }
 
 func (q *Queue) signal() {
+	if q.wake == nil {
+		return
+	}
 	select {
 	case q.wake <- struct{}{}:
 	default:

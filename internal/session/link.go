@@ -106,7 +106,7 @@ type inbox [16]transport.Packet
 
 // drain calls f for up to limit packets, until it returns false.
 func (in *inbox) drain(c transport.Conn, now time.Time, limit int, f func(transport.Packet) bool) error {
-	for i := 0; in[len(in)-1].Data == nil; i++ {
+	for i := len(in) - 1; in[0].Data == nil; i-- {
 		in[i].Data = make([]byte, transport.MaxPacket)
 	}
 	for ; limit > 0; limit -= len(in) {

@@ -17,6 +17,7 @@ import (
 	"github.com/entrain/entrain/internal/rules"
 	"github.com/entrain/entrain/internal/save"
 	"github.com/entrain/entrain/internal/schema"
+	"github.com/entrain/entrain/internal/warm"
 	"github.com/entrain/entrain/internal/wire"
 )
 
@@ -33,6 +34,8 @@ type Engine interface {
 	// Ticked follows each tick. After the last, it goes on with no events and
 	// with only the number of the turn changing.
 	Ticked(events []rules.Event)
+	// Footprint adds what the engine uses in every tick.
+	Footprint(s *warm.Set)
 	// Send ends each Update.
 	Send()
 }
@@ -45,6 +48,8 @@ type Feed interface {
 	Message(kind wire.Kind, r *bits.Reader)
 	// Acked notes that a packet arrived.
 	Acked(seq uint64)
+	// Upcoming adds what Acked will use next, beyond the engine's Footprint.
+	Upcoming(s *warm.Set)
 	// Drained reports, after the end, whether the peer has the last state.
 	Drained() bool
 }
@@ -81,12 +86,13 @@ type Match struct {
 	unheard   []rules.Event // those of Init, for the first tick
 	rewound   []core.Player
 
-	held      bool // the engine has held a tick, and the match has not caught up since
-	totals    Stats
-	published time.Duration
-	inbox     inbox
-	scratch   bits.Writer
-	reader    bits.Reader
+	held                bool // the engine has held a tick, and the match has not caught up since
+	totals              Stats
+	published           time.Duration
+	footprint, upcoming warm.Set
+	scratch             bits.Writer
+	reader              bits.Reader
+	inbox               inbox
 }
 
 // NewMatch makes or restores the first state. newEngine is called after that.
@@ -199,13 +205,16 @@ func (m *Match) Deadline() time.Time {
 
 // Update does all that is due at now. An error is final.
 func (m *Match) Update(now time.Time) error {
-	m.advance(now, max(MaxCatchUp, m.Rate.Time(2)))
+	if m.advance(now, max(MaxCatchUp, m.Rate.Time(2))) >= coldAfter {
+		m.warmUp()
+	}
 	if err := m.play(); err != nil {
 		m.finish(err.(*wire.Ending)) //nolint:errorlint // the rules fail with nothing else
 	}
 	m.seeOff()
 	if m.Now-m.published >= publishInterval {
 		m.Publish()
+		m.listFootprint()
 	}
 	if m.ending != nil && len(m.parting) == 0 {
 		return m.ending

@@ -19,18 +19,19 @@ type Seat struct {
 	// Joined is set once the rules have been told of the player.
 	Joined   bool
 	Counters Counters
+
+	bot, leaving bool
+	think        Brain // nil for a restored bot that no one has taken up
+	commands     commandQueue
+
 	// Desync is the client's report of its last desync.
 	Desync string
 
 	identity          core.Identity
 	secret            wire.Secret
 	instance, attempt uint32 // of the last hello
-	bot               bool
-	think             Brain // nil for a restored bot that no one has taken up
-	commands          commandQueue
 	joinedAt          uint64
 	droppedAt         time.Duration
-	leaving           bool
 }
 
 // A Brain returns a bot's input.

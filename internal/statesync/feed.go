@@ -36,6 +36,20 @@ type feed struct {
 	*session.Peer
 	s      *Server
 	sender *delta.Sender
+	sent   channel.Log[receipt]
+	claims *[1 << claimBits]claim // nil until the client makes one
+
+	acked   uint64 // the newest snapshot that the client is known to have a packet of
+	applied uint64 // the count of commands that it is known to have been told, plus one
+
+	notes  []note
+	serial uint64
+	posted uint64 // the mark of the last event that went by the stream
+
+	last       uint64 // the last snapshot sent
+	doubted    uint64 // the snapshot since which a reliable link is not trusted, or 0
+	loaded     bool
+	awaitedEnd bool
 
 	// For the snapshot being taken.
 	picks    [][]delta.Pick // by lane
@@ -45,20 +59,7 @@ type feed struct {
 	budget   int
 	commands uint64 // how many have been applied, plus one; 0 for a spectator
 
-	acked      uint64 // the newest snapshot that the client is known to have a packet of
-	last       uint64 // the last one sent
-	applied    uint64 // the count of commands that it is known to have been told, plus one
-	doubted    uint64 // the snapshot since which a reliable link is not trusted, or 0
-	loaded     bool
-	awaitedEnd bool
-
-	notes  []note
-	serial uint64
-	posted uint64 // the mark of the last event that went by the stream
-
-	group  group
-	claims [1 << claimBits]claim
-	sent   channel.Log[receipt]
+	group group
 }
 
 // A receipt says what a packet held.
@@ -193,6 +194,9 @@ const firstPieceBits = 128 * 8
 
 // missed reports whether the client has said that it predicts something else.
 func (f *feed) missed() bool {
+	if f.claims == nil {
+		return false
+	}
 	c := f.claims[f.s.snapshot%uint64(len(f.claims))]
 	if c.snapshot != f.s.snapshot {
 		return false
@@ -291,6 +295,9 @@ func (f *feed) Trailer(r *bits.Reader) {
 		next := f.s.snapshot + 1
 		snapshot := bits.Unwrap(r.Read(claimBits), claimBits, next)
 		if hash := uint16(r.Read(hashBits)); snapshot >= next {
+			if f.claims == nil {
+				f.claims = new([1 << claimBits]claim)
+			}
 			f.claims[snapshot%uint64(len(f.claims))] = claim{snapshot, hash}
 		}
 	}

@@ -30,6 +30,7 @@ import (
 	"github.com/entrain/entrain/internal/rules"
 	"github.com/entrain/entrain/internal/schema"
 	"github.com/entrain/entrain/internal/session"
+	"github.com/entrain/entrain/internal/warm"
 	"github.com/entrain/entrain/internal/wire"
 )
 
@@ -54,6 +55,8 @@ type Server struct {
 	snapshot uint64 // the last
 	round    round
 	job      func(worker, i int)
+
+	footprint warm.Set // of a snapshot
 }
 
 // NewServer returns the engine for a match.
@@ -126,6 +129,7 @@ func (s *Server) Send() { s.resume(s.m.Deadline()) }
 // take captures a snapshot, and sends it to those who can take it.
 func (s *Server) take(snapshot uint64) {
 	s.resume(time.Time{})
+	s.footprint.Load()
 	if s.snapshot = snapshot; s.first == 0 {
 		s.first = snapshot
 	}
@@ -142,4 +146,5 @@ func (s *Server) take(snapshot uint64) {
 	if s.round.feeds = due; len(due) > 0 {
 		s.begin(picked)
 	}
+	s.listFootprint()
 }

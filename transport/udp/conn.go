@@ -33,14 +33,16 @@ var (
 
 // A conn is either end of a connection.
 type conn struct {
-	loop    *loop
 	timeout time.Duration
 	release func() // called once, with no lock held, when the connection has ended
-	roams   bool   // the other end is a client, whose address may change
 	route   string
 	hello   []byte
-	in      packetq.Queue
 	early   packetq.Queue
+
+	intake intake
+	in     packetq.Queue
+	loop   *loop
+	roams  bool // the other end is a client, whose address may change
 
 	mu        sync.Mutex // taken before the loop's writer
 	err       error
@@ -48,10 +50,10 @@ type conn struct {
 	encrypter *packetcipher.Encrypter // nil until the keys exist
 	decrypter *packetcipher.Decrypter
 	path      udpsock.Path // proven to reach the other end
-	trial     trial
 	heard     time.Time
 	spoke     bool // a packet has been sent since heard
 	watched   bool
+	trial     trial
 	frame     [pingSize]byte
 }
 
@@ -180,6 +182,7 @@ func (c *conn) handle(now time.Time, h packetcipher.Header, d *udpsock.Datagram)
 	}
 	payload, newest := c.decrypter.Decrypt(d.Data)
 	closed := payload != nil && c.take(now, h, d, payload, newest)
+	c.listIntake()
 	c.mu.Unlock()
 	if closed {
 		_ = c.end(errPeerClosed)

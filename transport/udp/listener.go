@@ -16,6 +16,7 @@ import (
 
 	"github.com/entrain/entrain/internal/packetcipher"
 	"github.com/entrain/entrain/internal/udpsock"
+	"github.com/entrain/entrain/internal/warm"
 	"github.com/entrain/entrain/transport"
 )
 
@@ -54,6 +55,10 @@ type Listener struct {
 	// Only the loop's goroutine uses these.
 	gate  *gate
 	round []*conn
+
+	// Scratch for expect.
+	expected []*conn
+	intake   warm.Set
 
 	mu    sync.Mutex // never held while calling a conn
 	conns map[uint32]*conn

@@ -1,0 +1,40 @@
+package delta
+
+import "github.com/entrain/entrain/internal/warm"
+
+// AckFootprint adds what Ack always uses.
+func (s *Sender) AckFootprint(set *warm.Set) { set.Add(warm.Fields(&s.hoped, &s.hopeful)) }
+
+// Upcoming adds what Ack uses for a snapshot.
+func (s *Sender) Upcoming(set *warm.Set, snapshot uint64) {
+	set.Add(warm.Value(&s.acked[snapshot%uint64(len(s.acked))]))
+}
+
+// Footprint adds what writing the next snapshot will use.
+func (s *Sender) Footprint(set *warm.Set) {
+	set.Add(warm.Fields(&s.store, &s.awaited), warm.Slice(s.lanes), warm.Slice(s.segments))
+	for i := range uint64(2) {
+		set.Add(warm.Value(&s.acked[(s.snapshot-1-i)%uint64(len(s.acked))]))
+	}
+	for _, l := range s.lanes {
+		set.Add(warm.Slice(l))
+	}
+}
+
+// Footprint adds the encoder's scratch.
+func (e *Encoder) Footprint(set *warm.Set) {
+	set.Add(warm.Value(&e.planes[0]), warm.Slice(e.planes[0].codes), warm.Slice(e.planes[0].asked),
+		warm.Slice(e.pieces), warm.Slice(e.ops.Bytes()), warm.Value(&e.ops), warm.Slice(e.batch[:siftSize]))
+}
+
+// Footprint adds the model that most clients use.
+func (t *Trainer) Footprint(set *warm.Set) {
+	set.Add(warm.Value(t), warm.Value(t.best), warm.Slice(t.best.lanes))
+	for _, m := range t.best.lanes {
+		set.Add(warm.Value(m), warm.Slice(m.gains), warm.Slice(m.fields))
+		m.ops.Footprint(set, 1<<min(len(m.fields), groupSize))
+		for i := range m.fields[:min(len(m.fields), groupSize)] {
+			m.fields[i].pooled.Footprint(set, 16)
+		}
+	}
+}
