@@ -32,7 +32,11 @@ type Conn struct {
 	ctx     context.Context
 	cancel  context.CancelFunc
 	closed  atomic.Bool
-	heard   atomic.Bool
+	rouse   chan struct{}
+
+	poller        Poller
+	polled, heard atomic.Bool
+
 	writing atomic.Int64 // bytes taken from out and not yet written
 
 	mu   sync.Mutex
@@ -49,7 +53,7 @@ type Conn struct {
 
 // New returns an open Conn.
 func New(info transport.Info) *Conn {
-	c := &Conn{info: info, flush: make(chan struct{}, 1)}
+	c := &Conn{info: info, flush: make(chan struct{}, 1), rouse: make(chan struct{}, 1)}
 	c.ctx, c.cancel = context.WithCancel(context.Background())
 	return c
 }
@@ -103,7 +107,13 @@ func (c *Conn) written() {
 }
 
 // Receive implements [transport.Conn].
-func (c *Conn) Receive(_ time.Time, into []transport.Packet) (int, error) { return c.in.Receive(into) }
+func (c *Conn) Receive(_ time.Time, into []transport.Packet) (int, error) {
+	if c.poller != nil {
+		c.polled.Store(true)
+		c.poller.Poll()
+	}
+	return c.in.Receive(into)
+}
 
 // Notify implements [transport.Conn].
 func (c *Conn) Notify(wake chan<- struct{}) {
@@ -111,6 +121,7 @@ func (c *Conn) Notify(wake chan<- struct{}) {
 	c.wake = wake
 	c.mu.Unlock()
 	c.in.Notify(wake)
+	c.Rouse()
 }
 
 // Info implements [transport.Conn].
@@ -140,6 +151,9 @@ func (c *Conn) Describe(change func(*transport.Info)) {
 
 // Deliver queues a copy of a packet that has just arrived.
 func (c *Conn) Deliver(packet []byte) { c.in.Push(packet, time.Now()) }
+
+// DeliverAt is Deliver for a packet that arrived earlier.
+func (c *Conn) DeliverAt(packet []byte, at time.Time) { c.in.Push(packet, at) }
 
 // Wake signals the channel given to Notify, though no packet has arrived.
 func (c *Conn) Wake() {
@@ -196,8 +210,10 @@ func (c *Conn) Watch(limit time.Duration, nudge func(quiet time.Duration)) {
 		case quiet >= limit:
 			c.Fail(errSilent)
 			return
-		case nudge != nil:
-			go nudge(quiet)
+		default:
+			if c.Rouse(); nudge != nil {
+				go nudge(quiet)
+			}
 		}
 		timer.Reset(time.Second)
 	})

@@ -15,6 +15,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/entrain/entrain/internal/pump"
+	"github.com/entrain/entrain/internal/tcpsock"
 	"github.com/entrain/entrain/internal/web"
 	"github.com/entrain/entrain/transport"
 )
@@ -71,7 +72,7 @@ func (l *Listener) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		web.Reply(w, nil, err)
 		return
 	}
-	h := &hijacker{ResponseWriter: w}
+	h := &hijacker{ResponseWriter: w, conn: c}
 	ws, err := websocket.Accept(h, r, &websocket.AcceptOptions{
 		Subprotocols:       []string{subprotocol},
 		InsecureSkipVerify: true, // open has checked the origin
@@ -125,6 +126,7 @@ func (l *Listener) serve(s *socket, short *shortcut) error {
 // A hijacker puts a shortcut under a WebSocket.
 type hijacker struct {
 	http.ResponseWriter
+	conn     *pump.Conn
 	shortcut *shortcut
 }
 
@@ -133,10 +135,20 @@ func (h *hijacker) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	early, _ := buffered.Peek(buffered.Reader.Buffered())
-	buffered.Reader.Reset(io.MultiReader(bytes.NewReader(bytes.Clone(early)), conn))
+	h.shortcut = &shortcut{Conn: conn, in: buffered.Reader}
+	source := io.Reader(conn)
+	if plain, ok := conn.(*net.TCPConn); ok {
+		limitUnsent(plain)
+		if tcp := tcpsock.Adopt(plain); tcp != nil {
+			h.shortcut.Conn, h.shortcut.poller = tcp, &poller{short: h.shortcut, conn: h.conn, tcp: tcp}
+			source = h.shortcut.poller
+		}
+	}
+	if early, _ := buffered.Peek(buffered.Reader.Buffered()); len(early) > 0 {
+		source = io.MultiReader(bytes.NewReader(bytes.Clone(early)), source)
+	}
+	buffered.Reader.Reset(source)
 	// The library has only control frames to write, and each must fit its buffer.
 	const controlFrame = 256
-	h.shortcut = &shortcut{Conn: conn, in: buffered.Reader}
 	return h.shortcut, bufio.NewReadWriter(bufio.NewReaderSize(h.shortcut, controlFrame), bufio.NewWriterSize(h.shortcut, controlFrame)), nil
 }

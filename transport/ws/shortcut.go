@@ -28,26 +28,43 @@ const (
 type shortcut struct {
 	net.Conn
 
+	poller *poller // nil if only the library's goroutine can read
+
+	readMu     sync.Mutex
 	in         *bufio.Reader
 	deliver    func(message []byte) error // nil leaves every frame to the library
 	passing    uint64                     // bytes that are left of the library's frame
 	fragmented bool                       // the library is in the middle of a message
+	failure    error                      // final
 
 	writeMu sync.Mutex // held from a frame's first byte to its last
 }
 
 // Read gives the library the frames that are not delivered, one at a time.
 func (s *shortcut) Read(p []byte) (int, error) {
-	for s.passing == 0 {
-		if err := s.nextFrame(); err != nil {
-			return 0, err
+	s.readMu.Lock()
+	defer s.readMu.Unlock()
+	for s.atFrame() {
+		if s.poller != nil {
+			s.poller.rest()
 		}
+		if s.atFrame() {
+			s.failure = s.nextFrame()
+		}
+	}
+	if s.failure != nil {
+		return 0, s.failure
 	}
 	n, err := s.in.Read(p[:min(uint64(len(p)), s.passing)])
 	s.passing -= uint64(n)
 	return n, err
 }
 
+// atFrame reports whether the next thing to read is the start of a frame.
+func (s *shortcut) atFrame() bool { return s.passing == 0 && s.failure == nil }
+
+// nextFrame delivers a frame, or readies it for the library. After an error from its
+// source it has consumed nothing.
 func (s *shortcut) nextFrame() error {
 	frame, err := s.in.Peek(2)
 	if err != nil {

@@ -36,7 +36,7 @@ func newSocket(c *pump.Conn, ws *websocket.Conn, tcp net.Conn) *socket {
 	if secure, ok := tcp.(*tls.Conn); ok {
 		tcp = secure.NetConn()
 	}
-	if plain, ok := tcp.(*net.TCPConn); ok {
+	if plain, ok := tcp.(*net.TCPConn); ok { // one that has been adopted has its limit already
 		limitUnsent(plain)
 	}
 	ws.SetReadLimit(maxMessage)
@@ -47,17 +47,19 @@ func newSocket(c *pump.Conn, ws *websocket.Conn, tcp net.Conn) *socket {
 // take has packets go by a server's shortcut from now on.
 func (s *socket) take(short *shortcut) {
 	s.shortcut = short
+	deliver := s.conn.Deliver
+	if p := short.poller; p != nil {
+		deliver = func(packet []byte) { s.conn.DeliverAt(packet, p.arrival()) }
+		s.conn.OnReceive(p)
+		try := p.tcp.TryWrite
+		s.conn.OnFlush(func(packets [][]byte) func() {
+			s.out = appendFrame(s.out[:0], packets)
+			return short.offer(s.out, try)
+		})
+	}
 	short.deliver = func(message []byte) error {
 		s.conn.Heard()
-		return splitMessage(message, s.conn.Deliver)
-	}
-	if plain, ok := short.Conn.(*net.TCPConn); ok {
-		if try := tryWriter(plain); try != nil {
-			s.conn.OnFlush(func(packets [][]byte) func() {
-				s.out = appendFrame(s.out[:0], packets)
-				return short.offer(s.out, try)
-			})
-		}
+		return splitMessage(message, deliver)
 	}
 }
 

@@ -8,5 +8,3 @@ import "net"
 // be dropped. This buffer also holds bytes in flight, so it cannot be tiny.
 // Failure costs only freshness.
 func limitUnsent(c *net.TCPConn) { _ = c.SetWriteBuffer(64 << 10) }
-
-func tryWriter(*net.TCPConn) func([]byte) int { return nil }

@@ -17,19 +17,3 @@ func limitUnsent(c *net.TCPConn) {
 		})
 	}
 }
-
-// tryWriter returns a function that writes as much as c takes at once, or nil.
-func tryWriter(c *net.TCPConn) func([]byte) int {
-	raw, err := c.SyscallConn()
-	if err != nil {
-		return nil
-	}
-	var data []byte
-	var written int
-	write := func(fd uintptr) { written, _ = unix.Write(int(fd), data) } // a write that waits will meet the error again
-	return func(p []byte) int {
-		data, written = p, 0
-		_ = raw.Control(write)
-		return max(written, 0)
-	}
-}

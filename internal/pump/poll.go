@@ -1,0 +1,49 @@
+package pump
+
+import "github.com/entrain/entrain/internal/warm"
+
+// A Poller is a socket that Receive can read. Waking a goroutine costs far more than
+// reading a packet, so the socket's own reader should Rest whenever the Conn is Polled.
+type Poller interface {
+	// Poll delivers what is waiting, without blocking. It calls Rouse for what it cannot.
+	Poll()
+	// Footprint adds the memory that Poll uses.
+	Footprint(s *warm.Set)
+}
+
+// OnReceive has Receive poll p first. Call it before the engine has the connection.
+func (c *Conn) OnReceive(p Poller) { c.poller = p }
+
+// Polled reports whether Receive has polled since this was last asked, and nobody wants
+// to be told of a packet as it arrives.
+func (c *Conn) Polled() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.polled.Swap(false) && c.wake == nil
+}
+
+// Rest blocks until Rouse or Notify is called, Watch counts a quiet second, or the
+// connection ends.
+func (c *Conn) Rest() {
+	select {
+	case <-c.rouse:
+	case <-c.ctx.Done():
+	}
+}
+
+// Rouse ends the current or the next Rest.
+func (c *Conn) Rouse() { signal(c.rouse) }
+
+// ReceiveFootprint implements warm.Conn.
+func (c *Conn) ReceiveFootprint(s *warm.Set) {
+	s.Add(warm.Fields(&c.poller, &c.heard))
+	if c.in.Footprint(s); c.poller != nil {
+		c.poller.Footprint(s)
+	}
+}
+
+// SendFootprint implements warm.Conn.
+func (c *Conn) SendFootprint(s *warm.Set) {
+	s.Add(warm.Fields(&c.writing, &c.batch[0]))
+	c.out.Footprint(s)
+}
