@@ -54,10 +54,11 @@ type loop struct {
 	watchers   atomic.Int32 // connections that must not wait for a poll
 	nextPoll   atomic.Int64 // as time since start; 0 before the first poll
 	alertUntil atomic.Int64 // likewise
+	swamped    atomic.Bool  // the last read did not empty the socket
 	stopped    atomic.Bool
 	kicked     chan struct{}
 
-	readMu sync.Mutex
+	readMu sync.RWMutex // locked to read the socket, and read-locked only to wait for that
 }
 
 func newLoop(sock udpsock.Socket, end endpoint) *loop {
@@ -113,7 +114,16 @@ func (l *loop) rest(timer *time.Timer, now, nextBeat time.Time) {
 
 // poll reads the socket for a Receive, unless that has just been done.
 func (l *loop) poll() {
-	if time.Since(l.start) < time.Duration(l.nextPoll.Load()) || !l.readMu.TryLock() {
+	overdue := time.Since(l.start) - time.Duration(l.nextPoll.Load())
+	if overdue < 0 {
+		return
+	}
+	if !l.readMu.TryLock() {
+		// Matches tick at the same moment, and one that went ahead now would miss every input
+		// since its last tick. Waiting is no worse than reading, unless there is a flood.
+		if overdue >= pollGap && !l.swamped.Load() {
+			l.awaitRead()
+		}
 		return
 	}
 	more, strangers := l.drain()
@@ -122,6 +132,11 @@ func (l *loop) poll() {
 	if more || strangers {
 		l.kick()
 	}
+}
+
+func (l *loop) awaitRead() {
+	l.readMu.RLock()
+	defer l.readMu.RUnlock()
 }
 
 // drain hands waiting datagrams to the endpoint. The caller holds readMu.
@@ -139,7 +154,7 @@ func (l *loop) drain() (more, strangers bool) {
 			strangers = !l.end.handle(now, &batch[i]) || strangers
 		}
 	}
-	if strangers {
+	if l.swamped.Store(more); strangers {
 		l.alertUntil.Store(int64(time.Since(l.start) + alertTime))
 	}
 	l.out.Flush()
