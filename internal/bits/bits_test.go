@@ -147,3 +147,19 @@ func BenchmarkSplice(b *testing.B) {
 		w.Raw(src)
 	}
 }
+
+func TestAReaderOfAnyLengthGivesItsBitsAndThenZeros(t *testing.T) {
+	data := []byte("the quick brown fox")
+	for size := range len(data) + 1 {
+		for pos := range 8*size + 80 {
+			var want uint64
+			for i := 0; i < MaxRun && pos+i < 8*size; i++ {
+				want |= uint64(data[(pos+i)/8]>>((pos+i)%8)&1) << i
+			}
+			r := NewReader(data[:size])
+			if r.Skip(uint(pos)); r.Read(MaxRun) != want {
+				t.Fatalf("%d bytes are misread from bit %d", size, pos)
+			}
+		}
+	}
+}

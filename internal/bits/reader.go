@@ -11,10 +11,22 @@ import (
 type Reader struct {
 	buf []byte
 	pos uint
+	// tail is the bits from tailPos on: the last eight bytes, or all if there are fewer.
+	tail    uint64
+	tailPos uint
 }
 
-// NewReader returns a Reader of b.
-func NewReader(b []byte) Reader { return Reader{buf: b} }
+// NewReader returns a Reader of b, which must not change while it is in use.
+func NewReader(b []byte) Reader {
+	if last := len(b) - 8; last >= 0 {
+		return Reader{buf: b, tail: binary.LittleEndian.Uint64(b[last:]), tailPos: 8 * uint(last)}
+	}
+	r := Reader{buf: b}
+	for i, v := range b {
+		r.tail |= uint64(v) << (8 * i)
+	}
+	return r
+}
 
 // Pos returns the number of bits read.
 func (r *Reader) Pos() int { return int(r.pos) }
@@ -30,19 +42,10 @@ func (r *Reader) Fail() { r.pos = 8*uint(len(r.buf)) + 1 }
 
 // Peek returns at least the next MaxRun bits without taking them.
 func (r *Reader) Peek() uint64 {
-	if at := r.pos / 8; at+8 <= uint(len(r.buf)) {
-		return binary.LittleEndian.Uint64(r.buf[at:]) >> (r.pos % 8)
+	if r.pos < r.tailPos {
+		return binary.LittleEndian.Uint64(r.buf[r.pos/8:]) >> (r.pos % 8)
 	}
-	return r.peekEnd()
-}
-
-func (r *Reader) peekEnd() uint64 {
-	if last := len(r.buf) - 8; last >= 0 {
-		return binary.LittleEndian.Uint64(r.buf[last:]) >> (r.pos - 8*uint(last))
-	}
-	var padded [8]byte
-	copy(padded[:], r.buf[min(r.pos/8, uint(len(r.buf))):])
-	return binary.LittleEndian.Uint64(padded[:]) >> (r.pos % 8)
+	return r.tail >> (r.pos - r.tailPos)
 }
 
 // Skip takes n bits.

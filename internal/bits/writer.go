@@ -77,6 +77,10 @@ func (w *Writer) Flag(b bool) bool {
 // then its bits below the top one.
 func (w *Writer) Uint(v uint64) {
 	n := uint(bits.Len64(v))
+	if 0 < n && 2*n <= MaxRun {
+		w.Write((v<<1|1)&(1<<n-1)<<n, 2*n)
+		return
+	}
 	w.Low(0, n)
 	w.Write(1, 1)
 	w.Low(v, max(n, 1)-1)
@@ -118,7 +122,8 @@ func (w *Writer) Splice(src []byte, from, n int) {
 		c = c.Put(buf, binary.LittleEndian.Uint64(src[from>>3:])>>(from&7)&(1<<MaxRun-1), MaxRun)
 	}
 	w.Commit(c)
-	for r := (Reader{buf: src, pos: uint(from)}); n > 0; n -= MaxRun {
+	r := NewReader(src)
+	for r.Skip(uint(from)); n > 0; n -= MaxRun {
 		w.Write(r.Read(uint(min(n, MaxRun))), uint(min(n, MaxRun)))
 	}
 }
@@ -137,6 +142,7 @@ func (w *Writer) Blob(b []byte) {
 
 // Tail returns the bits written from position start on, which are at most MaxRun.
 func (w *Writer) Tail(start int) uint64 {
-	r := Reader{buf: w.buf, pos: uint(start)}
+	r := NewReader(w.buf)
+	r.Skip(uint(start))
 	return r.Read(w.n - uint(start))
 }
