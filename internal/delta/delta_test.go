@@ -38,14 +38,17 @@ func newStore(t testing.TB) *history.Store {
 	return history.NewStore(plan, pace.Cadence{Rate: 50, SendRate: 20}, false)
 }
 
-func churn(w *world, d *rand.Rand, motes int) {
+func churn(w *world, d *rand.Rand, motes, lasting int) {
 	w.Clock++
 	for id, m := range w.Motes.All() {
+		lasting--
 		switch m.X += m.Speed; d.IntN(60) {
 		case 0:
 			m.Speed = int32(d.IntN(200)-100) * int32(d.IntN(2))
 		case 1:
-			w.Motes.Remove(id)
+			if lasting < 0 {
+				w.Motes.Remove(id)
+			}
 		case 2:
 			w.Motes.Teleport(id)
 		}
@@ -84,9 +87,14 @@ type feed struct {
 	encoder  *Encoder
 	sender   *Sender
 	receiver *Receiver
+	captured []Captured
 
 	motes, budget, spread int
 	loss                  float64
+	skip                  int  // one snapshot in so many is not sent, or none
+	whole                 bool // every row is picked, at full weight
+	lasting               int  // how many motes, from the first, are never removed
+	leadless              bool // the sender is not told of that
 
 	snapshot  uint64
 	sent      map[uint64]map[Key]history.Version
@@ -103,7 +111,7 @@ func newFeed(t testing.TB, seed uint64) *feed {
 		budget: 1 << 20, sent: map[uint64]map[Key]history.Version{}, due: map[uint64][]func(){}, heard: func(byte, []byte) {},
 	}
 	f.trainer, f.encoder, f.receiver = NewTrainer(f.server), NewEncoder(f.server), NewReceiver(f.client, nil)
-	f.sender = NewSender(f.trainer, f)
+	f.sender, f.captured = NewSender(f.trainer, f), make([]Captured, len(f.server.Lanes))
 	return f
 }
 
@@ -165,7 +173,7 @@ func (f *feed) run(snapshots int) {
 		tick := f.server.Cadence.Tick(f.snapshot)
 		f.world.Begin(tick)
 		if f.motes >= 0 {
-			churn(schema.As[world](f.world), f.d, f.motes)
+			churn(schema.As[world](f.world), f.d, f.motes, f.lasting)
 		}
 		if err := f.world.Settle(tick); err != nil {
 			f.t.Fatal(err)
@@ -177,16 +185,21 @@ func (f *feed) run(snapshots int) {
 func (f *feed) send() {
 	const room = 1100 * 8
 	snapshot, floor := f.snapshot, f.sender.Floor(f.snapshot)
-	captured := make([]Captured, len(f.server.Lanes))
-	for lane := f.server.Group; lane < len(captured); lane++ {
-		l := f.server.Lanes[lane]
-		captured[lane] = Captured{IDs: f.world.Tables[l.Table].IDs, Slots: f.server.CaptureTable(nil, l, f.world, snapshot, floor)}
+	for lane := f.server.Group; lane < len(f.captured); lane++ {
+		f.captured[lane].Capture(f.server, lane, f.world, snapshot, floor)
+	}
+	if f.skip > 0 && f.d.IntN(f.skip) == 0 {
+		return
 	}
 	f.sent[snapshot] = map[Key]history.Version{}
 	pupil := f.trainer.Choose(1)
 	f.sender.Begin(snapshot, f.trainer.Best())
-	for lane, rows := range captured {
-		f.sender.Select(f.encoder, lane, rows, f.pick(lane, rows))
+	for lane, rows := range f.captured {
+		picks, lead := f.pick(lane, rows), 0
+		for !f.leadless && lead < len(picks) && picks[lead] == (Pick{int32(lead), FullWeight}) {
+			lead++
+		}
+		f.sender.Select(f.encoder, lane, rows, picks, lead)
 	}
 	if snapshot == 1 {
 		f.sender.Await()
@@ -208,11 +221,13 @@ func (f *feed) send() {
 func (f *feed) pick(lane int, rows Captured) (picks []Pick) {
 	l := f.server.Lanes[lane]
 	for i, id := range rows.IDs {
-		if t := &f.world.Tables[l.Table]; f.motes < 0 || (uint64(id)+f.snapshot/7)%9 != 0 {
+		if t := &f.world.Tables[l.Table]; f.motes < 0 || f.whole || (uint64(id)+f.snapshot/7)%9 != 0 {
 			words := make([]int64, l.Width())
 			words[len(words)-1] = t.Metas[i].Word()
 			f.sent[f.snapshot][Key{lane, id}] = history.Version{Words: words, Tail: l.Form.Pack(words, nil, t.Row(i))}
-			picks = append(picks, Pick{Index: int32(i), Weight: uint8(id) | 1})
+			if picks = append(picks, Pick{Index: int32(i), Weight: uint8(id) | 1}); f.whole {
+				picks[i].Weight = FullWeight
+			}
 		}
 	}
 	return picks

@@ -12,12 +12,12 @@ func (s *Sender) Upcoming(set *warm.Set, snapshot uint64) {
 
 // Footprint adds what writing the next snapshot will use.
 func (s *Sender) Footprint(set *warm.Set) {
-	set.Add(warm.Fields(&s.store, &s.awaited), warm.Slice(s.lanes), warm.Slice(s.segments))
+	set.Add(warm.Fields(&s.store, &s.awaited), warm.Slice(s.lanes), warm.Slice(s.steady), warm.Slice(s.segments))
 	for i := range uint64(2) {
 		set.Add(warm.Value(&s.acked[(s.snapshot-1-i)%uint64(len(s.acked))]))
 	}
-	for _, l := range s.lanes {
-		set.Add(warm.Slice(l))
+	for lane, entries := range s.lanes {
+		set.Add(warm.Slice(entries[len(s.steady[lane]):]))
 	}
 }
 

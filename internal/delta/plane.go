@@ -71,15 +71,21 @@ func (e *Encoder) cover(p *plane, m *laneModel, lane int, entries []entry) {
 // gather returns the codes, with their indexes, of those of up to batchSize entries that
 // did not hit their guess, and last a long one with the index after them all. An entry
 // that is not simply sent against the plane's baselines gets a long code, as do all if
-// p is nil. The codes are valid until the next call.
-func (e *Encoder) gather(p *plane, entries []entry) []shortCode {
+// p is nil. steady are the slots of the first entries, if those are steady. The codes are
+// valid until the next call.
+func (e *Encoder) gather(p *plane, entries []entry, steady []int32) []shortCode {
 	var codes []shortCode
 	both := ^uint64(0)
+	out, n, from := &e.batch, uint(0), 0
 	if p != nil {
-		codes, both = p.codes, 1<<p.key.ages.last|1<<p.key.ages.before
+		codes, both, from = p.codes, 1<<p.key.ages.last|1<<p.key.ages.before, min(len(entries), len(steady))
 	}
-	out, n := &e.batch, uint(0)
-	for i := range entries {
+	for i, slot := range steady[:from] {
+		c := codes[slot]
+		out[n%batchSize] = c.at(i)
+		n += uint(-c >> 63)
+	}
+	for i := from; i < len(entries); i++ {
 		x, c := &entries[i], long
 		if slot := uint(x.slot); x.state == send && x.known&both == both && slot < uint(len(codes)) {
 			c = codes[slot]

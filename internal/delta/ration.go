@@ -42,6 +42,7 @@ type parcel struct {
 // ration chooses the rows that go, most urgent first, and reports whether the
 // budget left any out. Urgency grows while a row waits, so none starves.
 func (s *Sender) ration(e *Encoder, budget int) (rationed bool) {
+	clear(s.steady)
 	e.candidates = e.candidates[:0]
 	s.spans(func(lane int, entries []entry, baselines uint64) {
 		for i := range entries {

@@ -29,6 +29,7 @@ type Sender struct {
 	store  *history.Store
 	stream Stream
 	lanes  [][]entry
+	steady [][]int32 // by lane: the slots of its steady entries
 
 	snapshot uint64
 	shift    uint64 // snapshots since the one before
@@ -81,20 +82,6 @@ type segment struct {
 	baselines uint64
 }
 
-// Captured are a lane's rows in the snapshot being written, in ID order.
-type Captured struct {
-	IDs   []core.ID
-	Slots []int32 // of those that anyone picks
-}
-
-// A Pick is a row for a client to see.
-type Pick struct {
-	Index int32 // in the Captured rows
-	// Weight is how much it matters beside others. At 0 the row stays if it was in
-	// view, and does not come into view.
-	Weight uint8
-}
-
 // A Piece is part of a snapshot, ready for a packet.
 type Piece struct {
 	Range
@@ -103,7 +90,8 @@ type Piece struct {
 
 // NewSender returns a sender to a client that holds nothing.
 func NewSender(t *Trainer, stream Stream) *Sender {
-	return &Sender{store: t.store, stream: stream, lanes: make([][]entry, len(t.store.Lanes)), stock: t.stock, model: t.stock}
+	n := len(t.store.Lanes)
+	return &Sender{store: t.store, stream: stream, lanes: make([][]entry, n), steady: make([][]int32, n), stock: t.stock, model: t.stock}
 }
 
 // Floor returns the oldest snapshot whose versions the sender may still need, as
@@ -183,63 +171,6 @@ func (s *Sender) offer(best *Model) {
 	if s.offered == nil && best != s.model {
 		s.offered, s.offerMark = best, s.stream.Post(wire.Model, best.table)
 	}
-}
-
-// Select says which of a lane's rows the client is to see, in ID order.
-func (s *Sender) Select(e *Encoder, lane int, rows Captured, picks []Pick) {
-	// The entries are merged with the picks in place: i reads and n writes.
-	old, out, i, n := s.lanes[lane], s.lanes[lane], 0, 0
-	needed, shift := s.sinceFloor(), s.shift
-	lapse := func(before core.ID) {
-		for ; i < len(old) && old[i].id < before; i++ {
-			x := old[i]
-			if x.present, x.known, x.waited, x.state = x.present<<shift, x.known<<shift, 0, unwanted; x.present&needed != 0 {
-				out, n = append(out[:n], x), n+1
-			}
-		}
-	}
-	for moved := false; len(picks) > 0; {
-		if k := carry(old[i:], &rows, picks, shift); k > 0 {
-			if moved || n != i {
-				out = append(out[:n], old[i:i+k]...)
-			}
-			i, n, picks = i+k, n+k, picks[k:]
-			continue
-		}
-		p := picks[0]
-		id := rows.IDs[p.Index]
-		switch {
-		case i < len(old) && old[i].id < id:
-			lapse(id)
-			continue
-		case p.Weight != 0: // it is new
-			if !moved && n == i { // the write would overtake the reading
-				e.entries = append(e.entries[:0], old[i:]...)
-				old, i, moved = e.entries, 0, true
-			}
-			x := entry{id: id, present: 1, known: 1, slot: rows.Slots[p.Index], weight: p.Weight, state: send}
-			out, n = append(out[:n], x), n+1
-		}
-		picks = picks[1:]
-	}
-	lapse(^core.ID(0))
-	s.lanes[lane] = out[:n]
-}
-
-// carry moves entries on to this snapshot for as long as each is picked again, and
-// returns how many.
-func carry(entries []entry, rows *Captured, picks []Pick, shift uint64) int {
-	picks = picks[:min(len(entries), len(picks))]
-	entries, ids, slots, scale := entries[:len(picks)], rows.IDs, rows.Slots[:len(rows.IDs)], uint64(1)<<shift
-	for k, p := range picks {
-		x := &entries[k]
-		if x.id != ids[p.Index] || p.Weight == 0 && x.state == unwanted {
-			return k
-		}
-		x.present, x.known = x.present*scale|1, x.known*scale|1
-		x.slot, x.weight, x.state = slots[p.Index], p.Weight, send
-	}
-	return len(picks)
 }
 
 // spans calls f for each lane's entries in each segment.

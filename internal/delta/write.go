@@ -75,9 +75,9 @@ func (w *writer) run() bool {
 		}
 		w.openSegment(from)
 		for ; lane < len(w.lanes) && lane <= seg.hi.Lane; lane, next = lane+1, 0 {
-			entries := w.lanes[lane][next:]
+			entries, steady := w.lanes[lane][next:], w.steady[lane]
 			n := countBefore(lane, entries, seg.hi)
-			if !w.entries(lane, entries[:n]) {
+			if !w.entries(lane, entries[:n], steady[min(next, len(steady)):]) {
 				return false
 			}
 			if lane == seg.hi.Lane {
@@ -92,8 +92,8 @@ func (w *writer) run() bool {
 	return w.spent <= w.lim.Budget
 }
 
-// entries writes those of one lane in the open segment.
-func (w *writer) entries(lane int, entries []entry) bool {
+// entries writes those of one lane in the open segment, given the slots of any that are steady.
+func (w *writer) entries(lane int, entries []entry, steady []int32) bool {
 	if len(entries) == 0 {
 		return true
 	}
@@ -102,9 +102,10 @@ func (w *writer) entries(lane int, entries []entry) bool {
 		w.e.cover(p, w.model.lanes[lane], lane, entries)
 	}
 	for batch := range slices.Chunk(entries, batchSize) {
-		if !w.batch(lane, batch, w.e.gather(p, batch)) {
+		if !w.batch(lane, batch, w.e.gather(p, batch, steady)) {
 			return false
 		}
+		steady = steady[min(len(batch), len(steady)):]
 	}
 	return true
 }

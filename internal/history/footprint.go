@@ -4,7 +4,7 @@ import "github.com/entrain/entrain/internal/warm"
 
 // Footprint adds what a capture uses, or in a large world what it starts with.
 func (s *Store) Footprint(set *warm.Set) {
-	set.Add(warm.Value(s), warm.Slice(s.Lanes), warm.Slice(s.words), warm.Slice(s.Slots))
+	set.Add(warm.Value(s), warm.Slice(s.Lanes), warm.Slice(s.words), warm.Slice(s.slots), warm.Slice(s.Slots))
 	for _, l := range s.Lanes {
 		set.Add(warm.Fields(&l.Audience, &l.floor), warm.Fields(&l.ending, &l.lists), warm.Value(l.Form), warm.Slice(l.Form.Fields),
 			warm.Slice(l.Rows), warm.Slice(l.words), warm.Slice(l.before), warm.Slice(l.free))

@@ -104,6 +104,7 @@ type Store struct {
 	Slots []*Row
 
 	words []int64
+	slots []int32
 	tail  []byte
 	added []*Row
 }

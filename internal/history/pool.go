@@ -77,11 +77,17 @@ func (p *pool) Open(snapshot, floor uint64) {
 }
 
 func (p *pool) release(places ...Place) {
-	free := p.free
+	block, mask := uint32(0), uint64(0) // neighbours mostly share one
 	for _, at := range places {
-		free[uint32(at)/blockSize] |= 1 << (uint32(at) % blockSize)
+		if b := uint32(at) / blockSize; b != block {
+			p.free[block] |= mask
+			block, mask = b, 0
+		}
+		mask |= 1 << (uint32(at) % blockSize)
 	}
-	p.spare += len(places)
+	if p.spare += len(places); mask != 0 {
+		p.free[block] |= mask
+	}
 }
 
 // take gives up next, and finds another.

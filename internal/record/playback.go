@@ -188,7 +188,7 @@ func (p *Playback) readKey(k int, turns *turnCoder, remember bool) (w *schema.Wo
 func (p *Playback) remember(w *schema.World, tick uint64) {
 	if snapshot, due := p.Due(tick); due && p.past != nil {
 		for _, l := range p.past.Lanes[p.past.Group:] {
-			p.rows = p.past.CaptureTable(p.rows[:0], l, w, snapshot, snapshot-min(snapshot, p.depth))
+			p.rows, _ = p.past.CaptureTable(p.rows, l, w, snapshot, snapshot-min(snapshot, p.depth))
 		}
 	}
 }

@@ -54,6 +54,7 @@ type feed struct {
 	// For the snapshot being taken.
 	picks    [][]delta.Pick // by lane
 	others   [][]delta.Pick // likewise: the buffers of allButOwn
+	leads    []int          // likewise: as for delta.Sender.Select
 	sight    sim.Sight
 	owners   []core.Player
 	budget   int
@@ -113,7 +114,7 @@ func (f *feed) send(e *delta.Encoder) {
 	f.judgeLink()
 	f.sender.Begin(s.snapshot, s.trainer.Best())
 	for lane, picks := range f.picks {
-		f.sender.Select(e, lane, s.selector.rows[lane], picks)
+		f.sender.Select(e, lane, s.selector.rows[lane], picks, f.leads[lane])
 	}
 	if f.last == 0 || s.round.ended && !f.awaitedEnd {
 		f.sender.Await()

@@ -29,12 +29,14 @@ func (s *Server) listFootprint() {
 		e.Footprint(set)
 	}
 	x := &s.selector
-	set.Add(warm.Value(x), warm.Slice(x.rows), warm.Slice(x.tables), warm.Slice(x.bySeat), warm.Slice(x.all), warm.Slice(s.round.feeds))
+	set.Add(warm.Value(x), warm.Slice(x.rows), warm.Slice(x.tables), warm.Slice(x.bySeat), warm.Slice(x.all),
+		warm.Slice(s.round.feeds))
 	for _, r := range x.rows {
 		set.Add(warm.Slice(r.Slots))
 	}
 	for _, f := range s.feeds {
-		set.Add(warm.Fields(&f.serial, &f.commands), warm.Value(&f.Info.Reliable), warm.Slice(f.picks), warm.Slice(f.W.Bytes()))
+		set.Add(warm.Fields(&f.serial, &f.commands), warm.Value(&f.Info.Reliable), warm.Slice(f.picks), warm.Slice(f.leads),
+			warm.Slice(f.W.Bytes()))
 		f.sender.Footprint(set)
 		warm.ConnOf(f.Conn).SendFootprint(set)
 	}

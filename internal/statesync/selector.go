@@ -35,8 +35,6 @@ type selector struct {
 // tableLanes are the lanes of one table, or -1.
 type tableLanes struct{ owner, predictors, everyone int }
 
-const fullWeight = 255
-
 func newSelector(store *history.Store) selector {
 	s := selector{store: store, rows: make([]delta.Captured, len(store.Lanes)), ids: make([][]core.ID, len(store.Lanes)), inputs: -1}
 	for range store.Plan.Tables {
@@ -100,8 +98,7 @@ func (s *selector) copyIDs() {
 func (s *selector) selectTable(feeds []*feed, snapshot, floor uint64) {
 	t, lanes := s.table, s.lanes
 	if lanes.everyone >= 0 {
-		rows := &s.rows[lanes.everyone]
-		rows.IDs, rows.Slots = t.IDs, s.store.CaptureTable(rows.Slots, s.store.Lanes[lanes.everyone], s.world, snapshot, floor)
+		s.rows[lanes.everyone].Capture(s.store, lanes.everyone, s.world, snapshot, floor)
 	}
 	if lanes.owner >= 0 {
 		s.pickOwned(feeds)
@@ -135,7 +132,7 @@ func (s *selector) pickOwned(feeds []*feed) {
 	for i, m := range s.table.Metas {
 		if seat := m.Owner.Seat(); seat != 0 && seat < len(s.bySeat) {
 			if f := s.bySeat[seat]; f != nil && f.Player == m.Owner {
-				f.picks[lane] = append(f.picks[lane], delta.Pick{Index: int32(i), Weight: fullWeight})
+				f.picks[lane] = append(f.picks[lane], delta.Pick{Index: int32(i), Weight: delta.FullWeight})
 				s.wanted = append(s.wanted, int32(i))
 			}
 		}
@@ -163,29 +160,29 @@ func (s *selector) pickSeen(f *feed, sighted bool) {
 		f.picks[lanes.everyone] = pickOthers(f.picks[lanes.everyone], hits, t.Metas, f.Player)
 	case hooked:
 		for i := range t.IDs {
-			s.see(f, int32(i), fullWeight)
+			s.see(f, int32(i), delta.FullWeight)
 		}
 	default:
-		f.picks[lanes.everyone] = s.allButOwn(f)
+		f.picks[lanes.everyone], f.leads[lanes.everyone] = s.allButOwn(f)
 	}
 }
 
-// allButOwn returns the picks of a client that sees the whole table. Those who own none of
-// it share one list.
-func (s *selector) allButOwn(f *feed) []delta.Pick {
+// allButOwn returns the picks of a client that sees the whole table, and how many come before
+// its first own row. Those who own none of it share one list.
+func (s *selector) allButOwn(f *feed) (picks []delta.Pick, lead int) {
 	n, lanes := len(s.table.IDs), s.lanes
 	for len(s.all) < n {
-		s.all = append(s.all, delta.Pick{Index: int32(len(s.all)), Weight: fullWeight})
+		s.all = append(s.all, delta.Pick{Index: int32(len(s.all)), Weight: delta.FullWeight})
 	}
 	if lanes.owner < 0 || len(f.picks[lanes.owner]) == 0 {
-		return s.all[:n]
+		return s.all[:n], n
 	}
 	picks, next := f.others[lanes.everyone][:0], int32(0)
 	for _, own := range f.picks[lanes.owner] {
 		picks, next = append(picks, s.all[next:own.Index]...), own.Index+1
 	}
 	f.others[lanes.everyone] = append(picks, s.all[next:n]...)
-	return f.others[lanes.everyone]
+	return f.others[lanes.everyone], int(f.picks[lanes.owner][0].Index)
 }
 
 // pickOthers appends the hits that are not a player's own.
@@ -242,7 +239,7 @@ func (s *selector) selectInputs(turn *core.Turn, feeds []*feed, snapshot, floor 
 		slices.Sort(f.owners)
 		for _, p := range slices.Compact(f.owners) {
 			if i, ok := turn.Find(p); ok {
-				picks = append(picks, delta.Pick{Index: int32(i), Weight: fullWeight})
+				picks = append(picks, delta.Pick{Index: int32(i), Weight: delta.FullWeight})
 			}
 		}
 		f.picks[s.inputs] = picks

@@ -75,6 +75,7 @@ func NewServer(m *session.Match) session.Engine {
 func (s *Server) Attach(p *session.Peer) session.Feed {
 	f := &feed{Peer: p, s: s, sender: delta.NewSender(s.trainer, p)}
 	f.picks, f.others = make([][]delta.Pick, len(s.store.Lanes)), make([][]delta.Pick, len(s.store.Lanes))
+	f.leads = make([]int, len(s.store.Lanes))
 	p.Loaded, s.feeds = true, append(s.feeds, f)
 	return f
 }
