@@ -17,7 +17,7 @@ func (s *Sender) Footprint(set *warm.Set) {
 		set.Add(warm.Value(&s.acked[(s.snapshot-1-i)%uint64(len(s.acked))]))
 	}
 	for lane, entries := range s.lanes {
-		set.Add(warm.Slice(entries[len(s.steady[lane]):]))
+		set.Add(warm.Slice(entries[:min(len(entries), 1)]), warm.Slice(entries[len(s.steady[lane]):]))
 	}
 }
 
