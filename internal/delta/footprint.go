@@ -34,7 +34,7 @@ func (t *Trainer) Footprint(set *warm.Set) {
 		set.Add(warm.Value(m), warm.Slice(m.gains), warm.Slice(m.fields))
 		m.ops.Footprint(set, 1<<min(len(m.fields), groupSize))
 		for i := range m.fields[:min(len(m.fields), groupSize)] {
-			m.fields[i].pooled.Footprint(set, 16)
+			m.fields[i].pooled.Footprint(set, contexts)
 		}
 	}
 }

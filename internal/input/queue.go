@@ -50,7 +50,7 @@ func (q *Queue) Footprint(s *warm.Set) {
 
 // Upcoming adds the inputs that they will use next.
 func (q *Queue) Upcoming(s *warm.Set) {
-	for _, tick := range [...]uint64{q.cursor + 1, q.Newest, q.Newest + 2} {
+	for _, tick := range [...]uint64{q.cursor + 1, q.Newest - 3, q.Newest - 1, q.Newest + 1} {
 		slot, words, _ := q.at(tick)
 		s.Add(warm.Value(slot), warm.Slice(words))
 	}

@@ -10,14 +10,15 @@ import (
 const coldAfter = 4 * time.Millisecond
 
 // listFootprint notes the memory that every tick uses. That seldom moves, so doing this
-// a few times a second is enough. A match that is not served may have no pauses.
+// a few times a second is enough. A match that is not served lists none, since its pauses
+// may be on a virtual clock.
 func (m *Match) listFootprint() {
 	s := &m.footprint
 	if s.Reset(); !m.Served {
 		return
 	}
-	s.Add(warm.Fields(&m.clock, &m.inbox[0]), warm.Fields(&m.Desk.mu, &m.Desk.watchers), warm.Value(m.Plan), warm.Value(m.runner),
-		warm.Slice(m.inbox[0].Data),
+	s.Add(warm.Fields(&m.clock, &m.inbox[0]), warm.Fields(&m.Desk.mu, &m.Desk.watchers), warm.Slice(m.inbox[0].Data),
+		warm.Value(m.Plan), warm.Value(m.runner),
 		warm.Slice(m.peers), warm.Slice(m.seats), warm.Slice(m.Turn.Members), warm.Slice(m.Turn.Inputs))
 	m.World.Footprint(s)
 	m.engine.Footprint(s)

@@ -86,13 +86,14 @@ type Match struct {
 	unheard   []rules.Event // those of Init, for the first tick
 	rewound   []core.Player
 
-	held                bool // the engine has held a tick, and the match has not caught up since
-	totals              Stats
-	published           time.Duration
 	footprint, upcoming warm.Set
-	scratch             bits.Writer
-	reader              bits.Reader
-	inbox               inbox
+
+	held      bool // the engine has held a tick, and the match has not caught up since
+	totals    Stats
+	published time.Duration
+	scratch   bits.Writer
+	reader    bits.Reader
+	inbox     inbox
 }
 
 // NewMatch makes or restores the first state. newEngine is called after that.

@@ -6,7 +6,7 @@
 // them, and each costs about a tenth as much. Prefetch instructions do worse, since
 // a processor may drop them when it is busy.
 //
-// Nothing here changes a result: a set that is stale or wrong costs only time.
+// Nothing here changes a result: a set that is out of date costs only time.
 package warm
 
 import (
@@ -19,6 +19,8 @@ const (
 	// maxSpan is the most that is loaded of one value. A processor streams a longer one
 	// by itself.
 	maxSpan = 4096
+	// A set takes no more spans once it has maxLines, since they would push out the first.
+	maxLines = 1 << 20 / lineBytes
 )
 
 // A Set is memory that is about to be used. It keeps that memory from being collected
@@ -60,7 +62,7 @@ func Behind[T any](value T) Span {
 // Add adds spans to s.
 func (s *Set) Add(spans ...Span) {
 	for _, x := range spans {
-		if x.start == nil {
+		if x.start == nil || len(s.lines) >= maxLines {
 			continue
 		}
 		for at := uintptr(0); at < min(x.size, maxSpan); at += lineBytes - (uintptr(x.start)+at)%lineBytes {

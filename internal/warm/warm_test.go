@@ -58,6 +58,17 @@ func TestNothingIsLoadedOfWhatIsNilEmptyOrBackward(t *testing.T) {
 	}
 }
 
+func TestASetIsBounded(t *testing.T) {
+	var s Set
+	for memory := make([]byte, maxSpan); len(s.lines) < maxLines; {
+		s.Add(Slice(memory))
+	}
+	before := len(s.lines)
+	if s.Add(Value(new(int))); len(s.lines) != before {
+		t.Errorf("a set of %d lines took more", before)
+	}
+}
+
 // The race detector must let this pass.
 func TestLoadingMemoryThatIsBeingWritten(t *testing.T) {
 	memory, done := make([]byte, 1000), make(chan struct{})
