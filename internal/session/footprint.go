@@ -28,7 +28,7 @@ func (m *Match) listFootprint() {
 	}
 	for _, p := range m.peers {
 		s.Add(warm.Fields(&p.Throttle, &p.Link))
-		p.Channel.Footprint(s)
+		p.Footprint(s)
 		warm.ConnOf(p.Conn).ReceiveFootprint(s)
 	}
 }
@@ -40,7 +40,7 @@ func (m *Match) warmUp() {
 	}
 	m.footprint.Load()
 	for _, p := range m.peers {
-		if p.Channel.Upcoming(&m.upcoming); p.feed != nil {
+		if p.Upcoming(&m.upcoming); p.feed != nil {
 			p.feed.Upcoming(&m.upcoming)
 		}
 		if p.Seat != nil {
