@@ -113,5 +113,6 @@ func (c *Client[W, I]) Stats() ClientStats { return publicClientStats(c.session(
 
 // Close leaves the match and gives up the seat. To keep the seat over a page
 // reload, store Resume and do not call Close. While Reconnecting, the server cannot
-// be told, and holds the seat for its Grace.
+// be told, and holds the seat for its Grace. The same can happen if the program exits
+// right after Close: WebSocket and WebRTC send their last packets in the background.
 func (c *Client[W, I]) Close() error { return c.session().Close() }
