@@ -59,12 +59,13 @@ func TestE2ETwoCopiesLaunchedTogetherPlayOneMatch(t *testing.T) {
 	if _, err := exec.LookPath("Xvfb"); err != nil && os.Getenv("CI") == "" {
 		t.Skip(err)
 	}
-	if !netns.Enter(t) {
-		return
-	}
+	// This runs first outside the namespace, where it can still download the modules.
 	game := filepath.Join(t.TempDir(), "arena")
 	if out, err := exec.Command("go", "build", "-o", game, "..").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
+	}
+	if !netns.Enter(t) {
+		return
 	}
 	// That leaves the display an abstract socket alone, which is private to this network.
 	display := launch(t, "Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-nolisten", "unix", "-screen", "0", "1280x800x24")
