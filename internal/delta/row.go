@@ -73,7 +73,7 @@ func extrapolate(last, before, factor int64) int64 {
 func classOf(miss int64) (class uint, rest uint64) {
 	sign := uint64(miss >> 63)
 	size := (uint64(miss) ^ sign) - sign
-	return uint(mathbits.Len64(size)), size<<1 | sign&1
+	return uint(mathbits.Len64(size)), size<<1 - sign
 }
 
 func writeMiss(w *bits.Writer, c *huffman.Code, miss int64) (context uint) {

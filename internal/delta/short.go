@@ -46,51 +46,74 @@ type missedRow struct {
 func (c *shortCoder) code(p *plane, l *history.Lane, m *laneModel, rows []*history.Row) {
 	c.guesser = newGuesser(l, m, p.snapshot, p.key.ages, p.reach)
 	for rows := range slices.Chunk(rows, siftSize) {
-		for i := range c.sift(p.codes, rows) {
-			p.codes[c.missed[i].slot] = c.missed[i].code(m)
-		}
+		m.shorten(p.codes, c.missed[:c.sift(p.codes, rows)])
 	}
 }
 
 // sift clears the codes of up to siftSize rows, and returns how many missed their guess.
+// This is the server's innermost loop, and so is unrolled.
 func (c *shortCoder) sift(codes []shortCode, rows []*history.Row) (n uint) {
 	for _, r := range rows {
-		out := &c.missed[n%siftSize]
-		switch out.slot, codes[r.Slot] = r.Slot, 0; {
-		case r.Last <= c.before:
-		case c.quick:
-			n += c.measure(out, r.RecentPlace(r.Last), r.RecentPlace(c.last), r.RecentPlace(c.before))
-		default:
-			n += c.measureAny(out, r)
+		if codes[r.Slot] = 0; r.Last <= c.before {
+			continue
 		}
+		out, l := &c.missed[n%siftSize], c.lane
+		out.slot = r.Slot
+		nowAt, lastAt, beforeAt := r.RecentPlace(r.Last), r.RecentPlace(c.last), r.RecentPlace(c.before)
+		if !c.quick {
+			lastAt, beforeAt = r.Place(c.last), r.Place(c.before)
+			if len(l.Form.Fields) > groupSize || !bytes.Equal(l.Tail(nowAt), l.Tail(lastAt)) {
+				out.mask, n = math.MaxUint32, n+1
+				continue
+			}
+		}
+		now, last, before := l.Narrow(nowAt), l.Narrow(lastAt), l.Narrow(beforeAt)
+		mask := shiftIn(0, now[c.fields]^last[c.fields])
+		field := func(i uint) {
+			if i < c.fields {
+				miss := now[i] - extrapolate(last[i], before[i], c.factors[i])
+				out.misses[i], mask = miss, shiftIn(mask, miss)
+			}
+		}
+		field(7)
+		field(6)
+		field(5)
+		field(4)
+		field(3)
+		field(2)
+		field(1)
+		field(0)
+		out.mask, n = uint32(mask), n+uint(-mask>>63)
 	}
 	return n
 }
 
-func (c *shortCoder) measureAny(out *missedRow, r *history.Row) uint {
-	l, now, last := c.lane, r.Place(r.Last), r.Place(c.last)
-	if len(l.Form.Fields) > groupSize || !bytes.Equal(l.Tail(now), l.Tail(last)) {
-		out.mask = math.MaxUint32
-		return 1
-	}
-	return c.measure(out, now, last, r.Place(c.before))
+// shiftIn returns twice mask, plus 1 unless v is zero. It compiles to two instructions.
+func shiftIn(mask uint64, v int64) uint64 {
+	_, nonzero := bits.Add64(uint64(v), math.MaxUint64, 0)
+	mask, _ = bits.Add64(mask, mask, nonzero)
+	return mask
 }
 
-func (x *missedRow) code(m *laneModel) shortCode {
+// shorten sets the codes of rows that missed their guess.
+func (m *laneModel) shorten(codes []shortCode, missed []missedRow) {
 	fields := m.fields
-	if x.mask>>min(len(fields), groupSize) != 0 {
-		return long
+	other := uint32(1) << min(len(fields), groupSize)
+	for k := range missed {
+		x, code := &missed[k], long
+		if x.mask < other {
+			word, length := m.ops.Word(int(x.mask))
+			for mask, context := x.mask, uint(0); mask != 0; mask &= mask - 1 {
+				i := bits.TrailingZeros32(mask) % groupSize
+				class, rest := classOf(x.misses[i])
+				symbol, n := fields[i].classes[context].Word(int(class))
+				word |= (symbol | rest&^(1<<(class&63))<<(n&63)) << (length & 63)
+				length, context = length+n+class, min(class, contexts-1)
+			}
+			if length <= maxShortBits {
+				code = shortCode(word<<lengthBits | uint64(length))
+			}
+		}
+		codes[x.slot] = code
 	}
-	word, length := m.ops.Word(int(x.mask))
-	for mask, context := x.mask, uint(0); mask != 0; mask &= mask - 1 {
-		i := bits.TrailingZeros32(mask)
-		class, rest := classOf(x.misses[i&(groupSize-1)])
-		code, n := fields[i].classes[context].Word(int(class))
-		word |= (code | rest&^(1<<(class&63))<<(n&63)) << (length & 63)
-		length, context = length+n+class, min(class, contexts-1)
-	}
-	if length > maxShortBits {
-		return long
-	}
-	return shortCode(word<<lengthBits | uint64(length))
 }

@@ -13,6 +13,7 @@ const (
 	rowsPerSnapshot = 32
 	earlyRows       = 20000
 	spanCost        = 64 // in rows: a look costs cache misses however little there is to see
+	trialEvery      = 16 // rows, in a mature lane, between trials of all the gains
 	// A world of fewer rows is sampled less often: its bytes are mostly headers, and a
 	// process may hold many.
 	smallWorld = 256
@@ -164,25 +165,42 @@ func (t *Trainer) sampleRow(st *laneStats, r *history.Row, snapshot uint64, a ag
 	var b basis
 	t.reacher.basis(&b, t.store.Cadence, r, snapshot, a)
 	// Gains seldom change once they are right, and trying them all is most of the work.
-	for i := 0; i < len(st.fields) && (!st.mature || st.changes%4 == 0); i++ {
-		for gain := 0; gain <= maxGain && b.last[i] != b.before[i]; gain++ {
-			if class, _ := classOf(v.Words[i] - b.guess(i, int64(gain))); class > 0 {
-				st.fields[i].costs[gain] += int(class) + 2
-			}
-		}
+	if !st.mature {
+		st.tryGains(v, &b, 1)
+	} else if st.changes%trialEvery == 0 {
+		st.tryGains(v, &b, trialEvery)
 	}
 	op := t.coder.opFor(st.trial, v, &b)
 	var context uint
-	for i := 0; op != opRun && i < len(st.fields); i++ {
-		if i > 0 && i%groupSize == 0 {
-			st.masks[i/groupSize-1][t.coder.masks[i/groupSize]]++
+	for g := 0; op != opRun && g*groupSize < len(st.fields); g++ {
+		mask := t.coder.masks[g]
+		if g > 0 {
+			st.masks[g-1][mask]++
 		}
-		if class, _ := classOf(t.coder.misses[i]); class > 0 {
+		for ; mask != 0; mask &= mask - 1 {
+			i := g*groupSize + mathbits.TrailingZeros8(mask)
+			class, _ := classOf(t.coder.misses[i])
 			st.fields[i].classes[context][class]++
 			context = min(class, contexts-1)
 		}
 	}
 	return op
+}
+
+// tryGains adds what so many rows like v would cost under each gain.
+func (st *laneStats) tryGains(v history.Version, b *basis, rows int) {
+	for i := range st.fields {
+		if b.last[i] == b.before[i] {
+			continue
+		}
+		for gain := range st.fields[i].costs {
+			cost, _ := classOf(v.Words[i] - b.guess(i, int64(gain)))
+			if cost > 0 {
+				cost += 2
+			}
+			st.fields[i].costs[gain] += rows * int(cost)
+		}
+	}
 }
 
 // regain moves the trial gains to the best ones. It reports whether that made much

@@ -1,13 +1,15 @@
 package history
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/entrain/entrain/internal/core"
 	"github.com/entrain/entrain/internal/schema"
 )
 
-// batchRows is how many rows are packed at a time: few enough to stay in the cache.
+// batchRows is how many rows are packed at a time: few enough to stay in the cache, and for
+// a word to have a bit for each.
 const batchRows = 64
 
 // CaptureTable records all of a lane's table, and returns the rows' slots in the memory of
@@ -45,8 +47,12 @@ func (c *Capture) batch(slots []int32, ids []core.ID, words []int64) {
 	for width := c.lane.width; len(ids) > 0; {
 		n := 0
 		if rows := c.rows[c.next:]; c.lane.Plain() {
-			n = follow(slots, rows, ids, c.snapshot)
-			revise(rows[:n], words, width, c.snapshot)
+			var resting uint64
+			n, resting = c.lane.follow(slots, rows, ids, words, c.snapshot)
+			for woken := c.lane.woken(rows, words, resting); woken != 0; woken &= woken - 1 {
+				i := bits.TrailingZeros64(woken)
+				rows[i].Revise(c.snapshot, NarrowAt(words, i*width))
+			}
 		}
 		if c.next += n; n == len(ids) {
 			return
@@ -58,22 +64,60 @@ func (c *Capture) batch(slots []int32, ids []core.ID, words []int64) {
 	}
 }
 
-// follow moves rows on to a snapshot for as long as they have the given IDs, and
-// returns how many.
-func follow(slots []int32, rows []*Row, ids []core.ID, snapshot uint64) int {
+// follow moves rows on to a snapshot for as long as they have the given IDs, and returns how
+// many. It revises those that changed in the snapshot before, and returns a mask of the rest.
+//
+// This is the innermost loop of a capture. So it is unrolled, and a comparison has no early
+// exit, which a processor would guess wrong.
+func (p *pool) follow(slots []int32, rows []*Row, ids []core.ID, words []int64, snapshot uint64) (n int, resting uint64) {
 	ids = ids[:min(len(ids), len(rows))]
 	slots, rows = slots[:len(ids)], rows[:len(ids)]
 	for i, r := range rows {
 		if r.ID != ids[i] || !r.Follow(snapshot) {
-			return i
+			return i, resting
 		}
-		slots[i] = r.Slot
+		if slots[i] = r.Slot; r.Last+1 != snapshot {
+			resting |= 1 << (uint(i) % batchRows)
+			continue
+		}
+		at := r.recent[r.Last%Recent]
+		now, old, draft := NarrowAt(words, i*p.width), p.Narrow(at), p.Narrow(p.next)
+		width, differs := p.width, int64(0)
+		word := func(i int) {
+			if i == 0 || i < width {
+				draft[i], differs = now[i], differs|(now[i]^old[i])
+			}
+		}
+		word(0)
+		word(1)
+		word(2)
+		word(3)
+		word(4)
+		word(5)
+		word(6)
+		word(7)
+		word(8)
+		switch {
+		case differs == 0:
+		case p.ahead == 0:
+			p.commit(r, snapshot)
+		default:
+			p.succeed(r, at, snapshot)
+		}
 	}
-	return len(ids)
+	return len(ids), resting
 }
 
-func revise(rows []*Row, words []int64, width int, snapshot uint64) {
-	for i, r := range rows {
-		r.Revise(snapshot, NarrowAt(words, i*width))
+// woken returns those of a mask of rows whose words have changed. The versions of rows at rest
+// lie scattered, and their cache misses overlap only in so short a loop.
+func (p *pool) woken(rows []*Row, words []int64, resting uint64) (woken uint64) {
+	for ; resting != 0; resting &= resting - 1 {
+		i := bits.TrailingZeros64(resting)
+		old, differs := p.Words(rows[i].RecentPlace(rows[i].Last)), int64(0)
+		for k, word := range words[i*len(old):][:len(old)] {
+			differs |= word ^ old[k]
+		}
+		woken |= resting & -resting & uint64((differs|-differs)>>63)
 	}
+	return woken
 }

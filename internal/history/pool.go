@@ -13,7 +13,9 @@ type Narrow = [MaxNarrow + 1]int64
 const MaxNarrow = 8
 
 // NarrowAt returns the Narrow that begins at words[i], which must have room for it.
-func NarrowAt(words []int64, i int) *Narrow { return (*Narrow)(words[i : i+len(Narrow{})]) }
+func NarrowAt(words []int64, i int) *Narrow {
+	return (*Narrow)(words[i : i+len(Narrow{}) : i+len(Narrow{})])
+}
 
 // A pool keeps the versions of one lane, each until the floor has passed its end. It
 // hands its places out in order, round and round, so that the versions of one snapshot
@@ -27,14 +29,20 @@ type pool struct {
 
 	next  Place    // for the next version
 	ahead uint64   // the free places in next's block, after it
-	free  []uint64 // the others, by block
+	free  placeSet // the others
 	spare int      // how many those are
 
 	floor  uint64
-	ended  [Window + 2][]Place // by the snapshot in which they were replaced
-	ending *[]Place            // those of the open snapshot
-	lists  [][]Place           // for reuse
+	open   uint64               // the snapshot that versions are replaced in
+	ending placeSet             // those versions
+	sets   []placeSet           // empty ones, for reuse
+	ended  [Window + 2]placeSet // by snapshot, for those before the open one
 }
+
+// A placeSet has a bit for each place, by block.
+type placeSet []uint64
+
+func (s placeSet) add(at Place) { s[uint32(at)/blockSize] |= 1 << (uint32(at) % blockSize) }
 
 // blockSize is the places that one mask covers.
 const blockSize = 64
@@ -64,30 +72,35 @@ func (p *pool) Floor() uint64 { return p.floor }
 func (p *pool) Open(snapshot, floor uint64) {
 	const ring = uint64(len(p.ended))
 	floor = max(floor, p.floor, snapshot-min(snapshot, Window))
+	p.ended[p.open%ring] = p.ending
 	for t := p.floor; t <= min(floor, p.floor+ring); t++ {
 		if ended := &p.ended[t%ring]; *ended != nil {
-			p.release(*ended...)
-			p.lists, *ended = append(p.lists, (*ended)[:0]), nil
+			p.releaseAll(*ended)
+			p.sets, *ended = append(p.sets, *ended), nil
 		}
 	}
-	p.floor, p.ending = floor, &p.ended[max(snapshot, floor)%ring]
-	if n := len(p.lists); *p.ending == nil && n > 0 {
-		*p.ending, p.lists = p.lists[n-1], p.lists[:n-1]
+	p.floor, p.open = floor, max(snapshot, floor)
+	p.ending = p.ended[p.open%ring]
+	if n := len(p.sets); p.ending == nil && n > 0 {
+		p.ending, p.sets = p.sets[n-1], p.sets[:n-1]
+	}
+	if len(p.ending) < len(p.free) {
+		p.ending = extend(p.ending, len(p.free))
 	}
 }
 
-func (p *pool) release(places ...Place) {
-	block, mask := uint32(0), uint64(0) // neighbours mostly share one
-	for _, at := range places {
-		if b := uint32(at) / blockSize; b != block {
-			p.free[block] |= mask
-			block, mask = b, 0
-		}
-		mask |= 1 << (uint32(at) % blockSize)
-	}
-	if p.spare += len(places); mask != 0 {
+func (p *pool) release(at Place) {
+	p.free.add(at)
+	p.spare++
+}
+
+// releaseAll frees the places of a set, and empties it.
+func (p *pool) releaseAll(s placeSet) {
+	for block, mask := range s {
 		p.free[block] |= mask
+		p.spare += bits.OnesCount64(mask)
 	}
+	clear(s)
 }
 
 // take gives up next, and finds another.
@@ -121,7 +134,8 @@ func (p *pool) grow() {
 	from := len(p.before)
 	n := from + max(min(from, blockSize), from/4, 4)
 	p.words, p.before = extend(p.words, n*p.width+MaxNarrow), extend(p.before, n)
-	if p.free = extend(p.free, (n+blockSize-1)/blockSize); p.tailed {
+	blocks := (n + blockSize - 1) / blockSize
+	if p.free, p.ending = extend(p.free, blocks), extend(p.ending, blocks); p.tailed {
 		p.tails = extend(p.tails, n)
 	}
 	for at := from; at < n; at++ {

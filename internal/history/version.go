@@ -82,49 +82,30 @@ func (r *Row) Renew(snapshot uint64, v Version) {
 	p.take()
 }
 
-// Revise is a quicker Push for a row that is not Empty, in a lane that is Plain. Its loop
-// is unrolled, and has no early exit, which a processor would guess wrong.
+// Revise is a quicker Push for a row that is not Empty, in a lane that is Plain.
 func (r *Row) Revise(snapshot uint64, words *Narrow) {
 	p := &r.lane.pool
-	at, next := r.recent[r.Last%Recent], p.next
-	old, draft := p.Narrow(at), p.Narrow(next)
-	differs := old[0] ^ words[0]
-	word := func(i int) { draft[i], differs = words[i], differs|(words[i]^old[i]) }
-	switch draft[0] = words[0]; p.width {
-	case 9:
-		word(8)
-		fallthrough
-	case 8:
-		word(7)
-		fallthrough
-	case 7:
-		word(6)
-		fallthrough
-	case 6:
-		word(5)
-		fallthrough
-	case 5:
-		word(4)
-		fallthrough
-	case 4:
-		word(3)
-		fallthrough
-	case 3:
-		word(2)
-		fallthrough
-	case 2:
-		word(1)
+	at := r.recent[r.Last%Recent]
+	old, draft, differs := p.Narrow(at), p.Narrow(p.next), int64(0)
+	for i, word := range words[:p.width] {
+		draft[i], differs = word, differs|(word^old[i])
 	}
-	switch ending := *p.ending; {
+	switch {
 	case differs == 0:
-	case r.Last+1 != snapshot || len(ending) >= cap(ending) || p.ahead == 0:
+	case r.Last+1 != snapshot || p.ahead == 0:
 		p.commit(r, snapshot)
-	default: // what commit comes to for a row that keeps moving, without its calls
-		*p.ending = (*p.ending)[:len(ending)+1]
-		ending[:len(ending)+1][len(ending)], p.before[next] = at, at
-		r.changed, r.Last, r.recent[snapshot%Recent] = 2*r.changed+1, snapshot, next
-		p.takeAhead()
+	default:
+		p.succeed(r, at, snapshot)
 	}
+}
+
+// succeed is what commit comes to if the row's version at old began a snapshot ago, and a
+// place is ahead. It is small enough to be inlined.
+func (p *pool) succeed(r *Row, old Place, snapshot uint64) {
+	p.ending.add(old)
+	p.before[p.next] = old
+	r.changed, r.Last, r.recent[snapshot%Recent] = 2*r.changed+1, snapshot, p.next
+	p.takeAhead()
 }
 
 // commit makes what is in the next place the row's newest version.
@@ -134,6 +115,7 @@ func (p *pool) commit(r *Row, snapshot uint64) {
 		r.recent[(snapshot-age)%Recent] = old
 	}
 	r.changed, r.Last, r.recent[snapshot%Recent] = r.changed<<(snapshot-r.Last)|1, snapshot, p.next
-	p.before[p.next], *p.ending = old, append(*p.ending, old)
+	p.before[p.next] = old
+	p.ending.add(old)
 	p.take()
 }

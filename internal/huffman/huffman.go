@@ -25,10 +25,12 @@ type Code struct {
 	rawBits uint
 }
 
-type word struct {
-	bits   uint32
-	length uint8
-}
+// A word is a symbol's bits, above a byte that says how many they are.
+type word uint32
+
+func newWord(bits uint32, length uint) word { return word(bits<<8) | word(length) }
+func (w word) bits() uint32                 { return uint32(w >> 8) }
+func (w word) length() uint                 { return uint(uint8(w)) }
 
 // Fit returns a code for len(counts) symbols, fewer than 1<<maxLength, that is short
 // for data with those counts.
@@ -112,8 +114,8 @@ func build(lengths []uint8) *Code {
 			if next>>n != 0 {
 				return nil
 			}
-			c.words[s] = word{mathbits.Reverse32(next) >> (32 - n), length}
-			for i := c.words[s].bits; i < 1<<longest; i += 1 << n {
+			c.words[s] = newWord(mathbits.Reverse32(next)>>(32-n), n)
+			for i := c.words[s].bits(); i < 1<<longest; i += 1 << n {
 				c.table[i] = uint16(s<<lengthBits) | uint16(length)
 			}
 			next++
@@ -121,7 +123,7 @@ func build(lengths []uint8) *Code {
 	}
 	for s, e := 0, c.words[escape]; s < escape; s++ {
 		if lengths[s] == 0 {
-			c.words[s] = word{e.bits | uint32(s)<<e.length, e.length + uint8(c.rawBits)}
+			c.words[s] = newWord(e.bits()|uint32(s)<<e.length(), e.length()+c.rawBits)
 		}
 	}
 	return c
@@ -130,7 +132,7 @@ func build(lengths []uint8) *Code {
 // Word returns a symbol's bits and how many there are, at most 20.
 func (c *Code) Word(symbol int) (uint64, uint) {
 	w := c.words[symbol]
-	return uint64(w.bits), uint(w.length)
+	return uint64(w.bits()), w.length()
 }
 
 // Footprint adds what Word uses for the first n symbols.
@@ -160,7 +162,7 @@ func (c *Code) Read(r *bits.Reader) int {
 // Cost returns the bits that data with the given counts takes.
 func (c *Code) Cost(counts []uint32) (total int) {
 	for s, n := range counts {
-		total += int(n) * int(c.words[s].length)
+		total += int(n) * int(c.words[s].length())
 	}
 	return total
 }
