@@ -121,6 +121,10 @@ func (w *Writer) Splice(src []byte, from, n int) {
 	for ; n >= MaxRun && from/8+8 <= len(src); from, n = from+MaxRun, n-MaxRun {
 		c = c.Put(buf, binary.LittleEndian.Uint64(src[from>>3:])>>(from&7)&(1<<MaxRun-1), MaxRun)
 	}
+	if from/8+8 <= len(src) { // so fewer than MaxRun are left
+		w.Commit(c.Put(buf, binary.LittleEndian.Uint64(src[from>>3:])>>(from&7)&(1<<n-1), uint(n)))
+		return
+	}
 	w.Commit(c)
 	r := NewReader(src)
 	for r.Skip(uint(from)); n > 0; n -= MaxRun {

@@ -89,8 +89,10 @@ func (r *Runner) run(f func(*schema.World, *core.Tick), w *schema.World, turn *c
 		s.Values = append(s.Values, r.plan.Value(c.Data)) // afresh, since rules may keep or change it
 	}
 	r.world, r.Events = w, r.Events[:0]
-	clear(r.places)
-	clear(r.streams)
+	if len(r.places)+len(r.streams) > 0 { // even an empty map is slow to clear
+		clear(r.places)
+		clear(r.streams)
+	}
 	w.Begin(turn.Tick)
 	if f != nil {
 		f(w, &r.tick)
