@@ -12,9 +12,14 @@ import (
 	"github.com/entrain/entrain/transport"
 )
 
-// minWake is the least time between Updates that packets ask for, so that a flood
-// of them costs a bounded share of a core.
-const minWake = time.Millisecond
+const (
+	// minWake is the least time between Updates that packets ask for, so that a flood
+	// of them costs a bounded share of a core.
+	minWake = time.Millisecond
+	// longestNap is the longest sleep that nothing cuts short under state sync, not even a
+	// joiner or the context's end. Being ready to wake costs a small match a twentieth of its time.
+	longestNap = 20 * time.Millisecond
+)
 
 // Serve drives the match in real time until it is over.
 func (s *Server) Serve(ctx context.Context, listeners []transport.Listener) error {
@@ -26,7 +31,7 @@ func (s *Server) Serve(ctx context.Context, listeners []transport.Listener) erro
 		wg.Go(func() { s.accept(ctx, l, cancel) })
 	}
 	s.Inspect(func(m *session.Match) { m.Served = true })
-	timer := time.NewTimer(0)
+	timer, naps := time.NewTimer(0), !s.match.Mode.SyncsInputs()
 	defer timer.Stop()
 	for {
 		now := time.Now()
@@ -36,6 +41,10 @@ func (s *Server) Serve(ctx context.Context, listeners []transport.Listener) erro
 			return nil
 		case err != nil:
 			return err
+		}
+		if naps && sleep <= longestNap && ctx.Err() == nil {
+			time.Sleep(time.Until(now.Add(sleep)))
+			continue
 		}
 		timer.Reset(time.Until(now.Add(sleep)))
 		select {
