@@ -105,6 +105,12 @@ func (c *counted) Close() error {
 	return c.Conn.Close()
 }
 
+// Socket implements warm.Conn.
+func (c *counted) Socket() warm.Socket { return warm.ConnOf(c.Conn).Socket() }
+
+// Idle implements warm.Conn.
+func (c *counted) Idle() bool { return warm.ConnOf(c.Conn).Idle() }
+
 // ReceiveFootprint implements warm.Conn.
 func (c *counted) ReceiveFootprint(s *warm.Set) {
 	s.Add(warm.Value(c))

@@ -73,6 +73,7 @@ type Channel struct {
 
 	received [Window / 64]uint64 // a bit for each sequence number, back from newest
 	sent     Log[record]
+	few      [2]Ack // the memory of Acks, until it needs more
 }
 
 // An Ack is a packet that arrived.
@@ -99,13 +100,11 @@ type record struct {
 // record returns that of a packet whose fate is not settled.
 func (c *Channel) record(seq uint64) *record { return &c.sent.slot(seq).item }
 
-// Footprint adds what every packet uses, beyond c itself.
-func (c *Channel) Footprint(s *warm.Set) {
-	s.Add(warm.Slice(c.Acks[:min(cap(c.Acks), 2)]), warm.Slice(c.got), warm.Slice(c.have))
-}
+// WarmOpen loads what the next Open will use, beyond c itself.
+func (c *Channel) WarmOpen() { warm.Now(c.sent.memory(c.oldest+1), c.sent.Awaited(c)) }
 
-// Upcoming adds the records that it will use next.
-func (c *Channel) Upcoming(s *warm.Set) { c.sent.Upcoming(s, c) }
+// NextRecord returns what the next Begin will.
+func (c *Channel) NextRecord() warm.Span { return c.sent.Next(c) }
 
 // Owed reports whether a packet has been accepted since the last was sent.
 func (c *Channel) Owed() bool { return c.owed }
@@ -167,7 +166,9 @@ func (c *Channel) writeAck(w *bits.Writer, now time.Duration) {
 // Open reads the header of a packet that arrived at the given time. It reports
 // false for one that is repeated or too old, or, failing r, malformed.
 func (c *Channel) Open(r *bits.Reader, at time.Duration) bool {
-	c.Acks, c.Sample = c.Acks[:0], 0
+	if c.Acks, c.Sample = c.Acks[:0], 0; c.Acks == nil {
+		c.Acks = c.few[:0]
+	}
 	if r.Flag() {
 		r.Fail()
 	}

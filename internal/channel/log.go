@@ -30,11 +30,17 @@ func (l *Log[T]) Get(seq uint64) *T {
 	return &l.slot(seq).item
 }
 
-// Upcoming adds the entries that c's next acknowledgement and next packet will use.
-func (l *Log[T]) Upcoming(s *warm.Set, c *Channel) {
-	if len(l.entries) > 0 {
-		s.Add(warm.Value(l.slot(c.acked)), warm.Value(l.slot(c.acked+1)))
+// Awaited returns the entry that c's next acknowledgement will use.
+func (l *Log[T]) Awaited(c *Channel) warm.Span { return l.memory(min(c.acked+1, c.last)) }
+
+// Next returns the entry that c's next packet will use.
+func (l *Log[T]) Next(c *Channel) warm.Span { return l.memory(c.last + 1) }
+
+func (l *Log[T]) memory(seq uint64) warm.Span {
+	if len(l.entries) == 0 {
+		return warm.Span{}
 	}
+	return warm.Value(l.slot(seq))
 }
 
 func (l *Log[T]) slot(seq uint64) *logged[T] { return &l.entries[seq&uint64(len(l.entries)-1)] }

@@ -27,24 +27,26 @@ type Stream struct {
 	// packet, so that a loss delays them by one packet and not by a round trip.
 	Eager int
 
-	out     []byte // the bytes from outBase on
-	outBase uint64
-	next    uint64 // the first byte never sent
-	got     spans  // acknowledged; the first is from 0
-	lost    spans
+	out       []byte // the bytes from outBase on
+	outBase   uint64
+	next      uint64 // the first byte never sent
+	delivered uint64 // the first not acknowledged
+	lost      spans
 
 	in     []byte // the bytes from inBase on, with holes
 	inBase uint64
 	taken  uint64 // the first byte that Next has not returned
-	have   spans
+	whole  uint64 // the first that has not arrived
+
+	got, have spans // the bytes that are acknowledged, and those that have arrived
 }
 
 func (s *Stream) end() uint64 { return s.outBase + uint64(len(s.out)) }
 
 // Post queues a message, and returns a mark for Delivered.
 func (s *Stream) Post(kind wire.Kind, body []byte) uint64 {
-	if done := int(s.got.prefix() - s.outBase); done > len(s.out)/2 {
-		s.out, s.outBase = discard(s.out, done), s.got.prefix()
+	if done := int(s.delivered - s.outBase); done > len(s.out)/2 {
+		s.out, s.outBase = discard(s.out, done), s.delivered
 	}
 	s.out = append(append(binary.AppendUvarint(s.out, uint64(len(body))), byte(kind)), body...)
 	return s.end()
@@ -59,24 +61,24 @@ func discard(b []byte, n int) []byte {
 }
 
 // Delivered reports whether the message with a mark, and all before it, have arrived.
-func (s *Stream) Delivered(mark uint64) bool { return s.got.prefix() >= mark }
+func (s *Stream) Delivered(mark uint64) bool { return s.delivered >= mark }
 
 // Backlog returns the bytes from the first that has not arrived on.
-func (s *Stream) Backlog() int { return int(s.end() - s.got.prefix()) }
+func (s *Stream) Backlog() int { return int(s.end() - s.delivered) }
 
 // Unsent returns the bytes that have not been sent even once.
 func (s *Stream) Unsent() int { return int(s.end() - s.next) }
 
 // Due reports whether there is data that is worth a packet of its own.
 func (s *Stream) Due() bool {
-	return len(s.lost) > 0 || s.next < min(s.end(), s.got.prefix()+streamWindow)
+	return len(s.lost) > 0 || s.next < min(s.end(), s.delivered+streamWindow)
 }
 
 // Wants returns how many bytes the next packet would carry if it had room.
 func (s *Stream) Wants() int { return s.choose(streamWindow).size() }
 
 func (s *Stream) choose(room int) span {
-	first := s.got.prefix()
+	first := s.delivered
 	switch {
 	case s.Backlog() <= min(s.Eager, room):
 		return span{first, s.end()}
@@ -98,8 +100,11 @@ func (s *Stream) writeChunk(w *bits.Writer, room int) span {
 }
 
 func (s *Stream) arrive(c span) {
-	s.got.add(c)
-	s.lost.remove(c)
+	if c.size() > 0 {
+		s.got.add(c)
+		s.lost.remove(c)
+		s.delivered = s.got.prefix()
+	}
 }
 
 func (s *Stream) lose(c span) {
@@ -113,7 +118,7 @@ func (s *Stream) readChunk(r *bits.Reader) {
 	if !r.Flag() {
 		return
 	}
-	whole := s.have.prefix()
+	whole := s.whole
 	from := bits.Unwrap(r.Read(offsetBits), offsetBits, whole)
 	c := span{from, from + uint64(r.Within(r.Wide(), r.Left()/8))}
 	if c.to > whole+streamWindow || len(s.have) > maxGaps && c.from > whole {
@@ -135,13 +140,14 @@ func (s *Stream) readChunk(r *bits.Reader) {
 	r.Fill(s.in[c.from-s.inBase : c.to-s.inBase])
 	if !r.Failed() {
 		s.have.add(c)
+		s.whole = s.have.prefix()
 	}
 }
 
 // Next returns the next message, which is valid until a packet is opened. ok is
 // false if it has not all arrived, and sane is false if it is longer than limit.
 func (s *Stream) Next(limit int) (kind wire.Kind, body []byte, ok, sane bool) {
-	b := s.in[s.taken-s.inBase : s.have.prefix()-s.inBase]
+	b := s.in[s.taken-s.inBase : s.whole-s.inBase]
 	size, n := binary.Uvarint(b)
 	if n < 0 || size > uint64(limit) || n == 0 && len(b) >= binary.MaxVarintLen64 {
 		return 0, nil, false, false
@@ -155,7 +161,7 @@ func (s *Stream) Next(limit int) (kind wire.Kind, body []byte, ok, sane bool) {
 
 // Receiving returns how much of the next message has arrived, from 0 to 1.
 func (s *Stream) Receiving() float64 {
-	b := s.in[s.taken-s.inBase : s.have.prefix()-s.inBase]
+	b := s.in[s.taken-s.inBase : s.whole-s.inBase]
 	if size, n := binary.Uvarint(b); n > 0 {
 		return min(1, float64(len(b)-n)/float64(size+1))
 	}

@@ -2,20 +2,12 @@ package delta
 
 import "github.com/entrain/entrain/internal/warm"
 
-// AckFootprint adds what Ack always uses.
-func (s *Sender) AckFootprint(set *warm.Set) { set.Add(warm.Fields(&s.hoped, &s.hopeful)) }
+// AckMemory returns what Ack uses.
+func (s *Sender) AckMemory() warm.Span { return warm.Fields(&s.acked, &s.hoped.part) }
 
-// Upcoming adds what Ack uses for a snapshot.
-func (s *Sender) Upcoming(set *warm.Set, snapshot uint64) {
-	set.Add(warm.Value(&s.acked[snapshot%uint64(len(s.acked))]))
-}
-
-// Footprint adds what writing the next snapshot will use.
+// Footprint adds what writing a snapshot uses.
 func (s *Sender) Footprint(set *warm.Set) {
-	set.Add(warm.Fields(&s.store, &s.awaited), warm.Slice(s.lanes), warm.Slice(s.steady), warm.Slice(s.segments))
-	for i := range uint64(2) {
-		set.Add(warm.Value(&s.acked[(s.snapshot-1-i)%uint64(len(s.acked))]))
-	}
+	set.Add(warm.Value(s), warm.Slice(s.lanes), warm.Slice(s.steady), warm.Slice(s.segments))
 	for lane, entries := range s.lanes {
 		set.Add(warm.Slice(entries[:min(len(entries), 1)]), warm.Slice(entries[len(s.steady[lane]):]))
 	}

@@ -23,8 +23,9 @@ type Stream interface {
 // each snapshot call Begin, then Select for every lane, then Write; and call Ack
 // for the pieces that arrive.
 type Sender struct {
-	hoped   *coverage // on a reliable link: acked, and what is on its way
+	acked   coverage
 	hopeful bool
+	hoped   coverage // on a reliable link: acked, and what is on its way
 
 	store  *history.Store
 	stream Stream
@@ -50,8 +51,6 @@ type Sender struct {
 		since       uint64
 		total, left int
 	}
-
-	acked coverage
 }
 
 // An entry is a row that the client is to see, or may still believe in.
@@ -115,9 +114,6 @@ func (s *Sender) Ack(snapshot uint64, r Range) {
 // reliable link while it keeps up. A client refuses what it cannot decode.
 func (s *Sender) Hope(hopeful bool) {
 	if hopeful && !s.hopeful {
-		if s.hoped == nil {
-			s.hoped = new(coverage)
-		}
 		s.hoped.set(&s.acked)
 	}
 	s.hopeful = hopeful
@@ -131,7 +127,7 @@ func (s *Sender) Begin(snapshot uint64, best *Model) {
 	s.raiseFloor()
 	held := &s.acked
 	if s.hopeful {
-		held = s.hoped
+		held = &s.hoped
 	}
 	// A row that waited has its baselines further back than the rest.
 	deep := s.deferred >= s.floor

@@ -57,7 +57,7 @@ func (p *pair) next(c controls) []byte {
 func (p *pair) deliver(batch []byte, now uint64) Arrival {
 	p.Helper()
 	r := bits.NewReader(batch)
-	got, ok := p.queue.Read(&r, now)
+	got, ok := p.queue.Read(new(Batch), &r, now)
 	if !ok {
 		p.Fatalf("a batch was refused at tick %d", now)
 	}
@@ -168,7 +168,7 @@ func TestJunkNeverGivesTheRulesABadInput(t *testing.T) {
 			w.Low(random.Uint64(), 64)
 		}
 		r := bits.NewReader(w.Bytes())
-		p.queue.Read(&r, tick)
+		p.queue.Read(new(Batch), &r, tick)
 		if got, _, _ := p.take(tick); got.Move < -5 || got.Move > 5 || p.queue.Newest > tick+p.queue.Horizon {
 			t.Fatalf("tick %d: got %+v, and the newest is %d", tick, got, p.queue.Newest)
 		}
@@ -208,7 +208,7 @@ func TestABatchWhoseBaseIsGoneIsRefusedButNotMalformed(t *testing.T) {
 		p.next(controls{Move: 1, Aim: 1})
 		p.source.Ack(p.tick)
 		r := bits.NewReader(p.next(controls{Aim: aim}))
-		if _, ok := p.queue.Read(&r, 10); ok || r.Failed() {
+		if _, ok := p.queue.Read(new(Batch), &r, 10); ok || r.Failed() {
 			t.Fatalf("aim %d: taken %v, malformed %v", aim, ok, r.Failed())
 		}
 	}

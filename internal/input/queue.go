@@ -22,7 +22,11 @@ type Queue struct {
 	saw     core.Glance
 	missed  uint64  // ticks since it was taken up
 	pressed []int64 // for press fields, the count that the rules have had
-	batch   []int64
+}
+
+// A Batch is room for Read to work in, which many queues may share. The zero value is ready.
+type Batch struct {
+	words   []int64
 	glances []core.Glance
 }
 
@@ -44,16 +48,21 @@ func (q *Queue) Restart() {
 }
 
 // Footprint adds what Read and Take always use.
-func (q *Queue) Footprint(s *warm.Set) {
-	s.Add(warm.Value(q), warm.Slice(q.current), warm.Slice(q.batch), warm.Slice(q.glances))
+func (q *Queue) Footprint(s *warm.Set) { s.Add(warm.Value(q), warm.Slice(q.current)) }
+
+// WarmTake loads the input that Take will use next.
+func (q *Queue) WarmTake() { q.warm(q.cursor + 1) }
+
+// WarmRead loads those that Read will.
+func (q *Queue) WarmRead() {
+	q.warm(q.Newest - 2)
+	q.warm(q.Newest)
+	q.warm(q.Newest + 2)
 }
 
-// Upcoming adds the inputs that they will use next.
-func (q *Queue) Upcoming(s *warm.Set) {
-	for _, tick := range [...]uint64{q.cursor + 1, q.Newest - 3, q.Newest - 1, q.Newest + 1} {
-		slot, words, _ := q.at(tick)
-		s.Add(warm.Value(slot), warm.Slice(words))
-	}
+func (q *Queue) warm(tick uint64) {
+	slot, words, _ := q.at(tick)
+	warm.Now(warm.Value(slot), warm.Slice(words))
 }
 
 // An Arrival is what a batch brought.
@@ -65,7 +74,7 @@ type Arrival struct {
 // Read takes in a batch when the server's clock is at the given tick. It reports
 // false for one that cannot be used, which must not be acknowledged; r has then
 // failed too if no honest client could have sent it.
-func (q *Queue) Read(r *bits.Reader, now uint64) (got Arrival, ok bool) {
+func (q *Queue) Read(b *Batch, r *bits.Reader, now uint64) (got Arrival, ok bool) {
 	newest := bits.Unwrap(r.Read(tickBits), tickBits, now)
 	n := uint64(r.Count(maxBatch-1)) + 1
 	idle, chained := r.Flag(), r.Flag()
@@ -74,7 +83,7 @@ func (q *Queue) Read(r *bits.Reader, now uint64) (got Arrival, ok bool) {
 		return got, false
 	}
 	from := newest - n + 1
-	if !q.decode(r, from, n, chained) || newest+q.Horizon <= now {
+	if !q.decode(b, r, from, n, chained) || newest+q.Horizon <= now {
 		return got, false
 	}
 	// Later batches build on this one's base or on a later input, and the rules need all
@@ -90,8 +99,8 @@ func (q *Queue) Read(r *bits.Reader, now uint64) (got Arrival, ok bool) {
 		if have || s.tick > from+k {
 			continue // an input never changes
 		}
-		*s = slot{tick: from + k, saw: q.glances[k]}
-		copy(words, q.batch[k*width:])
+		*s = slot{tick: from + k, saw: b.glances[k]}
+		copy(words, b.words[k*width:])
 		if q.Plan.Clamp(words) {
 			got.Clamped++
 		}
@@ -103,8 +112,8 @@ func (q *Queue) Read(r *bits.Reader, now uint64) (got Arrival, ok bool) {
 	return got, true
 }
 
-// decode reads n inputs into batch and glances.
-func (q *Queue) decode(r *bits.Reader, from, n uint64, chained bool) bool {
+// decode reads n inputs into b.
+func (q *Queue) decode(b *Batch, r *bits.Reader, from, n uint64, chained bool) bool {
 	last, saw := q.Plan.Neutral, core.Glance{At: from * core.Subticks}
 	if chained {
 		before, words, ok := q.at(from - 1)
@@ -113,10 +122,10 @@ func (q *Queue) decode(r *bits.Reader, from, n uint64, chained bool) bool {
 		}
 		last, saw = words, before.saw
 	}
-	q.batch, q.glances = q.batch[:0], q.glances[:0]
+	b.words, b.glances = b.words[:0], b.glances[:0]
 	for range n {
-		q.batch = append(q.batch, last...)
-		last = q.batch[len(q.batch)-len(last):]
+		b.words = append(b.words, last...)
+		last = b.words[len(b.words)-len(last):]
 		if r.Flag() {
 			ReadChange(r, last)
 		}
@@ -125,7 +134,7 @@ func (q *Queue) decode(r *bits.Reader, from, n uint64, chained bool) bool {
 		} else {
 			saw = core.Glance{}
 		}
-		q.glances = append(q.glances, saw)
+		b.glances = append(b.glances, saw)
 	}
 	return !r.Failed()
 }

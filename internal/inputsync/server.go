@@ -198,5 +198,8 @@ func (s *Server) preview(from *feed) {
 // Footprint implements session.Engine.
 func (s *Server) Footprint(*warm.Set) {}
 
-// Upcoming implements session.Feed.
-func (*feed) Upcoming(*warm.Set) {}
+// Memory implements session.Feed.
+func (f *feed) Memory() warm.Span { return warm.Value(f) }
+
+// WarmAcked implements session.Feed.
+func (*feed) WarmAcked() {}

@@ -77,6 +77,13 @@ func (q *Queue) Receive(into []transport.Packet) (int, error) {
 	return n, nil
 }
 
+// Idle reports whether Receive would have neither a packet nor an error.
+func (q *Queue) Idle() bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.count == 0 && q.err == nil
+}
+
 // Pop removes the oldest packet and appends it to buf. It reports false if the
 // queue is empty. Like Receive, it still delivers after Fail.
 func (q *Queue) Pop(buf []byte) ([]byte, bool) {

@@ -23,6 +23,9 @@ func TestQueueKeepsTheNewestPacketsInOrder(t *testing.T) {
 			want = want[max(0, len(want)-q.Limit):]
 			continue
 		}
+		if q.Idle() != (len(want) == 0) {
+			t.Fatalf("Idle = %v with %d waiting", q.Idle(), len(want))
+		}
 		room := r.IntN(len(into))
 		n, err := q.Receive(into[:room])
 		if err != nil || n != min(room, len(want)) {
@@ -59,6 +62,9 @@ func TestFirstErrorIsFinalAndComesAfterThePackets(t *testing.T) {
 	into := make([]transport.Packet, 4)
 	if n, err := q.Receive(into); n != 1 || err != nil {
 		t.Fatalf("Receive = %d, %v, want the last packet", n, err)
+	}
+	if q.Idle() {
+		t.Fatal("a queue with an error to report is idle")
 	}
 	if n, err := q.Receive(into); n != 0 || !errors.Is(err, first) {
 		t.Fatalf("Receive = %d, %v, want the first error", n, err)

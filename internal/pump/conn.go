@@ -35,6 +35,7 @@ type Conn struct {
 	rouse   chan struct{}
 
 	poller        Poller
+	fresh         bool // Idle has polled for the next Receive
 	polled, heard atomic.Bool
 
 	writing atomic.Int64 // bytes taken from out and not yet written
@@ -108,10 +109,10 @@ func (c *Conn) written() {
 
 // Receive implements [transport.Conn].
 func (c *Conn) Receive(_ time.Time, into []transport.Packet) (int, error) {
-	if c.poller != nil {
-		c.polled.Store(true)
-		c.poller.Poll()
+	if !c.fresh {
+		c.poll()
 	}
+	c.fresh = false
 	return c.in.Receive(into)
 }
 

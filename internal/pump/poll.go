@@ -34,6 +34,23 @@ func (c *Conn) Rest() {
 // Rouse ends the current or the next Rest.
 func (c *Conn) Rouse() { signal(c.rouse) }
 
+func (c *Conn) poll() {
+	if c.poller != nil {
+		c.polled.Store(true)
+		c.poller.Poll()
+	}
+}
+
+// Socket implements warm.Conn. It is not shared.
+func (*Conn) Socket() warm.Socket { return nil }
+
+// Idle implements warm.Conn.
+func (c *Conn) Idle() bool {
+	c.poll()
+	c.fresh = !c.in.Idle()
+	return !c.fresh
+}
+
 // ReceiveFootprint implements warm.Conn.
 func (c *Conn) ReceiveFootprint(s *warm.Set) {
 	s.Add(warm.Fields(&c.poller, &c.heard))

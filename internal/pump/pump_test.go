@@ -8,6 +8,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/entrain/entrain/internal/warm"
 	"github.com/entrain/entrain/transport"
 )
 
@@ -158,4 +159,33 @@ func TestCloseWaitsForLastPacketsAndSparesAcceptedConnections(t *testing.T) {
 			t.Errorf("waited %v; accepted: %v; waiting: %v", waited, failure(accepted), failure(waiting))
 		}
 	})
+}
+
+// A countingPoller delivers a packet at every second poll.
+type countingPoller struct {
+	c     *Conn
+	polls int
+}
+
+func (*countingPoller) Footprint(*warm.Set) {}
+
+func (p *countingPoller) Poll() {
+	if p.polls++; p.polls%2 == 0 {
+		p.c.in.Push([]byte{byte(p.polls)}, time.Time{})
+	}
+}
+
+func TestIdleAndTheReceiveAfterItReadTheSocketOnce(t *testing.T) {
+	c := New(transport.Info{})
+	p, into := &countingPoller{c: c}, make([]transport.Packet, 2)
+	c.OnReceive(p)
+	if first, second := c.Idle(), c.Idle(); !first || second {
+		t.Fatalf("Idle = %v and then %v, want true and then false", first, second)
+	}
+	if n, _ := c.Receive(time.Time{}, into); n != 1 || p.polls != 2 {
+		t.Fatalf("got %d packets after %d polls, want 1 after 2", n, p.polls)
+	}
+	if _, _ = c.Receive(time.Time{}, into); p.polls != 3 {
+		t.Fatalf("a Receive on its own did not poll")
+	}
 }

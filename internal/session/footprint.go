@@ -23,29 +23,42 @@ func (m *Match) listFootprint() {
 	m.World.Footprint(s)
 	m.engine.Footprint(s)
 	for _, seat := range m.seats {
-		s.Add(warm.Fields(&seat.Player, &seat.commands))
+		s.Add(warm.Fields(&seat.Player, &seat.Counters.ClampedInputs))
 		seat.Inputs.Footprint(s)
 	}
 	for _, p := range m.peers {
-		s.Add(warm.Fields(&p.Throttle, &p.Link))
-		p.Footprint(s)
-		warm.ConnOf(p.Conn).ReceiveFootprint(s)
+		if s.Add(warm.Fields(&p.Seat, &p.pingSince)); m.Mode.SyncsInputs() || m.MaxPing != 0 {
+			s.Add(p.Memory())
+		}
+		p.hints.ReceiveFootprint(s)
 	}
 }
 
-// warmUp loads the footprint, and then the parts of rings, which move with each tick.
+// Memory returns what a packet uses of p itself, whichever way it goes.
+func (p *Peer) Memory() warm.Span { return warm.Fields(&p.Counters, &p.Link) }
+
+// warmUp loads the footprint, and then the inputs, whose places move with each tick.
 func (m *Match) warmUp() {
-	if !m.Served {
-		return
-	}
 	m.footprint.Load()
-	for _, p := range m.peers {
-		if p.Upcoming(&m.upcoming); p.feed != nil {
-			p.feed.Upcoming(&m.upcoming)
+	for _, seat := range m.seats {
+		seat.Inputs.WarmTake()
+	}
+}
+
+// warmPeers loads what some peers' packets will use: first their own memory, and then what
+// that points to.
+func warmPeers(peers []*Peer) {
+	for _, p := range peers {
+		if warm.Now(p.Memory()); p.feed != nil {
+			warm.Now(p.feed.Memory())
+		}
+	}
+	for _, p := range peers {
+		if p.WarmOpen(); p.feed != nil {
+			p.feed.WarmAcked()
 		}
 		if p.Seat != nil {
-			p.Seat.Inputs.Upcoming(&m.upcoming)
+			p.Seat.Inputs.WarmRead()
 		}
 	}
-	m.upcoming.Flush()
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/entrain/entrain/internal/core"
 	"github.com/entrain/entrain/internal/pace"
+	"github.com/entrain/entrain/internal/warm"
 	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/transport"
 )
@@ -183,7 +184,7 @@ func (m *Match) spectators() (n int) {
 func (m *Match) connect(c transport.Conn, h wire.Hello, s *Seat) {
 	p := &Peer{m: m, Seat: s, Throttle: pace.NewThrottle(m.Now, m.Bandwidth), Counters: new(Counters), heardAt: m.Now, since: m.Now}
 	p.open(c)
-	p.Info, p.onPacket = c.Info(), p.packet
+	p.Info, p.hints, p.onPacket = c.Info(), warm.ConnOf(c), p.packet
 	terms := wire.Terms{Timing: m.Timing, Match: m.id, Announced: m.log.last, Setup: m.Setup}
 	if s != nil {
 		if s.Peer != nil {
@@ -202,4 +203,5 @@ func (m *Match) connect(c transport.Conn, h wire.Hello, s *Seat) {
 	terms.Write(&m.scratch)
 	p.Post(wire.Welcome, m.scratch.Bytes())
 	m.peers = append(m.peers, p)
+	m.noteSocket(p)
 }

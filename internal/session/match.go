@@ -48,14 +48,20 @@ type Feed interface {
 	Message(kind wire.Kind, r *bits.Reader)
 	// Acked notes that a packet arrived.
 	Acked(seq uint64)
-	// Upcoming adds what Acked will use next, beyond the engine's Footprint.
-	Upcoming(s *warm.Set)
+	// Memory returns what Trailer and Acked use of the feed itself.
+	Memory() warm.Span
+	// WarmAcked loads what Acked will use beyond that.
+	WarmAcked()
 	// Drained reports, after the end, whether the peer has the last state.
 	Drained() bool
 }
 
 // A Match is the server's side of a session. Only its Desk is safe for concurrent use.
 type Match struct {
+	sockets   []warm.Socket // of the peers
+	footprint warm.Set
+	cold      bool // the Update in progress follows a sleep
+
 	clock
 	Config
 	Desk  *Desk
@@ -86,13 +92,12 @@ type Match struct {
 	unheard   []rules.Event // those of Init, for the first tick
 	rewound   []core.Player
 
-	footprint, upcoming warm.Set
-
 	held      bool // the engine has held a tick, and the match has not caught up since
 	totals    Stats
 	published time.Duration
 	scratch   bits.Writer
 	reader    bits.Reader
+	batch     input.Batch
 	inbox     inbox
 }
 
@@ -206,7 +211,10 @@ func (m *Match) Deadline() time.Time {
 
 // Update does all that is due at now. An error is final.
 func (m *Match) Update(now time.Time) error {
-	if m.advance(now, max(MaxCatchUp, m.Rate.Time(2))) >= coldAfter {
+	for _, s := range m.sockets {
+		s.Poll()
+	}
+	if m.cold = m.advance(now, max(MaxCatchUp, m.Rate.Time(2))) >= coldAfter && m.Served; m.cold {
 		m.warmUp()
 	}
 	if err := m.play(); err != nil {
@@ -229,9 +237,7 @@ func (m *Match) play() (err error) {
 	if m.ending != nil {
 		return nil
 	}
-	for _, p := range m.peers {
-		p.receive()
-	}
+	m.receive()
 	m.review()
 	if err := m.runTicks(); err != nil {
 		return err
@@ -254,7 +260,12 @@ func (m *Match) review() {
 	for _, p := range m.peers {
 		p.review()
 	}
-	m.peers = slices.DeleteFunc(m.peers, func(p *Peer) bool { return p.Gone })
+	if peers := slices.DeleteFunc(m.peers, func(p *Peer) bool { return p.Gone }); len(peers) < len(m.peers) {
+		m.peers, m.sockets = peers, nil
+		for _, p := range peers {
+			m.noteSocket(p)
+		}
+	}
 	for _, s := range m.seats {
 		if s.Peer == nil && s.think == nil && m.Started && m.Now-s.droppedAt >= m.Grace {
 			s.leaving = true
@@ -280,7 +291,7 @@ func (m *Match) finish(e *wire.Ending) {
 	for _, a := range m.admitting {
 		m.part(a.conn, told)
 	}
-	m.peers, m.admitting = nil, nil
+	m.peers, m.sockets, m.admitting = nil, nil, nil
 	if m.recorder != nil {
 		_ = m.recorder.Close() // Close reports it
 	}

@@ -3,17 +3,15 @@ package session
 import (
 	"time"
 
-	"github.com/entrain/entrain/internal/bits"
 	"github.com/entrain/entrain/internal/channel"
 	"github.com/entrain/entrain/internal/core"
 	"github.com/entrain/entrain/internal/pace"
-	"github.com/entrain/entrain/internal/schema"
+	"github.com/entrain/entrain/internal/warm"
 	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/transport"
 )
 
 const (
-	maxPacketsPerUpdate = 64
 	// A peer that has been silent for so long, or has so many packets unanswered, is
 	// sent nothing but keep-alives.
 	quietAfter  = 2500 * time.Millisecond
@@ -26,32 +24,48 @@ const (
 	// which it does for up to streamWait.
 	Piggyback  = 320
 	streamWait = 60 * time.Millisecond
+	// ackWait is how long an acknowledgement waits for one.
+	ackWait = 2 * streamWait
 )
 
 // A Peer is one connection to a match.
 type Peer struct {
-	Info     transport.Info // as it was at the start
-	Throttle pace.Throttle
-	Seat     *Seat       // nil for a spectator
-	Player   core.Player // 0 for a spectator
-	Counters *Counters
+	// Every tick uses these, up to pingSince.
+
+	Seat   *Seat       // nil for a spectator
+	Player core.Player // 0 for a spectator
 	// Loaded is set by the engine when the peer can play. Gone is set when it has left.
 	Loaded, Gone bool
-
+	unflushed    bool
+	// Lag is as long as a round trip may well take.
+	Lag        time.Duration
 	m          *Match
-	feed       Feed // nil until it has prepared
-	onPacket   func(transport.Packet) bool
-	since      time.Duration
-	heardAt    time.Duration
-	pingSince  time.Duration // when the round trip was last within MaxPing
-	announced  uint64        // the position of the last announcement that it has or is being sent
+	feed       Feed      // nil until it has prepared
+	hints      warm.Conn // of Conn
 	firstInput uint64
-	report     report
-	late       uint64 // inputs
-	lateTold   uint64
-	unflushed  bool
+	announced  uint64        // the position of the last announcement that it has or is being sent
+	restUntil  time.Duration // pump has nothing else to do before then
+	pingSince  time.Duration // when the round trip was last within MaxPing
 
+	// A packet uses these, up to Link.
+
+	Counters *Counters
+	onPacket func(transport.Packet) bool
+	heardAt  time.Duration
+	report   report
+	late     uint64 // inputs
+	lateTold uint64
+	Throttle pace.Throttle
 	Link
+
+	Info  transport.Info // as it was at the start
+	since time.Duration
+}
+
+// Post is the stream's, and has the peer looked at in the next Update.
+func (p *Peer) Post(kind wire.Kind, body []byte) uint64 {
+	p.restUntil = 0
+	return p.Stream.Post(kind, body)
 }
 
 // Quiet reports whether the peer has stopped answering.
@@ -101,13 +115,15 @@ func (p *Peer) Send() {
 	n := p.send(&p.m.clock)
 	p.Throttle.Spend(n)
 	p.Counters.BytesOut += uint64(n)
-	p.unflushed = true
+	if p.unflushed = true; p.Backlog() == 0 {
+		p.restUntil = p.m.Now + ackWait
+	}
 }
 
 // pump sends what the engine's packets have not carried.
 func (p *Peer) pump() {
 	m := p.m
-	if p.Gone {
+	if p.Gone || m.Now < p.restUntil && (p.announced >= m.log.last || m.Mode.SyncsInputs()) {
 		return
 	}
 	if p.Expire(m.Now); p.feed != nil && !m.Mode.SyncsInputs() {
@@ -127,7 +143,7 @@ func (p *Peer) pump() {
 		}
 		bare(room)
 	}
-	if p.sentAt != m.Now && (idle >= keepAlive || p.Owed() && idle >= 2*streamWait) {
+	if p.sentAt != m.Now && (idle >= keepAlive || p.Owed() && idle >= ackWait) {
 		bare(min(p.Eager, eagerBytes))
 	}
 }
@@ -136,104 +152,6 @@ func (p *Peer) flush() {
 	if p.unflushed && !p.Gone {
 		p.unflushed = false
 		_ = p.Conn.Flush() // Receive reports a failure
-	}
-}
-
-func (p *Peer) receive() {
-	if p.Gone {
-		return
-	}
-	if err := p.m.inbox.drain(p.Conn, p.m.wall, maxPacketsPerUpdate, p.onPacket); err != nil && !p.Gone {
-		p.drop(nil)
-	}
-}
-
-// packet takes in one packet, and reports whether the peer is still there.
-func (p *Peer) packet(packet transport.Packet) bool {
-	m, r := p.m, &p.m.reader
-	p.Counters.BytesIn += uint64(len(packet.Data))
-	if wire.ParseFarewell(packet.Data) != nil {
-		if p.drop(nil); p.Seat != nil {
-			p.Seat.leaving = true
-		}
-		return false
-	}
-	at := m.arrival(packet)
-	if *r = bits.NewReader(packet.Data); p.Open(r, at) {
-		if m.Now-p.heardAt > quietAfter { // the link may be another by now, as for a new connection
-			p.Throttle = pace.NewThrottle(m.Now, m.Bandwidth)
-		}
-		p.heardAt = m.Now
-		if !r.Flag() && !r.Failed() || p.readInputs(r, at) {
-			p.Accept(at)
-		}
-	}
-	if r.Failed() {
-		p.Counters.BadPackets++
-	}
-	acked := 0
-	for _, a := range p.Acks {
-		if acked += a.Bytes; p.feed != nil {
-			p.feed.Acked(a.Seq)
-		}
-	}
-	span := time.Duration(p.Burst.Millis) * time.Millisecond
-	p.Throttle.Acked(m.Now, acked, pace.Sample{RTT: p.Sample, Burst: int(p.Burst.Bytes), Span: span})
-	p.readMessages(r)
-	return !p.Gone
-}
-
-func (p *Peer) readInputs(r *bits.Reader, at time.Duration) bool {
-	m := p.m
-	if p.Seat == nil || p.feed == nil || !m.Started {
-		r.Fail()
-		return false
-	}
-	got, ok := p.Seat.Inputs.Read(r, m.Rate.Ticks(m.Time()))
-	p.Counters.ClampedInputs += got.Clamped
-	if got.First != 0 {
-		p.report.note(got.First, m.Rate.Time(got.First)-(at+m.epoch))
-		if p.firstInput == 0 {
-			p.firstInput = got.First
-		}
-	}
-	if ok {
-		p.feed.Trailer(r)
-	}
-	return ok && !r.Failed()
-}
-
-func (p *Peer) readMessages(r *bits.Reader) {
-	for !p.Gone {
-		kind, body, ok, sane := p.Next(schema.MaxCommandBytes + 16)
-		if ok {
-			*r = bits.NewReader(body)
-			p.message(kind, r)
-		}
-		if !sane || ok && r.Failed() {
-			p.Counters.BadPackets++
-			p.expel(wire.Endingf(wire.Protocol, "the server could not read a message"))
-		}
-		if !ok {
-			return
-		}
-	}
-}
-
-func (p *Peer) message(kind wire.Kind, r *bits.Reader) {
-	switch {
-	case kind == wire.Ready && p.feed == nil:
-		p.announced = r.Wide()
-		p.feed = p.m.engine.Attach(p)
-	case p.feed == nil:
-		r.Fail()
-	case kind == wire.Command && p.Seat != nil:
-		tick := min(r.Wide(), p.m.Rate.Ticks(p.m.Time())+p.m.inputs.Horizon)
-		if !p.Seat.commands.add(p.m.Plan, tick, r.Blob(nil, schema.MaxCommandBytes)) {
-			p.Counters.RefusedCommands++
-		}
-	default:
-		p.feed.Message(kind, r)
 	}
 }
 

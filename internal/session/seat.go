@@ -14,15 +14,14 @@ import (
 // A Seat is a player's place in a match. It outlasts connections.
 type Seat struct {
 	Player core.Player
-	Peer   *Peer // nil for a bot, and while the seat is held
-	Inputs *input.Queue
 	// Joined is set once the rules have been told of the player.
-	Joined   bool
-	Counters Counters
-
+	Joined       bool
 	bot, leaving bool
+	Peer         *Peer // nil for a bot, and while the seat is held
+	Inputs       *input.Queue
 	think        Brain // nil for a restored bot that no one has taken up
 	commands     commandQueue
+	Counters     Counters
 
 	// Desync is the client's report of its last desync.
 	Desync string

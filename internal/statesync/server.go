@@ -92,7 +92,7 @@ const viewSlack = 80 * time.Millisecond
 func (s *Server) Glance(p *session.Peer, tick uint64, claimed core.Glance) core.Glance {
 	cadence := s.store.Cadence
 	early := s.m.Rate.Time(max(p.Seat.Inputs.Newest, tick) - tick)
-	lag := p.RTT + 4*p.Jitter + early + 2*cadence.Interval() + viewSlack
+	lag := p.Lag + early + 2*cadence.Interval() + viewSlack
 	g := present.Bound(claimed, tick, cadence, min(s.m.MaxRewind, lag))
 	if s.first == 0 || cadence.Snapshot(g.At/core.Subticks) < s.first+uint64(g.Behind) {
 		return core.Glance{}
@@ -107,14 +107,13 @@ func (s *Server) Rewind(w *schema.World, p core.Player, saw core.Glance) *schema
 
 // Ticked implements session.Engine.
 func (s *Server) Ticked(events []rules.Event) {
-	s.feeds = slices.DeleteFunc(s.feeds, func(f *feed) bool { return f.Gone })
 	for _, e := range events {
 		if e.Final || len(s.feeds) == 0 {
 			continue
 		}
 		audience := rules.AudienceOf(s.m.Plan, e, true)
 		for _, f := range s.feeds {
-			if f.joined() && audience.Includes(s.m.World, f.Player) {
+			if !f.Gone && f.joined() && audience.Includes(s.m.World, f.Player) {
 				f.emit(e)
 			}
 		}
@@ -130,7 +129,8 @@ func (s *Server) Send() { s.resume(s.m.Deadline()) }
 // take captures a snapshot, and sends it to those who can take it.
 func (s *Server) take(snapshot uint64) {
 	s.resume(time.Time{})
-	s.footprint.Load()
+	s.warmUp()
+	s.feeds = slices.DeleteFunc(s.feeds, func(f *feed) bool { return f.Gone })
 	if s.snapshot = snapshot; s.first == 0 {
 		s.first = snapshot
 	}
@@ -147,5 +147,7 @@ func (s *Server) take(snapshot uint64) {
 	if s.round.feeds = due; len(due) > 0 {
 		s.begin(picked)
 	}
-	s.listFootprint()
+	if snapshot%relistEvery == 0 {
+		s.listFootprint()
+	}
 }

@@ -71,8 +71,8 @@ func (s *Set) Add(spans ...Span) {
 	}
 }
 
-// Include adds all of another set to s.
-func (s *Set) Include(o *Set) { s.lines = append(s.lines, o.lines...) }
+// List returns the span of the set's own list, which Load must read first.
+func (s *Set) List() Span { return Slice(s.lines) }
 
 // Reset empties s.
 func (s *Set) Reset() {
@@ -97,4 +97,23 @@ func (s *Set) Load() {
 func (s *Set) Flush() {
 	s.Load()
 	s.Reset()
+}
+
+// Now loads spans, as Load would. It suits memory that moves too often to be listed. The misses
+// of a few calls in a row overlap, if little else is done between them.
+//
+//go:norace
+//go:noinline
+func Now(spans ...Span) (sum byte) {
+	for _, x := range spans {
+		if x.start == nil || x.size == 0 {
+			continue
+		}
+		last := min(x.size, maxSpan) - 1
+		for at := uintptr(0); at < last; at += lineBytes {
+			sum += *(*byte)(unsafe.Add(x.start, at))
+		}
+		sum += *(*byte)(unsafe.Add(x.start, last))
+	}
+	return sum
 }

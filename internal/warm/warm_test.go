@@ -69,16 +69,38 @@ func TestASetIsBounded(t *testing.T) {
 	}
 }
 
+func TestNowReadsEachLineOfASpanAndNothingOutside(t *testing.T) {
+	memory := make([]byte, 4*lineBytes)
+	for from := range lineBytes {
+		for size := range 2*lineBytes + 2 {
+			read := map[uintptr]bool{}
+			for i := range memory {
+				memory[i] = 1
+				if Now(Slice(memory[from:from+size]), Value((*int)(nil))) != 0 {
+					if read[address(&memory[i])/lineBytes] = true; i < from || i >= from+size {
+						t.Fatalf("%d bytes from %d: byte %d was read", size, from, i)
+					}
+				}
+				memory[i] = 0
+			}
+			var s Set
+			if s.Add(Slice(memory[from : from+size])); len(read) != len(s.lines) {
+				t.Fatalf("%d bytes from %d: %d lines were read, want %d", size, from, len(read), len(s.lines))
+			}
+		}
+	}
+}
+
 // The race detector must let this pass.
 func TestLoadingMemoryThatIsBeingWritten(t *testing.T) {
 	memory, done := make([]byte, 1000), make(chan struct{})
-	var part, s Set
-	part.Add(Slice(memory))
+	var s Set
+	s.Add(Slice(memory))
 	go func() {
 		defer close(done)
 		clear(memory)
 	}()
-	s.Include(&part)
+	Now(Slice(memory), s.List())
 	s.Flush()
 	if <-done; len(s.lines) != 0 || s.lines[:1][0] != nil {
 		t.Error("a set that was flushed still holds memory")

@@ -33,12 +33,6 @@ var (
 
 // A conn is either end of a connection.
 type conn struct {
-	timeout time.Duration
-	release func() // called once, with no lock held, when the connection has ended
-	route   string
-	hello   []byte
-	early   packetq.Queue
-
 	intake intake
 	in     packetq.Queue
 	loop   *loop
@@ -55,6 +49,12 @@ type conn struct {
 	watched   bool
 	trial     trial
 	frame     [pingSize]byte
+	early     packetq.Queue
+
+	timeout time.Duration
+	release func() // called once, with no lock held, when the connection has ended
+	route   string
+	hello   []byte
 }
 
 // A trial is the test of a path that the other end seems to have moved to.
@@ -113,7 +113,7 @@ func (c *conn) Flush() error {
 }
 
 func (c *conn) Receive(_ time.Time, into []transport.Packet) (int, error) {
-	c.loop.poll()
+	c.loop.Poll()
 	return c.in.Receive(into)
 }
 

@@ -28,20 +28,29 @@ func (l *Listener) expect(batch []udpsock.Datagram) {
 	for i := range batch {
 		if h, ok := packetcipher.Peek(batch[i].Data); ok {
 			if c := l.conns[h.ID]; c != nil {
+				warm.Now(warm.Value(&c.intake))
 				l.expected = append(l.expected, c)
 			}
 		}
 	}
 	l.mu.Unlock()
 	for _, c := range l.expected {
-		l.intake.Include(&c.intake.Set)
+		warm.Now(c.intake.List())
 	}
-	l.intake.Flush()
+	for _, c := range l.expected {
+		c.intake.Load()
+	}
 	clear(l.expected)
 	l.expected = l.expected[:0]
 }
 
 func (*client) expect([]udpsock.Datagram) {}
+
+// Socket implements warm.Conn.
+func (c *conn) Socket() warm.Socket { return c.loop }
+
+// Idle implements warm.Conn.
+func (c *conn) Idle() bool { return c.in.Idle() }
 
 // ReceiveFootprint implements warm.Conn.
 func (c *conn) ReceiveFootprint(s *warm.Set) {

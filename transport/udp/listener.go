@@ -16,7 +16,6 @@ import (
 
 	"github.com/entrain/entrain/internal/packetcipher"
 	"github.com/entrain/entrain/internal/udpsock"
-	"github.com/entrain/entrain/internal/warm"
 	"github.com/entrain/entrain/transport"
 )
 
@@ -56,9 +55,7 @@ type Listener struct {
 	gate  *gate
 	round []*conn
 
-	// Scratch for expect.
-	expected []*conn
-	intake   warm.Set
+	expected []*conn // scratch for expect
 
 	mu    sync.Mutex // never held while calling a conn
 	conns map[uint32]*conn

@@ -112,8 +112,8 @@ func (l *loop) rest(timer *time.Timer, now, nextBeat time.Time) {
 	}
 }
 
-// poll reads the socket for a Receive, unless that has just been done.
-func (l *loop) poll() {
+// Poll reads the socket for a Receive, unless that has just been done.
+func (l *loop) Poll() {
 	overdue := time.Since(l.start) - time.Duration(l.nextPoll.Load())
 	if overdue < 0 {
 		return

@@ -30,7 +30,7 @@ func midRead() (*loop, *slowSocket) {
 	s := &slowSocket{reading: make(chan struct{}), release: make(chan struct{})}
 	l := newLoop(s, nil)
 	l.start = l.start.Add(-time.Second)
-	go l.poll()
+	go l.Poll()
 	<-s.reading
 	return l, s
 }
@@ -43,7 +43,7 @@ func TestAMatchDoesNotTickWhileAnotherIsReadingItsPackets(t *testing.T) {
 		}
 		close(s.release)
 	}()
-	if l.poll(); !s.done.Load() {
+	if l.Poll(); !s.done.Load() {
 		t.Error("the poll returned before the read was over")
 	}
 }
@@ -52,7 +52,7 @@ func TestAMatchDoesNotWaitForAFloodToBeRead(t *testing.T) {
 	l, s := midRead()
 	defer close(s.release)
 	l.swamped.Store(true)
-	if l.poll(); s.done.Load() {
+	if l.Poll(); s.done.Load() {
 		t.Error("the read was over")
 	}
 }

@@ -1,0 +1,139 @@
+package session
+
+import (
+	"slices"
+	"time"
+
+	"github.com/entrain/entrain/internal/bits"
+	"github.com/entrain/entrain/internal/pace"
+	"github.com/entrain/entrain/internal/schema"
+	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/transport"
+)
+
+const maxPacketsPerUpdate = 64
+
+// receive takes in the peers' packets. Those who have none are passed over, so that most of
+// their memory need not be loaded.
+func (m *Match) receive() {
+	var room [32]*Peer
+	for peers := range slices.Chunk(m.peers, len(room)) {
+		waiting := room[:0]
+		for _, p := range peers {
+			if !p.Gone && !p.hints.Idle() {
+				waiting = append(waiting, p)
+			}
+		}
+		if m.cold {
+			warmPeers(waiting)
+		}
+		for _, p := range waiting {
+			p.receive()
+		}
+	}
+}
+
+func (m *Match) noteSocket(p *Peer) {
+	if s := p.hints.Socket(); s != nil && !slices.Contains(m.sockets, s) {
+		m.sockets = append(m.sockets, s)
+	}
+}
+
+func (p *Peer) receive() {
+	if p.Gone {
+		return
+	}
+	if err := p.m.inbox.drain(p.Conn, p.m.wall, maxPacketsPerUpdate, p.onPacket); err != nil && !p.Gone {
+		p.drop(nil)
+	}
+}
+
+// packet takes in one packet, and reports whether the peer is still there.
+func (p *Peer) packet(packet transport.Packet) bool {
+	m, r := p.m, &p.m.reader
+	p.Counters.BytesIn += uint64(len(packet.Data))
+	if wire.ParseFarewell(packet.Data) != nil {
+		if p.drop(nil); p.Seat != nil {
+			p.Seat.leaving = true
+		}
+		return false
+	}
+	at := m.arrival(packet)
+	if *r = bits.NewReader(packet.Data); p.Open(r, at) {
+		if m.Now-p.heardAt > quietAfter { // the link may be another by now, as for a new connection
+			p.Throttle = pace.NewThrottle(m.Now, m.Bandwidth)
+		}
+		p.heardAt = m.Now
+		if !r.Flag() && !r.Failed() || p.readInputs(r, at) {
+			p.Accept(at)
+		}
+	}
+	if r.Failed() {
+		p.Counters.BadPackets++
+	}
+	acked := 0
+	for _, a := range p.Acks {
+		if acked += a.Bytes; p.feed != nil {
+			p.feed.Acked(a.Seq)
+		}
+	}
+	span := time.Duration(p.Burst.Millis) * time.Millisecond
+	p.Throttle.Acked(m.Now, acked, pace.Sample{RTT: p.Sample, Burst: int(p.Burst.Bytes), Span: span})
+	p.Lag = p.RTT + 4*p.Jitter
+	p.readMessages(r)
+	return !p.Gone
+}
+
+func (p *Peer) readInputs(r *bits.Reader, at time.Duration) bool {
+	m := p.m
+	if p.Seat == nil || p.feed == nil || !m.Started {
+		r.Fail()
+		return false
+	}
+	got, ok := p.Seat.Inputs.Read(&m.batch, r, m.Rate.Ticks(m.Time()))
+	p.Counters.ClampedInputs += got.Clamped
+	if got.First != 0 {
+		p.report.note(got.First, m.Rate.Time(got.First)-(at+m.epoch))
+		if p.firstInput == 0 {
+			p.firstInput = got.First
+		}
+	}
+	if ok {
+		p.feed.Trailer(r)
+	}
+	return ok && !r.Failed()
+}
+
+func (p *Peer) readMessages(r *bits.Reader) {
+	for !p.Gone {
+		kind, body, ok, sane := p.Next(schema.MaxCommandBytes + 16)
+		if ok {
+			*r = bits.NewReader(body)
+			p.message(kind, r)
+		}
+		if !sane || ok && r.Failed() {
+			p.Counters.BadPackets++
+			p.expel(wire.Endingf(wire.Protocol, "the server could not read a message"))
+		}
+		if !ok {
+			return
+		}
+	}
+}
+
+func (p *Peer) message(kind wire.Kind, r *bits.Reader) {
+	switch {
+	case kind == wire.Ready && p.feed == nil:
+		p.announced = r.Wide()
+		p.feed = p.m.engine.Attach(p)
+	case p.feed == nil:
+		r.Fail()
+	case kind == wire.Command && p.Seat != nil:
+		tick := min(r.Wide(), p.m.Rate.Ticks(p.m.Time())+p.m.inputs.Horizon)
+		if !p.Seat.commands.add(p.m.Plan, tick, r.Blob(nil, schema.MaxCommandBytes)) {
+			p.Counters.RefusedCommands++
+		}
+	default:
+		p.feed.Message(kind, r)
+	}
+}
