@@ -156,7 +156,7 @@ func (r *Replay[W]) View(tick float64) (*W, error) {
 
 // Verify runs the whole recording, and returns nil, at the last tick, if the rules
 // repeat it. A mismatch's text gives the first tick that differs, and a field from
-// the next key frame.
+// the next key frame, or else why that names none.
 func (r *Replay[W]) Verify() error { return r.playback.Verify() }
 
 // A Difference is where two recordings first differ.

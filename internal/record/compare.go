@@ -22,13 +22,15 @@ type Mismatch struct {
 	// Field, if known, is from the first key frame at or after Tick, since other
 	// ticks have only a hash. A is the recorded value.
 	Field *Difference
+
+	unnamed string // why Verify found no Field
 }
 
 func (m *Mismatch) Error() string {
 	text := fmt.Sprintf("%v: tick %d differs", ErrMismatch, m.Tick)
 	switch {
 	case m.Field == nil:
-		return text
+		return text + m.unnamed
 	case m.Field.Tick != m.Tick:
 		text += fmt.Sprintf(", and by tick %d", m.Field.Tick)
 	}
@@ -46,15 +48,27 @@ func (p *Playback) Verify() error {
 		err = p.Next()
 	}
 	first, ok := errors.AsType[*Mismatch](err)
-	if !ok {
-		return err
+	if ok && first.Field == nil {
+		p.nameField(first)
 	}
-	if k, _ := p.keyAt(first.Tick); k < len(p.keys) {
-		if later, ok := errors.AsType[*Mismatch](p.Seek(p.keys[k].tick)); ok {
-			first.Field = later.Field
-		}
+	return err
+}
+
+// nameField plays on from a mismatch to the next key frame, which alone can give its Field.
+func (p *Playback) nameField(m *Mismatch) {
+	k, _ := p.keyAt(m.Tick)
+	if k == len(p.keys) {
+		m.unnamed = ", and no key frame follows to name a field"
+		return
 	}
-	return first
+	err := p.Seek(p.keys[k].tick)
+	if later, ok := errors.AsType[*Mismatch](err); ok {
+		m.Field = later.Field
+	} else if err == nil {
+		m.unnamed = fmt.Sprintf(", but the next key frame, at tick %d, agrees and so names no field", p.Tick())
+	} else {
+		m.unnamed = fmt.Sprintf(", and play fails before a key frame names a field: %v", err)
+	}
 }
 
 // Diff plays two replays of one game side by side, over the ticks that both have,

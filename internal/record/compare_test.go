@@ -39,6 +39,34 @@ func TestAMismatchGivesItsTickAndFieldAndHeals(t *testing.T) {
 	s.expect(t, p, 400)
 }
 
+func TestAMismatchSaysWhyItHasNoField(t *testing.T) {
+	s := record(t, session{ticks: 400})
+	then := func(after func(*world)) sim.Game[world, control] {
+		g := slipping(40)
+		slip := g.Step
+		g.Step = func(w *world, t *tick) {
+			if t.Number() == 41 {
+				after(w)
+			}
+			slip(w, t)
+		}
+		return g
+	}
+	for _, c := range []struct {
+		file  []byte
+		rules sim.Game[world, control]
+		want  string
+	}{
+		{s.file[:s.sizes[99]], slipping(40), "tick 40 differs, and no key frame follows"},
+		{s.file, then(func(w *world) { w.Crates.Get(1).Loot[1] = 2 }), "tick 40 differs, but the next key frame, at tick 177, agrees"},
+		{s.file, then(func(*world) { panic("lost") }), "tick 40 differs, and play fails before a key frame names a field: replay: tick 41"},
+	} {
+		if err := open(t, c.file, c.rules).Verify(); !errors.Is(err, ErrMismatch) || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("got %v, want %q", err, c.want)
+		}
+	}
+}
+
 func TestDiffFindsTheFirstField(t *testing.T) {
 	base := record(t, session{ticks: 200})
 	for want, other := range map[string]*session{

@@ -246,5 +246,5 @@ func (p *Playback) compare(k int) error {
 		return err
 	}
 	p.events, p.horizon = events, 0 // starting earlier would only go astray again
-	return &Mismatch{p.Tick(), &Difference{p.Tick(), *d}}
+	return &Mismatch{Tick: p.Tick(), Field: &Difference{p.Tick(), *d}}
 }
