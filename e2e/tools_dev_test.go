@@ -148,7 +148,10 @@ func TestE2ELoadIsRecordedAndReplayed(t *testing.T) {
 	file := files[0]
 	game.expect(game.run(entrain, "replay", "info", file), `"tag"`, `"Load 3"`)
 	game.expect(game.run(entrain, "replay", "dump", ".", file, "--tick", "100"), `"tick": 100`, `"Score"`)
-	game.expect(game.run(entrain, "replay", "verify", "example.com/tag", file), "the rules repeat all")
+	verdict := game.run(entrain, "replay", "verify", "example.com/tag", file)
+	if game.expect(verdict, "the rules repeat all"); strings.Contains(verdict, "cut short") {
+		t.Errorf("Ctrl-C did not let the server finish its recording: %s", verdict)
+	}
 	game.expect(game.run(entrain, "replay", "diff", ".", file, file), "the same")
 
 	tab := browsertest.Start(t).Open(game.start(entrain, "dev", "--port", "0", "--replay", file).url())
@@ -163,7 +166,8 @@ func TestE2ELoadIsRecordedAndReplayed(t *testing.T) {
 		t.Error("the picture does not follow the scrub bar")
 	}
 
-	game.edit("game.go", "3 * fixed.One", "4 * fixed.One")
+	// The difference must last until a key frame. Two paths at different speeds can meet at a wall.
+	game.edit("game.go", "Runner{At:", "Runner{Score: 100, At:")
 	printed, _ = game.exits(1, entrain, "replay", "verify", ".", file)
 	game.expect(printed, "differs", "recorded")
 }

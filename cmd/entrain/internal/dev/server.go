@@ -39,7 +39,8 @@ func startServer(ctx context.Context, path string, args []string, stdout, stderr
 	s.cmd.Env = append([]string{"ENTRAIN_LOG_LEVEL=warn"}, os.Environ()...)
 	output, w := io.Pipe()
 	s.cmd.Stdout, s.cmd.Stderr = w, io.MultiWriter(&s.stderr, stderr)
-	s.cmd.SysProcAttr, s.cmd.WaitDelay = dieWithParent(), time.Second
+	// The terminal's Ctrl-C must not reach it: stop's would then be its second, which kills.
+	s.cmd.SysProcAttr, s.cmd.WaitDelay = serverAttributes(), time.Second
 	if err := s.cmd.Start(); err != nil {
 		return nil, fmt.Errorf("starting the server: %w", err)
 	}

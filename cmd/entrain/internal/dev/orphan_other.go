@@ -1,7 +1,0 @@
-//go:build !linux
-
-package dev
-
-import "syscall"
-
-func dieWithParent() *syscall.SysProcAttr { return nil }

@@ -1,0 +1,7 @@
+//go:build !unix
+
+package dev
+
+import "syscall"
+
+func serverAttributes() *syscall.SysProcAttr { return nil }
