@@ -7,8 +7,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/entrain/entrain/internal/packetcipher"
-	"github.com/entrain/entrain/internal/udpsock"
+	"github.com/entrain/entrain/internal/net/packetcipher"
+	"github.com/entrain/entrain/internal/net/udpsock"
 	"github.com/entrain/entrain/internal/warm"
 	"github.com/entrain/entrain/transport"
 )

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"syscall/js"
 
-	"github.com/entrain/entrain/internal/dom"
+	"github.com/entrain/entrain/internal/tool/dom"
 )
 
 // A Canvas is a 2D surface, sharp at any size. X runs to the right and Y down, in

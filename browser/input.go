@@ -6,8 +6,8 @@ import (
 	"math"
 	"syscall/js"
 
-	"github.com/entrain/entrain/internal/dom"
-	"github.com/entrain/entrain/internal/web"
+	"github.com/entrain/entrain/internal/net/web"
+	"github.com/entrain/entrain/internal/tool/dom"
 )
 
 // Down reports whether any of the keys is held, or was tapped since the last

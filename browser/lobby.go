@@ -10,9 +10,9 @@ import (
 	"syscall/js"
 	"time"
 
-	"github.com/entrain/entrain/internal/dom"
-	"github.com/entrain/entrain/internal/join"
-	"github.com/entrain/entrain/internal/web"
+	"github.com/entrain/entrain/internal/net/join"
+	"github.com/entrain/entrain/internal/net/web"
+	"github.com/entrain/entrain/internal/tool/dom"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain"
-	"github.com/entrain/entrain/internal/dom"
+	"github.com/entrain/entrain/internal/tool/dom"
 )
 
 // briefWait is how long a match may be held for a player before the page says so.

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain"
-	"github.com/entrain/entrain/internal/dom"
+	"github.com/entrain/entrain/internal/tool/dom"
 	"github.com/entrain/entrain/sim"
 	"github.com/entrain/entrain/transport"
 	"github.com/entrain/entrain/transport/auto"

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"syscall/js"
 
-	"github.com/entrain/entrain/internal/dom"
-	"github.com/entrain/entrain/internal/web"
+	"github.com/entrain/entrain/internal/net/web"
+	"github.com/entrain/entrain/internal/tool/dom"
 )
 
 // seatKey names the stored secret of the page's nth client in the present room.

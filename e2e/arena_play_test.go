@@ -14,7 +14,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/entrain/entrain/internal/browsertest"
+	"github.com/entrain/entrain/internal/test/browsertest"
 )
 
 // serveExample runs the README's command, on a free port, and returns the page's URL.

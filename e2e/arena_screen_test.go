@@ -8,7 +8,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/entrain/entrain/internal/browsertest"
+	"github.com/entrain/entrain/internal/test/browsertest"
 )
 
 // A screen is a tab that plays a game through package browser.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/entrain/entrain/examples/duel"
 	"github.com/entrain/entrain/fixed"
-	"github.com/entrain/entrain/internal/browsertest"
+	"github.com/entrain/entrain/internal/test/browsertest"
 )
 
 func TestE2EDuelSeatsTwoPlayersAtOneKeyboard(t *testing.T) {

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/entrain/entrain"
-	"github.com/entrain/entrain/internal/browsertest"
-	"github.com/entrain/entrain/internal/gateway"
+	"github.com/entrain/entrain/internal/net/gateway"
+	"github.com/entrain/entrain/internal/test/browsertest"
 	"github.com/entrain/entrain/sim"
 )
 

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/entrain/entrain"
-	"github.com/entrain/entrain/internal/hosttest"
-	"github.com/entrain/entrain/internal/natstest"
+	"github.com/entrain/entrain/internal/test/hosttest"
+	"github.com/entrain/entrain/internal/test/natstest"
 	"github.com/entrain/entrain/transport/auto"
 )
 

@@ -17,8 +17,8 @@ import (
 
 	"github.com/entrain/entrain"
 	"github.com/entrain/entrain/host"
-	"github.com/entrain/entrain/internal/browsertest"
-	"github.com/entrain/entrain/internal/hosttest"
+	"github.com/entrain/entrain/internal/test/browsertest"
+	"github.com/entrain/entrain/internal/test/hosttest"
 	"github.com/entrain/entrain/transport/auto"
 )
 

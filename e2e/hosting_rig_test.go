@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain"
-	"github.com/entrain/entrain/internal/hosttest"
+	"github.com/entrain/entrain/internal/test/hosttest"
 	"github.com/entrain/entrain/transport"
 	"github.com/entrain/entrain/transport/auto"
 )

@@ -16,7 +16,7 @@ import (
 	"github.com/entrain/entrain"
 	"github.com/entrain/entrain/examples/siege"
 	"github.com/entrain/entrain/fixed"
-	"github.com/entrain/entrain/internal/browsertest"
+	"github.com/entrain/entrain/internal/test/browsertest"
 	"github.com/entrain/entrain/sim"
 	"github.com/entrain/entrain/transport/auto"
 )

@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"github.com/entrain/entrain"
-	"github.com/entrain/entrain/internal/hosttest"
-	"github.com/entrain/entrain/internal/join"
-	"github.com/entrain/entrain/internal/web"
+	"github.com/entrain/entrain/internal/net/join"
+	"github.com/entrain/entrain/internal/net/web"
+	"github.com/entrain/entrain/internal/test/hosttest"
 	"github.com/entrain/entrain/transport"
 	"github.com/entrain/entrain/transport/auto"
 	"github.com/entrain/entrain/transport/webrtc"

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/entrain/entrain/internal/browsertest"
-	"github.com/entrain/entrain/internal/netns"
+	"github.com/entrain/entrain/internal/test/browsertest"
+	"github.com/entrain/entrain/internal/test/netns"
 )
 
 // newGame builds the command from this checkout, and has it write a game.

@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/entrain/entrain/internal/browsertest"
+	"github.com/entrain/entrain/internal/test/browsertest"
 )
 
 // A shell runs commands as a developer would: in a folder, with an environment.

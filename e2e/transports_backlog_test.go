@@ -18,10 +18,10 @@ import (
 
 	"github.com/entrain/entrain"
 	"github.com/entrain/entrain/examples/arena"
-	"github.com/entrain/entrain/internal/browsertest"
-	"github.com/entrain/entrain/internal/conntest"
-	"github.com/entrain/entrain/internal/gateway"
-	"github.com/entrain/entrain/internal/netns"
+	"github.com/entrain/entrain/internal/net/gateway"
+	"github.com/entrain/entrain/internal/test/browsertest"
+	"github.com/entrain/entrain/internal/test/conntest"
+	"github.com/entrain/entrain/internal/test/netns"
 	"github.com/entrain/entrain/sim"
 	"github.com/entrain/entrain/transport"
 )

@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	"github.com/entrain/entrain/internal/core"
-	"github.com/entrain/entrain/internal/rerun"
 	"github.com/entrain/entrain/internal/schema"
+	"github.com/entrain/entrain/internal/tool/rerun"
 	"github.com/entrain/entrain/sim"
 )
 

@@ -17,8 +17,8 @@ import (
 	"time"
 
 	"github.com/entrain/entrain"
-	"github.com/entrain/entrain/internal/roomname"
-	"github.com/entrain/entrain/internal/ticket"
+	"github.com/entrain/entrain/host/internal/roomname"
+	"github.com/entrain/entrain/host/internal/ticket"
 )
 
 // Config configures a server process. The zero value is a good default: rooms

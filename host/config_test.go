@@ -13,7 +13,7 @@ import (
 	"testing/fstest"
 
 	"github.com/entrain/entrain"
-	"github.com/entrain/entrain/internal/hosttest"
+	"github.com/entrain/entrain/internal/test/hosttest"
 )
 
 func parse(c Config, env map[string]string, args ...string) (Config, error) {

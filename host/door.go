@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/entrain/entrain/internal/ticket"
+	"github.com/entrain/entrain/host/internal/ticket"
 	"github.com/entrain/entrain/internal/warm"
 	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/transport"

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/entrain/entrain"
-	"github.com/entrain/entrain/internal/admin"
-	"github.com/entrain/entrain/internal/gateway"
+	"github.com/entrain/entrain/host/internal/admin"
+	"github.com/entrain/entrain/internal/net/gateway"
 	"github.com/entrain/entrain/sim"
 	"github.com/entrain/entrain/transport"
 )

@@ -12,12 +12,12 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/entrain/entrain/internal/admin"
-	"github.com/entrain/entrain/internal/directory"
-	"github.com/entrain/entrain/internal/gateway"
-	"github.com/entrain/entrain/internal/join"
-	"github.com/entrain/entrain/internal/web"
-	"github.com/entrain/entrain/internal/webfiles"
+	"github.com/entrain/entrain/host/internal/admin"
+	"github.com/entrain/entrain/host/internal/directory"
+	"github.com/entrain/entrain/internal/net/gateway"
+	"github.com/entrain/entrain/internal/net/join"
+	"github.com/entrain/entrain/internal/net/web"
+	"github.com/entrain/entrain/internal/net/webfiles"
 )
 
 const (

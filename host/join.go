@@ -10,11 +10,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/entrain/entrain/internal/directory"
-	"github.com/entrain/entrain/internal/gateway"
-	"github.com/entrain/entrain/internal/roomname"
-	"github.com/entrain/entrain/internal/ticket"
-	"github.com/entrain/entrain/internal/web"
+	"github.com/entrain/entrain/host/internal/directory"
+	"github.com/entrain/entrain/host/internal/roomname"
+	"github.com/entrain/entrain/host/internal/ticket"
+	"github.com/entrain/entrain/internal/net/gateway"
+	"github.com/entrain/entrain/internal/net/web"
 	"github.com/entrain/entrain/internal/wire"
 )
 

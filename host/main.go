@@ -11,8 +11,8 @@ import (
 	"syscall"
 
 	"github.com/entrain/entrain"
+	"github.com/entrain/entrain/internal/net/webfiles"
 	"github.com/entrain/entrain/internal/schema"
-	"github.com/entrain/entrain/internal/webfiles"
 	"github.com/entrain/entrain/sim"
 )
 

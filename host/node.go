@@ -9,12 +9,12 @@ import (
 	"sync"
 	"time"
 
-	"github.com/entrain/entrain/internal/admin"
-	"github.com/entrain/entrain/internal/directory"
-	"github.com/entrain/entrain/internal/directory/natsdir"
-	"github.com/entrain/entrain/internal/gateway"
-	"github.com/entrain/entrain/internal/limit"
-	"github.com/entrain/entrain/internal/roomstore"
+	"github.com/entrain/entrain/host/internal/admin"
+	"github.com/entrain/entrain/host/internal/directory"
+	"github.com/entrain/entrain/host/internal/directory/natsdir"
+	"github.com/entrain/entrain/host/internal/limit"
+	"github.com/entrain/entrain/host/internal/roomstore"
+	"github.com/entrain/entrain/internal/net/gateway"
 )
 
 // A node is one server process. It is the [directory.Host] of its own rooms.

@@ -9,9 +9,9 @@ import (
 	"runtime/debug"
 	"time"
 
-	"github.com/entrain/entrain/internal/directory"
-	"github.com/entrain/entrain/internal/roomstore"
-	"github.com/entrain/entrain/internal/web"
+	"github.com/entrain/entrain/host/internal/directory"
+	"github.com/entrain/entrain/host/internal/roomstore"
+	"github.com/entrain/entrain/internal/net/web"
 )
 
 // openTimeout bounds the game's part in opening a room.

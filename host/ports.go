@@ -14,8 +14,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/entrain/entrain/internal/gateway"
-	"github.com/entrain/entrain/internal/web"
+	"github.com/entrain/entrain/internal/net/gateway"
+	"github.com/entrain/entrain/internal/net/web"
 )
 
 const (

@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/entrain/entrain/internal/gateway"
-	"github.com/entrain/entrain/internal/join"
-	"github.com/entrain/entrain/internal/promise"
+	"github.com/entrain/entrain/internal/net/gateway"
+	"github.com/entrain/entrain/internal/net/join"
+	"github.com/entrain/entrain/internal/test/promise"
 )
 
 func TestFlagsRoutesAndMetricsOnlyGrow(t *testing.T) {

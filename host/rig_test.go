@@ -15,9 +15,9 @@ import (
 	"time"
 
 	"github.com/entrain/entrain"
-	"github.com/entrain/entrain/internal/gateway"
-	"github.com/entrain/entrain/internal/hosttest"
-	"github.com/entrain/entrain/internal/pump"
+	"github.com/entrain/entrain/internal/net/gateway"
+	"github.com/entrain/entrain/internal/net/pump"
+	"github.com/entrain/entrain/internal/test/hosttest"
 	"github.com/entrain/entrain/netsim"
 	"github.com/entrain/entrain/transport"
 )

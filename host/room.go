@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/entrain/entrain/internal/directory"
+	"github.com/entrain/entrain/host/internal/directory"
 	"github.com/entrain/entrain/internal/wire"
 )
 

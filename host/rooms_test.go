@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain"
-	"github.com/entrain/entrain/internal/hosttest"
+	"github.com/entrain/entrain/internal/test/hosttest"
 	"github.com/entrain/entrain/netsim"
 	"github.com/entrain/entrain/sim"
 )

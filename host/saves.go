@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/entrain/entrain/internal/roomstore"
+	"github.com/entrain/entrain/host/internal/roomstore"
 	"github.com/entrain/entrain/internal/session"
 )
 

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain"
-	"github.com/entrain/entrain/internal/hosttest"
+	"github.com/entrain/entrain/internal/test/hosttest"
 )
 
 func TestAPersistentRoomIsSavedByADrainAndComesBackWithItsSeats(t *testing.T) {

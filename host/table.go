@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/entrain/entrain/internal/admin"
-	"github.com/entrain/entrain/internal/directory"
+	"github.com/entrain/entrain/host/internal/admin"
+	"github.com/entrain/entrain/host/internal/directory"
 )
 
 // maxListed keeps a node's description within one NATS message.

@@ -9,8 +9,8 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/entrain/entrain"
-	"github.com/entrain/entrain/internal/roomname"
-	"github.com/entrain/entrain/internal/ticket"
+	"github.com/entrain/entrain/host/internal/roomname"
+	"github.com/entrain/entrain/host/internal/ticket"
 	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/sim"
 )

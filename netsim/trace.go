@@ -8,7 +8,7 @@ import (
 	"sort"
 	"time"
 
-	"github.com/entrain/entrain/internal/probes"
+	"github.com/entrain/entrain/netsim/internal/probes"
 )
 
 // A Trace is a recording of round trips. It never changes, so links may share one.

@@ -8,7 +8,7 @@ import (
 	"testing/iotest"
 	"time"
 
-	"github.com/entrain/entrain/internal/probes"
+	"github.com/entrain/entrain/netsim/internal/probes"
 )
 
 func littleEndian(s string) string {

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain"
-	"github.com/entrain/entrain/internal/record"
+	"github.com/entrain/entrain/internal/format/record"
 	"github.com/entrain/entrain/internal/schema"
 	"github.com/entrain/entrain/sim"
 )

@@ -17,7 +17,7 @@ import (
 	"golang.org/x/tools/go/analysis/unitchecker"
 
 	"github.com/entrain/entrain/cmd/entrain/internal/exit"
-	"github.com/entrain/entrain/internal/vet"
+	"github.com/entrain/entrain/internal/tool/vet"
 	"github.com/entrain/entrain/netsim"
 )
 

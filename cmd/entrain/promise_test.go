@@ -6,7 +6,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/entrain/entrain/internal/promise"
+	"github.com/entrain/entrain/internal/test/promise"
 )
 
 func TestCommandsAndTheirFlagsOnlyGrow(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/entrain/entrain/cmd/entrain/internal/exit"
 	"github.com/entrain/entrain/cmd/entrain/internal/output"
-	"github.com/entrain/entrain/internal/vet"
+	"github.com/entrain/entrain/internal/tool/vet"
 )
 
 type vetCommand struct {

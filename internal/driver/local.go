@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/entrain/entrain/internal/packetq"
+	"github.com/entrain/entrain/internal/net/packetq"
 	"github.com/entrain/entrain/transport"
 )
 

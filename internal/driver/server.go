@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/core"
+	"github.com/entrain/entrain/internal/format/save"
 	"github.com/entrain/entrain/internal/inputsync"
 	"github.com/entrain/entrain/internal/rules"
-	"github.com/entrain/entrain/internal/save"
 	"github.com/entrain/entrain/internal/schema"
 	"github.com/entrain/entrain/internal/session"
 	"github.com/entrain/entrain/internal/statesync"

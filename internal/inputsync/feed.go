@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/bits"
-	"github.com/entrain/entrain/internal/channel"
+	"github.com/entrain/entrain/internal/inputsync/turns"
 	"github.com/entrain/entrain/internal/session"
-	"github.com/entrain/entrain/internal/turns"
+	"github.com/entrain/entrain/internal/session/channel"
 	"github.com/entrain/entrain/internal/wire"
 )
 

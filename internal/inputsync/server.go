@@ -29,11 +29,11 @@ import (
 
 	"github.com/entrain/entrain/internal/bits"
 	"github.com/entrain/entrain/internal/core"
-	"github.com/entrain/entrain/internal/input"
+	"github.com/entrain/entrain/internal/inputsync/turns"
 	"github.com/entrain/entrain/internal/rules"
 	"github.com/entrain/entrain/internal/schema"
 	"github.com/entrain/entrain/internal/session"
-	"github.com/entrain/entrain/internal/turns"
+	"github.com/entrain/entrain/internal/session/input"
 	"github.com/entrain/entrain/internal/warm"
 	"github.com/entrain/entrain/internal/wire"
 )

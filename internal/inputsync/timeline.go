@@ -5,11 +5,11 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/core"
-	"github.com/entrain/entrain/internal/present"
+	"github.com/entrain/entrain/internal/inputsync/turns"
 	"github.com/entrain/entrain/internal/rules"
 	"github.com/entrain/entrain/internal/schema"
 	"github.com/entrain/entrain/internal/session"
-	"github.com/entrain/entrain/internal/turns"
+	"github.com/entrain/entrain/internal/view/present"
 )
 
 // Beyond a rollback, one frame runs at most maxFrameWork of game time, or minFrameTicks

@@ -5,10 +5,10 @@ import (
 
 	"github.com/entrain/entrain/internal/bits"
 	"github.com/entrain/entrain/internal/core"
-	"github.com/entrain/entrain/internal/pace"
-	"github.com/entrain/entrain/internal/present"
 	"github.com/entrain/entrain/internal/schema"
 	"github.com/entrain/entrain/internal/session"
+	"github.com/entrain/entrain/internal/session/pace"
+	"github.com/entrain/entrain/internal/view/present"
 	"github.com/entrain/entrain/internal/wire"
 )
 

@@ -8,12 +8,12 @@ import (
 
 	"github.com/entrain/entrain/internal/bits"
 	"github.com/entrain/entrain/internal/core"
-	"github.com/entrain/entrain/internal/delta"
-	"github.com/entrain/entrain/internal/input"
-	"github.com/entrain/entrain/internal/pace"
-	"github.com/entrain/entrain/internal/present"
 	"github.com/entrain/entrain/internal/rules"
 	"github.com/entrain/entrain/internal/schema"
+	"github.com/entrain/entrain/internal/session/input"
+	"github.com/entrain/entrain/internal/session/pace"
+	"github.com/entrain/entrain/internal/statesync/delta"
+	"github.com/entrain/entrain/internal/view/present"
 	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/transport"
 )

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/core"
-	"github.com/entrain/entrain/internal/save"
+	"github.com/entrain/entrain/internal/format/save"
 	"github.com/entrain/entrain/internal/schema"
 	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/transport"

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/bits"
-	"github.com/entrain/entrain/internal/input"
-	"github.com/entrain/entrain/internal/present"
 	"github.com/entrain/entrain/internal/rules"
+	"github.com/entrain/entrain/internal/session/input"
+	"github.com/entrain/entrain/internal/view/present"
 	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/transport"
 )

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/core"
-	"github.com/entrain/entrain/internal/pace"
+	"github.com/entrain/entrain/internal/session/pace"
 	"github.com/entrain/entrain/internal/warm"
 	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/transport"

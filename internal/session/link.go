@@ -15,10 +15,10 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/bits"
-	"github.com/entrain/entrain/internal/channel"
-	"github.com/entrain/entrain/internal/input"
-	"github.com/entrain/entrain/internal/pace"
 	"github.com/entrain/entrain/internal/schema"
+	"github.com/entrain/entrain/internal/session/channel"
+	"github.com/entrain/entrain/internal/session/input"
+	"github.com/entrain/entrain/internal/session/pace"
 	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/transport"
 )

@@ -11,12 +11,12 @@ import (
 
 	"github.com/entrain/entrain/internal/bits"
 	"github.com/entrain/entrain/internal/core"
-	"github.com/entrain/entrain/internal/input"
-	"github.com/entrain/entrain/internal/pace"
-	"github.com/entrain/entrain/internal/record"
+	"github.com/entrain/entrain/internal/format/record"
+	"github.com/entrain/entrain/internal/format/save"
 	"github.com/entrain/entrain/internal/rules"
-	"github.com/entrain/entrain/internal/save"
 	"github.com/entrain/entrain/internal/schema"
+	"github.com/entrain/entrain/internal/session/input"
+	"github.com/entrain/entrain/internal/session/pace"
 	"github.com/entrain/entrain/internal/warm"
 	"github.com/entrain/entrain/internal/wire"
 )

@@ -3,10 +3,10 @@ package session
 import (
 	"time"
 
-	"github.com/entrain/entrain/internal/channel"
-	"github.com/entrain/entrain/internal/input"
-	"github.com/entrain/entrain/internal/pace"
 	"github.com/entrain/entrain/internal/schema"
+	"github.com/entrain/entrain/internal/session/channel"
+	"github.com/entrain/entrain/internal/session/input"
+	"github.com/entrain/entrain/internal/session/pace"
 )
 
 const (

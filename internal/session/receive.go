@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/bits"
-	"github.com/entrain/entrain/internal/pace"
 	"github.com/entrain/entrain/internal/schema"
+	"github.com/entrain/entrain/internal/session/pace"
 	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/transport"
 )

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/entrain/entrain/internal/core"
-	"github.com/entrain/entrain/internal/save"
+	"github.com/entrain/entrain/internal/format/save"
 )
 
 // A roster says which seats are taken, and so which player comes next. It is part of a

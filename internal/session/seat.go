@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/core"
-	"github.com/entrain/entrain/internal/input"
 	"github.com/entrain/entrain/internal/schema"
+	"github.com/entrain/entrain/internal/session/input"
 	"github.com/entrain/entrain/internal/wire"
 )
 

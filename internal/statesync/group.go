@@ -8,8 +8,8 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/entrain/entrain/internal/core"
-	"github.com/entrain/entrain/internal/delta"
-	"github.com/entrain/entrain/internal/history"
+	"github.com/entrain/entrain/internal/statesync/delta"
+	"github.com/entrain/entrain/internal/view/history"
 )
 
 // A group is the exact images of the rows that one client predicts, at one tick,

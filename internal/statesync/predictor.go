@@ -5,11 +5,11 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/core"
-	"github.com/entrain/entrain/internal/history"
-	"github.com/entrain/entrain/internal/present"
 	"github.com/entrain/entrain/internal/rules"
 	"github.com/entrain/entrain/internal/schema"
 	"github.com/entrain/entrain/internal/session"
+	"github.com/entrain/entrain/internal/view/history"
+	"github.com/entrain/entrain/internal/view/present"
 )
 
 // maxPrediction is how far past the last snapshot a client predicts, and so the

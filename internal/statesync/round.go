@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/entrain/entrain/internal/delta"
+	"github.com/entrain/entrain/internal/statesync/delta"
 )
 
 // A round is the sending of one snapshot to all who get it. With a great many clients that

@@ -4,10 +4,10 @@ import (
 	"slices"
 
 	"github.com/entrain/entrain/internal/core"
-	"github.com/entrain/entrain/internal/delta"
-	"github.com/entrain/entrain/internal/history"
-	"github.com/entrain/entrain/internal/interest"
 	"github.com/entrain/entrain/internal/schema"
+	"github.com/entrain/entrain/internal/statesync/delta"
+	"github.com/entrain/entrain/internal/statesync/interest"
+	"github.com/entrain/entrain/internal/view/history"
 )
 
 // A selector captures a snapshot and decides which rows each client gets, and in

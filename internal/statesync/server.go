@@ -23,13 +23,13 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/core"
-	"github.com/entrain/entrain/internal/delta"
-	"github.com/entrain/entrain/internal/history"
-	"github.com/entrain/entrain/internal/pace"
-	"github.com/entrain/entrain/internal/present"
 	"github.com/entrain/entrain/internal/rules"
 	"github.com/entrain/entrain/internal/schema"
 	"github.com/entrain/entrain/internal/session"
+	"github.com/entrain/entrain/internal/session/pace"
+	"github.com/entrain/entrain/internal/statesync/delta"
+	"github.com/entrain/entrain/internal/view/history"
+	"github.com/entrain/entrain/internal/view/present"
 	"github.com/entrain/entrain/internal/warm"
 	"github.com/entrain/entrain/internal/wire"
 )

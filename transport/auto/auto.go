@@ -13,8 +13,8 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/entrain/entrain/internal/join"
-	"github.com/entrain/entrain/internal/web"
+	"github.com/entrain/entrain/internal/net/join"
+	"github.com/entrain/entrain/internal/net/web"
 	"github.com/entrain/entrain/transport"
 	"github.com/entrain/entrain/transport/ws"
 )

@@ -18,8 +18,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/entrain/entrain/internal/conntest"
-	"github.com/entrain/entrain/internal/gateway"
+	"github.com/entrain/entrain/internal/net/gateway"
+	"github.com/entrain/entrain/internal/test/conntest"
 	"github.com/entrain/entrain/transport"
 	"github.com/entrain/entrain/transport/auto"
 )

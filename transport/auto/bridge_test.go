@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/entrain/entrain/internal/browsertest"
-	"github.com/entrain/entrain/internal/pump"
+	"github.com/entrain/entrain/internal/net/pump"
+	"github.com/entrain/entrain/internal/test/browsertest"
 	"github.com/entrain/entrain/transport"
 )
 

@@ -9,9 +9,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/entrain/entrain/internal/browsertest"
-	"github.com/entrain/entrain/internal/conntest"
-	"github.com/entrain/entrain/internal/gateway"
+	"github.com/entrain/entrain/internal/net/gateway"
+	"github.com/entrain/entrain/internal/test/browsertest"
+	"github.com/entrain/entrain/internal/test/conntest"
 	"github.com/entrain/entrain/transport"
 	"github.com/entrain/entrain/transport/transporttest"
 )

@@ -8,7 +8,7 @@ import (
 	"net/http/httptest"
 	"testing"
 
-	"github.com/entrain/entrain/internal/gateway"
+	"github.com/entrain/entrain/internal/net/gateway"
 	"github.com/entrain/entrain/transport/auto"
 	"github.com/entrain/entrain/transport/transporttest"
 )

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/entrain/entrain/internal/pump"
+	"github.com/entrain/entrain/internal/net/pump"
 	"github.com/entrain/entrain/transport"
 )
 

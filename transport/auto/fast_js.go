@@ -1,7 +1,7 @@
 package auto
 
 import (
-	"github.com/entrain/entrain/internal/join"
+	"github.com/entrain/entrain/internal/net/join"
 	"github.com/entrain/entrain/transport"
 	"github.com/entrain/entrain/transport/webrtc"
 )

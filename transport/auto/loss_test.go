@@ -11,9 +11,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/entrain/entrain/internal/conntest"
-	"github.com/entrain/entrain/internal/gateway"
-	"github.com/entrain/entrain/internal/netns"
+	"github.com/entrain/entrain/internal/net/gateway"
+	"github.com/entrain/entrain/internal/test/conntest"
+	"github.com/entrain/entrain/internal/test/netns"
 )
 
 const oneWay = 75 * time.Millisecond

@@ -13,9 +13,9 @@ import (
 
 	"golang.org/x/net/dns/dnsmessage"
 
-	"github.com/entrain/entrain/internal/conntest"
-	"github.com/entrain/entrain/internal/gateway"
-	"github.com/entrain/entrain/internal/netns"
+	"github.com/entrain/entrain/internal/net/gateway"
+	"github.com/entrain/entrain/internal/test/conntest"
+	"github.com/entrain/entrain/internal/test/netns"
 	"github.com/entrain/entrain/transport"
 	"github.com/entrain/entrain/transport/auto"
 	"github.com/entrain/entrain/transport/transporttest"

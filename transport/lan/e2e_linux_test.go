@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain"
-	"github.com/entrain/entrain/internal/netns"
+	"github.com/entrain/entrain/internal/test/netns"
 	"github.com/entrain/entrain/sim"
 	"github.com/entrain/entrain/transport"
 	"github.com/entrain/entrain/transport/lan"

@@ -27,7 +27,7 @@ import (
 	"net/netip"
 	"os"
 
-	"github.com/entrain/entrain/internal/pump"
+	"github.com/entrain/entrain/internal/net/pump"
 	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/transport"
 	"github.com/entrain/entrain/transport/udp"

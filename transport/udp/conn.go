@@ -8,9 +8,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/entrain/entrain/internal/packetcipher"
-	"github.com/entrain/entrain/internal/packetq"
-	"github.com/entrain/entrain/internal/udpsock"
+	"github.com/entrain/entrain/internal/net/packetcipher"
+	"github.com/entrain/entrain/internal/net/packetq"
+	"github.com/entrain/entrain/internal/net/udpsock"
 	"github.com/entrain/entrain/transport"
 )
 

@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/entrain/entrain/internal/packetcipher"
+	"github.com/entrain/entrain/internal/net/packetcipher"
 	"github.com/entrain/entrain/transport"
 )
 

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/entrain/entrain/internal/packetq"
-	"github.com/entrain/entrain/internal/udpsock"
+	"github.com/entrain/entrain/internal/net/packetq"
+	"github.com/entrain/entrain/internal/net/udpsock"
 	"github.com/entrain/entrain/transport"
 )
 

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/entrain/entrain/internal/netns"
+	"github.com/entrain/entrain/internal/test/netns"
 	"github.com/entrain/entrain/transport"
 	"github.com/entrain/entrain/transport/transporttest"
 	"github.com/entrain/entrain/transport/udp"

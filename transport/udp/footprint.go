@@ -1,8 +1,8 @@
 package udp
 
 import (
-	"github.com/entrain/entrain/internal/packetcipher"
-	"github.com/entrain/entrain/internal/udpsock"
+	"github.com/entrain/entrain/internal/net/packetcipher"
+	"github.com/entrain/entrain/internal/net/udpsock"
 	"github.com/entrain/entrain/internal/warm"
 )
 

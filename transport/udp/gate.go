@@ -10,7 +10,7 @@ import (
 	"net/netip"
 	"time"
 
-	"github.com/entrain/entrain/internal/subscriber"
+	"github.com/entrain/entrain/internal/net/subscriber"
 )
 
 // A cookie is good in the period that it was made in, and the next.

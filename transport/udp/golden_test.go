@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/entrain/entrain/internal/packetcipher"
+	"github.com/entrain/entrain/internal/net/packetcipher"
 )
 
 // golden is the example in docs/protocol-udp.md.

@@ -3,8 +3,8 @@ package udp
 import (
 	"time"
 
-	"github.com/entrain/entrain/internal/packetcipher"
-	"github.com/entrain/entrain/internal/udpsock"
+	"github.com/entrain/entrain/internal/net/packetcipher"
+	"github.com/entrain/entrain/internal/net/udpsock"
 )
 
 const (

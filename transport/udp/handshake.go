@@ -17,7 +17,7 @@ import (
 
 	"github.com/flynn/noise"
 
-	"github.com/entrain/entrain/internal/packetcipher"
+	"github.com/entrain/entrain/internal/net/packetcipher"
 )
 
 const (

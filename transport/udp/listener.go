@@ -14,8 +14,8 @@ import (
 
 	"github.com/flynn/noise"
 
-	"github.com/entrain/entrain/internal/packetcipher"
-	"github.com/entrain/entrain/internal/udpsock"
+	"github.com/entrain/entrain/internal/net/packetcipher"
+	"github.com/entrain/entrain/internal/net/udpsock"
 	"github.com/entrain/entrain/transport"
 )
 

@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/entrain/entrain/internal/udpsock"
+	"github.com/entrain/entrain/internal/net/udpsock"
 )
 
 const (

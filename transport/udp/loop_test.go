@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/entrain/entrain/internal/udpsock"
+	"github.com/entrain/entrain/internal/net/udpsock"
 )
 
 // A slowSocket's first Read lasts until it is released.

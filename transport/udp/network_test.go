@@ -11,7 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/entrain/entrain/internal/udpsock"
+	"github.com/entrain/entrain/internal/net/udpsock"
 	"github.com/entrain/entrain/transport"
 )
 

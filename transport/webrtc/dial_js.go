@@ -5,7 +5,7 @@ import (
 	"syscall/js"
 	"time"
 
-	"github.com/entrain/entrain/internal/web"
+	"github.com/entrain/entrain/internal/net/web"
 	"github.com/entrain/entrain/transport"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	pion "github.com/pion/webrtc/v4"
 
-	"github.com/entrain/entrain/internal/pump"
+	"github.com/entrain/entrain/internal/net/pump"
 )
 
 // run carries c over a new Pion connection until either ends.

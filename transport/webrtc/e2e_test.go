@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/entrain/entrain/internal/conntest"
-	"github.com/entrain/entrain/internal/netns"
+	"github.com/entrain/entrain/internal/test/conntest"
+	"github.com/entrain/entrain/internal/test/netns"
 	"github.com/entrain/entrain/transport/transporttest"
 )
 

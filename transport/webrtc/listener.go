@@ -19,8 +19,8 @@ import (
 
 	pion "github.com/pion/webrtc/v4"
 
-	"github.com/entrain/entrain/internal/pump"
-	"github.com/entrain/entrain/internal/web"
+	"github.com/entrain/entrain/internal/net/pump"
+	"github.com/entrain/entrain/internal/net/web"
 	"github.com/entrain/entrain/transport"
 )
 

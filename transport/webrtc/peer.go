@@ -14,7 +14,7 @@ import (
 	"github.com/pion/logging"
 	pion "github.com/pion/webrtc/v4"
 
-	"github.com/entrain/entrain/internal/pump"
+	"github.com/entrain/entrain/internal/net/pump"
 	"github.com/entrain/entrain/transport"
 )
 

@@ -7,7 +7,7 @@ import (
 	"net/netip"
 	"strings"
 
-	"github.com/entrain/entrain/internal/web"
+	"github.com/entrain/entrain/internal/net/web"
 )
 
 const (

@@ -13,8 +13,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/entrain/entrain/internal/pump"
-	"github.com/entrain/entrain/internal/web"
+	"github.com/entrain/entrain/internal/net/pump"
+	"github.com/entrain/entrain/internal/net/web"
 	"github.com/entrain/entrain/transport"
 )
 

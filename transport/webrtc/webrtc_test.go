@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/entrain/entrain/internal/conntest"
-	"github.com/entrain/entrain/internal/pump"
-	"github.com/entrain/entrain/internal/web"
+	"github.com/entrain/entrain/internal/net/pump"
+	"github.com/entrain/entrain/internal/net/web"
+	"github.com/entrain/entrain/internal/test/conntest"
 	"github.com/entrain/entrain/transport"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"syscall/js"
 
-	"github.com/entrain/entrain/internal/pump"
-	"github.com/entrain/entrain/internal/web"
+	"github.com/entrain/entrain/internal/net/pump"
+	"github.com/entrain/entrain/internal/net/web"
 	"github.com/entrain/entrain/transport"
 )
 

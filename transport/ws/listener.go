@@ -14,9 +14,9 @@ import (
 
 	"github.com/coder/websocket"
 
-	"github.com/entrain/entrain/internal/pump"
-	"github.com/entrain/entrain/internal/tcpsock"
-	"github.com/entrain/entrain/internal/web"
+	"github.com/entrain/entrain/internal/net/pump"
+	"github.com/entrain/entrain/internal/net/tcpsock"
+	"github.com/entrain/entrain/internal/net/web"
 	"github.com/entrain/entrain/transport"
 )
 

@@ -7,8 +7,8 @@ import (
 	"errors"
 	"time"
 
-	"github.com/entrain/entrain/internal/pump"
-	"github.com/entrain/entrain/internal/tcpsock"
+	"github.com/entrain/entrain/internal/net/pump"
+	"github.com/entrain/entrain/internal/net/tcpsock"
 	"github.com/entrain/entrain/internal/warm"
 )
 

@@ -14,7 +14,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/entrain/entrain/internal/pump"
+	"github.com/entrain/entrain/internal/net/pump"
 	"github.com/entrain/entrain/transport"
 )
 

@@ -11,8 +11,8 @@ import (
 	"errors"
 	"time"
 
-	"github.com/entrain/entrain/internal/pump"
-	"github.com/entrain/entrain/internal/web"
+	"github.com/entrain/entrain/internal/net/pump"
+	"github.com/entrain/entrain/internal/net/web"
 	"github.com/entrain/entrain/transport"
 )
 

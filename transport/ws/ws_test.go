@@ -17,7 +17,7 @@ import (
 
 	"github.com/coder/websocket"
 
-	"github.com/entrain/entrain/internal/conntest"
+	"github.com/entrain/entrain/internal/test/conntest"
 	"github.com/entrain/entrain/transport"
 )
 

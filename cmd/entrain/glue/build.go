@@ -7,7 +7,7 @@ import (
 	"bytes"
 	"testing/fstest"
 
-	"github.com/entrain/entrain/internal/webfiles"
+	"github.com/entrain/entrain/internal/net/webfiles"
 )
 
 // Serve makes package host serve the members of an uncompressed zip archive, from

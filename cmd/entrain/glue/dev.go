@@ -12,11 +12,11 @@ import (
 
 	"github.com/entrain/entrain/cmd/entrain/internal/viewer"
 	"github.com/entrain/entrain/internal/driver"
-	"github.com/entrain/entrain/internal/panel"
-	"github.com/entrain/entrain/internal/record"
+	"github.com/entrain/entrain/internal/format/record"
+	"github.com/entrain/entrain/internal/net/web"
 	"github.com/entrain/entrain/internal/schema"
 	"github.com/entrain/entrain/internal/session"
-	"github.com/entrain/entrain/internal/web"
+	"github.com/entrain/entrain/internal/tool/panel"
 	"github.com/entrain/entrain/netsim"
 )
 

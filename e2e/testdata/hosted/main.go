@@ -3,7 +3,7 @@ package main
 
 import (
 	"github.com/entrain/entrain/host"
-	"github.com/entrain/entrain/internal/hosttest"
+	"github.com/entrain/entrain/internal/test/hosttest"
 )
 
 func main() { host.Main(hosttest.Game(func() { select {} }), host.Config{}) }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/entrain/entrain"
 	"github.com/entrain/entrain/host"
-	"github.com/entrain/entrain/internal/hosttest"
+	"github.com/entrain/entrain/internal/test/hosttest"
 )
 
 func main() {

@@ -8,11 +8,11 @@ import (
 	"github.com/entrain/entrain"
 	"github.com/entrain/entrain/examples/arena"
 	"github.com/entrain/entrain/examples/arena/scene"
-	"github.com/entrain/entrain/internal/dom"
 	"github.com/entrain/entrain/internal/driver"
-	"github.com/entrain/entrain/internal/panel"
+	"github.com/entrain/entrain/internal/net/web"
 	"github.com/entrain/entrain/internal/schema"
-	"github.com/entrain/entrain/internal/web"
+	"github.com/entrain/entrain/internal/tool/dom"
+	"github.com/entrain/entrain/internal/tool/panel"
 )
 
 // A lesson ties the page's switches to the engine. No game would want to break

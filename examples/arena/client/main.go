@@ -13,9 +13,9 @@ import (
 	"github.com/entrain/entrain/browser"
 	"github.com/entrain/entrain/examples/arena"
 	"github.com/entrain/entrain/examples/arena/scene"
-	"github.com/entrain/entrain/internal/dom"
-	"github.com/entrain/entrain/internal/panel"
-	"github.com/entrain/entrain/internal/web"
+	"github.com/entrain/entrain/internal/net/web"
+	"github.com/entrain/entrain/internal/tool/dom"
+	"github.com/entrain/entrain/internal/tool/panel"
 )
 
 type client = entrain.Client[arena.World, arena.Input]

@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/entrain/entrain/internal/netns"
+	"github.com/entrain/entrain/internal/test/netns"
 )
 
 // A process is a running program and its output.

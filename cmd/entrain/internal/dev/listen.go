@@ -7,7 +7,7 @@ import (
 	"net/netip"
 	"slices"
 
-	"github.com/entrain/entrain/internal/web"
+	"github.com/entrain/entrain/internal/net/web"
 )
 
 func listen(addr string) (net.Listener, error) {

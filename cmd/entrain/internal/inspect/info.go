@@ -11,7 +11,7 @@ import (
 
 	"github.com/entrain/entrain"
 	"github.com/entrain/entrain/cmd/entrain/internal/output"
-	"github.com/entrain/entrain/internal/record"
+	"github.com/entrain/entrain/internal/format/record"
 )
 
 // Read returns a recording's bytes, and its index.

@@ -11,9 +11,9 @@ import (
 	"github.com/entrain/entrain/cmd/entrain/internal/exit"
 	"github.com/entrain/entrain/cmd/entrain/internal/job"
 	"github.com/entrain/entrain/cmd/entrain/internal/output"
-	"github.com/entrain/entrain/internal/record"
+	"github.com/entrain/entrain/internal/format/record"
+	"github.com/entrain/entrain/internal/format/stored"
 	"github.com/entrain/entrain/internal/schema"
-	"github.com/entrain/entrain/internal/stored"
 )
 
 // Run does a job that needs the rules.

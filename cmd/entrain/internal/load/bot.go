@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain"
-	"github.com/entrain/entrain/internal/delta"
+	"github.com/entrain/entrain/internal/statesync/delta"
 )
 
 // A bot keeps an input for about as long as a person would.

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/cmd/entrain/internal/output"
-	"github.com/entrain/entrain/internal/delta"
-	"github.com/entrain/entrain/internal/history"
 	"github.com/entrain/entrain/internal/schema"
+	"github.com/entrain/entrain/internal/statesync/delta"
+	"github.com/entrain/entrain/internal/view/history"
 )
 
 // worthAdvice is the share of all bytes from which a field is worth tagging.

@@ -7,9 +7,9 @@ import (
 	"errors"
 	"math"
 
-	"github.com/entrain/entrain/internal/present"
-	"github.com/entrain/entrain/internal/record"
+	"github.com/entrain/entrain/internal/format/record"
 	"github.com/entrain/entrain/internal/schema"
+	"github.com/entrain/entrain/internal/view/present"
 )
 
 // maxStride is the longest move, in seconds, that counts as play and not as a jump.

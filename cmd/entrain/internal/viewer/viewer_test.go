@@ -5,9 +5,9 @@ import (
 	"testing"
 
 	"github.com/entrain/entrain/cmd/entrain/internal/walk"
-	"github.com/entrain/entrain/internal/present"
-	"github.com/entrain/entrain/internal/record"
+	"github.com/entrain/entrain/internal/format/record"
 	"github.com/entrain/entrain/internal/schema"
+	"github.com/entrain/entrain/internal/view/present"
 )
 
 func TestPlayBlendsAndShowsEachEventOnceEachTimeItPasses(t *testing.T) {

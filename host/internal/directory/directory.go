@@ -1,0 +1,127 @@
+// Package directory knows which node holds each room, and decides where a
+// joining player goes. Only the node that holds a room can say whether it has a
+// seat, so a [Placer] finds that node, or picks one, and asks it.
+package directory
+
+import (
+	"context"
+	"errors"
+	"net/netip"
+
+	"github.com/entrain/entrain/internal/net/join"
+)
+
+// How a node turns a Request down, besides with a *transport.RefusedError.
+var (
+	ErrAbsent     = errors.New("no such room is open")
+	ErrTaken      = errors.New("another node holds the room")
+	ErrUnsuitable = errors.New("the room does not meet the request")
+	ErrNoCapacity = errors.New("no node can open another room")
+)
+
+// ErrUnavailable is matched by failures that time will mend.
+var ErrUnavailable = errors.New("unavailable for now")
+
+// A Node is what a server process says of itself.
+type Node struct {
+	ID       string // new in each process
+	Report   uint64 // grows with each description
+	Address  join.Node
+	Store    string // the ID of its data folder, if it has one
+	Draining bool
+	Load     int       // rooms, players, bots and spectators
+	Rooms    []Listing // the public ones that take players
+}
+
+// A Listing describes a public room. Its JSON is the public list's.
+type Listing struct {
+	Name       string `json:"name"`
+	Kind       string `json:"kind"`
+	Players    int    `json:"players"`
+	Bots       int    `json:"bots"`
+	Seats      int    `json:"seats"`
+	Spectators int    `json:"spectators"`
+}
+
+// A Request asks a node to expect a client in a room.
+type Request struct {
+	Room      string
+	From      netip.Addr
+	Spectator bool
+	Returning bool // the client says that it has a seat
+
+	// Open allows a new room, which is then as described. A room that has a
+	// save is opened regardless, as it was before.
+	Open    bool
+	Kind    string
+	Options string
+	Private bool
+
+	// Conditions on a room that exists. One that fails is ErrUnsuitable.
+	OnlyNew      bool
+	OnlyWithSeat bool
+	OnlyOfKind   bool
+	OnlyPublic   bool
+}
+
+// A Host is the node in this process.
+type Host interface {
+	// Describe tells of the node as it is now.
+	Describe() Node
+	// Enter returns nil once the room is open here and expects the client.
+	Enter(context.Context, Request) error
+	// Saved lists the rooms in the node's data folder.
+	Saved() ([]string, error)
+	// Lose closes a room whose name went to another node while this one was cut off.
+	Lose(room string)
+}
+
+// A Location is where a room is.
+type Location struct {
+	Holder *Node  // nil if the room is not open
+	Store  string // if it is not, the data folder that has its save, if any
+}
+
+// A Directory is one node's access to the names of all rooms. It is safe from
+// any goroutine, but the calls that change one name come one at a time.
+type Directory interface {
+	// Nodes lists the nodes that were alive a moment ago, this one included.
+	Nodes() []Node
+	// Locate finds a room.
+	Locate(ctx context.Context, room string) (Location, error)
+	// Ask calls a node's Enter.
+	Ask(ctx context.Context, node string, r Request) error
+
+	// Claim makes this node the room's only holder, or returns ErrTaken.
+	Claim(ctx context.Context, room string) error
+	// Release gives up a name, if this node has it.
+	Release(ctx context.Context, room string)
+	// Pin says that a claimed room is saved in this node's data folder, or with
+	// false that it no longer is. A pin outlasts the node.
+	Pin(ctx context.Context, room string, pinned bool) error
+
+	// Connected reports whether rooms can be opened now.
+	Connected() bool
+	// Close takes this node out of the directory.
+	Close()
+}
+
+// Memory returns the directory of a node that is alone. The node's own table of
+// rooms is then the whole truth, so every name leads to it.
+func Memory(h Host) Directory { return memory{h} }
+
+type memory struct{ host Host }
+
+func (m memory) Nodes() []Node { return []Node{m.host.Describe()} }
+
+func (memory) Locate(context.Context, string) (Location, error) {
+	return Location{Holder: &Node{}}, nil
+}
+
+func (m memory) Ask(ctx context.Context, _ string, r Request) error { return m.host.Enter(ctx, r) }
+
+func (memory) Claim(context.Context, string) error     { return nil }
+func (memory) Release(context.Context, string)         {}
+func (memory) Pin(context.Context, string, bool) error { return nil }
+func (memory) Connected() bool                         { return true }
+func (memory) Close()                                  {}

@@ -1,0 +1,66 @@
+package limit
+
+import (
+	"net"
+	"net/http"
+	"net/netip"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/entrain/entrain/internal/net/web"
+)
+
+func (p Policy) isProxy(a netip.Addr) bool {
+	a = a.Unmap().WithZone("")
+	return slices.ContainsFunc(p.Proxies, func(proxy netip.Prefix) bool { return proxy.Contains(a) })
+}
+
+// Remote returns the address of a request's client. Each proxy appends its own
+// peer to X-Forwarded-For, so the list is believed from the right for as long
+// as it was written by a named proxy.
+func (p Policy) Remote(r *http.Request) netip.AddrPort {
+	from := web.Remote(r)
+	hops := strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ",")
+	for _, hop := range slices.Backward(hops) {
+		next, ok := parseHop(strings.TrimSpace(hop))
+		if !ok || !p.isProxy(from.Addr()) {
+			break
+		}
+		from = netip.AddrPortFrom(next.Unmap(), 0)
+	}
+	return from
+}
+
+func parseHop(hop string) (netip.Addr, bool) {
+	if withPort, err := netip.ParseAddrPort(hop); err == nil {
+		return withPort.Addr(), true
+	}
+	a, err := netip.ParseAddr(hop)
+	return a, err == nil
+}
+
+// Sockets returns an [http.Server.ConnState] that closes an address's HTTP
+// connections beyond most. Those of a proxy are not counted.
+func (p Policy) Sockets(most int) func(net.Conn, http.ConnState) {
+	count := p.NewCount(most)
+	var releases sync.Map // net.Conn to func()
+	return func(c net.Conn, state http.ConnState) {
+		switch state {
+		case http.StateNew:
+			from, _ := netip.ParseAddrPort(c.RemoteAddr().String())
+			if p.isProxy(from.Addr()) {
+				return
+			}
+			if release, ok := count.Take(from.Addr()); ok {
+				releases.Store(c, release)
+			} else {
+				_ = c.Close()
+			}
+		case http.StateClosed, http.StateHijacked:
+			if release, ok := releases.LoadAndDelete(c); ok {
+				release.(func())()
+			}
+		}
+	}
+}

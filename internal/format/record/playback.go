@@ -1,0 +1,250 @@
+package record
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/entrain/entrain/internal/core"
+	"github.com/entrain/entrain/internal/format/stored"
+	"github.com/entrain/entrain/internal/rules"
+	"github.com/entrain/entrain/internal/schema"
+	"github.com/entrain/entrain/internal/view/history"
+	"github.com/entrain/entrain/internal/view/present"
+	"github.com/entrain/entrain/internal/wire"
+)
+
+// maxStateBytes bounds what one state may inflate to.
+const maxStateBytes = 256 << 20
+
+// A Playback is a position in a replay.
+//
+// A move that returns a [*Mismatch] has been made, but to a world that is not the
+// recorded one, as it will be again from the next key frame. After any other error
+// World is of no use until a Seek succeeds.
+type Playback struct {
+	*File
+	// World is the state after Tick. It must not be changed.
+	World *schema.World
+
+	now    shapes
+	runner *rules.Runner
+	turns  turnCoder
+	next   int // where the next record starts
+	events []rules.Event
+	broken bool
+
+	origin  int            // the key frame that play started from
+	past    *history.Store // nil if the rules never look back
+	horizon uint64         // the first snapshot in past, or 0 if it has all that the server had
+	rows    []int32        // scratch
+
+	states  [2]*schema.World // that key frames are read into
+	inflate func(io.Reader) io.ReadCloser
+	buf     bytes.Buffer
+	state   []byte
+
+	canvas   *present.Canvas
+	before   *schema.World // for View
+	beforeAt uint64        // the tick that it is the state before
+}
+
+// Open returns a playback at f.First, if plan is the game that f was recorded with.
+//
+// Inflate is flate.NewReader, passed in so that browser clients do not link its package.
+func Open(f *File, plan *schema.Plan, inflate func(io.Reader) io.ReadCloser) (*Playback, error) {
+	p := &Playback{File: f, inflate: inflate, now: shapesOf(plan), runner: rules.NewRunner(plan, core.KeyOf(f.Seed))}
+	err := f.check(plan, p.now)
+	if err != nil {
+		return nil, err
+	}
+	if p.World, err = rules.Prepare(plan, f.Setup); err != nil {
+		return nil, err
+	}
+	p.turns = turnCoder{plan: plan, commands: p.now.commands}
+	p.states = [2]*schema.World{plan.NewWorld(), plan.NewWorld()}
+	if err := p.load(0); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// Tick returns the tick that World is the state after.
+func (p *Playback) Tick() uint64 { return p.turns.turn.Tick }
+
+// Events returns the events of that tick, which are valid until the next move.
+// There are none at First.
+func (p *Playback) Events() []rules.Event { return p.events }
+
+// Next moves on by one tick. At Last it returns io.EOF.
+func (p *Playback) Next() error {
+	if p.Tick() == p.Last && !p.broken {
+		return io.EOF
+	}
+	return p.Seek(min(p.Tick()+1, p.Last))
+}
+
+// errHorizon says that a tick looks back beyond the key frame that play started from.
+var errHorizon = errors.New("beyond the horizon")
+
+// Seek moves to a tick from First to Last, from the nearest key frame or from here.
+func (p *Playback) Seek(tick uint64) (err error) {
+	if tick < p.First || tick > p.Last {
+		return fmt.Errorf("replay: there is no tick %d: the recording runs from %d to %d", tick, p.First, p.Last)
+	}
+	k, _ := p.keyAt(tick)
+	if k = max(k-1, 0); p.broken || tick < p.Tick() || p.keys[k].tick > p.Tick() {
+		err = p.load(k)
+	}
+	for p.Tick() < tick && usable(err) {
+		if err = p.step(); errors.Is(err, errHorizon) {
+			err = p.load(p.origin - 1)
+		}
+	}
+	p.broken = !usable(err)
+	return err
+}
+
+// usable reports whether there is a world to go on from after err.
+func usable(err error) bool { return err == nil || errors.Is(err, ErrMismatch) }
+
+// keyAt returns the first key frame that is not before a tick, and whether it is at it.
+func (f *File) keyAt(tick uint64) (int, bool) {
+	return slices.BinarySearchFunc(f.keys, tick, func(k keyFrame, tick uint64) int { return cmp.Compare(k.tick, tick) })
+}
+
+// View moves to the first tick that is not before a moment, which it holds within
+// the recording, and returns the world as it is to be drawn then.
+func (p *Playback) View(at float64) (*schema.World, error) {
+	if p.canvas == nil {
+		p.canvas, p.before = present.NewCanvas(p.World), p.World.Sibling()
+	}
+	if math.IsNaN(at) {
+		at = 0
+	}
+	at = min(max(at, float64(p.First)), float64(p.Last))
+	tick := uint64(math.Ceil(at))
+	if float64(tick) != at && p.beforeAt != tick {
+		if err := p.Seek(tick - 1); !usable(err) {
+			return p.canvas.World, err
+		}
+		p.before.Set(p.World)
+		p.beforeAt = tick
+	}
+	err := p.Seek(tick)
+	if usable(err) {
+		p.canvas.Draw(present.Tween{From: p.before, To: p.World, F: 1 - (float64(tick) - at)})
+	}
+	return p.canvas.World, err
+}
+
+// load starts afresh from a key frame.
+func (p *Playback) load(k int) error {
+	p.origin, p.horizon, p.next, p.events = k, 0, p.keys[k].next, nil
+	if k > 0 {
+		p.horizon = p.Snapshot(p.keys[k].states[0].tick-1) + 1
+	}
+	if p.glances {
+		predicting := p.Mode == wire.Predicted
+		p.past = history.NewStore(p.World.Plan, p.Cadence, predicting)
+		p.runner.Rewind = present.NewRewinder(p.past, p.World, predicting).Rewind
+	}
+	w, err := p.readKey(k, &p.turns, k > 0)
+	if err == nil {
+		p.World.Set(w)
+	}
+	return err
+}
+
+// readKey returns the state of a key frame, and gives turns its members and inputs.
+func (p *Playback) readKey(k int, turns *turnCoder, remember bool) (w *schema.World, err error) {
+	for i, s := range p.keys[k].states {
+		p.buf.Reset()
+		if _, err := p.buf.ReadFrom(io.LimitReader(p.inflate(bytes.NewReader(s.compressed)), maxStateBytes)); err != nil {
+			return nil, formatError("the key frame of tick %d: %v", s.tick, err)
+		}
+		src := stored.Source{Reader: stored.NewReader(p.buf.Bytes()), Shape: p.now.world, Tick: s.tick, Base: w}
+		turns.turn.Set(&core.Turn{})
+		turns.read(src.Reader, s.tick, p.Players)
+		w = p.states[i%2]
+		if err = p.now.world.ReadWorld(w, src); err != nil || !src.Done() {
+			return nil, formatError("the key frame of tick %d: %v", s.tick, cmp.Or(err, stored.ErrMalformed))
+		}
+		if remember {
+			p.remember(w, s.tick)
+		}
+	}
+	return w, nil
+}
+
+// remember keeps the state after a tick for Seen, if that is a snapshot.
+func (p *Playback) remember(w *schema.World, tick uint64) {
+	if snapshot, due := p.Due(tick); due && p.past != nil {
+		for _, l := range p.past.Lanes[p.past.Group:] {
+			p.rows, _ = p.past.CaptureTable(p.rows, l, w, snapshot, snapshot-min(snapshot, p.depth))
+		}
+	}
+}
+
+// step runs the next tick, and checks it as far as the file allows.
+func (p *Playback) step() error {
+	var kind uint64
+	var body []byte
+	for kind != tickRecord { // Parse has seen that there is one
+		kind, body, p.next = p.recordAt(p.next)
+	}
+	r, tick := stored.NewReader(body), p.Tick()+1
+	hash := p.turns.read(r, tick, p.Players)
+	if !r.Done() {
+		return formatError("tick %d: %v", tick, stored.ErrMalformed)
+	}
+	if p.horizon > 0 && slices.ContainsFunc(p.turns.turn.Members, p.beyondHorizon) {
+		return errHorizon
+	}
+	if err := p.runner.Step(p.World, &p.turns.turn); err != nil {
+		return fmt.Errorf("replay: tick %d: %w", tick, err)
+	}
+	p.events = p.runner.Events
+	p.remember(p.World, tick)
+	if k, ok := p.keyAt(tick); ok {
+		return p.compare(k)
+	}
+	if hash != nil {
+		p.state = p.now.world.AppendWorld(p.state[:0], p.World, nil)
+		if uint16(xxh3.Hash(p.state)) != binary.LittleEndian.Uint16(hash) {
+			return &Mismatch{Tick: tick}
+		}
+	}
+	return nil
+}
+
+// beyondHorizon reports whether m's glance may need a snapshot that past lacks.
+// One that finds nothing after it goes on from the two before.
+func (p *Playback) beyondHorizon(m core.Member) bool {
+	return m.Saw != (core.Glance{}) && p.Snapshot(m.Saw.At/core.Subticks) < p.horizon+uint64(m.Saw.Behind)+2
+}
+
+// compare holds World against a key frame, and takes the file's word if they differ.
+func (p *Playback) compare(k int) error {
+	w, err := p.readKey(k, &turnCoder{plan: p.turns.plan, commands: p.now.commands}, false)
+	if err != nil {
+		return err
+	}
+	d := schema.Diff(w, p.World)
+	if d == nil {
+		return nil
+	}
+	events := p.events
+	if err := p.load(k); err != nil {
+		return err
+	}
+	p.events, p.horizon = events, 0 // starting earlier would only go astray again
+	return &Mismatch{Tick: p.Tick(), Field: &Difference{p.Tick(), *d}}
+}

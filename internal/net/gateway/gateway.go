@@ -1,0 +1,205 @@
+// Package gateway is a server's front door. It answers joins, runs the UDP,
+// WebRTC and WebSocket listeners, and yields their connections as one listener.
+package gateway
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/entrain/entrain/internal/net/join"
+	"github.com/entrain/entrain/internal/net/web"
+	"github.com/entrain/entrain/transport"
+	"github.com/entrain/entrain/transport/udp"
+	"github.com/entrain/entrain/transport/webrtc"
+	"github.com/entrain/entrain/transport/ws"
+)
+
+// Prefix is where to mount a Gateway, beside a page at the root.
+const Prefix = "/" + join.Folder
+
+// A Node says how to reach one server process.
+type Node = join.Node
+
+// A Request is a client asking for a room.
+type Request struct {
+	Query  url.Values // of the URL that the client was given
+	Route  string     // if not empty, the room that the client is returning to
+	Hello  []byte     // as given to Dial
+	Remote netip.AddrPort
+}
+
+// An Answer sends a client to a room.
+type Answer struct {
+	Route string
+	Node  *Node // nil means this one
+}
+
+// A Config describes a Gateway. Its zero value serves WebSocket alone.
+type Config struct {
+	_ [0]func()
+
+	// UDPAddr and WebRTCAddr are two UDP addresses to listen on. An empty one
+	// turns its transport off, and port 0 picks a port.
+	UDPAddr, WebRTCAddr string
+	// Public are the addresses where UDP reaches this machine, if NAT or a
+	// proxy hides them. Native clients are sent to the first.
+	Public []netip.Addr
+	// Origins are patterns for the pages, besides the server's own, that may connect.
+	Origins []string
+	// TrustOrigin may allow a page, such as "https://node2.example.com", that
+	// Origins does not.
+	TrustOrigin func(origin string) bool
+	// Remote gives a request's client address; nil means its socket's peer.
+	Remote func(*http.Request) netip.AddrPort
+	// Join chooses a room; nil sends everyone to the route "". The reason of a
+	// *transport.RefusedError is shown to the player. After any other error the
+	// client tries again. A client can also dial a route without joining.
+	Join func(context.Context, Request) (Answer, error)
+}
+
+// A Gateway is an [http.Handler] and a [transport.Listener].
+type Gateway struct {
+	config    Config
+	node      Node
+	handlers  map[string]http.Handler
+	listeners []transport.Listener
+
+	conns      chan transport.Conn
+	done       chan struct{}
+	forwarders sync.WaitGroup
+	close      func() error
+}
+
+// New opens the UDP ports. Serving HTTP is the caller's job.
+func New(c Config) (*Gateway, error) {
+	g := &Gateway{config: c, conns: make(chan transport.Conn), done: make(chan struct{})}
+	g.close = sync.OnceValue(g.shut)
+	if err := g.listen(); err != nil {
+		_ = g.Close()
+		return nil, err
+	}
+	for _, l := range g.listeners {
+		g.forwarders.Go(func() { g.forward(l) })
+	}
+	return g, nil
+}
+
+func (g *Gateway) listen() error {
+	checked := []string{"*"} // ServeHTTP checks the origin for all
+	sockets := ws.NewListener(ws.ListenConfig{Origins: checked})
+	g.listeners = append(g.listeners, sockets)
+	g.handlers = map[string]http.Handler{join.PathJoin: http.HandlerFunc(g.serveJoin), join.PathWS: sockets}
+	if g.config.UDPAddr != "" {
+		l, err := udp.Listen(g.config.UDPAddr, udp.ListenConfig{})
+		if err != nil {
+			return err
+		}
+		g.listeners = append(g.listeners, l)
+		key := l.Key()
+		g.node.UDP, g.node.Key = ":"+strconv.Itoa(int(l.Addr().Port())), key[:]
+		if len(g.config.Public) > 0 {
+			g.node.UDP = netip.AddrPortFrom(g.config.Public[0], l.Addr().Port()).String()
+		}
+	}
+	if g.config.WebRTCAddr != "" {
+		l, err := webrtc.Listen(g.config.WebRTCAddr, webrtc.ListenConfig{PublicIPs: g.config.Public, Origins: checked})
+		if err != nil {
+			return err
+		}
+		g.listeners = append(g.listeners, l)
+		g.handlers[join.PathWebRTC], g.node.WebRTC = l, true
+	}
+	return nil
+}
+
+// Node describes this gateway to other nodes, but for its URL.
+func (g *Gateway) Node() Node { return g.node }
+
+// ServeHTTP serves the paths that end in Prefix and an endpoint's name.
+func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	handler := g.handlers[r.URL.Path[strings.LastIndex(r.URL.Path, Prefix)+1:]]
+	if handler == nil {
+		http.NotFound(w, r)
+		return
+	}
+	web.ShareReply(w)
+	if err := web.CheckOrigin(r, g.config.Origins); err != nil {
+		if g.config.TrustOrigin == nil || !g.config.TrustOrigin(r.Header.Get("Origin")) {
+			web.Reply(w, nil, err)
+			return
+		}
+	}
+	if g.config.Remote != nil {
+		remote := g.config.Remote(r)
+		r = r.WithContext(r.Context())
+		r.RemoteAddr = remote.String()
+	}
+	handler.ServeHTTP(w, r)
+}
+
+func (g *Gateway) serveJoin(w http.ResponseWriter, r *http.Request) {
+	answer, err := g.answer(w, r)
+	web.Reply(w, answer.Form(), err)
+}
+
+func (g *Gateway) answer(w http.ResponseWriter, r *http.Request) (join.Answer, error) {
+	form, err := web.ReadForm(w, r)
+	if err != nil {
+		return join.Answer{}, err
+	}
+	req, err := join.ParseRequest(form)
+	if err != nil || g.config.Join == nil {
+		return join.Answer{Node: g.node}, err
+	}
+	a, err := g.config.Join(r.Context(), Request{Query: r.URL.Query(), Route: req.Route, Hello: req.Hello, Remote: web.Remote(r)})
+	if a.Node == nil {
+		a.Node = &g.node
+	}
+	return join.Answer{Route: a.Route, Node: *a.Node}, err
+}
+
+func (g *Gateway) forward(l transport.Listener) {
+	for {
+		c, err := l.Accept(context.Background())
+		if err != nil {
+			return
+		}
+		select {
+		case g.conns <- c:
+		case <-g.done:
+			_ = c.Close()
+		}
+	}
+}
+
+// Accept returns the next connection of any kind.
+func (g *Gateway) Accept(ctx context.Context) (transport.Conn, error) {
+	select {
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case <-g.done:
+		return nil, transport.ErrClosed
+	case c := <-g.conns:
+		return c, nil
+	}
+}
+
+// Close frees the UDP ports, which ends their connections. It first waits
+// briefly for the last packets of connections that were closed.
+func (g *Gateway) Close() error { return g.close() }
+
+func (g *Gateway) shut() error {
+	close(g.done)
+	var err error
+	for _, l := range g.listeners {
+		err = errors.Join(err, l.Close())
+	}
+	g.forwarders.Wait()
+	return err
+}

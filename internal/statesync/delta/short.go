@@ -1,0 +1,119 @@
+package delta
+
+import (
+	"bytes"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/entrain/entrain/internal/view/history"
+)
+
+// A shortCode is a row's operation with all that follows it, or zero if the row hit its
+// guess. From the bottom it holds a length in 6 bits, 48 bits, and in a batch an index.
+type shortCode uint64
+
+const (
+	lengthBits   = 6
+	maxShortBits = 48
+	indexShift   = lengthBits + maxShortBits
+	// long is for a row that needs a full code.
+	long = shortCode(1<<lengthBits - 1)
+)
+
+func (c shortCode) length() uint           { return uint(c & long) }
+func (c shortCode) bits() uint64           { return uint64(c) << (64 - indexShift) >> (64 - maxShortBits) }
+func (c shortCode) index() int             { return int(c >> indexShift) }
+func (c shortCode) at(index int) shortCode { return c | shortCode(index)<<indexShift }
+
+// A shortCoder codes rows as a rowCoder would, if they have a single group of fields and
+// nothing else has changed. It first sifts a few rows for those that missed their guess,
+// since which rows do is not something that a processor could predict.
+type shortCoder struct {
+	guesser
+	missed [siftSize]missedRow
+}
+
+const siftSize = 32
+
+type missedRow struct {
+	misses [groupSize]int64
+	slot   int32
+	mask   uint32 // the bit above the fields' is set if something else has changed
+}
+
+// code puts the codes of some of a lane's rows in a plane.
+func (c *shortCoder) code(p *plane, l *history.Lane, m *laneModel, rows []*history.Row) {
+	c.guesser = newGuesser(l, m, p.snapshot, p.key.ages, p.reach)
+	for rows := range slices.Chunk(rows, siftSize) {
+		m.shorten(p.codes, c.missed[:c.sift(p.codes, rows)])
+	}
+}
+
+// sift clears the codes of up to siftSize rows, and returns how many missed their guess.
+// This is the server's innermost loop, and so is unrolled.
+func (c *shortCoder) sift(codes []shortCode, rows []*history.Row) (n uint) {
+	for _, r := range rows {
+		if codes[r.Slot] = 0; r.Last <= c.before {
+			continue
+		}
+		out, l := &c.missed[n%siftSize], c.lane
+		out.slot = r.Slot
+		nowAt, lastAt, beforeAt := r.RecentPlace(r.Last), r.RecentPlace(c.last), r.RecentPlace(c.before)
+		if !c.quick {
+			lastAt, beforeAt = r.Place(c.last), r.Place(c.before)
+			if len(l.Form.Fields) > groupSize || !bytes.Equal(l.Tail(nowAt), l.Tail(lastAt)) {
+				out.mask, n = math.MaxUint32, n+1
+				continue
+			}
+		}
+		now, last, before := l.Narrow(nowAt), l.Narrow(lastAt), l.Narrow(beforeAt)
+		mask := shiftIn(0, now[c.fields]^last[c.fields])
+		field := func(i uint) {
+			if i < c.fields {
+				miss := now[i] - extrapolate(last[i], before[i], c.factors[i])
+				out.misses[i], mask = miss, shiftIn(mask, miss)
+			}
+		}
+		field(7)
+		field(6)
+		field(5)
+		field(4)
+		field(3)
+		field(2)
+		field(1)
+		field(0)
+		out.mask, n = uint32(mask), n+uint(-mask>>63)
+	}
+	return n
+}
+
+// shiftIn returns twice mask, plus 1 unless v is zero. It compiles to two instructions.
+func shiftIn(mask uint64, v int64) uint64 {
+	_, nonzero := bits.Add64(uint64(v), math.MaxUint64, 0)
+	mask, _ = bits.Add64(mask, mask, nonzero)
+	return mask
+}
+
+// shorten sets the codes of rows that missed their guess.
+func (m *laneModel) shorten(codes []shortCode, missed []missedRow) {
+	fields := m.fields
+	other := uint32(1) << min(len(fields), groupSize)
+	for k := range missed {
+		x, code := &missed[k], long
+		if x.mask < other {
+			word, length := m.ops.Word(int(x.mask))
+			for mask, context := x.mask, uint(0); mask != 0; mask &= mask - 1 {
+				i := bits.TrailingZeros32(mask) % groupSize
+				class, rest := classOf(x.misses[i])
+				symbol, n := fields[i].classes[context].Word(int(class))
+				word |= (symbol | rest&^(1<<(class&63))<<(n&63)) << (length & 63)
+				length, context = length+n+class, min(class, contexts-1)
+			}
+			if length <= maxShortBits {
+				code = shortCode(word<<lengthBits | uint64(length))
+			}
+		}
+		codes[x.slot] = code
+	}
+}

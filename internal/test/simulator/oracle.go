@@ -1,0 +1,227 @@
+package simulator
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/entrain/entrain/internal/core"
+	"github.com/entrain/entrain/internal/rules"
+	"github.com/entrain/entrain/internal/schema"
+	"github.com/entrain/entrain/internal/session"
+	"github.com/entrain/entrain/internal/session/pace"
+)
+
+// commandsPerTick is the most of one player's commands that a tick may have.
+const commandsPerTick = 16
+
+// An oracle knows what happened on the server, to hold the clients to.
+type oracle struct {
+	cadence pace.Cadence
+	hashes  []uint64 // by tick, under input sync
+	moments []moment // by snapshot, from first on, under state sync
+	first   uint64
+	spare   []moment
+
+	emitted   map[uint64]*happening // by ID
+	announced []happening
+
+	seats   map[core.Player]*seat
+	kicked  map[core.Player]bool
+	decrees [][]byte // the server's own commands, until they are applied
+	words   [2][]int64
+}
+
+// A moment is the server's state when it took a snapshot.
+type moment struct {
+	world *schema.World
+	turn  core.Turn
+}
+
+// A happening is an event and its audience. Of a player who had not joined, nothing is said.
+type happening struct {
+	rules.Event
+	everyone           bool
+	included, excluded []core.Player
+}
+
+// A seat is what is known of one player.
+type seat struct {
+	holder    *actor
+	inherited [][]byte // commands that an earlier holder had got through
+	applied   uint64   // commands
+}
+
+func (o *oracle) start(m *session.Match) {
+	*o = oracle{
+		cadence: pace.Cadence{Rate: m.Rate, SendRate: m.SendRate}, hashes: []uint64{m.World.Hash()}, first: 1,
+		emitted: map[uint64]*happening{}, seats: map[core.Player]*seat{}, kicked: map[core.Player]bool{},
+		words: [2][]int64{slices.Clone(m.Plan.Input.Neutral), slices.Clone(m.Plan.Input.Neutral)},
+	}
+}
+
+// observe follows each of the server's ticks.
+func (r *run) observe(w *schema.World, tick uint64, events []rules.Event) {
+	m := r.match
+	if tick != uint64(len(r.hashes)) || tick > m.Rate.Ticks(r.now) {
+		r.failf("tick %d ran out of turn, or before its time", tick)
+	}
+	var hash uint64
+	if m.Mode.SyncsInputs() {
+		hash = w.Hash()
+	} else if _, due := r.cadence.Due(tick); due || m.Ended {
+		r.remember(w)
+	}
+	r.hashes = append(r.hashes, hash)
+	for _, e := range events {
+		r.witness(e)
+	}
+	r.checkMembers(&m.Turn)
+	r.checkCommands(&m.Turn)
+}
+
+// remember keeps the present state, and lets go of those that no client can be sent.
+func (r *run) remember(w *schema.World) {
+	needed := r.first + uint64(len(r.moments))
+	for _, a := range r.actors {
+		needed = min(needed, a.oldestSnapshot(needed))
+	}
+	for ; r.first < needed && len(r.moments) > 0; r.first++ {
+		r.spare, r.moments = append(r.spare, r.moments[0]), r.moments[1:]
+	}
+	var m moment
+	if n := len(r.spare); n > 0 {
+		m, r.spare = r.spare[n-1], r.spare[:n-1]
+	} else {
+		m.world = w.Sibling()
+	}
+	m.world.Set(w)
+	m.turn.Set(&r.match.Turn)
+	r.moments = append(r.moments, m)
+}
+
+// moment returns the state of a snapshot, or nil if there is no such snapshot.
+func (r *run) moment(snapshot uint64) *moment {
+	if r.match.Ended {
+		snapshot = min(snapshot, r.first+uint64(len(r.moments))-1)
+	}
+	if i := snapshot - r.first; i < uint64(len(r.moments)) {
+		return &r.moments[i]
+	}
+	return nil
+}
+
+func (r *run) witness(e rules.Event) {
+	m := r.match
+	audience := rules.AudienceOf(r.plan, e, !m.Mode.SyncsInputs())
+	h := happening{Event: e, everyone: audience.Everyone()}
+	for i := -1; !h.everyone && i < len(m.Turn.Members); i++ {
+		var p core.Player
+		if i >= 0 {
+			p = m.Turn.Members[i].Player
+		}
+		if audience.Includes(m.World, p) {
+			h.included = append(h.included, p)
+		} else {
+			h.excluded = append(h.excluded, p)
+		}
+	}
+	if e.Final {
+		r.announced = append(r.announced, h)
+	} else {
+		r.emitted[e.ID()] = &h
+	}
+}
+
+// checkMembers checks that each player has one input, which is one that it gave.
+func (r *run) checkMembers(t *core.Turn) {
+	earliest := t.Tick - min(t.Tick, r.match.Rate.Ticks(r.match.MaxRewind)+1)
+	for i, m := range t.Members {
+		if i > 0 && m.Player <= t.Members[i-1].Player {
+			r.failf("player %d moves twice in tick %d, or out of order", m.Player, t.Tick)
+		}
+		if at := m.Saw.At; at != 0 {
+			if r.counts[rewinds]++; at < earliest*core.Subticks || at > t.Tick*core.Subticks {
+				r.failf("in tick %d, player %d was allowed to look back to tick %d", t.Tick, m.Player, at/core.Subticks)
+			}
+		}
+		if copy(r.words[0], t.Input(i)); r.plan.Input.Clamp(r.words[0]) {
+			r.failf("in tick %d, the input %v of player %d is out of bounds", t.Tick, t.Input(i), m.Player)
+		}
+	}
+	for p := range r.match.Peers() {
+		if s := r.seats[p.Player]; s != nil && p.Conn == &s.holder.line.server && !p.Gone {
+			s.holder.checkInput(p.Seat, t)
+		}
+	}
+}
+
+// checkInput checks the input that a turn has from the actor's present connection.
+func (a *actor) checkInput(s *session.Seat, t *core.Turn) {
+	r, plan := a.run, a.run.plan.Input
+	i, joined := t.Find(s.Player)
+	if !joined || a.client.Source == nil {
+		return
+	}
+	pressed := false
+	for _, k := range plan.Presses {
+		pressed, a.applied[k] = pressed || t.Input(i)[k] != 0, a.applied[k]+int(t.Input(i)[k])
+		if a.applied[k] > a.presses[k] {
+			a.failf("pressed %s %d times, and the rules had it more often", plan.Scalars[k].Path, a.presses[k])
+		}
+	}
+	made, arrived := r.words[0], r.words[1]
+	if _, ok := s.Inputs.Peek(t.Tick, arrived); !ok {
+		return
+	}
+	if _, ok := a.client.Source.Peek(t.Tick, made); ok {
+		plan.Release(made)
+		plan.Release(arrived)
+		// A late press goes first, with the rest of its own input.
+		if r.counts[inputsChecked]++; !slices.Equal(made, arrived) || !pressed && !slices.Equal(made, t.Input(i)) {
+			a.failf("gave tick %d the input %v; %v arrived, and the rules had %v", t.Tick, made, arrived, t.Input(i))
+		}
+	}
+}
+
+// checkCommands checks that each command is the next that its sender sent.
+func (r *run) checkCommands(t *core.Turn) {
+	run := 0
+	for i, c := range t.Commands {
+		if run++; i > 0 && c.Player != t.Commands[i-1].Player {
+			run = 1
+		}
+		sent, s := &r.decrees, r.seats[c.Player]
+		if c.Player != 0 {
+			if m, _ := r.plan.Decode(c.Data, schema.Command); m == nil || s == nil || run > commandsPerTick {
+				r.failf("in tick %d, player %d got a command through that is forbidden or over the cap", t.Tick, c.Player)
+				return
+			}
+			if sent, s.applied = &s.inherited, s.applied+1; s.holder.cheat != honest {
+				continue
+			} else if len(s.inherited) == 0 {
+				sent = &s.holder.commands
+			}
+		}
+		if len(*sent) == 0 || !bytes.Equal((*sent)[0], c.Data) {
+			r.failf("in tick %d, the command %+v is not the next that player %d sent", t.Tick, r.plan.Value(c.Data), c.Player)
+			return
+		}
+		*sent = (*sent)[1:]
+		r.counts[commandsChecked]++
+	}
+}
+
+// sit notes that the actor has been welcomed to a seat.
+func (a *actor) sit() {
+	r, terms := a.run, &a.client.Terms
+	s := r.seats[terms.Player]
+	if s == nil {
+		r.seats[terms.Player] = &seat{holder: a}
+		return
+	}
+	if r.counts[resumes]++; s.holder != a && a.cheat == honest {
+		left := slices.Concat(s.inherited, s.holder.commands)
+		s.inherited = left[:min(terms.Commands-s.applied, uint64(len(left)))]
+	}
+	s.holder, a.pressesLost = a, true
+}

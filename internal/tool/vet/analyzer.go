@@ -1,0 +1,165 @@
+// Package vet finds, before a game runs, what would make its rules give
+// different results on different machines, and state that Entrain would refuse.
+//
+// Each package is lowered (package lower) and exported as a fact, along with all
+// that it depends on. A package that makes or imports a game then solves the
+// whole (package flow), and reports what its dependencies have not.
+package vet
+
+import (
+	"fmt"
+	"go/token"
+	"reflect"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/entrain/entrain/internal/tool/vet/flow"
+	"github.com/entrain/entrain/internal/tool/vet/lower"
+)
+
+// Analyzer checks the games of a package. Its one flag, -input-sync, adds the
+// checks of floating point that Lockstep and Rollback need.
+var Analyzer = newAnalyzer(false)
+
+func newAnalyzer(inputSync bool) *analysis.Analyzer {
+	a := &analysis.Analyzer{
+		Name: "entrain",
+		Doc: `find what would make a game's rules differ between machines
+
+Follows calls from the hooks of each sim.Game, and reports ranging over a map,
+the clock, outside randomness, goroutines, channels, I/O, writes to package
+variables or through Tick.Seen, and state that Entrain would refuse.
+A comment "//entrain:allow reason" excuses a line.`,
+		FactTypes:  []analysis.Fact{new(summary)},
+		ResultType: reflect.TypeFor[report](),
+		Run:        func(pass *analysis.Pass) (any, error) { return check(pass, inputSync), nil },
+	}
+	a.Flags.BoolVar(&inputSync, "input-sync", inputSync, "also report floating point that differs between processors")
+	return a
+}
+
+// A summary is the fact about a package. Drivers pass on only the facts of
+// direct imports, so each holds those of its own imports too.
+type summary struct {
+	Packages []*flow.Package // the package itself is last
+	Reported []string        // the keys of the findings in any of them
+}
+
+func (*summary) AFact() {}
+
+func (s *summary) String() string { return fmt.Sprintf("summary of %d packages", len(s.Packages)) }
+
+// A report is the analyzer's result for a package.
+type report struct {
+	findings []Finding
+	hasGame  bool
+}
+
+// modelled reports whether a package is taken on trust: the standard library,
+// and Entrain apart from its games.
+func modelled(path string, inModule bool) bool {
+	if rest, ok := strings.CutPrefix(path+"/", lower.Module+"/"); ok {
+		return !strings.HasPrefix(rest, "examples/") && !strings.HasPrefix(rest, "bench/")
+	}
+	first, _, _ := strings.Cut(path, "/")
+	return !inModule && !strings.Contains(first, ".") && path != "command-line-arguments"
+}
+
+// A checker checks one package.
+type checker struct {
+	pass    *analysis.Pass
+	lowered map[string]bool // the paths of the imported summaries
+	summary
+	report
+}
+
+func check(pass *analysis.Pass, inputSync bool) report {
+	if m := pass.Module; modelled(pass.Pkg.Path(), m != nil && m.Path != "" && m.Path != "std" && m.Path != "cmd") {
+		return report{}
+	}
+	c := &checker{pass: pass, lowered: map[string]bool{}}
+	c.importSummaries()
+	for _, file := range pass.Files {
+		if !c.inTest(file.Pos()) {
+			c.checkMessages(file)
+		}
+	}
+	c.Packages = append(c.Packages, lower.Package(lower.Source{
+		Fset: pass.Fset, Files: pass.Files, Pkg: pass.Pkg, Info: pass.TypesInfo,
+		Lowered: func(path string) bool { return c.lowered[path] },
+		Allowed: c.allowances(),
+		Ignored: c.inTest,
+		Hooks:   c.checkSchema,
+	}))
+	if c.hasGame = slices.ContainsFunc(c.Packages, func(p *flow.Package) bool { return p.HasGame }); c.hasGame {
+		for _, fault := range flow.Solve(c.Packages) {
+			if inputSync || fault.Kind != flow.Fused && fault.Kind != flow.Unportable {
+				c.add(explain(fault))
+			}
+		}
+	}
+	pass.ExportPackageFact(&summary{c.Packages, c.Reported})
+	return c.report
+}
+
+// inTest reports whether pos is in a test, which may make a faulty game on purpose.
+func (c *checker) inTest(pos token.Pos) bool {
+	return strings.HasSuffix(c.position(pos).File, "_test.go")
+}
+
+func (c *checker) importSummaries() {
+	for _, imported := range c.pass.Pkg.Imports() {
+		var s summary
+		if !c.pass.ImportPackageFact(imported, &s) {
+			continue
+		}
+		c.Reported = append(c.Reported, s.Reported...)
+		for _, p := range s.Packages {
+			if !c.lowered[p.Path] {
+				c.lowered[p.Path] = true
+				c.Packages = append(c.Packages, p)
+			}
+		}
+	}
+	slices.Sort(c.Reported)
+	c.Reported = slices.Compact(c.Reported)
+}
+
+// add reports a finding, unless it has been. A diagnostic must lie in the
+// package, so it goes to the last place there on the way to the fault.
+func (c *checker) add(f Finding) {
+	if slices.Contains(c.Reported, f.key()) {
+		return
+	}
+	c.Reported = append(c.Reported, f.key())
+	c.findings = append(c.findings, f)
+
+	d := analysis.Diagnostic{Pos: c.pos(f.Position), Category: string(f.Kind), Message: f.Message + "; " + f.Fix}
+	if !d.Pos.IsValid() {
+		d.Message = fmt.Sprintf("%s (at %s); %s", f.Message, f.Position, f.Fix)
+		d.Pos = c.pass.Files[0].Name.Pos()
+		for _, call := range f.Chain {
+			if pos := c.pos(call.Position); pos.IsValid() {
+				d.Pos = pos
+			}
+		}
+	}
+	c.pass.Report(d)
+}
+
+func (c *checker) position(pos token.Pos) Position {
+	p := c.pass.Fset.PositionFor(pos, false)
+	return Position{File: p.Filename, Line: p.Line, Column: p.Column}
+}
+
+// pos returns p if it is in the package, and otherwise token.NoPos.
+func (c *checker) pos(p Position) token.Pos {
+	for _, syntax := range c.pass.Files {
+		if file := c.pass.Fset.File(syntax.FileStart); file.Name() == p.File && p.Line >= 1 && p.Line <= file.LineCount() {
+			return file.LineStart(p.Line) + token.Pos(max(p.Column, 1)-1)
+		}
+	}
+	return token.NoPos
+}

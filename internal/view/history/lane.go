@@ -1,0 +1,159 @@
+package history
+
+import (
+	"slices"
+
+	"github.com/entrain/entrain/internal/core"
+	"github.com/entrain/entrain/internal/schema"
+	"github.com/entrain/entrain/internal/session/pace"
+)
+
+// An Audience says to whom a lane carries its table's rows.
+type Audience uint8
+
+// The audiences. Lanes come in this order, so that what a client predicts, which
+// is all but the last, leads each snapshot.
+const (
+	Owner      Audience = iota // with the owner's fields; exact if there is prediction
+	Predictors                 // exact, to those who predict a row that is not theirs
+	Inputs                     // no table: the last inputs of such rows' owners, by player
+	Everyone                   // rounded, to be interpolated
+)
+
+// A Lane holds one table's rows in one form.
+type Lane struct {
+	Audience Audience
+	Table    int // in the plan; -1 for Inputs
+	Form     *schema.Form
+	Secret   bool   // it holds what some client may not see
+	Rows     []*Row // in ID order, with some that are no longer present
+
+	pool
+	spareRows []*Row
+	made      int
+}
+
+func newLane(a Audience, table int, form *schema.Form, secret bool) *Lane {
+	return &Lane{Audience: a, Table: table, Form: form, Secret: secret, pool: pool{width: len(form.Fields) + 1, tailed: form.Sections() > 0}}
+}
+
+// Width returns the number of words in the lane's versions.
+func (l *Lane) Width() int { return l.width }
+
+// Plain reports whether the lane's versions are Narrow, and have no sequences.
+func (l *Lane) Plain() bool { return l.width <= len(Narrow{}) && !l.tailed }
+
+// Find returns the row with an ID, or nil.
+func (l *Lane) Find(id core.ID) *Row {
+	if i, ok := l.Search(id); ok {
+		return l.Rows[i]
+	}
+	return nil
+}
+
+// Search returns the position of the row with an ID, or where it would go.
+func (l *Lane) Search(id core.ID) (int, bool) {
+	lo, hi := 0, len(l.Rows)
+	for lo < hi {
+		if mid := (lo + hi) / 2; l.Rows[mid].ID < id {
+			lo = mid + 1
+		} else {
+			hi = mid
+		}
+	}
+	return lo, lo < len(l.Rows) && l.Rows[lo].ID == id
+}
+
+// Prune recycles the rows that are gone, which is asked of those that are not
+// present in their last snapshot.
+func (l *Lane) Prune(gone func(*Row) bool) {
+	l.Rows = slices.DeleteFunc(l.Rows, func(r *Row) bool {
+		if r.Present&1 != 0 || !gone(r) {
+			return false
+		}
+		if l.spareRows = append(l.spareRows, r); !r.Empty() {
+			l.release(r.RecentPlace(r.Last))
+		}
+		return true
+	})
+}
+
+// Merge adds rows that are in ID order and not in the lane.
+func (l *Lane) Merge(added []*Row) {
+	i := len(l.Rows) - 1
+	l.Rows = append(l.Rows, added...)
+	for k := len(added) - 1; k >= 0; {
+		if i >= 0 && l.Rows[i].ID > added[k].ID {
+			l.Rows[i+k+1] = l.Rows[i]
+			i--
+		} else {
+			l.Rows[i+k+1] = added[k]
+			k--
+		}
+	}
+}
+
+// A Store holds the lanes of a match.
+type Store struct {
+	Plan    *schema.Plan
+	Cadence pace.Cadence
+	Lanes   []*Lane
+	// Group is the number of lanes, from the first, that are not for Everyone.
+	Group int
+	// Slots are all the rows that have been made, in use or not, by Slot.
+	Slots []*Row
+
+	words []int64
+	slots []int32
+	tail  []byte
+	added []*Row
+}
+
+// NewStore returns an empty store, for a match with or without prediction.
+func NewStore(plan *schema.Plan, cadence pace.Cadence, predicting bool) *Store {
+	s := &Store{Plan: plan, Cadence: cadence}
+	add := func(a Audience, hidden schema.Flags, exact bool, wants func(*schema.Table) bool) {
+		for k, t := range plan.Tables {
+			if !t.Tag.Has(hidden) && wants(t) {
+				form := t.Form(hidden, exact)
+				secret := t.VisibleTo != nil || plan.Sight != nil && t.Dimensions() > 0 ||
+					a == Owner && (t.Tag.Has(schema.Owner) || form.MaxBytes != t.Form(hidden|schema.Owner, exact).MaxBytes)
+				s.Lanes = append(s.Lanes, newLane(a, k, form, secret))
+			}
+		}
+	}
+	const private = schema.Owner | schema.Server
+	byAll := func(t *schema.Table) bool { return predicting && t.Tag.Has(schema.Predict) }
+	add(Owner, schema.Server, predicting, func(t *schema.Table) bool { return !t.Single })
+	add(Predictors, private, true, func(t *schema.Table) bool { return byAll(t) || predicting && t.PredictedBy != nil })
+	if slices.ContainsFunc(s.Lanes, func(l *Lane) bool { return l.Audience == Predictors }) {
+		s.Lanes = append(s.Lanes, newLane(Inputs, -1, plan.Input.Form, false))
+	}
+	s.Group = len(s.Lanes)
+	add(Everyone, private, false, func(t *schema.Table) bool {
+		return !byAll(t) && (!t.Single || len(t.Scalars)+len(t.Seqs) > 0)
+	})
+	return s
+}
+
+// NewRow returns an empty row for a lane, to be added to it with Merge.
+func (s *Store) NewRow(l *Lane, id core.ID, snapshot uint64) *Row {
+	if len(l.spareRows) == 0 {
+		s.stock(l)
+	}
+	r := l.spareRows[len(l.spareRows)-1]
+	l.spareRows = l.spareRows[:len(l.spareRows)-1]
+	*r = Row{ID: id, At: snapshot, Slot: r.Slot, lane: l}
+	return r
+}
+
+// stock makes spare rows in a batch, so that neighbours lie together in memory.
+func (s *Store) stock(l *Lane) {
+	n := min(l.made+2, 256)
+	l.made += n
+	rows := make([]Row, n)
+	for i := range rows {
+		rows[i].Slot = int32(len(s.Slots))
+		s.Slots, l.spareRows = append(s.Slots, &rows[i]), append(l.spareRows, &rows[n-1-i])
+	}
+}

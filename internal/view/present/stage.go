@@ -1,0 +1,252 @@
+package present
+
+import (
+	"slices"
+	"time"
+
+	"github.com/entrain/entrain/internal/core"
+	"github.com/entrain/entrain/internal/schema"
+	"github.com/entrain/entrain/internal/view/history"
+)
+
+// A Scene says what a Stage is to show.
+type Scene struct {
+	// Saw is the moment at which to interpolate the rows of the history.
+	Saw core.Glance
+	// Over, if its To is set, holds rows to show in place of the history's. A row
+	// that has left the predicted group is still drawn from its past there, but
+	// one that is in it and not in Over has been removed by prediction.
+	Over Tween
+	// Keep, if set, chooses among the rows of the history.
+	Keep func(table int, id core.ID, m core.Meta) bool
+	// Still turns blending and extrapolation off.
+	Still bool
+	// Fader, if set, hides the jump when a row starts to be drawn another way.
+	Fader *Fader
+}
+
+// A Stage is a canvas that draws state sync's history.
+type Stage struct {
+	*Canvas
+
+	store   *history.Store
+	lanes   [][]*history.Lane // for each table, with any for Everyone last
+	ids     []core.ID
+	parts   []part
+	cursors []int
+}
+
+// A part is where one row comes from: a bracket, or else a position in Over.
+type part struct {
+	bracket
+	over int
+}
+
+// A row's Mark.Source says how it was drawn, in its low bits, and from what.
+const (
+	fromOver = iota
+	atRest   // above: the lane's audience, then the snapshot that its version began at
+	between
+	beyond // above: likewise, the gap to the earlier sample, and the later one
+
+	howMask       = 3
+	shifted       = 1 << 2 // a Fader has moved it since
+	audienceShift = 4
+	gapShift      = 8
+	snapshotShift = 16
+)
+
+// NewStage returns a stage for a store, with the static data of like.
+func NewStage(store *history.Store, like *schema.World) *Stage {
+	s := &Stage{Canvas: NewCanvas(like), store: store, lanes: make([][]*history.Lane, len(like.Tables))}
+	for _, l := range store.Lanes {
+		if l.Table >= 0 {
+			s.lanes[l.Table] = append(s.lanes[l.Table], l)
+		}
+	}
+	return s
+}
+
+// PublicOnly makes s draw from the lanes for Everyone and no others.
+func (s *Stage) PublicOnly() {
+	for k, lanes := range s.lanes {
+		if n := len(lanes); n > 0 && lanes[n-1].Audience == history.Everyone {
+			s.lanes[k] = lanes[n-1:]
+		} else {
+			s.lanes[k] = nil
+		}
+	}
+}
+
+// Show draws a scene.
+func (s *Stage) Show(sc Scene) {
+	n := s.store.Cadence.Snapshot(sc.Saw.At / core.Subticks)
+	m := moment{sc.Saw.At, n - min(n, uint64(sc.Saw.Behind)), n + 1 + uint64(sc.Saw.Ahead)}
+	if sc.Saw.Dry || sc.Still {
+		m.to = 1 << 62
+	}
+	for k := range s.Tables {
+		if s.update(k, &sc, m) {
+			continue
+		}
+		s.cast(k, &sc, m)
+		t, cursor := &s.Tables[k], 0
+		t.Store.Align(s.ids)
+		for i := range s.parts {
+			if p := &s.parts[i]; p.a.row != nil {
+				s.showPast(k, i, &p.bracket, &sc)
+			} else {
+				s.showOver(k, i, sc.Over.row(k, p.over, &cursor, s.scratch[k][0]), sc.Over.To.Tables[k].Metas[p.over], sc.Fader)
+			}
+		}
+	}
+}
+
+// update draws table k in one pass if, as in most frames, it has the same rows as in
+// the last and they are all in one lane. If it finds otherwise it reports false.
+func (s *Stage) update(k int, sc *Scene, m moment) bool {
+	t, lanes := &s.Tables[k], s.lanes[k]
+	if len(lanes) == 0 || sc.Keep != nil || sc.Over.To != nil && len(sc.Over.To.Tables[k].IDs) > 0 {
+		return false
+	}
+	l := lanes[len(lanes)-1]
+	if l.Audience != history.Everyone || len(l.Rows) != len(t.Marks) || len(t.IDs) != len(t.Marks) ||
+		slices.ContainsFunc(lanes[:len(lanes)-1], func(l *history.Lane) bool { return len(l.Rows) > 0 }) {
+		return false
+	}
+	for i, r := range l.Rows {
+		if r.ID != t.IDs[i] {
+			return false
+		}
+		if t.Marks[i].Source == atRest|uint64(history.Everyone)<<audienceShift|r.Last<<snapshotShift && settled(r, m) {
+			continue
+		}
+		var br bracket
+		if br.include(l, r, m); br.a.row == nil {
+			return false
+		}
+		if br.b.row == nil && !sc.Still {
+			br.extend()
+		}
+		s.showPast(k, i, &br, sc)
+	}
+	return true
+}
+
+// cast lists the rows of table k that are in a scene, in ids and parts.
+func (s *Stage) cast(k int, sc *Scene, m moment) {
+	s.ids, s.parts = s.ids[:0], s.parts[:0]
+	lanes := s.lanes[k]
+	s.cursors = append(s.cursors[:0], make([]int, len(lanes))...)
+	var over []core.ID
+	if sc.Over.To != nil {
+		over = sc.Over.To.Tables[k].IDs
+	}
+	for o := 0; ; {
+		id, more := core.ID(0), o < len(over)
+		if more {
+			id = over[o]
+		}
+		for j, l := range lanes {
+			if c := s.cursors[j]; c < len(l.Rows) && (!more || l.Rows[c].ID < id) {
+				id, more = l.Rows[c].ID, true
+			}
+		}
+		if !more {
+			return
+		}
+		br, ok := s.gather(lanes, id, sc, m)
+		switch {
+		case o < len(over) && over[o] == id:
+			s.ids, s.parts = append(s.ids, id), append(s.parts, part{over: o})
+			o++
+		case ok && (sc.Keep == nil || sc.Keep(k, id, br.a.version().Meta())):
+			s.ids, s.parts = append(s.ids, id), append(s.parts, part{bracket: br})
+		}
+	}
+}
+
+// gather passes the row with an ID in each lane, and returns its bracket if it is to be seen.
+func (s *Stage) gather(lanes []*history.Lane, id core.ID, sc *Scene, m moment) (br bracket, ok bool) {
+	var grouped, public bool // now; and public also if it never was in the group
+	wasGrouped := false
+	for j, l := range lanes {
+		c := s.cursors[j]
+		if c == len(l.Rows) || l.Rows[c].ID != id {
+			continue
+		}
+		s.cursors[j]++
+		r := l.Rows[c]
+		br.include(l, r, m)
+		if l.Audience == history.Everyone {
+			public = r.Present&1 != 0
+		} else {
+			wasGrouped, grouped = true, grouped || r.Present&1 != 0
+		}
+	}
+	if br.a.row == nil || sc.Over.To != nil && wasGrouped && (grouped || !public) {
+		return br, false
+	}
+	if br.b.row == nil && !sc.Still {
+		br.extend()
+	}
+	return br, true
+}
+
+func (s *Stage) showOver(k, i int, row schema.Ref, meta core.Meta, fader *Fader) {
+	t := &s.Tables[k]
+	mark := &t.Marks[i]
+	if fader != nil && mark.Revision != 0 && mark.Source&howMask != fromOver && t.Metas[i].Warps == meta.Warps {
+		fader.absorb(k, t, i, t.Row(i), row, true)
+	}
+	s.put(t, i, row, meta)
+	mark.Source = fromOver
+}
+
+func (s *Stage) showPast(k, i int, br *bracket, sc *Scene) {
+	t := &s.Tables[k]
+	mark, moving := &t.Marks[i], t.Blends() && br.moving()
+	source := uint64(br.a.lane.Audience) << audienceShift
+	switch r := br.a.row; {
+	case !moving:
+		source |= atRest | r.Since(br.a.snapshot)<<snapshotShift
+		if mark.Revision != 0 && mark.Source == source && source>>snapshotShift != 0 {
+			return
+		}
+	case br.b.snapshot > br.a.snapshot:
+		source |= between
+	default:
+		source |= beyond | (br.a.snapshot-br.b.snapshot)<<gapShift | br.a.snapshot<<snapshotShift
+	}
+	row, a := s.scratch[k][0], br.a.version()
+	if moving {
+		s.paint(k, row, br, sc.Saw.At)
+	} else {
+		br.a.lane.Form.Unpack(row, a.Words, a.Tail)
+	}
+	if sc.Fader != nil && mark.Revision != 0 && mark.Source&^shifted != source && t.Metas[i].Warps == a.Meta().Warps {
+		s.smooth(k, i, br.a, row, sc)
+	}
+	s.put(t, i, row, a.Meta())
+	mark.Source = source
+}
+
+// smooth hides the jump of a row that was predicted or extrapolated in the last
+// frame, and is now to be drawn as row, from a.
+func (s *Stage) smooth(k, i int, a sample, row schema.Ref, sc *Scene) {
+	t := &s.Tables[k]
+	switch was := t.Marks[i].Source; {
+	case was&howMask == fromOver:
+		sc.Fader.absorb(k, t, i, t.Row(i), row, true)
+	case was&howMask == beyond && history.Audience(was>>audienceShift&3) == a.lane.Audience:
+		old := bracket{a: a, b: a}
+		old.a.snapshot = was >> snapshotShift
+		old.b.snapshot = old.a.snapshot - was>>gapShift&0xFF
+		if old.moving() {
+			s.paint(k, s.scratch[k][1], &old, sc.Saw.At)
+			// A row that is sent seldom has longer to hide its error in, and more of it.
+			gap := s.store.Cadence.Interval() * time.Duration(old.a.snapshot-old.b.snapshot)
+			sc.Fader.absorb(k, t, i, s.scratch[k][1], row, false).life = min(max(fadeTime, gap/2), maxFadeTime)
+		}
+	}
+}
