@@ -9,13 +9,11 @@ import (
 
 	"github.com/entrain/entrain/internal/net/packetcipher"
 	"github.com/entrain/entrain/internal/net/udpsock"
-	"github.com/entrain/entrain/internal/warm"
 	"github.com/entrain/entrain/transport"
 )
 
 // The bare sender is the limit for a server: it only seals, sends, receives and opens
-// as many datagrams of the same size, with the UDP transport's batching and cipher,
-// and with keys loaded into the cache ahead as the server's are.
+// as many datagrams of the same size, with the UDP transport's batching and cipher.
 
 // A bareLink is one end of a connection with no protocol.
 type bareLink struct {
@@ -45,17 +43,10 @@ func (l *bareLink) send(w *udpsock.Writer, f flow) {
 }
 
 // receive opens the waiting datagrams, and calls got with the link of each that is genuine.
-func receive(sock udpsock.Socket, keys *warm.Set, link func(id uint32) *bareLink, got func(*bareLink, udpsock.Path)) {
+func receive(sock udpsock.Socket, link func(id uint32) *bareLink, got func(*bareLink, udpsock.Path)) {
 	for more := true; more; {
 		var batch []udpsock.Datagram
 		batch, more = sock.Read()
-		for _, d := range batch {
-			if h, ok := packetcipher.Peek(d.Data); ok {
-				in := link(h.ID).in
-				keys.Add(warm.Value(in), in.Keys())
-			}
-		}
-		keys.Flush()
 		for _, d := range batch {
 			if h, ok := packetcipher.Peek(d.Data); ok {
 				l := link(h.ID)
@@ -90,9 +81,9 @@ func startBareServer(b brief) side {
 
 // serve reads in every tick, and sends in every third.
 func (s *bareSide) serve(sock udpsock.Socket, links []*bareLink, down flow) {
-	w, keys, tick, owed := udpsock.NewWriter(sock), new(warm.Set), 0, 0.0
+	w, tick, owed := udpsock.NewWriter(sock), 0, 0.0
 	for range time.Tick(time.Second / 60) {
-		receive(sock, keys, func(id uint32) *bareLink { return links[int(id)%len(links)] }, func(l *bareLink, from udpsock.Path) {
+		receive(sock, func(id uint32) *bareLink { return links[int(id)%len(links)] }, func(l *bareLink, from udpsock.Path) {
 			if l.path == (udpsock.Path{}) {
 				l.path = from
 				s.connected.Add(1)
@@ -101,10 +92,6 @@ func (s *bareSide) serve(sock udpsock.Socket, links []*bareLink, down flow) {
 		if tick++; tick%3 != 0 {
 			continue
 		}
-		for _, l := range links {
-			keys.Add(warm.Value(l.out), l.out.Keys())
-		}
-		keys.Flush()
 		for _, l := range links {
 			for owed += down.PerSecond / 20; owed >= 1; owed-- {
 				if l.path != (udpsock.Path{}) {
@@ -119,14 +106,14 @@ func (s *bareSide) serve(sock udpsock.Socket, links []*bareLink, down flow) {
 func startBareClients(b brief) side {
 	server, err := netip.ParseAddrPort(b.URL)
 	die(err)
-	turns, keys := make([]func(), int(b.Load.seats())), new(warm.Set)
+	turns := make([]func(), int(b.Load.seats()))
 	for i := range turns {
 		sock, err := udpsock.Listen(loopback, udpsock.Client)
 		die(err)
 		l, w := newBareLink(b.Key, i, false), udpsock.NewWriter(sock)
 		l.path.Remote = server
 		turns[i] = func() {
-			receive(sock, keys, func(uint32) *bareLink { return l }, func(*bareLink, udpsock.Path) {})
+			receive(sock, func(uint32) *bareLink { return l }, func(*bareLink, udpsock.Path) {})
 			l.send(w, b.Up)
 			w.Flush()
 		}

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/host/internal/ticket"
-	"github.com/entrain/entrain/internal/warm"
+	"github.com/entrain/entrain/internal/net/poll"
 	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/transport"
 )
@@ -105,17 +105,8 @@ func (c *counted) Close() error {
 	return c.Conn.Close()
 }
 
-// Socket implements warm.Conn.
-func (c *counted) Socket() warm.Socket { return warm.ConnOf(c.Conn).Socket() }
+// Socket implements poll.Conn.
+func (c *counted) Socket() poll.Socket { return poll.Of(c.Conn).Socket() }
 
-// Idle implements warm.Conn.
-func (c *counted) Idle() bool { return warm.ConnOf(c.Conn).Idle() }
-
-// ReceiveFootprint implements warm.Conn.
-func (c *counted) ReceiveFootprint(s *warm.Set) {
-	s.Add(warm.Value(c))
-	warm.ConnOf(c.Conn).ReceiveFootprint(s)
-}
-
-// SendFootprint implements warm.Conn.
-func (c *counted) SendFootprint(s *warm.Set) { warm.ConnOf(c.Conn).SendFootprint(s) }
+// Idle implements poll.Conn.
+func (c *counted) Idle() bool { return poll.Of(c.Conn).Idle() }

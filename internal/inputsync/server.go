@@ -34,7 +34,6 @@ import (
 	"github.com/entrain/entrain/internal/schema"
 	"github.com/entrain/entrain/internal/session"
 	"github.com/entrain/entrain/internal/session/input"
-	"github.com/entrain/entrain/internal/warm"
 	"github.com/entrain/entrain/internal/wire"
 )
 
@@ -194,12 +193,3 @@ func (s *Server) preview(from *feed) {
 	}
 	from.previewed = queue.Newest
 }
-
-// Footprint implements session.Engine.
-func (s *Server) Footprint(*warm.Set) {}
-
-// Memory implements session.Feed.
-func (f *feed) Memory() warm.Span { return warm.Value(f) }
-
-// WarmAcked implements session.Feed.
-func (*feed) WarmAcked() {}

@@ -21,8 +21,7 @@ type Config struct {
 
 	// Served says that Update is called as soon as Sleep asks. The match then has a
 	// Deadline, and delays its first tick by up to one, so that all the matches of a
-	// process with the same tick rate share their wake-ups and socket reads. It also
-	// loads its memory into the cache after each sleep.
+	// process with the same tick rate share their wake-ups and socket reads.
 	Served bool
 
 	// Admit, if set, must not block. It sees to it that done is called, from any

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/core"
+	"github.com/entrain/entrain/internal/net/poll"
 	"github.com/entrain/entrain/internal/session/pace"
-	"github.com/entrain/entrain/internal/warm"
 	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/transport"
 )
@@ -184,7 +184,7 @@ func (m *Match) spectators() (n int) {
 func (m *Match) connect(c transport.Conn, h wire.Hello, s *Seat) {
 	p := &Peer{m: m, Seat: s, Throttle: pace.NewThrottle(m.Now, m.Bandwidth), Counters: new(Counters), heardAt: m.Now, since: m.Now}
 	p.open(c)
-	p.Info, p.hints, p.onPacket = c.Info(), warm.ConnOf(c), p.packet
+	p.Info, p.polled, p.onPacket = c.Info(), poll.Of(c), p.packet
 	terms := wire.Terms{Timing: m.Timing, Match: m.id, Announced: m.log.last, Setup: m.Setup}
 	if s != nil {
 		if s.Peer != nil {

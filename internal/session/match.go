@@ -13,11 +13,11 @@ import (
 	"github.com/entrain/entrain/internal/core"
 	"github.com/entrain/entrain/internal/format/record"
 	"github.com/entrain/entrain/internal/format/save"
+	"github.com/entrain/entrain/internal/net/poll"
 	"github.com/entrain/entrain/internal/rules"
 	"github.com/entrain/entrain/internal/schema"
 	"github.com/entrain/entrain/internal/session/input"
 	"github.com/entrain/entrain/internal/session/pace"
-	"github.com/entrain/entrain/internal/warm"
 	"github.com/entrain/entrain/internal/wire"
 )
 
@@ -34,8 +34,6 @@ type Engine interface {
 	// Ticked follows each tick. After the last, it goes on with no events and
 	// with only the number of the turn changing.
 	Ticked(events []rules.Event)
-	// Footprint adds what the engine uses in every tick.
-	Footprint(s *warm.Set)
 	// Send ends each Update.
 	Send()
 }
@@ -48,20 +46,12 @@ type Feed interface {
 	Message(kind wire.Kind, r *bits.Reader)
 	// Acked notes that a packet arrived.
 	Acked(seq uint64)
-	// Memory returns what Trailer and Acked use of the feed itself.
-	Memory() warm.Span
-	// WarmAcked loads what Acked will use beyond that.
-	WarmAcked()
 	// Drained reports, after the end, whether the peer has the last state.
 	Drained() bool
 }
 
 // A Match is the server's side of a session. Only its Desk is safe for concurrent use.
 type Match struct {
-	sockets   []warm.Socket // of the peers
-	footprint warm.Set
-	cold      bool // the Update in progress follows a sleep
-
 	clock
 	Config
 	Desk  *Desk
@@ -85,6 +75,7 @@ type Match struct {
 
 	seats     []*Seat // in player order
 	peers     []*Peer
+	sockets   []poll.Socket // of the peers
 	admitting []*applicant
 	parting   []parting
 	banished  []banishment
@@ -214,16 +205,13 @@ func (m *Match) Update(now time.Time) error {
 	for _, s := range m.sockets {
 		s.Poll()
 	}
-	if m.cold = m.advance(now, max(MaxCatchUp, m.Rate.Time(2))) >= coldAfter && m.Served; m.cold {
-		m.warmUp()
-	}
+	m.advance(now, max(MaxCatchUp, m.Rate.Time(2)))
 	if err := m.play(); err != nil {
 		m.finish(err.(*wire.Ending)) //nolint:errorlint // the rules fail with nothing else
 	}
 	m.seeOff()
 	if m.Now-m.published >= publishInterval {
 		m.Publish()
-		m.listFootprint()
 	}
 	if m.ending != nil && len(m.parting) == 0 {
 		return m.ending

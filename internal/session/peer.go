@@ -4,9 +4,9 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/core"
+	"github.com/entrain/entrain/internal/net/poll"
 	"github.com/entrain/entrain/internal/session/channel"
 	"github.com/entrain/entrain/internal/session/pace"
-	"github.com/entrain/entrain/internal/warm"
 	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/transport"
 )
@@ -30,36 +30,32 @@ const (
 
 // A Peer is one connection to a match.
 type Peer struct {
-	// Every tick uses these, up to pingSince.
-
-	Seat   *Seat       // nil for a spectator
-	Player core.Player // 0 for a spectator
+	Link
+	Info     transport.Info // as it was at the start
+	Seat     *Seat          // nil for a spectator
+	Player   core.Player    // 0 for a spectator
+	Counters *Counters
+	Throttle pace.Throttle
 	// Loaded is set by the engine when the peer can play. Gone is set when it has left.
 	Loaded, Gone bool
-	unflushed    bool
 	// Lag is as long as a round trip may well take.
-	Lag        time.Duration
-	m          *Match
-	feed       Feed      // nil until it has prepared
-	hints      warm.Conn // of Conn
-	firstInput uint64
-	announced  uint64        // the position of the last announcement that it has or is being sent
-	restUntil  time.Duration // pump has nothing else to do before then
-	pingSince  time.Duration // when the round trip was last within MaxPing
+	Lag time.Duration
 
-	// A packet uses these, up to Link.
-
-	Counters *Counters
+	m        *Match
+	feed     Feed      // nil until it has prepared
+	polled   poll.Conn // Conn's optional methods
 	onPacket func(transport.Packet) bool
-	heardAt  time.Duration
-	report   report
-	late     uint64 // inputs
-	lateTold uint64
-	Throttle pace.Throttle
-	Link
 
-	Info  transport.Info // as it was at the start
-	since time.Duration
+	since     time.Duration // when it connected
+	heardAt   time.Duration
+	pingSince time.Duration // when the round trip was last within MaxPing
+	restUntil time.Duration // pump has nothing else to do before then
+	unflushed bool
+	announced uint64 // the position of the last announcement that it has or is being sent
+
+	firstInput     uint64
+	report         report
+	late, lateTold uint64 // inputs
 }
 
 // Post is the stream's, and has the peer looked at in the next Update.

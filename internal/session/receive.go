@@ -13,38 +13,21 @@ import (
 
 const maxPacketsPerUpdate = 64
 
-// receive takes in the peers' packets. Those who have none are passed over, so that most of
-// their memory need not be loaded.
+// receive takes in the peers' packets.
 func (m *Match) receive() {
-	var room [32]*Peer
-	for peers := range slices.Chunk(m.peers, len(room)) {
-		waiting := room[:0]
-		for _, p := range peers {
-			if !p.Gone && !p.hints.Idle() {
-				waiting = append(waiting, p)
-			}
+	for _, p := range m.peers {
+		if p.Gone || p.polled.Idle() {
+			continue
 		}
-		if m.cold {
-			warmPeers(waiting)
-		}
-		for _, p := range waiting {
-			p.receive()
+		if err := m.inbox.drain(p.Conn, m.wall, maxPacketsPerUpdate, p.onPacket); err != nil {
+			p.drop(nil)
 		}
 	}
 }
 
 func (m *Match) noteSocket(p *Peer) {
-	if s := p.hints.Socket(); s != nil && !slices.Contains(m.sockets, s) {
+	if s := p.polled.Socket(); s != nil && !slices.Contains(m.sockets, s) {
 		m.sockets = append(m.sockets, s)
-	}
-}
-
-func (p *Peer) receive() {
-	if p.Gone {
-		return
-	}
-	if err := p.m.inbox.drain(p.Conn, p.m.wall, maxPacketsPerUpdate, p.onPacket); err != nil && !p.Gone {
-		p.drop(nil)
 	}
 }
 

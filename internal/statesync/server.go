@@ -30,7 +30,6 @@ import (
 	"github.com/entrain/entrain/internal/statesync/delta"
 	"github.com/entrain/entrain/internal/view/history"
 	"github.com/entrain/entrain/internal/view/present"
-	"github.com/entrain/entrain/internal/warm"
 	"github.com/entrain/entrain/internal/wire"
 )
 
@@ -55,8 +54,6 @@ type Server struct {
 	snapshot uint64 // the last
 	round    round
 	job      func(worker, i int)
-
-	footprint warm.Set // of a snapshot
 }
 
 // NewServer returns the engine for a match.
@@ -129,7 +126,6 @@ func (s *Server) Send() { s.resume(s.m.Deadline()) }
 // take captures a snapshot, and sends it to those who can take it.
 func (s *Server) take(snapshot uint64) {
 	s.resume(time.Time{})
-	s.warmUp()
 	s.feeds = slices.DeleteFunc(s.feeds, func(f *feed) bool { return f.Gone })
 	if s.snapshot = snapshot; s.first == 0 {
 		s.first = snapshot
@@ -146,8 +142,5 @@ func (s *Server) take(snapshot uint64) {
 	picked := s.selector.run(s.m.World, &s.m.Turn, due, snapshot, floor)
 	if s.round.feeds = due; len(due) > 0 {
 		s.begin(picked)
-	}
-	if snapshot%relistEvery == 0 {
-		s.listFootprint()
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/entrain/entrain/internal/net/packetcipher"
 	"github.com/entrain/entrain/internal/net/packetq"
+	"github.com/entrain/entrain/internal/net/poll"
 	"github.com/entrain/entrain/internal/net/udpsock"
 	"github.com/entrain/entrain/transport"
 )
@@ -33,10 +34,9 @@ var (
 
 // A conn is either end of a connection.
 type conn struct {
-	intake intake
-	in     packetq.Queue
-	loop   *loop
-	roams  bool // the other end is a client, whose address may change
+	in    packetq.Queue
+	loop  *loop
+	roams bool // the other end is a client, whose address may change
 
 	mu        sync.Mutex // taken before the loop's writer
 	err       error
@@ -117,6 +117,12 @@ func (c *conn) Receive(_ time.Time, into []transport.Packet) (int, error) {
 	return c.in.Receive(into)
 }
 
+// Socket implements poll.Conn.
+func (c *conn) Socket() poll.Socket { return c.loop }
+
+// Idle implements poll.Conn.
+func (c *conn) Idle() bool { return c.in.Idle() }
+
 func (c *conn) Notify(wake chan<- struct{}) {
 	c.in.Notify(wake)
 	c.mu.Lock()
@@ -182,7 +188,6 @@ func (c *conn) handle(now time.Time, h packetcipher.Header, d *udpsock.Datagram)
 	}
 	payload, newest := c.decrypter.Decrypt(d.Data)
 	closed := payload != nil && c.take(now, h, d, payload, newest)
-	c.listIntake()
 	c.mu.Unlock()
 	if closed {
 		_ = c.end(errPeerClosed)

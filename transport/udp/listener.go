@@ -55,8 +55,6 @@ type Listener struct {
 	gate  *gate
 	round []*conn
 
-	expected []*conn // scratch for expect
-
 	mu    sync.Mutex // never held while calling a conn
 	conns map[uint32]*conn
 	half  halfOpens

@@ -26,8 +26,6 @@ const (
 
 // An endpoint is the protocol on one socket: a listener, or one client.
 type endpoint interface {
-	// expect loads what handle will need for some datagrams into the cache.
-	expect(batch []udpsock.Datagram)
 	// handle takes a datagram that was read at now, and reports whether it was
 	// a peer's. Calls never overlap, but come from any goroutine.
 	handle(now time.Time, d *udpsock.Datagram) bool
@@ -148,7 +146,6 @@ func (l *loop) drain() (more, strangers bool) {
 			continue
 		}
 		count += len(batch)
-		l.end.expect(batch)
 		now := time.Now()
 		for i := range batch {
 			strangers = !l.end.handle(now, &batch[i]) || strangers

@@ -9,7 +9,6 @@ import (
 
 	"github.com/entrain/entrain/internal/net/pump"
 	"github.com/entrain/entrain/internal/net/tcpsock"
-	"github.com/entrain/entrain/internal/warm"
 )
 
 var errDry = errors.New("ws: nothing is waiting")
@@ -90,9 +89,4 @@ func (p *poller) rest() {
 		s.readMu.Lock()
 		p.resting = false
 	}
-}
-
-// Footprint implements pump.Poller.
-func (p *poller) Footprint(s *warm.Set) {
-	s.Add(warm.Value(p), warm.Value(p.short), warm.Value(p.short.in), warm.Behind(p.tcp))
 }

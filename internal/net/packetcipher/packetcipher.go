@@ -16,8 +16,6 @@ import (
 	"crypto/cipher"
 	"encoding/binary"
 	"math"
-
-	"github.com/entrain/entrain/internal/warm"
 )
 
 const (
@@ -53,7 +51,6 @@ func Peek(datagram []byte) (Header, bool) {
 // direction keeps its nonce, which would otherwise be allocated for each call.
 type direction struct {
 	aead  cipher.AEAD
-	keys  warm.Span
 	nonce [12]byte
 }
 
@@ -66,11 +63,8 @@ func newDirection(key Key) direction {
 	if err != nil {
 		panic(err) // so is the block's
 	}
-	return direction{aead: aead, keys: warm.Behind(aead)}
+	return direction{aead: aead}
 }
-
-// Keys returns the memory of the expanded key.
-func (d *direction) Keys() warm.Span { return d.keys }
 
 func (d *direction) nonceFor(sequence uint32) []byte {
 	binary.BigEndian.PutUint32(d.nonce[8:], sequence)

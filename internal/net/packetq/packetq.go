@@ -7,7 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/entrain/entrain/internal/warm"
 	"github.com/entrain/entrain/transport"
 )
 
@@ -151,15 +150,6 @@ func (q *Queue) Clear() {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.slots, q.head, q.count, q.bytes = nil, 0, 0, 0
-}
-
-// Footprint adds what a queue uses that is emptied after each packet.
-func (q *Queue) Footprint(s *warm.Set) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	if s.Add(warm.Value(q)); len(q.slots) > 0 {
-		s.Add(warm.Value(&q.slots[0]), warm.Slice(q.slots[0].Data))
-	}
 }
 
 // makeRoom frees a slot in a full ring, by growing it or dropping a packet.

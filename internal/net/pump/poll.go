@@ -1,14 +1,12 @@
 package pump
 
-import "github.com/entrain/entrain/internal/warm"
+import "github.com/entrain/entrain/internal/net/poll"
 
 // A Poller is a socket that Receive can read. Waking a goroutine costs far more than
 // reading a packet, so the socket's own reader should Rest whenever the Conn is Polled.
 type Poller interface {
 	// Poll delivers what is waiting, without blocking. It calls Rouse for what it cannot.
 	Poll()
-	// Footprint adds the memory that Poll uses.
-	Footprint(s *warm.Set)
 }
 
 // OnReceive has Receive poll p first. Call it before the engine has the connection.
@@ -41,26 +39,12 @@ func (c *Conn) poll() {
 	}
 }
 
-// Socket implements warm.Conn. It is not shared.
-func (*Conn) Socket() warm.Socket { return nil }
+// Socket implements poll.Conn. It is not shared.
+func (*Conn) Socket() poll.Socket { return nil }
 
-// Idle implements warm.Conn.
+// Idle implements poll.Conn.
 func (c *Conn) Idle() bool {
 	c.poll()
 	c.fresh = !c.in.Idle()
 	return !c.fresh
-}
-
-// ReceiveFootprint implements warm.Conn.
-func (c *Conn) ReceiveFootprint(s *warm.Set) {
-	s.Add(warm.Fields(&c.poller, &c.heard))
-	if c.in.Footprint(s); c.poller != nil {
-		c.poller.Footprint(s)
-	}
-}
-
-// SendFootprint implements warm.Conn.
-func (c *Conn) SendFootprint(s *warm.Set) {
-	s.Add(warm.Fields(&c.writing, &c.batch[0]))
-	c.out.Footprint(s)
 }

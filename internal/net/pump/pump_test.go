@@ -8,7 +8,6 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/entrain/entrain/internal/warm"
 	"github.com/entrain/entrain/transport"
 )
 
@@ -166,8 +165,6 @@ type countingPoller struct {
 	c     *Conn
 	polls int
 }
-
-func (*countingPoller) Footprint(*warm.Set) {}
 
 func (p *countingPoller) Poll() {
 	if p.polls++; p.polls%2 == 0 {

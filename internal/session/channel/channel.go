@@ -19,7 +19,6 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/bits"
-	"github.com/entrain/entrain/internal/warm"
 )
 
 const (
@@ -99,12 +98,6 @@ type record struct {
 
 // record returns that of a packet whose fate is not settled.
 func (c *Channel) record(seq uint64) *record { return &c.sent.slot(seq).item }
-
-// WarmOpen loads what the next Open will use, beyond c itself.
-func (c *Channel) WarmOpen() { warm.Now(c.sent.memory(c.oldest+1), c.sent.Awaited(c)) }
-
-// NextRecord returns what the next Begin will.
-func (c *Channel) NextRecord() warm.Span { return c.sent.Next(c) }
 
 // Owed reports whether a packet has been accepted since the last was sent.
 func (c *Channel) Owed() bool { return c.owed }

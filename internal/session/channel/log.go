@@ -1,10 +1,7 @@
 package channel
 
-import "github.com/entrain/entrain/internal/warm"
-
 // A Log remembers something about each packet until its fate is settled. It grows with
-// the packets in flight, so that a server's many logs stay in its cache. The zero value
-// is empty.
+// the packets in flight. The zero value is empty.
 type Log[T any] struct {
 	entries []logged[T] // a ring; its length is a power of two
 }
@@ -28,19 +25,6 @@ func (l *Log[T]) Get(seq uint64) *T {
 		return nil
 	}
 	return &l.slot(seq).item
-}
-
-// Awaited returns the entry that c's next acknowledgement will use.
-func (l *Log[T]) Awaited(c *Channel) warm.Span { return l.memory(min(c.acked+1, c.last)) }
-
-// Next returns the entry that c's next packet will use.
-func (l *Log[T]) Next(c *Channel) warm.Span { return l.memory(c.last + 1) }
-
-func (l *Log[T]) memory(seq uint64) warm.Span {
-	if len(l.entries) == 0 {
-		return warm.Span{}
-	}
-	return warm.Value(l.slot(seq))
 }
 
 func (l *Log[T]) slot(seq uint64) *logged[T] { return &l.entries[seq&uint64(len(l.entries)-1)] }

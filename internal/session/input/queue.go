@@ -5,7 +5,6 @@ import (
 
 	"github.com/entrain/entrain/internal/bits"
 	"github.com/entrain/entrain/internal/core"
-	"github.com/entrain/entrain/internal/warm"
 )
 
 // A Queue holds the inputs that have arrived for one seat.
@@ -45,24 +44,6 @@ func (q *Queue) Restart() {
 	q.Plan.Relax(q.current)
 	q.Plan.Release(q.current)
 	q.Newest, q.Idle, q.saw = 0, false, core.Glance{}
-}
-
-// Footprint adds what Read and Take always use.
-func (q *Queue) Footprint(s *warm.Set) { s.Add(warm.Value(q), warm.Slice(q.current)) }
-
-// WarmTake loads the input that Take will use next.
-func (q *Queue) WarmTake() { q.warm(q.cursor + 1) }
-
-// WarmRead loads those that Read will.
-func (q *Queue) WarmRead() {
-	q.warm(q.Newest - 2)
-	q.warm(q.Newest)
-	q.warm(q.Newest + 2)
-}
-
-func (q *Queue) warm(tick uint64) {
-	slot, words, _ := q.at(tick)
-	warm.Now(warm.Value(slot), warm.Slice(words))
 }
 
 // An Arrival is what a batch brought.

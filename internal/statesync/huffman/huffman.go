@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/entrain/entrain/internal/bits"
-	"github.com/entrain/entrain/internal/warm"
 )
 
 const (
@@ -134,9 +133,6 @@ func (c *Code) Word(symbol int) (uint64, uint) {
 	w := c.words[symbol]
 	return uint64(w.bits()), w.length()
 }
-
-// Footprint adds what Word uses for the first n symbols.
-func (c *Code) Footprint(s *warm.Set, n int) { s.Add(warm.Value(&c.words), warm.Slice(c.words[:n])) }
 
 // Write writes a symbol.
 func (c *Code) Write(w *bits.Writer, symbol int) { w.Write(c.Word(symbol)) }
