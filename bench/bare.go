@@ -89,7 +89,8 @@ func (s *bareSide) serve(sock udpsock.Socket, links []*bareLink, down flow) {
 				s.connected.Add(1)
 			}
 		})
-		if tick++; tick%3 != 0 {
+		tick++
+		if tick%3 != 0 {
 			continue
 		}
 		for _, l := range links {

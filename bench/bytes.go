@@ -143,7 +143,8 @@ func (v *viewing[R]) frame() {
 	if stats.Snapshots == v.last.Snapshots {
 		return
 	}
-	if v.add(v.last, stats, len(due.rows)); secondHalf {
+	v.add(v.last, stats, len(due.rows))
+	if secondHalf {
 		v.settled.add(v.last, stats, len(due.rows))
 	}
 	v.ages += math.Ceil(now.Add(v.oneWay).Sub(due.at).Seconds() * float64(v.scene.sendRate))

@@ -93,12 +93,14 @@ func answerParent(role string, in *json.Decoder, out *json.Encoder) error {
 		if in.Decode(&q) != nil {
 			break
 		}
-		if a = (answer{}); q == askRows {
+		a = (answer{})
+		if q == askRows {
 			a.Rows = s.rows()
 		}
 		s.count(&a) // which may wait for a tick, so the clocks are read after it
 		a.At, a.CPU = time.Since(born), cpuTime()
-		if a.Resident, err = residentBytes(); err != nil {
+		a.Resident, err = residentBytes()
+		if err != nil {
 			return err
 		}
 	}
@@ -139,7 +141,8 @@ func (t *trial) spawn(role string, b brief, env ...string) *child {
 
 func exchange[T brief | question](c *child, message T) (a answer) {
 	err := json.NewEncoder(c.in).Encode(message)
-	if err = errors.Join(err, c.out.Decode(&a)); err != nil {
+	err = errors.Join(err, c.out.Decode(&a))
+	if err != nil {
 		c.stop()
 		c.t.Fatalf("the process of the %s stopped: %v", c.role, err)
 	}

@@ -191,7 +191,8 @@ func outages(t *trial) {
 	count, down := 0, false
 	for _, p := range probes {
 		over := down && p[1] < 250
-		if down = down && !over || p[1] > 1000; !over {
+		down = down && !over || p[1] > 1000
+		if !over {
 			continue
 		}
 		end := start.Add(time.Duration(p[0]) * time.Millisecond)

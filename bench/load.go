@@ -165,7 +165,8 @@ func (l load) compare(t *trial) {
 		f.atMost(l.bare)
 	}
 	ws := t.serve("", l.brief(t, "ws"))
-	if t.noteUsage("WebSocket", ws, 0); t.peer == "" {
+	t.noteUsage("WebSocket", ws, 0)
+	if t.peer == "" {
 		return
 	}
 	peer := t.peerLoad(l.Name)

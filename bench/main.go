@@ -61,7 +61,8 @@ func command(args []string, stdout, stderr io.Writer) (status int) {
 		return 2
 	}
 	chosen, err := choose(names)
-	if err = cmp.Or(err, checkFolder("-data", o.data), checkFolder("-peer", o.peer)); err != nil {
+	err = cmp.Or(err, checkFolder("-data", o.data), checkFolder("-peer", o.peer))
+	if err != nil {
 		fmt.Fprintln(stderr, "bench:", err)
 		return 2
 	}
@@ -78,10 +79,12 @@ func command(args []string, stdout, stderr io.Writer) (status int) {
 	results := map[string]result{}
 	for _, w := range chosen {
 		r := w.measure(o)
-		if show(stdout, r); !r.passed() {
+		show(stdout, r)
+		if !r.passed() {
 			status = 1
 		}
-		if results[w.name] = r; *page != "" { // after each, so that an interrupted run keeps what it has
+		results[w.name] = r
+		if *page != "" { // after each, so that an interrupted run keeps what it has
 			if err := updatePage(*page, results); err != nil {
 				fmt.Fprintln(stderr, "bench:", err)
 				return 2

@@ -60,7 +60,8 @@ func markdown(rs []result) string {
 	}
 	var b strings.Builder
 	for i, row := range rows {
-		if b.WriteString("| " + strings.Join(row, " | ") + " |\n"); i == 0 {
+		b.WriteString("| " + strings.Join(row, " | ") + " |\n")
+		if i == 0 {
 			b.WriteString(strings.Repeat("|---", len(row)) + "|\n")
 		}
 	}

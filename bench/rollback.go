@@ -98,7 +98,8 @@ func fight(t *trial, number int, inputs [2][]controller, links [2]netsim.Link, d
 	began, play := m.Now(), func() {
 		for i, p := range peers {
 			f, stats, in := &fighters[i], p.Stats(), inputs[i][min(frame, frames-1)]
-			if p.SetInput(in); frame > 0 && frame < frames && in != inputs[i][frame-1] {
+			p.SetInput(in)
+			if frame > 0 && frame < frames && in != inputs[i][frame-1] {
 				f.changes++
 			}
 			if stats.Rollbacks > last[i].Rollbacks {
@@ -120,7 +121,8 @@ func fight(t *trial, number int, inputs [2][]controller, links [2]netsim.Link, d
 }
 
 func inSync(t *trial, p *gametest.Peer[tally, controller]) {
-	if t.check(p.Err()); p.Status() != entrain.Playing || p.Stats().Desyncs > 0 {
+	t.check(p.Err())
+	if p.Status() != entrain.Playing || p.Stats().Desyncs > 0 {
 		t.Fatalf("a client is %v, after %d desyncs %s", p.Status(), p.Stats().Desyncs, p.Stats().Desync)
 	}
 }

@@ -58,7 +58,8 @@ func equal[R comparable](a, b R) bool { return a == b }
 // nth returns the ID of the row that has n before it, or 0.
 func (w *stage[R]) nth(n int) sim.ID {
 	for id := range w.Rows.All() {
-		if n--; n < 0 {
+		n--
+		if n < 0 {
 			return id
 		}
 	}

@@ -66,7 +66,8 @@ func (s *swarm) draw() [2]int { return [2]int{int(s.next()%129) - 64, int(s.next
 func (s *swarm) move(m *mote, target *[2]int) {
 	r := s.next()
 	if r%60 == 0 {
-		if *target = [2]int{}; (r>>8)%4 != 0 {
+		*target = [2]int{}
+		if (r>>8)%4 != 0 {
 			*target = s.draw()
 		}
 	}

@@ -53,7 +53,8 @@ func serveLive[W, I any](t *testing.T, g sim.Game[W, I], c entrain.ServerConfig,
 func (m liveMatch[W, I]) until(what string, act func(), wanted func(w *W) bool) {
 	m.t.Helper()
 	for deadline, ok := time.Now().Add(time.Minute), false; ; time.Sleep(100 * time.Millisecond) {
-		if m.Read(func(w *W, _ uint64) { ok = wanted(w) }); ok {
+		m.Read(func(w *W, _ uint64) { ok = wanted(w) })
+		if ok {
 			return
 		}
 		if time.Now().After(deadline) {

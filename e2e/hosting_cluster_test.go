@@ -198,7 +198,8 @@ func TestE2EHostingASavedRoomWaitsForItsNodeAndADrainingNodeGetsNoRooms(t *testi
 	keeper = h.node(keeperFlags...)
 	h.until("the keeper is back", keeper.ready)
 	back := other.join("world")
-	if h.untilPlaying(back); back.View().Match != settler.View().Match {
+	h.untilPlaying(back)
+	if back.View().Match != settler.View().Match {
 		t.Error("the world began afresh")
 	}
 }

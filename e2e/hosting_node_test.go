@@ -98,7 +98,8 @@ func TestE2EHostingSignalsAndAStuckStepEndTheProcess(t *testing.T) {
 	a.order(hosttest.End)
 	hasty.signal(syscall.SIGINT)
 	c.order(hosttest.Hang)
-	if a.reason(); !errors.Is(a.err, entrain.ErrEnded) {
+	a.reason()
+	if !errors.Is(a.err, entrain.ErrEnded) {
 		t.Errorf("the drained match: %v", a.err)
 	}
 	h.sh.expect(b.reason(), "shutting down")

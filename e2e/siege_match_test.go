@@ -119,7 +119,8 @@ type siegeTally struct {
 func (s *siegeTally) add(w *siege.World, _ uint64, events []entrain.Event) {
 	now := make(map[sim.ID]fixed.Vec2, w.Units.Len())
 	for id, u := range w.Units.All() {
-		if now[id] = u.Pos; u.Pos != s.last[id] {
+		now[id] = u.Pos
+		if u.Pos != s.last[id] {
 			s.moved++
 		}
 	}

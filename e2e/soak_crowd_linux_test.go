@@ -80,7 +80,8 @@ type soakVisit struct {
 }
 
 func (v *soakVisit) Dial(hello []byte) transport.Conn {
-	if v.dialled = time.Now(); v.transport != "webrtc" {
+	v.dialled = time.Now()
+	if v.transport != "webrtc" {
 		v.conn = auto.DialConfig{Transport: v.transport}.Dialer(v.crowd.page + "?room=" + v.room).Dial(hello)
 		return v.conn
 	}
@@ -96,7 +97,8 @@ func (v *soakVisit) Dial(hello []byte) transport.Conn {
 // pay joins, plays with perhaps one mishap, and leaves.
 func (v *soakVisit) pay(ctx context.Context) (err error) {
 	config := entrain.ClientConfig{Spectator: v.rng.IntN(10) == 0}
-	if v.client, err = entrain.NewClient(hosttest.Game(nil), v, config); err != nil {
+	v.client, err = entrain.NewClient(hosttest.Game(nil), v, config)
+	if err != nil {
 		return err
 	}
 	defer func() { _ = v.client.Close() }()
@@ -119,7 +121,8 @@ func (v *soakVisit) pay(ctx context.Context) (err error) {
 		old := v.client
 		defer old.Close()
 		config.Resume = old.Resume()
-		if v.client, err = entrain.NewClient(hosttest.Game(nil), v, config); err != nil {
+		v.client, err = entrain.NewClient(hosttest.Game(nil), v, config)
+		if err != nil {
 			v.client = old
 			return err
 		}

@@ -113,7 +113,8 @@ func TestE2ESoakKeepsHeapGoroutinesAndSocketsFlat(t *testing.T) {
 		time.Sleep(max(*soakTime/120, time.Second))
 		f := n.footprint()
 		f.players = int(crowd.playing.Load())
-		if samples = append(samples, f); len(samples)%4 == 0 {
+		samples = append(samples, f)
+		if len(samples)%4 == 0 {
 			t.Logf("at %-10v %v", time.Since(began).Round(time.Second), f)
 		}
 	}

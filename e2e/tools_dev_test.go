@@ -65,7 +65,8 @@ func TestE2EDevFollowsEdits(t *testing.T) {
 	t.Log("the port is taken")
 	parsed, _ := url.Parse(address)
 	_, complaint := game.exits(3, entrain, "dev", "--port", parsed.Port())
-	if game.expect(complaint, "already in use"); strings.Count(complaint, "\n") != 1 {
+	game.expect(complaint, "already in use")
+	if strings.Count(complaint, "\n") != 1 {
 		t.Errorf("want one line, got:\n%s", complaint)
 	}
 
@@ -149,7 +150,8 @@ func TestE2ELoadIsRecordedAndReplayed(t *testing.T) {
 	game.expect(game.run(entrain, "replay", "info", file), `"tag"`, `"Load 3"`)
 	game.expect(game.run(entrain, "replay", "dump", ".", file, "--tick", "100"), `"tick": 100`, `"Score"`)
 	verdict := game.run(entrain, "replay", "verify", "example.com/tag", file)
-	if game.expect(verdict, "the rules repeat all"); strings.Contains(verdict, "cut short") {
+	game.expect(verdict, "the rules repeat all")
+	if strings.Contains(verdict, "cut short") {
 		t.Errorf("Ctrl-C did not let the server finish its recording: %s", verdict)
 	}
 	game.expect(game.run(entrain, "replay", "diff", ".", file, file), "the same")

@@ -146,7 +146,8 @@ func TestE2EAWebSocketClientThatStopsReadingCostsOnlyItself(t *testing.T) {
 			t.Logf("another client got %d snapshots in %d ticks", got, ticks)
 		}
 	}
-	if t.Logf("at most %d bytes were queued", peak); peak >= 1<<20 {
+	t.Logf("at most %d bytes were queued", peak)
+	if peak >= 1<<20 {
 		t.Error("that is over 1 MB")
 	}
 
@@ -155,7 +156,8 @@ func TestE2EAWebSocketClientThatStopsReadingCostsOnlyItself(t *testing.T) {
 	}
 	start := time.Now()
 	conntest.Await(t, "fresh state", func() bool { return uint64(clock.Load())+arena.TickRate/2 > m.Stats().Tick })
-	if t.Logf("fresh state after %v", time.Since(start)); seat.Load() != firstSeat {
+	t.Logf("fresh state after %v", time.Since(start))
+	if seat.Load() != firstSeat {
 		t.Errorf("it was player %d and is now %d", firstSeat, seat.Load())
 	}
 }

@@ -103,7 +103,8 @@ func TestDeterminismCheckNamesEachFaultWithin100Ticks(t *testing.T) {
 		}},
 		"event": {"event 1: first run emitted gametest.cluck{Pitch:", func(_ *yard, t *yardTick) { t.Emit(0, cluck{rand.Int64()}) }},
 		"end": {"End was called", func(_ *yard, t *yardTick) {
-			if counter++; counter%2 == 0 {
+			counter++
+			if counter%2 == 0 {
 				t.End()
 			}
 		}},
@@ -179,7 +180,8 @@ func TestDeterminismCheckFollowsScriptsThroughSeveralMatches(t *testing.T) {
 		}
 	})
 	err := checkYard(t, g, CheckConfig{Ticks: 25, SkipPartial: true}, func(_ *yard, tick uint64, _ sim.Player) (in peck, commands []any) {
-		if asked++; tick == 10 {
+		asked++
+		if tick == 10 {
 			commands = []any{feed{}, storm{}}
 		}
 		return peck{int8(tick)}, commands
@@ -214,7 +216,8 @@ func TestDeterminismCheckReportsThroughTheTest(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			c := &complaint{TB: t}
-			if check(c); !strings.Contains(c.text, want) {
+			check(c)
+			if !strings.Contains(c.text, want) {
 				t.Errorf("got %q, want %q", c.text, want)
 			}
 		})

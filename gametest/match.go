@@ -139,7 +139,8 @@ func (m *Match[W, I]) check(who string, err error) {
 	}
 	m.t.Helper()
 	// A client hears of a panic on the server before the server's Update reports it.
-	if _ = m.server.Close(); errors.Is(m.server.Update(m.Now()), entrain.ErrRules) {
+	_ = m.server.Close()
+	if errors.Is(m.server.Update(m.Now()), entrain.ErrRules) {
 		who, err = "the server", m.server.Update(m.Now())
 	}
 	m.t.Fatalf("gametest: %s failed after %v: %v", who, m.now, err)

@@ -138,7 +138,8 @@ func logFlags(set *flag.FlagSet, c *Config) {
 // durationFlag reads 0 as none at all, as anyone who types it means.
 func durationFlag(set *flag.FlagSet, d *time.Duration, name, usage string) {
 	set.Func(name, usage, func(value string) (err error) {
-		if *d, err = time.ParseDuration(value); err != nil || *d < 0 {
+		*d, err = time.ParseDuration(value)
+		if err != nil || *d < 0 {
 			return errors.New("use a time such as 30s or 10m")
 		}
 		if *d == 0 {
@@ -153,7 +154,8 @@ func listFlag[T any](set *flag.FlagSet, list *[]T, name, usage string, parse fun
 	set.Func(name, usage, func(values string) error {
 		*list = []T{}
 		for value := range strings.SplitSeq(values, ",") {
-			if value = strings.TrimSpace(value); value == "" {
+			value = strings.TrimSpace(value)
+			if value == "" {
 				continue
 			}
 			item, err := parse(value)

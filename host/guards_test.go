@@ -200,7 +200,8 @@ func TestTheAdminAddressAnswersNoNameThatAWebSiteCouldOwn(t *testing.T) {
 	hosting(t, Config{}, func(t *testing.T, r *rig) {
 		for target, want := range map[string]int{"http://game.example/": 403, "http://[::1]:9080/": 200, "http://localhost:1/debug/pprof/": 200} {
 			w := httptest.NewRecorder()
-			if r.admin().ServeHTTP(w, httptest.NewRequest(http.MethodGet, target, nil)); w.Code != want {
+			r.admin().ServeHTTP(w, httptest.NewRequest(http.MethodGet, target, nil))
+			if w.Code != want {
 				t.Errorf("%s: %d", target, w.Code)
 			}
 		}

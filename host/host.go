@@ -150,7 +150,8 @@ func wanderer[W, I any](plan *schema.Plan) func(*W, sim.Player) I {
 	rng := rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64()))
 	in, ticksLeft := new(I), 0
 	return func(*W, sim.Player) I {
-		if ticksLeft--; ticksLeft < 0 {
+		ticksLeft--
+		if ticksLeft < 0 {
 			ticksLeft = rng.IntN(plan.TickRate)
 			plan.Input.Randomize(schema.RefOf(in), rng)
 			return *in

@@ -75,7 +75,8 @@ func (n *node) join(ctx context.Context, asked gateway.Request) (gateway.Answer,
 // request reads what a client wants, as far as its ticket allows.
 func (n *node) request(asked gateway.Request, claims pass) (how way, r directory.Request, err error) {
 	q := asked.Query
-	if how, r, err = parseQuery(q, asked.Route); err != nil {
+	how, r, err = parseQuery(q, asked.Route)
+	if err != nil {
 		return 0, r, err
 	}
 	if claims.Room != ticket.AnyRoom {
@@ -90,13 +91,15 @@ func (n *node) request(asked gateway.Request, claims pass) (how way, r directory
 	if how == byName {
 		r.Open = asked.Route == "" && !roomname.IsCode(r.Room) && !claims.expired
 	}
-	if r.Kind, err = n.config.kind(cmp.Or(claims.Kind, q.Get("kind"))); err != nil {
+	r.Kind, err = n.config.kind(cmp.Or(claims.Kind, q.Get("kind")))
+	if err != nil {
 		return 0, r, err
 	}
 	r.OnlyOfKind = how == byDefault && claims.Kind != ""
 	options := maps.Clone(q)
 	options.Del("ticket")
-	if r.Options = options.Encode(); len(r.Options) > maxOptions {
+	r.Options = options.Encode()
+	if len(r.Options) > maxOptions {
 		return 0, r, fmt.Errorf("the address's query is longer than %d bytes", maxOptions)
 	}
 	return how, r, nil

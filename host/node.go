@@ -65,7 +65,8 @@ func newNode(c Config, open func(context.Context, Room) (*match, error)) (*node,
 	}
 	n.metrics = admin.NewMetrics(c.Kinds, n.status)
 	if c.DataDir != "" {
-		if n.store, err = roomstore.Open(c.DataDir); err != nil {
+		n.store, err = roomstore.Open(c.DataDir)
+		if err != nil {
 			return nil, fmt.Errorf("the data folder: %w", err)
 		}
 	}

@@ -100,11 +100,13 @@ func contain(f func() error) (err error) {
 
 func (r *room) make(ctx context.Context, req directory.Request, o *opening) (err error) {
 	n := r.node
-	if o.spec, err = n.specify(ctx, req); err != nil {
+	o.spec, err = n.specify(ctx, req)
+	if err != nil {
 		return err
 	}
 	if n.config.Record && o.spec.Server.Record == nil {
-		if o.recording, err = n.store.Record(r.name, time.Now()); err != nil {
+		o.recording, err = n.store.Record(r.name, time.Now())
+		if err != nil {
 			return fmt.Errorf("starting the recording: %w", err)
 		}
 		o.spec.Server.Record = o.recording

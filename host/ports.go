@@ -58,11 +58,13 @@ func (p *ports) open(n *node) (err error) {
 	scheme := "http"
 	if c.CertFile != "" {
 		scheme = "https"
-		if p.tls, err = watchCertificate(c.CertFile, c.KeyFile, n.log); err != nil {
+		p.tls, err = watchCertificate(c.CertFile, c.KeyFile, n.log)
+		if err != nil {
 			return err
 		}
 	}
-	if p.public, err = net.Listen("tcp", c.Addr); err != nil {
+	p.public, err = net.Listen("tcp", c.Addr)
+	if err != nil {
 		return listenError(err, "-addr")
 	}
 	if c.NATS != "" && c.URL == "" && p.public.Addr().(*net.TCPAddr).IP.IsUnspecified() {
@@ -82,7 +84,8 @@ func (p *ports) open(n *node) (err error) {
 		return listenError(err, "-udp or -webrtc")
 	}
 	if addr := choose(c.AdminAddr, "127.0.0.1:"+second); addr != "" {
-		if p.admin, err = net.Listen("tcp", addr); err != nil {
+		p.admin, err = net.Listen("tcp", addr)
+		if err != nil {
 			return listenError(err, "-admin")
 		}
 		name, _, _ = net.SplitHostPort(addr)

@@ -64,7 +64,8 @@ func newRig(t *testing.T, c Config) *rig {
 	r := &rig{t: t, unhang: make(chan struct{})}
 	c.Log = slog.New(slog.NewTextHandler(&r.logged, nil))
 	var err error
-	if r.node, err = nodeFor(opener(hosttest.Game(func() { <-r.unhang })), c); err != nil {
+	r.node, err = nodeFor(opener(hosttest.Game(func() { <-r.unhang })), c)
+	if err != nil {
 		t.Fatal(err)
 	}
 	if err := r.joinDirectory(); err != nil {
@@ -147,7 +148,8 @@ func (r *rig) start(query string, options ...option) *player {
 		o(p, &c)
 	}
 	var err error
-	if p.Client, err = entrain.NewClient(hosttest.Game(nil), p, c); err != nil {
+	p.Client, err = entrain.NewClient(hosttest.Game(nil), p, c)
+	if err != nil {
 		r.t.Fatal(err)
 	}
 	r.players = append(r.players, p)

@@ -62,7 +62,8 @@ func TestASaveOutlastsEmptinessAPanicAndCloseButNotTheEnd(t *testing.T) {
 			if names := r.roomNames(); len(names) > 0 {
 				t.Fatalf("%d: still open", i)
 			}
-			if p = r.play(""); p.View().Match != match || int(p.View().Score) != i+1 {
+			p = r.play("")
+			if p.View().Match != match || int(p.View().Score) != i+1 {
 				t.Fatalf("%d: came back to %+v", i, p.View())
 			}
 			r.pass(31 * time.Second) // saved seats are given up

@@ -53,7 +53,8 @@ func (n *node) find(req directory.Request) (r *room, opener bool, err error) {
 	mayOpen := req.Open || n.store != nil && n.store.Has(req.Room)
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	switch r = n.rooms[req.Room]; {
+	r = n.rooms[req.Room]
+	switch {
 	case r != nil:
 		return r, false, nil
 	case !mayOpen:

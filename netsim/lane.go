@@ -121,7 +121,8 @@ func (l *lane) depart(now time.Duration, size int) (at, delay time.Duration, los
 	}
 	l.lostLast = l.chance(p)
 	delay, lost = l.travel(at)
-	if lost = lost || l.lostLast; lost {
+	lost = lost || l.lostLast
+	if lost {
 		l.stats.Lost++
 	}
 	return at, delay, lost

@@ -52,7 +52,8 @@ func (l *Link) parse(s string) error {
 	given := map[string]bool{}
 	s = strings.ReplaceAll(strings.ReplaceAll(s, "+-", "±"), "±", ",jitter=")
 	for term := range strings.SplitSeq(s, ",") {
-		if term = strings.TrimSpace(term); term == "" {
+		term = strings.TrimSpace(term)
+		if term == "" {
 			continue
 		}
 		key, value := splitTerm(term)

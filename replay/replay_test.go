@@ -59,13 +59,15 @@ func step(w *world, t *tick) {
 		w.Said = c.(say).Text
 	}
 	for id, a := range w.Arrows.All() {
-		if a.Age += w.Wind; a.Age > 50 {
+		a.Age += w.Wind
+		if a.Age > 50 {
 			w.Arrows.Remove(id)
 		}
 	}
 	for p, in := range t.Inputs() {
 		for _, a := range w.Archers.Owned(p) {
-			if a.X += float32(float32(in.DX) * 0.37); !in.Shoot {
+			a.X += float32(float32(in.DX) * 0.37)
+			if !in.Shoot {
 				continue
 			}
 			seen := t.Seen(p)
@@ -203,7 +205,8 @@ func TestOtherRulesAndOtherFilesSaySo(t *testing.T) {
 	}
 	tweaked := game
 	tweaked.Step = func(w *world, t *tick) {
-		if step(w, t); t.Number() >= 70 {
+		step(w, t)
+		if t.Number() >= 70 {
 			w.Said = "tweak"
 		}
 	}

@@ -21,7 +21,8 @@ func Example() {
 
 	step := func(w *World, t *sim.Tick[World, Input]) {
 		for id, b := range w.Bombs.All() {
-			if b.Fuse--; b.Fuse == 0 {
+			b.Fuse--
+			if b.Fuse == 0 {
 				t.Emit(w.Bombs.Owner(id), Bang{})
 				w.Bombs.Remove(id)
 			}
@@ -63,7 +64,8 @@ func ExampleTable() {
 	troll := monsters.Add(Monster{"troll", 30})
 
 	for id, m := range monsters.All() {
-		if m.Health -= 5; m.Health <= 0 {
+		m.Health -= 5
+		if m.Health <= 0 {
 			monsters.Remove(id)
 		}
 	}

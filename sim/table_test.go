@@ -51,7 +51,8 @@ func (m *model) add() {
 	r := &modelRow{owner: m.player(), value: m.rng.Int()}
 	seat := core.Player(r.owner).Seat()
 	m.places[seat]++
-	if r.id = m.table.AddFor(r.owner, r.value); r.id != sim.ID(core.NewID(m.tick, seat, m.places[seat])) {
+	r.id = m.table.AddFor(r.owner, r.value)
+	if r.id != sim.ID(core.NewID(m.tick, seat, m.places[seat])) {
 		m.Fatalf("row %d of seat %d in tick %d got the ID %x", m.places[seat], seat, m.tick, r.id)
 	}
 	m.rows = append(m.rows, r)
@@ -68,7 +69,8 @@ func (m *model) remove(gone func(*modelRow) bool) {
 }
 
 func (m *model) check(r *modelRow, p *int) {
-	if r.pointer = cmp.Or(r.pointer, p); p == nil || p != r.pointer || *p != r.value || m.table.Owner(r.id) != r.owner {
+	r.pointer = cmp.Or(r.pointer, p)
+	if p == nil || p != r.pointer || *p != r.value || m.table.Owner(r.id) != r.owner {
 		m.Fatalf("tick %d: row %x is not %+v", m.tick, r.id, r)
 	}
 }
@@ -122,7 +124,8 @@ func (m *model) loop(rows iter.Seq2[sim.ID, *int], depth int, match func(*modelR
 	next := func() *modelRow {
 		for len(todo) > 0 {
 			r := todo[0]
-			if todo = todo[1:]; slices.Contains(m.rows, r) && match(r) {
+			todo = todo[1:]
+			if slices.Contains(m.rows, r) && match(r) {
 				return r
 			}
 		}

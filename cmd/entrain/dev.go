@@ -61,7 +61,8 @@ func (d *devCommand) Run(ctx context.Context, c console) error {
 		Stdout: c.out, Stderr: c.err,
 	}
 	if d.Replay != "" {
-		if o.Replay, _, err = inspect.Read(d.Replay); err != nil {
+		o.Replay, _, err = inspect.Read(d.Replay)
+		if err != nil {
 			return err
 		}
 	}

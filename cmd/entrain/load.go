@@ -64,7 +64,8 @@ func (l *loadCommand) Run(ctx context.Context, c console) error {
 		if err != nil {
 			return err
 		}
-		if j.Tickets = strings.Fields(strings.TrimPrefix(string(text), "\ufeff")); len(j.Tickets) < l.Bots {
+		j.Tickets = strings.Fields(strings.TrimPrefix(string(text), "\ufeff"))
+		if len(j.Tickets) < l.Bots {
 			return fmt.Errorf("%s has %d tickets, and %d bots need one each", l.Tickets, len(j.Tickets), l.Bots)
 		}
 	}

@@ -70,7 +70,8 @@ func safestSpawn(w *World, t *tick) fixed.Vec2 {
 				room = min(room, at.Dist(f.Pos))
 			}
 		}
-		if room += fixed.FromInt(t.Rand().IntN(100)); room > bestRoom {
+		room += fixed.FromInt(t.Rand().IntN(100))
+		if room > bestRoom {
 			best, bestRoom = at, room
 		}
 	}

@@ -132,7 +132,8 @@ func step(w *World, t *tick) {
 	}
 	w.Clock += fixed.One
 	if w.Truce > 0 {
-		if w.Truce--; w.Truce == 0 {
+		w.Truce--
+		if w.Truce == 0 {
 			w.deploy(t.Rand())
 		}
 		return

@@ -78,7 +78,8 @@ func TestBadStreamsFailAndStayFailed(t *testing.T) {
 		"huge blob":       {huge.Bytes(), func(r *Reader) { r.Blob(nil, math.MaxInt32) }},
 	} {
 		r := NewReader(c.data)
-		if c.read(&r); !r.Failed() || r.Flag() || r.Wide() != 0 || len(r.Raw(nil, 1)) != 0 || !r.Failed() || r.Left() != 0 {
+		c.read(&r)
+		if !r.Failed() || r.Flag() || r.Wide() != 0 || len(r.Raw(nil, 1)) != 0 || !r.Failed() || r.Left() != 0 {
 			t.Errorf("%s: %+v", name, r)
 		}
 	}
@@ -130,7 +131,8 @@ func TestSpliceCopiesAnyBitsToAnyPlace(t *testing.T) {
 					want.Write(uint64(src[i/8]>>(i%8)&1), 1)
 				}
 				got.Flag(true)
-				if want.Flag(true); got.Len() != want.Len() || !bytes.Equal(got.Bytes(), want.Bytes()) {
+				want.Flag(true)
+				if got.Len() != want.Len() || !bytes.Equal(got.Bytes(), want.Bytes()) {
 					t.Fatalf("%d bits from %d, after %d: got %x, want %x", n, from, before, got.Bytes(), want.Bytes())
 				}
 			}
@@ -157,7 +159,8 @@ func TestAReaderOfAnyLengthGivesItsBitsAndThenZeros(t *testing.T) {
 				want |= uint64(data[(pos+i)/8]>>((pos+i)%8)&1) << i
 			}
 			r := NewReader(data[:size])
-			if r.Skip(uint(pos)); r.Read(MaxRun) != want {
+			r.Skip(uint(pos))
+			if r.Read(MaxRun) != want {
 				t.Fatalf("%d bytes are misread from bit %d", size, pos)
 			}
 		}

@@ -54,7 +54,8 @@ func TestAlignKeepsTheRowsThatStayAndUnmarksNewOnes(t *testing.T) {
 			}
 		}
 		before := slices.Clone(table.IDs)
-		if table.Align(ids); !slices.Equal(table.IDs, ids) {
+		table.Align(ids)
+		if !slices.Equal(table.IDs, ids) {
 			t.Fatalf("aligning %v to %v gave %v", before, ids, table.IDs)
 		}
 		for i, id := range ids {

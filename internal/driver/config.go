@@ -104,7 +104,8 @@ func (c ClientConfig) check() (session.ClientConfig, error) {
 			"send the rest in a command", n, wire.MaxClaim))
 	}
 	secret, err := hex.DecodeString(c.Resume)
-	if copy(out.Hello.Resume[:], secret); c.Resume != "" && (err != nil || len(secret) != len(out.Hello.Resume)) {
+	copy(out.Hello.Resume[:], secret)
+	if c.Resume != "" && (err != nil || len(secret) != len(out.Hello.Resume)) {
 		k.errs = append(k.errs, errors.New("entrain: ClientConfig.Resume is not what Client.Resume gave"))
 	}
 	return out, errors.Join(k.errs...)

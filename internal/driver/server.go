@@ -48,7 +48,8 @@ func NewServer(plan *schema.Plan, c ServerConfig) (*Server, error) {
 	if config.Mode.SyncsInputs() {
 		newEngine = inputsync.NewServer
 	}
-	if s.match, err = session.NewMatch(plan, config, newEngine); err != nil {
+	s.match, err = session.NewMatch(plan, config, newEngine)
+	if err != nil {
 		return nil, err
 	}
 	s.desk = s.match.Desk
@@ -172,7 +173,8 @@ func (s *Server) Inspect(f func(*session.Match)) {
 // Save writes a save.
 func (s *Server) Save(to io.Writer) (err error) {
 	var saved *save.Match
-	if s.Inspect(func(m *session.Match) { saved, err = m.Save() }); err != nil {
+	s.Inspect(func(m *session.Match) { saved, err = m.Save() })
+	if err != nil {
 		return err
 	}
 	return save.Write(to, saved)

@@ -27,7 +27,8 @@ func spread(n, work int, until time.Time, job func(worker, i int)) int {
 		return spreadOver(workers, n, until, job)
 	}
 	for i := range n {
-		if job(0, i); overdue(i, until) {
+		job(0, i)
+		if overdue(i, until) {
 			return i + 1
 		}
 	}
@@ -51,7 +52,8 @@ func spreadOver(workers, n int, until time.Time, job func(worker, i int)) int {
 			if i >= n {
 				return
 			}
-			if job(worker, i); overdue(i, until) {
+			job(worker, i)
+			if overdue(i, until) {
 				stop.Store(true)
 			}
 		}

@@ -144,7 +144,8 @@ func (f *feed) Message(kind wire.Kind, r *bits.Reader) {
 	switch kind {
 	case wire.Sync:
 		f.Recall(r.Wide())
-		if f.asked, f.askedTick = true, r.Wide(); f.askedTick != 0 {
+		f.asked, f.askedTick = true, r.Wide()
+		if f.askedTick != 0 {
 			f.Counters.Desyncs++
 		}
 	case wire.Synced:

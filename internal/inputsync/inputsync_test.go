@@ -75,7 +75,8 @@ func TestAClientThatDropsAtAnyStageOfJoiningPlaysAndItsCommandComesOnce(t *testi
 			m.Run(link.RTT, nil)
 			p.Disconnect()
 			p.SetLink(link)
-			if m.Run(2*time.Second, nil); p.Status() != entrain.Playing || p.View().Orders != 1 {
+			m.Run(2*time.Second, nil)
+			if p.Status() != entrain.Playing || p.View().Orders != 1 {
 				t.Fatalf("dropped after %v, it is %v (%v) with %d orders", after, p.Status(), p.Err(), p.View().Orders)
 			}
 		}

@@ -100,7 +100,8 @@ func (s *Server) Hold(tick uint64) (hold bool) {
 		case overdue >= s.wait:
 			f.trusted, f.lateAt = false, s.m.Now
 		default:
-			if hold = true; overdue >= noticeableHold && len(s.awaited) < maxAwaited {
+			hold = true
+			if overdue >= noticeableHold && len(s.awaited) < maxAwaited {
 				s.awaited = append(s.awaited, f.Player)
 			}
 		}
@@ -175,10 +176,12 @@ func (s *Server) preview(from *feed) {
 			continue
 		}
 		expected := tick == s.sealed.Tick+1
-		if copy(s.guess, s.sealed.Input(member)); !expected {
+		copy(s.guess, s.sealed.Input(member))
+		if !expected {
 			_, expected = queue.Peek(tick-1, s.guess)
 		}
-		if plan.Release(s.guess); expected && slices.Equal(s.guess, s.input) {
+		plan.Release(s.guess)
+		if expected && slices.Equal(s.guess, s.input) {
 			continue
 		}
 		s.w.Reset()

@@ -55,7 +55,8 @@ func (v *Viewer) Packet(r *bits.Reader, at time.Duration) bool {
 		return false
 	}
 	v.serverTick = max(v.serverTick, tick)
-	if c.ReadReport(r, tick, at); c.Link.Ahead() {
+	c.ReadReport(r, tick, at)
+	if c.Link.Ahead() {
 		for c.Awaited = c.Awaited[:0]; r.Flag() && len(c.Awaited) < maxAwaited; {
 			c.Awaited = append(c.Awaited, core.Player(r.Wide()))
 		}
@@ -152,7 +153,8 @@ func (v *Viewer) show(target, elapsed time.Duration) error {
 		return err
 	}
 	dry := v.head < tick
-	if v.shown = target; v.head != tick {
+	v.shown = target
+	if v.head != tick {
 		v.shown, fraction = c.Rate.Time(v.head+1)-1, 1
 	}
 	v.canvas.Draw(v.tween(fraction))

@@ -133,7 +133,8 @@ func TestAGuessedEventHasTheServersID(t *testing.T) {
 		if got := ReadEvent(&r, server.plan, 20); r.Failed() || !reflect.DeepEqual(got, e) || ids[e.ID()] || e.Position() <= last || e.Position() >= EndOf(7) {
 			t.Errorf("wrote %+v, read %+v", e, got)
 		}
-		if r = bits.NewReader(w.Bytes()); ReadEvent(&r, server.plan, 5).Tick > 5 && !r.Failed() {
+		r = bits.NewReader(w.Bytes())
+		if ReadEvent(&r, server.plan, 5).Tick > 5 && !r.Failed() {
 			t.Error("read an event from before the match")
 		}
 		ids[e.ID()], last = true, e.Position()
@@ -153,7 +154,8 @@ func TestFaultsInTheRulesAreErrorsWithTheirCause(t *testing.T) {
 
 func TestPrepareKeepsOnlyStaticData(t *testing.T) {
 	plan := planOf(t, sim.Game[world, stick]{Step: func(*world, *tick) {}, Prepare: func(w *world, setup []byte) error {
-		if w.Level, w.Heat = string(setup), 5; len(setup) == 0 {
+		w.Level, w.Heat = string(setup), 5
+		if len(setup) == 0 {
 			return io.EOF
 		}
 		return nil

@@ -145,7 +145,8 @@ func TestACorrectionDuringAnotherMakesNoJump(t *testing.T) {
 	l.Absorb(&o, 0.5, RefOf(&second), RefOf(&third))
 	for weight, want := range map[float64]row{1: {4, nlerp{4, 0}}, 0.5: {12, nlerp{2, 10}}, 0: third} {
 		got := third
-		if l.Shift(RefOf(&got), &o, weight); got != want {
+		l.Shift(RefOf(&got), &o, weight)
+		if got != want {
 			t.Errorf("at weight %v: %v", weight, got)
 		}
 	}

@@ -74,7 +74,8 @@ func (f *Form) Read(b []byte, r Ref) (rest []byte, ok bool) {
 		b = b[field.width:]
 	}
 	for _, q := range f.seqs {
-		if b, ok = q.read(b, r); !ok {
+		b, ok = q.read(b, r)
+		if !ok {
 			return nil, false
 		}
 	}
@@ -106,7 +107,8 @@ func (q formSeq) read(b []byte, r Ref) (rest []byte, ok bool) {
 		return b[size:], true
 	}
 	for i := range n {
-		if b, ok = q.elem.Read(b, q.Index(r, i)); !ok {
+		b, ok = q.elem.Read(b, q.Index(r, i))
+		if !ok {
 			q.Resize(r, i)
 			return nil, false
 		}

@@ -83,7 +83,8 @@ func (b builder) message(t reflect.Type, use Use) *Message {
 	m.form = b.wholeForm(m.Layout, "")
 	if use == Event {
 		var predicted Hook
-		if m.VisibleTo, predicted = b.findHooks(t, ""); predicted != nil {
+		m.VisibleTo, predicted = b.findHooks(t, "")
+		if predicted != nil {
 			b.fail("", "PredictedBy is for rows: a client predicts the events that it causes")
 		}
 	}
@@ -115,7 +116,8 @@ func (p *Plan) Encode(value any, use Use) ([]byte, error) {
 	}
 	limit := MaxEventBytes
 	if clamped := m.Sanitize(r); m.Use != Event {
-		if limit = MaxCommandBytes; clamped {
+		limit = MaxCommandBytes
+		if clamped {
 			return nil, fmt.Errorf("%T: %w", value, ErrBounds)
 		}
 	}

@@ -46,7 +46,8 @@ var errState = errors.New("the state is malformed")
 func (w *World) ReadState(b []byte, tick uint64) error {
 	for k := range w.Tables {
 		var ok bool
-		if b, ok = w.Tables[k].readState(b, tick); !ok {
+		b, ok = w.Tables[k].readState(b, tick)
+		if !ok {
 			return errState
 		}
 	}
@@ -78,7 +79,8 @@ func (t *Rows) readState(b []byte, tick uint64) (rest []byte, ok bool) {
 		t.Store.Resize(i + 1) // row by row, so that memory follows the bytes that are really there
 		h := headers[i*rowHeader:]
 		t.IDs[i], t.Metas[i] = id, core.Meta{Owner: core.Player(binary.LittleEndian.Uint32(h[8:])), Warps: h[12]}
-		if b, ok = t.All.Read(b, t.Row(i)); !ok {
+		b, ok = t.All.Read(b, t.Row(i))
+		if !ok {
 			return nil, false
 		}
 	}

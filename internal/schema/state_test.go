@@ -61,7 +61,8 @@ func randomZoo(p *Plan, rng *rand.Rand) *World {
 			t.Store.Resize(rng.IntN(4))
 		}
 		for i := range t.IDs {
-			if t.Randomize(t.Row(i), rng); !t.Single {
+			t.Randomize(t.Row(i), rng)
+			if !t.Single {
 				t.IDs[i], t.Metas[i] = core.NewID(uint64(i), rng.IntN(3), 1), core.Meta{Owner: core.Player(rng.Uint32()), Warps: uint8(rng.Uint32())}
 			}
 		}
@@ -104,7 +105,8 @@ func TestStaticDataIsSharedAndNeitherCopiedNorHashed(t *testing.T) {
 	p := mustCompile(t, gameOf[zoo, none]())
 	w, bare := p.NewWorld(), p.NewWorld()
 	As[zoo](w).Level = new(int)
-	if bare.Set(w); As[zoo](w.Sibling()).Level != As[zoo](w).Level || As[zoo](bare).Level != nil || bare.Hash() != w.Hash() {
+	bare.Set(w)
+	if As[zoo](w.Sibling()).Level != As[zoo](w).Level || As[zoo](bare).Level != nil || bare.Hash() != w.Hash() {
 		t.Error("static data is treated as state")
 	}
 }
@@ -162,7 +164,8 @@ func TestHiddenFieldsAreLeftOutOrConcealed(t *testing.T) {
 		f.Unpack(RefOf(&unpacked), nil, f.Pack(nil, nil, RefOf(&row)))
 		l.Assign(RefOf(&concealed), RefOf(&row))
 		l.Conceal(RefOf(&concealed), owner)
-		if row.Many = [17]numbers{}; !owner {
+		row.Many = [17]numbers{}
+		if !owner {
 			row.Pair[0].Bytes, row.Pair[1].Bytes = nil, nil
 		}
 		if !l.Equal(RefOf(&row), RefOf(&unpacked)) || !l.Equal(RefOf(&row), RefOf(&concealed)) {

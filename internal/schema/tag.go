@@ -80,7 +80,8 @@ func FieldTag(all reflect.StructTag) (Tag, error) {
 func ParseTag(text string) (Tag, error) {
 	var t Tag
 	for term := range strings.SplitSeq(text, ",") {
-		if term = strings.TrimSpace(term); term != "" {
+		term = strings.TrimSpace(term)
+		if term != "" {
 			if err := t.parseTerm(term); err != nil {
 				return Tag{}, err
 			}

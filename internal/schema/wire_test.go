@@ -31,7 +31,8 @@ func trip[T any](t *testing.T, tag string) (s *Scalar, send func(float64) (int64
 			t.Fatalf("%s: %v cannot be read back", tag, v)
 		}
 		read := s.Load(r)
-		if f.Unpack(r, word[:], nil); s.Load(r) != read {
+		f.Unpack(r, word[:], nil)
+		if s.Load(r) != read {
 			t.Fatalf("%s: %v is read as %s and unpacked as %s", tag, v, s.Format(read), s.Format(s.Load(r)))
 		}
 		return word[0], s.Float(read)
@@ -102,7 +103,8 @@ func TestPortableIntIsCodedAs64Bits(t *testing.T) {
 		t.Errorf("got % x", got)
 	}
 	var n int
-	if layoutOf[int](t).Scalars[0].Store(RefOf(&n), math.MaxInt64); n != math.MaxInt {
+	layoutOf[int](t).Scalars[0].Store(RefOf(&n), math.MaxInt64)
+	if n != math.MaxInt {
 		t.Errorf("the greatest int64 became %d", n)
 	}
 }
@@ -116,7 +118,8 @@ func TestNearForgivesUnderHalfAStep(t *testing.T) {
 	for other, want := range map[row]bool{{0.1, 0}: true, {0.5, 0}: true, {359.9, 0}: true, {0.7, 0}: false, {0.1, 1e-300}: false} {
 		var a, b [2]int64
 		f.Pack(a[:], nil, RefOf(&row{0.1, 0}))
-		if f.Pack(b[:], nil, RefOf(&other)); f.Near(a[:], b[:]) != want {
+		f.Pack(b[:], nil, RefOf(&other))
+		if f.Near(a[:], b[:]) != want {
 			t.Errorf("%v: want %v", other, want)
 		}
 	}
@@ -138,7 +141,8 @@ func TestInputsAreBoundedRelaxedAndCensored(t *testing.T) {
 		{1, 0, 1, -4}:        func(w []int64) { in.Pack(w, RefOf(&input{0, float32(math.NaN()), true, -4})) },
 	} {
 		words := []int64{9, 999, 7, 1 << 20}
-		if change(words); !slices.Equal(words, want[:]) {
+		change(words)
+		if !slices.Equal(words, want[:]) {
 			t.Errorf("got %v, want %v", words, want)
 		}
 	}

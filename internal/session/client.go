@@ -137,7 +137,8 @@ func (c *Client) frame(elapsed time.Duration) (err error) {
 	if elapsed > leap && c.Link != nil {
 		c.Link.Leap()
 	}
-	if c.tend(elapsed); c.Link == nil {
+	c.tend(elapsed)
+	if c.Link == nil {
 		return nil
 	}
 	c.timeFrame(elapsed)
@@ -174,14 +175,16 @@ func (c *Client) Seated() {
 
 // Show sets the view, and the time in ticks at which it has the local player.
 func (c *Client) Show(w *schema.World, tick float64, dry bool) {
-	if c.view, c.tick = w, tick; !c.Terms.Mode.SyncsInputs() { // snapshots begin only then
+	c.view, c.tick = w, tick
+	if !c.Terms.Mode.SyncsInputs() { // snapshots begin only then
 		c.Seated()
 	}
 	if c.Progress >= 1 && !c.Unstarted && c.status != Closed {
 		c.status = Playing
 	}
 	if c.status == Playing {
-		if c.Totals.Frames++; dry {
+		c.Totals.Frames++
+		if dry {
 			c.Totals.DryFrames++
 		}
 	}
@@ -245,7 +248,8 @@ func (c *Client) leave(e *wire.Ending) {
 
 // stop ends the client, unless it has ended.
 func (c *Client) stop(e *wire.Ending) {
-	if c.hangUp(); c.ending == nil {
+	c.hangUp()
+	if c.ending == nil {
 		c.ending, c.status = e, Closed
 	}
 }

@@ -85,7 +85,10 @@ func (d *Desk) AddBot(id core.Identity, think Brain) (core.Player, error) {
 	}); i >= 0 {
 		p = d.orphanBots[i].Player
 		d.orphanBots = slices.Delete(d.orphanBots, i, i+1)
-	} else if p = d.reserveLocked(); p == 0 {
+	} else {
+		p = d.reserveLocked()
+	}
+	if p == 0 {
 		return 0, d.full()
 	}
 	d.requests.bots = append(d.requests.bots, botRequest{p, id, think})
@@ -170,7 +173,8 @@ func (d *Desk) close(e *wire.Ending) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.ending == nil {
-		if d.ending = (&wire.Ending{Code: e.Code, Text: e.Text}); e.Code == wire.Closed {
+		d.ending = (&wire.Ending{Code: e.Code, Text: e.Text})
+		if e.Code == wire.Closed {
 			d.ending.Code = wire.Shutdown
 		}
 	}

@@ -97,16 +97,19 @@ func (c *Client) packet(packet transport.Packet) bool {
 		c.farewell(e)
 		return false
 	}
-	if *r = bits.NewReader(packet.Data); !l.Open(r, at) {
+	*r = bits.NewReader(packet.Data)
+	if !l.Open(r, at) {
 		return true
 	}
 	c.silence = 0
 	c.acked()
 	body := *r
-	if c.readMessages(at); c.Link != l {
+	c.readMessages(at)
+	if c.Link != l {
 		return false
 	}
-	if *r = body; !r.Flag() && !r.Failed() || c.viewer != nil && c.viewer.Packet(r, at) {
+	*r = body
+	if !r.Flag() && !r.Failed() || c.viewer != nil && c.viewer.Packet(r, at) {
 		l.Accept(at)
 		c.unacked++
 	}

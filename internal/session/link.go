@@ -53,7 +53,8 @@ func (l *Link) open(c transport.Conn) {
 
 // measure learns the size of a packet, which a dialer may decide late.
 func (l *Link) measure() {
-	if l.size = l.Conn.Info().MaxPacket; l.size < 1024 || l.size > transport.MaxPacket {
+	l.size = l.Conn.Info().MaxPacket
+	if l.size < 1024 || l.size > transport.MaxPacket {
 		l.size = transport.MaxPacket
 	}
 }

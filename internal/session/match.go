@@ -99,15 +99,18 @@ func NewMatch(plan *schema.Plan, c Config, newEngine func(*Match) Engine) (*Matc
 	saved := &save.Match{}
 	if c.Restore != nil {
 		var err error
-		if saved, err = save.Read(c.Restore, plan); err != nil {
+		saved, err = save.Read(c.Restore, plan)
+		if err != nil {
 			return nil, fmt.Errorf("entrain: Restore: %w", err)
 		}
 	}
-	if m.Seed = cmp.Or(c.Seed, saved.Seed, m.random()); c.Setup == nil {
+	m.Seed = cmp.Or(c.Seed, saved.Seed, m.random())
+	if c.Setup == nil {
 		m.Setup = saved.Setup
 	}
 	var err error
-	if m.World, err = rules.Prepare(plan, m.Setup); err != nil {
+	m.World, err = rules.Prepare(plan, m.Setup)
+	if err != nil {
 		return nil, err
 	}
 	m.runner = rules.NewRunner(plan, core.KeyOf(m.Seed))

@@ -47,7 +47,8 @@ func (c *Client) InputBuffer() schema.Ref { return c.buffer }
 func (c *Client) TakeInput() { c.intent.Set(c.buffer, c.Saw) }
 
 func (c *Client) timeFrame(elapsed time.Duration) {
-	if elapsed = min(elapsed, maxFrameTime); elapsed > c.frameTime {
+	elapsed = min(elapsed, maxFrameTime)
+	if elapsed > c.frameTime {
 		c.frameTime += (elapsed - c.frameTime + 3) / 4
 	} else {
 		c.frameTime -= (c.frameTime - elapsed) / 16
@@ -115,7 +116,8 @@ func (c *Client) transmit() {
 	}
 	if rate := time.Duration(c.config.SendRate); playing && rate > 0 && due {
 		// Half a frame early is as near to on time as half a frame late.
-		if due = c.Now+c.frameTime/2 >= c.sendAt; due {
+		due = c.Now+c.frameTime/2 >= c.sendAt
+		if due {
 			c.sendAt = max(c.sendAt, c.Now-c.frameTime) + time.Second/rate
 		}
 	}

@@ -111,7 +111,8 @@ func (p *Peer) Send() {
 	n := p.send(&p.m.clock)
 	p.Throttle.Spend(n)
 	p.Counters.BytesOut += uint64(n)
-	if p.unflushed = true; p.Backlog() == 0 {
+	p.unflushed = true
+	if p.Backlog() == 0 {
 		p.restUntil = p.m.Now + ackWait
 	}
 }
@@ -122,7 +123,8 @@ func (p *Peer) pump() {
 	if p.Gone || m.Now < p.restUntil && (p.announced >= m.log.last || m.Mode.SyncsInputs()) {
 		return
 	}
-	if p.Expire(m.Now); p.feed != nil && !m.Mode.SyncsInputs() {
+	p.Expire(m.Now)
+	if p.feed != nil && !m.Mode.SyncsInputs() {
 		p.Announce(announceBacklog)
 	}
 	idle := m.Now - p.sentAt

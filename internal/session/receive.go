@@ -36,13 +36,15 @@ func (p *Peer) packet(packet transport.Packet) bool {
 	m, r := p.m, &p.m.reader
 	p.Counters.BytesIn += uint64(len(packet.Data))
 	if wire.ParseFarewell(packet.Data) != nil {
-		if p.drop(nil); p.Seat != nil {
+		p.drop(nil)
+		if p.Seat != nil {
 			p.Seat.leaving = true
 		}
 		return false
 	}
 	at := m.arrival(packet)
-	if *r = bits.NewReader(packet.Data); p.Open(r, at) {
+	*r = bits.NewReader(packet.Data)
+	if p.Open(r, at) {
 		if m.Now-p.heardAt > quietAfter { // the link may be another by now, as for a new connection
 			p.Throttle = pace.NewThrottle(m.Now, m.Bandwidth)
 		}
@@ -56,7 +58,8 @@ func (p *Peer) packet(packet transport.Packet) bool {
 	}
 	acked := 0
 	for _, a := range p.Acks {
-		if acked += a.Bytes; p.feed != nil {
+		acked += a.Bytes
+		if p.feed != nil {
 			p.feed.Acked(a.Seq)
 		}
 	}

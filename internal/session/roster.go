@@ -67,7 +67,8 @@ func (d *Desk) restore(saved *save.Match) {
 			d.seats = append(d.seats, seatState{})
 		}
 		d.seats[s.Player.Seat()-1] = seatState{s.Player.Generation() + 1, true}
-		if d.taken++; s.Bot {
+		d.taken++
+		if s.Bot {
 			d.orphanBots = append(d.orphanBots, s)
 		}
 	}

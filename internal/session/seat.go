@@ -75,7 +75,8 @@ func (m *Match) expel(s *Seat, e *wire.Ending) {
 	if s.Peer != nil {
 		s.Peer.drop(e)
 	}
-	if s.leaving = true; !s.bot {
+	s.leaving = true
+	if !s.bot {
 		if len(m.banished) == maxBanished {
 			m.banished = slices.Delete(m.banished, 0, 1)
 		}

@@ -59,7 +59,8 @@ func (m *Match) Publish() {
 	s := m.totals
 	s.Mode, s.Tick, s.Started, s.MaxPlayers, s.Players = m.Mode, m.stepped, m.Started, m.MaxPlayers, m.Desk.stats.Players[:0]
 	for _, seat := range m.seats {
-		if s.Total.add(&seat.Counters); seat.leaving {
+		s.Total.add(&seat.Counters)
+		if seat.leaving {
 			continue
 		}
 		ps := PlayerStats{

@@ -120,7 +120,8 @@ func (m *Match) gather(s *Seat, i int) {
 	saw, onTime := s.Inputs.Take(tick, words)
 	if p := s.Peer; p != nil && p.firstInput != 0 && tick >= p.firstInput {
 		member.Saw = m.engine.Glance(p, tick, saw)
-		if s.Counters.Inputs++; !onTime && !s.Inputs.Idle {
+		s.Counters.Inputs++
+		if !onTime && !s.Inputs.Idle {
 			s.Counters.LateInputs++
 			p.late++
 		}

@@ -92,7 +92,8 @@ func (f *feed) ready() bool {
 	if !f.joined() || f.Quiet() {
 		return false
 	}
-	if f.budget = f.Budget(); f.budget <= 0 {
+	f.budget = f.Budget()
+	if f.budget <= 0 {
 		f.Throttle.Want()
 	}
 	return f.budget > 0
@@ -167,7 +168,8 @@ func (f *feed) begin(first bool) (r receipt) {
 		return r
 	}
 	f.WriteReport(f.s.store.Cadence.Tick(snapshot))
-	if r.applied = f.commands; w.Flag(r.applied > f.applied) {
+	r.applied = f.commands
+	if w.Flag(r.applied > f.applied) {
 		w.Wide(r.applied - 1)
 	}
 	w.Flag(f.missed())
@@ -175,7 +177,8 @@ func (f *feed) begin(first bool) (r receipt) {
 		w.Write(uint64(f.sender.Progress()*(1<<progressBits-1)), progressBits)
 	}
 	notes := f.dueNotes()
-	if room = min(f.Room()-firstPieceBits, 8*max(f.budget/3, minShare)); len(notes) > 0 {
+	room = min(f.Room()-firstPieceBits, 8*max(f.budget/3, minShare))
+	if len(notes) > 0 {
 		room = min(max(room, notes[0].bits()), f.Room()-firstPieceBits)
 	}
 	if notesBits(notes) > room {

@@ -100,7 +100,8 @@ func (p *predictor) reconcile(snapshot uint64, exact bool) (corrected bool, err 
 	}
 	p.base.Show(scene)
 	p.world.Set(p.base.World)
-	if p.tick = p.known; c.Lesson.NoReconciliation {
+	p.tick = p.known
+	if c.Lesson.NoReconciliation {
 		p.tick = max(head, p.known)
 	}
 	p.keep()

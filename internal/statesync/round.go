@@ -31,7 +31,8 @@ func (s *Server) begin(picked int) {
 			f.commands = f.Seat.Applied() + 1
 		}
 	}
-	if s.proceed(s.m.Deadline()); len(r.waiting) > 0 {
+	s.proceed(s.m.Deadline())
+	if len(r.waiting) > 0 {
 		s.selector.copyIDs()
 	}
 }
@@ -48,7 +49,8 @@ func (s *Server) resume(until time.Time) {
 func (s *Server) proceed(until time.Time) {
 	r := &s.round
 	done := s.m.Spread(len(r.waiting), len(r.waiting)*r.rows, until, s.job)
-	if r.waiting = r.waiting[done:]; len(r.waiting) > 0 {
+	r.waiting = r.waiting[done:]
+	if len(r.waiting) > 0 {
 		return
 	}
 	if r.pupil != nil && r.pupil.last == s.snapshot {

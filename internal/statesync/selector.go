@@ -65,7 +65,8 @@ func (s *selector) run(w *schema.World, turn *core.Turn, feeds []*feed, snapshot
 		if n := f.Player.Seat() + 1; n > len(s.bySeat) {
 			s.bySeat = append(s.bySeat, make([]*feed, n-len(s.bySeat))...)
 		}
-		if s.bySeat[f.Player.Seat()] = f; w.Plan.Sight != nil {
+		s.bySeat[f.Player.Seat()] = f
+		if w.Plan.Sight != nil {
 			f.sight = w.Plan.Sight(w, f.Player)
 			s.radii = append(s.radii, f.sight.Radius)
 		}

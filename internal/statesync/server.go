@@ -127,7 +127,8 @@ func (s *Server) Send() { s.resume(s.m.Deadline()) }
 func (s *Server) take(snapshot uint64) {
 	s.resume(time.Time{})
 	s.feeds = slices.DeleteFunc(s.feeds, func(f *feed) bool { return f.Gone })
-	if s.snapshot = snapshot; s.first == 0 {
+	s.snapshot = snapshot
+	if s.first == 0 {
 		s.first = snapshot
 	}
 	floor := snapshot - min(snapshot, present.RewindDepth(s.store.Cadence, s.m.MaxRewind))
@@ -135,12 +136,14 @@ func (s *Server) take(snapshot uint64) {
 	overtaken := s.m.Rate.Ticks(s.m.Time()) >= s.store.Cadence.Tick(snapshot+2)
 	due := s.round.feeds[:0]
 	for _, f := range s.feeds {
-		if floor = min(floor, f.sender.Floor(snapshot)); !overtaken && f.ready() {
+		floor = min(floor, f.sender.Floor(snapshot))
+		if !overtaken && f.ready() {
 			due = append(due, f)
 		}
 	}
 	picked := s.selector.run(s.m.World, &s.m.Turn, due, snapshot, floor)
-	if s.round.feeds = due; len(due) > 0 {
+	s.round.feeds = due
+	if len(due) > 0 {
 		s.begin(picked)
 	}
 }

@@ -91,7 +91,8 @@ func readHeading(r *bits.Reader) (h heading) {
 	if r.Flag() {
 		h.applied = r.Wide() + 1
 	}
-	if h.missed, h.progress = r.Flag(), 1; r.Flag() {
+	h.missed, h.progress = r.Flag(), 1
+	if r.Flag() {
 		h.progress = float64(r.Read(progressBits)) / (1 << progressBits)
 	}
 	h.complete = r.Flag()
@@ -100,7 +101,8 @@ func readHeading(r *bits.Reader) (h heading) {
 
 func (v *Viewer) heed(h heading, snapshot uint64) {
 	c, tick := v.c, v.cadence.Tick(snapshot)
-	if c.Progress = max(c.Progress, h.progress); h.applied != 0 {
+	c.Progress = max(c.Progress, h.progress)
+	if h.applied != 0 {
 		c.Outbox.Applied(h.applied-1, tick)
 	}
 	if h.missed {
@@ -116,7 +118,8 @@ func (v *Viewer) heed(h heading, snapshot uint64) {
 func (v *Viewer) arrived(before uint64, at time.Duration) {
 	latest := v.receiver.Latest
 	v.c.Known = v.cadence.Tick(latest)
-	if v.c.Totals.Snapshots++; before == 0 {
+	v.c.Totals.Snapshots++
+	if before == 0 {
 		v.first, before = latest, latest-1
 	}
 	v.wait.Add(at, at-v.c.Rate.Time(v.cadence.Tick(before)))
@@ -160,7 +163,8 @@ func (v *Viewer) Frame(elapsed time.Duration) error {
 	v.stage.Show(scene)
 	v.fader.Apply(v.stage.Canvas, elapsed)
 
-	if c.Saw = scene.Saw; c.Lesson.NoLagCompensation {
+	c.Saw = scene.Saw
+	if c.Lesson.NoLagCompensation {
 		c.Saw = core.Glance{}
 	}
 	keep := min(v.cadence.Snapshot(viewTick), latest)

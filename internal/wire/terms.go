@@ -104,7 +104,8 @@ func ReadTerms(r *bits.Reader, tickRate int) (t Terms) {
 		return time.Duration(d)
 	}
 	t.Mode = Mode(r.Read(2))
-	if t.SendRate = r.Within(r.Wide(), tickRate); t.SendRate == 0 {
+	t.SendRate = r.Within(r.Wide(), tickRate)
+	if t.SendRate == 0 {
 		r.Fail()
 	}
 	t.InputDelay, t.MaxRewind = duration(MaxInputDelay), duration(MaxRewind)

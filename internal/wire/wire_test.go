@@ -79,7 +79,8 @@ func TestAHugeCountIsAnErrorThatAllocatesLittle(t *testing.T) {
 	runtime.ReadMemStats(&before)
 	r := bits.NewReader(w.Bytes())
 	ReadIdentity(&r)
-	if runtime.ReadMemStats(&after); !r.Failed() || after.TotalAlloc-before.TotalAlloc >= 64<<10 {
+	runtime.ReadMemStats(&after)
+	if !r.Failed() || after.TotalAlloc-before.TotalAlloc >= 64<<10 {
 		t.Errorf("failed is %v, and %d bytes were allocated", r.Failed(), after.TotalAlloc-before.TotalAlloc)
 	}
 }

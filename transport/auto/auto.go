@@ -47,7 +47,8 @@ func Dialer(url string) *RoomDialer { return DialConfig{}.Dialer(url) }
 // the page itself. A malformed URL is reported by the connection.
 func (c DialConfig) Dialer(url string) *RoomDialer {
 	d := &RoomDialer{only: c.Transport, client: web.Client{Insecure: c.Insecure, RootCAs: c.RootCAs}}
-	if d.page, d.err = web.ParseURL(url); d.err != nil {
+	d.page, d.err = web.ParseURL(url)
+	if d.err != nil {
 		return d
 	}
 	if d.only == "" {
@@ -149,11 +150,13 @@ func (d *RoomDialer) ask(ctx context.Context, page web.URL, req join.Request) (r
 		return room{}, err
 	}
 	r := room{page: page}
-	if r.Answer, err = join.ParseAnswer(form); err != nil {
+	r.Answer, err = join.ParseAnswer(form)
+	if err != nil {
 		return room{}, err
 	}
 	if r.Node.URL != "" {
-		if r.page, err = web.ParseURL(r.Node.URL); err != nil {
+		r.page, err = web.ParseURL(r.Node.URL)
+		if err != nil {
 			return room{}, err
 		}
 		r.page = r.page.Folder()

@@ -51,7 +51,8 @@ func connectWithin(t *testing.T, limit time.Duration, d transport.Dialer, l tran
 		start := time.Now()
 		connect(t, d, l, want)
 		took := time.Since(start)
-		if t.Logf("%s opened in %v", want, took); took <= limit {
+		t.Logf("%s opened in %v", want, took)
+		if took <= limit {
 			return
 		}
 	}

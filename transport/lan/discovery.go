@@ -32,7 +32,8 @@ func newBeacon(firstPort int, self answer) (*beacon, error) {
 	var err error
 	for port := firstPort; port < firstPort+slots; port++ {
 		b := &beacon{matchPort: port + slots}
-		if b.conn, err = net.ListenUDP("udp4", &net.UDPAddr{Port: port}); err == nil {
+		b.conn, err = net.ListenUDP("udp4", &net.UDPAddr{Port: port})
+		if err == nil {
 			b.self.Store(&self)
 			go b.serve(query(self.game))
 			return b, nil

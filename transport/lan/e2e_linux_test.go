@@ -172,7 +172,8 @@ func play(t *testing.T, c lan.Config, ticket string, players int) error {
 	}
 	t.Cleanup(func() { _ = client.Close() })
 	for deadline := time.Now().Add(30 * time.Second); err == nil && client.View().Players < players; time.Sleep(time.Second / 60) {
-		if err = client.Update(time.Now()); time.Now().After(deadline) {
+		err = client.Update(time.Now())
+		if time.Now().After(deadline) {
 			return fmt.Errorf("%d of %d players are in view", client.View().Players, players)
 		}
 	}
@@ -226,7 +227,8 @@ func TestE2ETwoMachinesLaunchedAtOnceEndInOneMatch(t *testing.T) {
 		fmt.Fprintln(tell, game)
 		time.Sleep(time.Duration(round%2) * 50 * time.Millisecond) // so that either may be first
 		hosts := playOnce(t, game)
-		if reports.Scan(); reports.Text() != fmt.Sprint(1-hosts) {
+		reports.Scan()
+		if reports.Text() != fmt.Sprint(1-hosts) {
 			t.Fatalf("%d host here, and the neighbour says %q", hosts, reports.Text())
 		}
 	}

@@ -32,7 +32,8 @@ func elect(launches []*launch, r *rand.Rand, loss float64) (hosts []*launch) {
 			if now > l.start {
 				l.election.count(l.heard, true)
 			}
-			if l.joined = l.heard.matches(Config{}) != nil; l.joined {
+			l.joined = l.heard.matches(Config{}) != nil
+			if l.joined {
 				left--
 			} else if l.election.won() {
 				l.port, hosts = 1, append(hosts, l)
@@ -58,7 +59,8 @@ func TestLaunchesAtAnyMomentsEndInOneMatch(t *testing.T) {
 		for i := range launches {
 			start += time.Duration(r.IntN(spread)) * time.Millisecond
 			l := &launch{start: start}
-			if l.rank[1] = byte(i); !clocksAgree {
+			l.rank[1] = byte(i)
+			if !clocksAgree {
 				l.rank[0] = byte(r.Uint32())
 			}
 			l.election.rank, launches[i] = l.rank, l
@@ -73,7 +75,8 @@ func TestLaunchesAtAnyMomentsEndInOneMatch(t *testing.T) {
 func TestACandidateTakesOverFromOneThatVanishes(t *testing.T) {
 	e := election{rank: rank{5}}
 	for range 3 * electionRounds {
-		if e.count(answers{{rank: rank{4}}}, true); e.won() {
+		e.count(answers{{rank: rank{4}}}, true)
+		if e.won() {
 			t.Fatal("won against a better candidate")
 		}
 	}

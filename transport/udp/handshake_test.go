@@ -251,7 +251,8 @@ func TestHalfOpenHandshakesAreBoundedAndExpire(t *testing.T) {
 	if len(table.byAge) != maxHalfOpen || len(table.byInit) != maxHalfOpen || len(table.byID) >= maxHalfOpen || table.byID[99_998] == nil {
 		t.Errorf("%d entries, %d inits, %d IDs", len(table.byAge), len(table.byInit), len(table.byID))
 	}
-	if table.expire(now.Add(halfOpenLife + 1)); table.byAge != nil || table.byInit != nil {
+	table.expire(now.Add(halfOpenLife + 1))
+	if table.byAge != nil || table.byInit != nil {
 		t.Error("expired entries hold memory")
 	}
 }

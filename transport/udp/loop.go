@@ -142,7 +142,8 @@ func (l *loop) drain() (more, strangers bool) {
 	more = true
 	for count := 0; more && count < drainLimit; count++ {
 		var batch []udpsock.Datagram
-		if batch, more = l.sock.Read(); len(batch) == 0 {
+		batch, more = l.sock.Read()
+		if len(batch) == 0 {
 			continue
 		}
 		count += len(batch)
@@ -151,7 +152,8 @@ func (l *loop) drain() (more, strangers bool) {
 			strangers = !l.end.handle(now, &batch[i]) || strangers
 		}
 	}
-	if l.swamped.Store(more); strangers {
+	l.swamped.Store(more)
+	if strangers {
 		l.alertUntil.Store(int64(time.Since(l.start) + alertTime))
 	}
 	l.out.Flush()

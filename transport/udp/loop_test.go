@@ -43,7 +43,8 @@ func TestAMatchDoesNotTickWhileAnotherIsReadingItsPackets(t *testing.T) {
 		}
 		close(s.release)
 	}()
-	if l.Poll(); !s.done.Load() {
+	l.Poll()
+	if !s.done.Load() {
 		t.Error("the poll returned before the read was over")
 	}
 }
@@ -52,7 +53,8 @@ func TestAMatchDoesNotWaitForAFloodToBeRead(t *testing.T) {
 	l, s := midRead()
 	defer close(s.release)
 	l.swamped.Store(true)
-	if l.Poll(); s.done.Load() {
+	l.Poll()
+	if s.done.Load() {
 		t.Error("the read was over")
 	}
 }

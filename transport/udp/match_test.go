@@ -77,7 +77,8 @@ func (p *player) Dial(hello []byte) transport.Conn {
 func join(t *testing.T, key udp.PublicKey, address string) *player {
 	p := &player{t: t, dialer: udp.DialConfig{Key: key}.Dialer(address)}
 	var err error
-	if p.Client, err = entrain.NewClient(ledgerGame, p, entrain.ClientConfig{}); err != nil {
+	p.Client, err = entrain.NewClient(ledgerGame, p, entrain.ClientConfig{})
+	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = p.Close() })

@@ -206,7 +206,8 @@ func (n *network) accept(l *Listener, within time.Duration) transport.Conn {
 func (n *network) connect(l *Listener) (client, server transport.Conn) {
 	n.Helper()
 	client = n.dial(DialConfig{Key: l.Key()}, "hello", serverAddr.Addr())
-	if server = n.accept(l, time.Second); server == nil {
+	server = n.accept(l, time.Second)
+	if server == nil {
 		n.Fatal("no connection within 1 s")
 	}
 	n.pass(2 * oneWay)

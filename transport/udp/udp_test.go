@@ -77,7 +77,8 @@ func (c *crowd) pass(t testing.TB, from, to []transport.Conn, packets [][]byte) 
 	for _, conn := range to {
 		for got := 0; got < len(packets); runtime.Gosched() {
 			n, err := conn.Receive(now, c.into)
-			if got += n; err != nil || time.Since(now) > time.Minute {
+			got += n
+			if err != nil || time.Since(now) > time.Minute {
 				t.Fatalf("received %d packets: %v", got, err)
 			}
 		}

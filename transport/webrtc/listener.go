@@ -148,7 +148,8 @@ func (l *Listener) open(w http.ResponseWriter, r *http.Request) (answer string, 
 		return "", err
 	}
 	go l.serve(p)
-	if answer, err = answerOffer(p, offer); err != nil {
+	answer, err = answerOffer(p, offer)
+	if err != nil {
 		c.Fail(err)
 		return "", err
 	}

@@ -117,7 +117,8 @@ func (p *peer) start(received func(text bool) bool) (err error) {
 	case <-p.conn.Context().Done():
 		return transport.ErrClosed
 	}
-	if p.stream, err = p.channel.Detach(); err != nil {
+	p.stream, err = p.channel.Detach()
+	if err != nil {
 		return fmt.Errorf("webrtc: %w", err)
 	}
 	go func() { p.conn.Fail(p.read(received)) }()

@@ -31,7 +31,8 @@ func openPort(address string) (*port, error) {
 	}
 	addrs := []netip.Addr{host}
 	if host.IsUnspecified() {
-		if addrs, err = localAddrs(); err != nil {
+		addrs, err = localAddrs()
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -29,7 +29,8 @@ func cleanOffer(offer string) (string, error) {
 			continue
 		}
 		if strings.HasPrefix(line, "m=") {
-			if sections++; !strings.HasPrefix(line, "m=application ") {
+			sections++
+			if !strings.HasPrefix(line, "m=application ") {
 				return "", errBadOffer
 			}
 		}

@@ -73,7 +73,8 @@ func (d dialer) Dial(hello []byte) transport.Conn {
 		opened: make(chan struct{}),
 	}
 	var err error
-	if c.url, err = web.ParseURL(d.url); err == nil {
+	c.url, err = web.ParseURL(d.url)
+	if err == nil {
 		err = web.CheckDial(c.url.Query(), hello)
 	}
 	if err != nil {

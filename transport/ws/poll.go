@@ -63,7 +63,8 @@ func (p *poller) Poll() {
 	for err == nil && s.atFrame() {
 		err = s.nextFrame()
 	}
-	if p.polling, p.from = false, now; err != errDry { //nolint:errorlint // nothing wraps it
+	p.polling, p.from = false, now
+	if err != errDry { //nolint:errorlint // nothing wraps it
 		s.failure = cmp.Or(s.failure, err)
 		p.conn.Rouse()
 	}

@@ -41,7 +41,8 @@ func (f *fakeTCP) TryWrite(p []byte) int { return len(p) }
 
 func (f *fakeTCP) TryRead(p []byte) (n int, age time.Duration, err error) {
 	f.change(func() {
-		if n, err = f.waiting.Read(p); !f.ended {
+		n, err = f.waiting.Read(p)
+		if !f.ended {
 			err = nil
 		}
 		age = time.Since(f.stamp)
@@ -80,7 +81,8 @@ func withPolled(t *testing.T, test func(p polled)) {
 		go func() {
 			for frame := make([]byte, 512); ; {
 				n, err := short.Read(frame)
-				if p.Fail(err); err != nil {
+				p.Fail(err)
+				if err != nil {
 					return
 				}
 				<-p.library
@@ -174,7 +176,8 @@ func TestTheGoroutineReadsWhileNobodyPolls(t *testing.T) {
 			p.arrive(clientFrame(wholeBinary, nil))
 			time.Sleep(time.Second)
 		}
-		if p.expect(true); p.Context().Err() != nil {
+		p.expect(true)
+		if p.Context().Err() != nil {
 			t.Error("a client that kept sending was taken for silent")
 		}
 		p.arrive(packetFrame(1))
@@ -189,7 +192,8 @@ func TestNotifyDoesNotWaitForAPoll(t *testing.T) {
 		wake := make(chan struct{}, 1)
 		p.Notify(wake)
 		for b := range byte(3) {
-			if p.arrive(packetFrame(b)); len(wake) != 1 {
+			p.arrive(packetFrame(b))
+			if len(wake) != 1 {
 				t.Fatal("a packet woke nobody")
 			}
 			<-wake

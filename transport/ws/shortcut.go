@@ -74,7 +74,8 @@ func (s *shortcut) nextFrame() error {
 	switch length {
 	case length16:
 		header += 2
-		if frame, err = s.in.Peek(header); err != nil {
+		frame, err = s.in.Peek(header)
+		if err != nil {
 			return err
 		}
 		length = uint64(binary.BigEndian.Uint16(frame[2:]))
@@ -86,12 +87,14 @@ func (s *shortcut) nextFrame() error {
 		header += maskKeyBytes
 	}
 	if size := header + int(length); kind != wholeBinary || !masked || s.fragmented || s.deliver == nil || size > s.in.Size() {
-		if s.passing = uint64(size); kind&controlBit == 0 {
+		s.passing = uint64(size)
+		if kind&controlBit == 0 {
 			s.fragmented = kind&finalBit == 0
 		}
 		return nil
 	}
-	if frame, err = s.in.Peek(header + int(length)); err != nil {
+	frame, err = s.in.Peek(header + int(length))
+	if err != nil {
 		return err
 	}
 	key, message := [maskKeyBytes]byte(frame[header-maskKeyBytes:]), frame[header:]

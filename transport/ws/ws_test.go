@@ -133,7 +133,8 @@ func FuzzSplitMessage(f *testing.F) {
 	f.Fuzz(func(t *testing.T, message []byte) {
 		var packets [][]byte
 		err := splitMessage(message, func(p []byte) {
-			if packets = append(packets, p); len(p) == 0 || len(p) > transport.MaxPacket {
+			packets = append(packets, p)
+			if len(p) == 0 || len(p) > transport.MaxPacket {
 				t.Errorf("delivered %d bytes", len(p))
 			}
 		})

@@ -21,7 +21,8 @@ func TestProfilesAreServedOnTheirOwnMuxAlone(t *testing.T) {
 		if _, pattern := http.DefaultServeMux.Handler(r); pattern != "" {
 			t.Errorf("the default mux has %s", pattern)
 		}
-		if mux.ServeHTTP(w, r); !strings.HasPrefix(w.Body.String(), want) {
+		mux.ServeHTTP(w, r)
+		if !strings.HasPrefix(w.Body.String(), want) {
 			t.Errorf("%s gave %.40q, want %q", target, w.Body, want)
 		}
 	}

@@ -62,7 +62,8 @@ func (p *Placer) Named(ctx context.Context, r Request) (Placement, error) {
 		if err != nil {
 			return Placement{}, err
 		}
-		switch err = p.dir.Ask(ctx, node.ID, r); {
+		err = p.dir.Ask(ctx, node.ID, r)
+		switch {
 		case errors.Is(err, ErrTaken):
 			races++
 		case errors.Is(err, ErrNoCapacity) && !slices.Contains(full, node.ID):
@@ -121,7 +122,8 @@ func (p *Placer) Coded(ctx context.Context, r Request) (at Placement, err error)
 	r.Open, r.OnlyNew = true, true
 	for range maxRaces {
 		r.Room = roomname.NewCode()
-		if at, err = p.Named(ctx, r); !errors.Is(err, ErrUnsuitable) {
+		at, err = p.Named(ctx, r)
+		if !errors.Is(err, ErrUnsuitable) {
 			break
 		}
 	}
@@ -144,7 +146,8 @@ func (p *Placer) Quick(ctx context.Context, r Request) (Placement, error) {
 		}
 	}
 	for asked, number := 0, 0; asked < maxCandidates; {
-		if r.Open = len(open) == 0; !r.Open {
+		r.Open = len(open) == 0
+		if !r.Open {
 			r.Room, open = open[0], open[1:]
 		} else {
 			number++

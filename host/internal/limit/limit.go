@@ -55,7 +55,8 @@ func (c *Count) Take(a netip.Addr) (release func(), ok bool) {
 	return sync.OnceFunc(func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		if c.held[a]--; c.held[a] == 0 {
+		c.held[a]--
+		if c.held[a] == 0 {
 			delete(c.held, a)
 		}
 	}), true
@@ -90,7 +91,8 @@ func (r *Rate) Allow(a netip.Addr, now time.Time) bool {
 	}
 	bucket := r.new[a]
 	if bucket == nil {
-		if bucket = r.old[a]; bucket == nil {
+		bucket = r.old[a]
+		if bucket == nil {
 			bucket = rate.NewLimiter(rate.Limit(r.perMinute)/60, r.perMinute)
 		}
 		r.new[a] = bucket

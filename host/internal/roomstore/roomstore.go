@@ -139,7 +139,8 @@ func (s *Store) Save(room string, h Header, write func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	if err = errors.Join(fill(f, h, write), f.Close()); err == nil {
+	err = errors.Join(fill(f, h, write), f.Close())
+	if err == nil {
 		err = os.Rename(f.Name(), s.Path(room))
 	}
 	if err != nil {

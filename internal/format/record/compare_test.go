@@ -13,7 +13,8 @@ import (
 func slipping(at uint64) sim.Game[world, control] {
 	g := game()
 	g.Step = func(w *world, t *tick) {
-		if step(w, t); t.Number() == at {
+		step(w, t)
+		if t.Number() == at {
 			w.Crates.Get(1).Loot[1] = 9
 		}
 	}

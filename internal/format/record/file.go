@@ -98,7 +98,8 @@ func (f *File) index(offset int) error {
 		kind, body, next := f.recordAt(offset)
 		if kind == checkRecord || kind == endRecord {
 			sum := binary.LittleEndian.AppendUint32(nil, uint32(xxh3.Hash(f.data[checked:offset])))
-			if f.Complete = kind == endRecord; f.Complete {
+			f.Complete = kind == endRecord
+			if f.Complete {
 				sum = append(sum, farewell...)
 			}
 			if !bytes.Equal(body, sum) || len(f.keys) == 0 {

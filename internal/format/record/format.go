@@ -88,7 +88,8 @@ func (p *Preamble) encode() []byte {
 func (p *Preamble) read(r *stored.Reader) {
 	p.Game, p.Version, p.Mode = r.Text(), r.Text(), wire.Mode(r.UpTo(uint64(wire.Rollback)))
 	p.Rate = pace.Rate(r.UpTo(schema.MaxTickRate))
-	if p.SendRate = int(r.UpTo(uint64(p.Rate))); p.SendRate == 0 {
+	p.SendRate = int(r.UpTo(uint64(p.Rate)))
+	if p.SendRate == 0 {
 		r.Fail()
 	}
 	p.depth, p.Seed, p.Setup = r.UpTo(history.Window), r.Uint(), r.Blob(wire.MaxSetup)

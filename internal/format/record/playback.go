@@ -65,7 +65,8 @@ func Open(f *File, plan *schema.Plan, inflate func(io.Reader) io.ReadCloser) (*P
 	if err != nil {
 		return nil, err
 	}
-	if p.World, err = rules.Prepare(plan, f.Setup); err != nil {
+	p.World, err = rules.Prepare(plan, f.Setup)
+	if err != nil {
 		return nil, err
 	}
 	p.turns = turnCoder{plan: plan, commands: p.now.commands}
@@ -100,11 +101,13 @@ func (p *Playback) Seek(tick uint64) (err error) {
 		return fmt.Errorf("replay: there is no tick %d: the recording runs from %d to %d", tick, p.First, p.Last)
 	}
 	k, _ := p.keyAt(tick)
-	if k = max(k-1, 0); p.broken || tick < p.Tick() || p.keys[k].tick > p.Tick() {
+	k = max(k-1, 0)
+	if p.broken || tick < p.Tick() || p.keys[k].tick > p.Tick() {
 		err = p.load(k)
 	}
 	for p.Tick() < tick && usable(err) {
-		if err = p.step(); errors.Is(err, errHorizon) {
+		err = p.step()
+		if errors.Is(err, errHorizon) {
 			err = p.load(p.origin - 1)
 		}
 	}
@@ -174,7 +177,8 @@ func (p *Playback) readKey(k int, turns *turnCoder, remember bool) (w *schema.Wo
 		turns.turn.Set(&core.Turn{})
 		turns.read(src.Reader, s.tick, p.Players)
 		w = p.states[i%2]
-		if err = p.now.world.ReadWorld(w, src); err != nil || !src.Done() {
+		err = p.now.world.ReadWorld(w, src)
+		if err != nil || !src.Done() {
 			return nil, formatError("the key frame of tick %d: %v", s.tick, cmp.Or(err, stored.ErrMalformed))
 		}
 		if remember {

@@ -51,7 +51,8 @@ func TestASeekAmongShotsStartsFromTheNearestKeyFrame(t *testing.T) {
 	for tick := uint64(1500); tick > 0; tick -= 20 {
 		steps = 0
 		must(t, p.Seek(tick))
-		if s.expect(t, p, tick); steps > 6*30+5 {
+		s.expect(t, p, tick)
+		if steps > 6*30+5 {
 			t.Fatalf("seeking tick %d took %d steps", tick, steps)
 		}
 	}
@@ -95,7 +96,8 @@ func TestOtherRulesSaySo(t *testing.T) {
 func TestAPanicInTheRulesStopsPlayUntilASeek(t *testing.T) {
 	s, g := record(t, session{ticks: 30}), game()
 	g.Step = func(w *world, t *tick) {
-		if step(w, t); t.Number() == 20 {
+		step(w, t)
+		if t.Number() == 20 {
 			panic("ouch")
 		}
 	}

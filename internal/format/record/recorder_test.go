@@ -12,7 +12,8 @@ import (
 type fullDisk struct{ left int }
 
 func (d *fullDisk) Write(b []byte) (int, error) {
-	if d.left--; d.left < 0 {
+	d.left--
+	if d.left < 0 {
 		return 0, io.ErrShortWrite
 	}
 	return len(b), nil

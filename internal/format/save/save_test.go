@@ -96,7 +96,8 @@ func expectSame(t *testing.T, got, want Match) {
 	if d := schema.Diff(got.World, want.World); d != nil {
 		t.Error(d.Describe("read", "written"))
 	}
-	if got.World, want.World = nil, nil; !reflect.DeepEqual(got, want) {
+	got.World, want.World = nil, nil
+	if !reflect.DeepEqual(got, want) {
 		t.Errorf("read %+v, wrote %+v", got, want)
 	}
 }
@@ -112,7 +113,8 @@ func TestPortableGoldenSaveOpens(t *testing.T) {
 	rest := bytes.NewBuffer(append(golden, "more"...))
 	got, err := Read(iotest.OneByteReader(rest), planOf[realm](t))
 	must(t, err)
-	if expectSame(t, *got, *want); rest.String() != "more" {
+	expectSame(t, *got, *want)
+	if rest.String() != "more" {
 		t.Errorf("it left %q unread", rest)
 	}
 }
@@ -245,7 +247,8 @@ func TestBadFilesAreErrorsThatNameTheCause(t *testing.T) {
 	for i := 1; i < len(good); i++ {
 		expect(bytes.NewReader(good[:i]), "cut short")
 		bad := slices.Clone(good)
-		if bad[i] ^= 1 << (i % 8); i >= headBytes {
+		bad[i] ^= 1 << (i % 8)
+		if i >= headBytes {
 			expect(bytes.NewReader(bad), "damaged")
 		}
 		expect(bytes.NewReader(bad), "the file")

@@ -96,7 +96,8 @@ func (s *Shape) bind(scalar *schema.Scalar) *Shape {
 // at returns the part of s at a path such as "Guns[2].Ammo", and makes it if need
 // be. It keeps a struct's fields sorted by name.
 func (s *Shape) at(path string) *Shape {
-	if path = strings.TrimPrefix(path, "."); path == "" {
+	path = strings.TrimPrefix(path, ".")
+	if path == "" {
 		return s
 	}
 	if path[0] == '[' {

@@ -65,7 +65,8 @@ func newDecoder(src Source) *decoder {
 }
 
 func (d *decoder) read(to *Shape, r schema.Ref) error {
-	if d.value(d.Shape, to, r); d.err == nil && d.Failed() {
+	d.value(d.Shape, to, r)
+	if d.err == nil && d.Failed() {
 		return ErrMalformed
 	}
 	return d.err
@@ -80,7 +81,8 @@ func (d *decoder) failf(format string, args ...any) {
 
 // spend accounts for n values of a layout, and reports whether there is room.
 func (d *decoder) spend(to *Shape, l *schema.Layout, n int) bool {
-	if d.memory -= int64(n) * int64(l.Size()); d.memory < 0 {
+	d.memory -= int64(n) * int64(l.Size())
+	if d.memory < 0 {
 		d.failf("%s would take memory out of all proportion to the file", to.path)
 	}
 	return !d.Failed()

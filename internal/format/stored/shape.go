@@ -84,7 +84,8 @@ func (r *Reader) shape(depth int) *Shape {
 			p.name, s.parts = name, append(s.parts, p)
 		}
 	case arrayKind:
-		if s.length = int(r.UpTo(1 << 30)); s.length == 0 {
+		s.length = int(r.UpTo(1 << 30))
+		if s.length == 0 {
 			r.Fail()
 		}
 		fallthrough

@@ -60,7 +60,8 @@ func TestATinyFileCannotFillMemory(t *testing.T) {
 
 func TestEndlessShapesAreRefused(t *testing.T) {
 	r := NewReader([]byte(strings.Repeat("\x09\x00", 1000) + "\x01\x00"))
-	if r.Shape(); !r.Failed() {
+	r.Shape()
+	if !r.Failed() {
 		t.Error("read a slice a thousand deep")
 	}
 }

@@ -104,7 +104,8 @@ func Read(r *bits.Reader, plan *schema.Plan, t *core.Turn) {
 		readRoster(r, plan, t)
 	}
 	for i := 0; r.Flag(); i++ {
-		if i += r.Count(len(t.Members) - 1 - i); r.Failed() {
+		i += r.Count(len(t.Members) - 1 - i)
+		if r.Failed() {
 			return
 		}
 		input.ReadChange(r, t.Input(i))
@@ -167,7 +168,8 @@ func WriteStart(w *bits.Writer, plan *schema.Plan, t *core.Turn) {
 
 // ReadStart undoes WriteStart, for bits from anywhere.
 func ReadStart(r *bits.Reader, plan *schema.Plan) (t core.Turn) {
-	if t.Tick = r.Wide(); t.Tick > core.MaxTick {
+	t.Tick = r.Wide()
+	if t.Tick > core.MaxTick {
 		r.Fail()
 	}
 	for r.Flag() {

@@ -69,7 +69,8 @@ func TestTurnsComeBackFromAnyStart(t *testing.T) {
 		if i%50 == 0 {
 			read = ReadStart(&r, plan)
 		}
-		if Read(&r, plan, &read); r.Pos() != w.Len() || fmt.Sprint(read) != fmt.Sprint(turn) || !Same(&read, &last) {
+		Read(&r, plan, &read)
+		if r.Pos() != w.Len() || fmt.Sprint(read) != fmt.Sprint(turn) || !Same(&read, &last) {
 			t.Fatalf("read %v\nwrote %v", read, turn)
 		}
 	}
@@ -83,7 +84,8 @@ func TestATurnInWhichNothingChangesTakesThreeBits(t *testing.T) {
 	pressed := core.Turn{Members: turn.Members, Inputs: slices.Clone(turn.Inputs)}
 	Coast(plan, &turn)
 	var w bits.Writer
-	if Write(&w, plan, &last, &turn); w.Len() != 3 || Same(&turn, &pressed) {
+	Write(&w, plan, &last, &turn)
+	if w.Len() != 3 || Same(&turn, &pressed) {
 		t.Errorf("%d bits for %v", w.Len(), turn)
 	}
 }

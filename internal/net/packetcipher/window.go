@@ -21,7 +21,8 @@ func (w *window) fresh(n uint32) bool {
 
 // mark records a fresh n, and reports whether it is the highest so far.
 func (w *window) mark(n uint32) (highest bool) {
-	if highest = uint64(n) >= w.end; highest {
+	highest = uint64(n) >= w.end
+	if highest {
 		for skipped := range min(uint64(n)-w.end, windowSize) {
 			word, bit := w.place(w.end + skipped)
 			*word &^= bit

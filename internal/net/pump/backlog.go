@@ -82,7 +82,8 @@ func (b *Backlog) settle(c *Conn) bool {
 	if ok {
 		o.timeout.Stop()
 		delete(b.opening, c)
-		if b.bySource[o.source]--; b.bySource[o.source] == 0 {
+		b.bySource[o.source]--
+		if b.bySource[o.source] == 0 {
 			delete(b.bySource, o.source)
 		}
 	}

@@ -212,7 +212,8 @@ func (c *Conn) Watch(limit time.Duration, nudge func(quiet time.Duration)) {
 			c.Fail(errSilent)
 			return
 		default:
-			if c.Rouse(); nudge != nil {
+			c.Rouse()
+			if nudge != nil {
 				go nudge(quiet)
 			}
 		}
@@ -287,7 +288,8 @@ func (c *Conn) nextBatch(oldest time.Time) [][]byte {
 		if got, _ := c.out.Receive(p[:]); got == 0 {
 			break
 		}
-		if c.batch[n] = p[0].Data; !p[0].At.Before(oldest) {
+		c.batch[n] = p[0].Data
+		if !p[0].At.Before(oldest) {
 			n, size = n+1, size+len(p[0].Data)
 		}
 	}

@@ -57,7 +57,8 @@ func TestHeartbeatsFillOnlySilence(t *testing.T) {
 		if len(beats) != 0 {
 			t.Errorf("%d heartbeats on a busy connection", len(beats))
 		}
-		if after(5 * time.Second); len(beats) != 4 {
+		after(5 * time.Second)
+		if len(beats) != 4 {
 			t.Errorf("%d heartbeats in five idle seconds, want 4", len(beats))
 		}
 	})
@@ -81,7 +82,8 @@ func sendThroughAStall(t *testing.T, info transport.Info) (written []int) {
 	for i := range 1000 {
 		_ = c.Send(time.Now(), [][]byte{{byte(i >> 8), byte(i)}})
 		_ = c.Flush()
-		if synctest.Wait(); i == 999 && c.Info().Queued != 500+2*256 {
+		synctest.Wait()
+		if i == 999 && c.Info().Queued != 500+2*256 {
 			t.Errorf("Queued = %d, want the buffer and a full queue", c.Info().Queued)
 		}
 		after(time.Millisecond)
@@ -167,7 +169,8 @@ type countingPoller struct {
 }
 
 func (p *countingPoller) Poll() {
-	if p.polls++; p.polls%2 == 0 {
+	p.polls++
+	if p.polls%2 == 0 {
 		p.c.in.Push([]byte{byte(p.polls)}, time.Time{})
 	}
 }
@@ -182,7 +185,8 @@ func TestIdleAndTheReceiveAfterItReadTheSocketOnce(t *testing.T) {
 	if n, _ := c.Receive(time.Time{}, into); n != 1 || p.polls != 2 {
 		t.Fatalf("got %d packets after %d polls, want 1 after 2", n, p.polls)
 	}
-	if _, _ = c.Receive(time.Time{}, into); p.polls != 3 {
+	_, _ = c.Receive(time.Time{}, into)
+	if p.polls != 3 {
 		t.Fatalf("a Receive on its own did not poll")
 	}
 }

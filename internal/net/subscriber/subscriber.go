@@ -7,7 +7,8 @@ import "net/netip"
 // Of returns an IPv4 address as it is, even one that is mapped, and the first of an IPv6
 // address's /64.
 func Of(a netip.Addr) netip.Addr {
-	if a = a.Unmap().WithZone(""); a.Is6() {
+	a = a.Unmap().WithZone("")
+	if a.Is6() {
 		return netip.PrefixFrom(a, 64).Masked().Addr()
 	}
 	return a

@@ -124,7 +124,8 @@ func (c *conn) Read(p []byte) (int, error) {
 func (c *conn) Write(p []byte) (int, error) {
 	sent := 0
 	if c.unwatched() {
-		if sent = c.TryWrite(p); sent == len(p) {
+		sent = c.TryWrite(p)
+		if sent == len(p) {
 			return sent, nil
 		}
 	}

@@ -67,14 +67,17 @@ func TestBytesKeepTheirOrderWhileTheWatchComesAndGoes(t *testing.T) {
 func TestOnlyWhatHasToWaitIsWatched(t *testing.T) {
 	c, far := pair(t)
 	n, _, err := c.TryRead(make([]byte, 1))
-	if _, _ = c.Write([]byte("a")); n != 0 || err != nil || !c.unwatched() {
+	_, _ = c.Write([]byte("a"))
+	if n != 0 || err != nil || !c.unwatched() {
 		t.Errorf("an empty read gave %d bytes and %v; unwatched: %v", n, err, c.unwatched())
 	}
 	_, _ = far.Write([]byte("b"))
-	if _, _ = c.Read(make([]byte, 1)); c.unwatched() {
+	_, _ = c.Read(make([]byte, 1))
+	if c.unwatched() {
 		t.Error("a Read was not watched")
 	}
-	if c.Unwatch(); !c.unwatched() {
+	c.Unwatch()
+	if !c.unwatched() {
 		t.Error("Unwatch did nothing")
 	}
 }

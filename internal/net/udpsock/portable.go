@@ -53,7 +53,8 @@ func (p *portable) readAll() {
 		case errors.Is(err, net.ErrClosed):
 			return
 		case err != nil:
-			if failures++; failures%errorsPerPause == 0 {
+			failures++
+			if failures%errorsPerPause == 0 {
 				time.Sleep(time.Millisecond)
 			}
 		case n <= MaxDatagram:

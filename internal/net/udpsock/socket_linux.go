@@ -64,7 +64,8 @@ func adopt(conn *net.UDPConn, size Size) (Socket, error) {
 	}
 	var dupErr error
 	err = raw.Control(func(fd uintptr) { s.fd, dupErr = unix.FcntlInt(fd, unix.F_DUPFD_CLOEXEC, 0) })
-	if err = cmp.Or(err, os.NewSyscallError("fcntl", dupErr)); err != nil {
+	err = cmp.Or(err, os.NewSyscallError("fcntl", dupErr))
+	if err != nil {
 		return nil, err
 	}
 	s.configure(size)
@@ -100,7 +101,8 @@ func (s *native) configure(size Size) {
 }
 
 func (s *native) openEpoll() (err error) {
-	if s.epollFD, err = unix.EpollCreate1(unix.EPOLL_CLOEXEC); err != nil {
+	s.epollFD, err = unix.EpollCreate1(unix.EPOLL_CLOEXEC)
+	if err != nil {
 		return os.NewSyscallError("epoll_create1", err)
 	}
 	err = unix.SetNonblock(s.epollFD, true) // so that the runtime polls it
@@ -108,7 +110,8 @@ func (s *native) openEpoll() (err error) {
 	if err != nil {
 		return os.NewSyscallError("fcntl", err)
 	}
-	if s.epollConn, err = s.epoll.SyscallConn(); err != nil {
+	s.epollConn, err = s.epoll.SyscallConn()
+	if err != nil {
 		return err
 	}
 	return s.epoll.SetReadDeadline(time.Time{}) // fails if the runtime cannot poll it

@@ -115,7 +115,8 @@ func (b *batch) add(path Path, at time.Time, fill func([]byte) []byte) {
 		b.reset()
 	}
 	start := len(b.buf)
-	if b.buf = fill(b.buf); len(b.buf) > start {
+	b.buf = fill(b.buf)
+	if len(b.buf) > start {
 		b.datagrams = append(b.datagrams, Datagram{b.buf[start:len(b.buf):len(b.buf)], path, at})
 	}
 }

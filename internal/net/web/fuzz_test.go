@@ -56,7 +56,8 @@ func FuzzExchange(f *testing.F) {
 		w := httptest.NewRecorder()
 		Reply(w, form, nil)
 		back, err := parseReply(URL{}, w.Code, w.Body.String())
-		if back.Del(versionField); w.Body.Len() <= MaxBody && (err != nil || !maps.EqualFunc(back, form, slices.Equal)) {
+		back.Del(versionField)
+		if w.Body.Len() <= MaxBody && (err != nil || !maps.EqualFunc(back, form, slices.Equal)) {
 			t.Fatalf("%q comes back as %q: %v", form, back, err)
 		}
 	})

@@ -159,7 +159,8 @@ func (c *Channel) writeAck(w *bits.Writer, now time.Duration) {
 // Open reads the header of a packet that arrived at the given time. It reports
 // false for one that is repeated or too old, or, failing r, malformed.
 func (c *Channel) Open(r *bits.Reader, at time.Duration) bool {
-	if c.Acks, c.Sample = c.Acks[:0], 0; c.Acks == nil {
+	c.Acks, c.Sample = c.Acks[:0], 0
+	if c.Acks == nil {
 		c.Acks = c.few[:0]
 	}
 	if r.Flag() {
@@ -172,7 +173,8 @@ func (c *Channel) Open(r *bits.Reader, at time.Duration) bool {
 	if r.Flag() {
 		c.readAck(r, at)
 	}
-	if c.readChunk(r); r.Failed() {
+	c.readChunk(r)
+	if r.Failed() {
 		return false
 	}
 	c.countArrival()
@@ -184,7 +186,8 @@ func (c *Channel) Ahead() bool { return c.opened > c.newest }
 
 // Accept has the packet just opened acknowledged.
 func (c *Channel) Accept(at time.Duration) {
-	if c.owed = true; c.Ahead() {
+	c.owed = true
+	if c.Ahead() {
 		for seq := max(c.newest+1, c.opened-min(c.opened, Window)); seq < c.opened; seq++ {
 			c.received[seq%Window/64] &^= 1 << (seq % 64)
 		}
@@ -262,7 +265,8 @@ func (c *Channel) settle(seq uint64) {
 		c.oldest++
 		c.LossOut -= c.LossOut * lossWeight
 		if rec := c.record(c.oldest); !rec.acked {
-			if c.LossOut += lossWeight; c.oldest > c.watched {
+			c.LossOut += lossWeight
+			if c.oldest > c.watched {
 				c.lose(rec.chunk)
 			}
 		}

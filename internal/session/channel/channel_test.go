@@ -59,7 +59,8 @@ func (p *pair) run(steps int) {
 			c := &p.ends[from]
 			c.Expire(now)
 			f := flight{1 - from, c.Begin(&p.w, now, p.room), slices.Clone(p.w.Bytes())}
-			if c.Sent(len(f.data)); p.w.Len() > MaxHeader+ChunkHeader+8*p.room {
+			c.Sent(len(f.data))
+			if p.w.Len() > MaxHeader+ChunkHeader+8*p.room {
 				p.t.Fatalf("a header with %d bytes of room took %d bits", p.room, p.w.Len())
 			}
 			for again := p.random.Float64() >= p.loss; again; again = p.random.Float64() < p.repeat {
@@ -168,7 +169,8 @@ func TestMessagesOfAnySizeCrossAnyLinkBothWays(t *testing.T) {
 		p.loss, p.spread, p.room = 0, 0, 1000
 		p.run(1500)
 		for i := range p.ends {
-			if p.wantDelivered(i, sent[i]); p.ends[i].Backlog() != 0 || p.ends[i].Due() || !p.ends[i].Delivered(marks[i]) {
+			p.wantDelivered(i, sent[i])
+			if p.ends[i].Backlog() != 0 || p.ends[i].Due() || !p.ends[i].Delivered(marks[i]) {
 				t.Fatalf("seed %d: the sender does not know that all has arrived", seed)
 			}
 		}
@@ -199,7 +201,8 @@ func TestABurstTakesInPacketsOfOneInstantAndSmallOnesThatFollow(t *testing.T) {
 		{1300 * ms, 30, Burst{30, 0}},
 	} {
 		seq := c.Begin(&w, p.at, 0)
-		if c.Sent(p.bytes); c.record(seq).burst != p.want {
+		c.Sent(p.bytes)
+		if c.record(seq).burst != p.want {
 			t.Errorf("%d bytes at %v ended %+v, want %+v", p.bytes, p.at, c.record(seq).burst, p.want)
 		}
 	}
@@ -233,7 +236,8 @@ func TestSpansActAsASet(t *testing.T) {
 		}
 		var got uint64
 		for i, s := range ss {
-			if got |= 1<<s.to - 1<<s.from; s.size() == 0 || i > 0 && ss[i-1].to >= s.from {
+			got |= 1<<s.to - 1<<s.from
+			if s.size() == 0 || i > 0 && ss[i-1].to >= s.from {
 				t.Fatalf("%v are empty, touch or are out of order", ss)
 			}
 		}
@@ -266,7 +270,8 @@ func FuzzOpen(f *testing.F) {
 			c.Begin(&w, now, 40)
 			n := min(int(packets[0])+1, len(packets))
 			r := bits.NewReader(packets[1:n])
-			if packets = packets[n:]; c.Open(&r, now) {
+			packets = packets[n:]
+			if c.Open(&r, now) {
 				c.Accept(now)
 			}
 			for ok := true; ok; {

@@ -70,7 +70,8 @@ const (
 
 func writeStep(w *bits.Writer, v uint64) {
 	n := uint64(mathbits.Len64(v))
-	if w.Write(min(n, longStep), stepLengthBits); n >= longStep {
+	w.Write(min(n, longStep), stepLengthBits)
+	if n >= longStep {
 		w.Uint(n - longStep)
 	}
 	if n > 1 {

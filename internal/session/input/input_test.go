@@ -77,7 +77,8 @@ func TestAnyChangeIsReadAsWritten(t *testing.T) {
 			var w bits.Writer
 			WriteChange(&w, []int64{from, 7}, []int64{to, 7})
 			r, words := bits.NewReader(w.Bytes()), []int64{from, 7}
-			if ReadChange(&r, words); !slices.Equal(words, []int64{to, 7}) || r.Failed() || r.Pos() != w.Len() || w.Len() > 1+maxFieldBits {
+			ReadChange(&r, words)
+			if !slices.Equal(words, []int64{to, 7}) || r.Failed() || r.Pos() != w.Len() || w.Len() > 1+maxFieldBits {
 				t.Errorf("%d to %d, in %d bits, was read as %d", from, to, w.Len(), words)
 			}
 		}
@@ -92,11 +93,13 @@ func TestEveryInputArrivesDespiteLossAndAWrappingTick(t *testing.T) {
 	for i := range 1000 {
 		c := controls{int8(random.IntN(11) - 5), random.IntN(3) * 1000, i%2 == 0 && random.IntN(3) == 0}
 		if batch := p.next(c); random.IntN(10) >= 3 {
-			if p.deliver(batch, p.tick-lead); random.IntN(2) == 0 {
+			p.deliver(batch, p.tick-lead)
+			if random.IntN(2) == 0 {
 				p.source.Ack(p.tick)
 			}
 		}
-		if sent, glances = append(sent, c), append(glances, p.glance()); i < lead {
+		sent, glances = append(sent, c), append(glances, p.glance())
+		if i < lead {
 			continue
 		}
 		if got, saw, onTime := p.take(p.tick - lead); got != sent[i-lead] || saw != glances[i-lead] || !onTime {
@@ -184,7 +187,8 @@ func TestASourceIsIdleOnlyOnceItsLastChangeHasArrived(t *testing.T) {
 	unacknowledged := p.source.Idle()
 	p.source.Ack(p.tick)
 	acknowledged := p.source.Idle()
-	if p.next(controls{Aim: 5}); unacknowledged || !acknowledged || p.source.Idle() {
+	p.next(controls{Aim: 5})
+	if unacknowledged || !acknowledged || p.source.Idle() {
 		t.Errorf("idle: %v, then %v, then %v", unacknowledged, acknowledged, p.source.Idle())
 	}
 }

@@ -110,7 +110,8 @@ func (s *Source) Make(tick uint64, in *Intent, saw core.Glance, now time.Duratio
 	for _, i := range s.Plan.Presses {
 		words[i] = (s.counts[i] + words[i]) & counterMask
 	}
-	if s.relax(s.relaxed); !slices.Equal(words, s.relaxed) || !slices.Equal(words, s.counts) {
+	s.relax(s.relaxed)
+	if !slices.Equal(words, s.relaxed) || !slices.Equal(words, s.counts) {
 		s.active = tick
 	}
 	copy(s.counts, words)

@@ -23,7 +23,8 @@ func TestASecondHoldsSendRateSnapshots(t *testing.T) {
 		c, taken := Cadence{Rate: 60, SendRate: sendRate}, uint64(0)
 		for tick := uint64(1); tick <= 60; tick++ {
 			if snapshot, due := c.Due(tick); due {
-				if taken++; snapshot != taken {
+				taken++
+				if snapshot != taken {
 					t.Fatalf("%+v: snapshot %d is numbered %d", c, taken, snapshot)
 				}
 			}

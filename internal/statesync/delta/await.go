@@ -12,7 +12,8 @@ func (s *Sender) Await() {
 	s.awaited.since, s.awaited.total = s.snapshot, 1 // one for the list of rows itself
 	for _, entries := range s.lanes {
 		for i := range entries {
-			if entries[i].awaited = entries[i].state != unwanted; entries[i].awaited {
+			entries[i].awaited = entries[i].state != unwanted
+			if entries[i].awaited {
 				s.awaited.total++
 			}
 		}
@@ -31,14 +32,16 @@ func (s *Sender) countAwaited() {
 	s.awaited.left = 0
 	for from := (Key{}); from != endKey && s.awaited.left == 0; {
 		var mask uint64
-		if mask, from = s.acked.newest(s.snapshot, s.depth(), from, false); mask&recent == 0 {
+		mask, from = s.acked.newest(s.snapshot, s.depth(), from, false)
+		if mask&recent == 0 {
 			s.awaited.left = 1
 		}
 	}
 	s.spans(func(lane int, entries []entry, _ uint64) {
 		for i := range entries {
 			x, k := &entries[i], Key{lane, entries[i].id}
-			if x.awaited = x.awaited && x.state != unwanted && !s.arrived(k, x, recent); x.awaited {
+			x.awaited = x.awaited && x.state != unwanted && !s.arrived(k, x, recent)
+			if x.awaited {
 				s.awaited.left++
 			}
 		}

@@ -16,7 +16,8 @@ func TestProgressIsWholeOnlyWhenTheClientKnowsOfEveryRow(t *testing.T) {
 			}
 		}
 		f.loss = 0
-		if f.run(30); f.sender.Progress() != 1 {
+		f.run(30)
+		if f.sender.Progress() != 1 {
 			t.Fatalf("with pieces lost after snapshot %d, progress stays at %v", cut, f.sender.Progress())
 		}
 	}

@@ -58,7 +58,8 @@ func unite(ranges []Range, r Range) []Range {
 	}
 	j := i
 	for ; j < len(ranges) && !r.Hi.less(ranges[j].Lo); j++ {
-		if r.Lo = minKey(r.Lo, ranges[j].Lo); r.Hi.less(ranges[j].Hi) {
+		r.Lo = minKey(r.Lo, ranges[j].Lo)
+		if r.Hi.less(ranges[j].Hi) {
 			r.Hi = ranges[j].Hi
 		}
 	}
@@ -102,7 +103,8 @@ func (c *coverage) overlaps(snapshot uint64, r Range) bool {
 // cover a key, and the key up to which they stay the last two. If deep is set, the
 // mask also has the older ones that cover all of that.
 func (c *coverage) newest(now uint64, floor int, from Key, deep bool) (mask uint64, until Key) {
-	if until = endKey; c.part&(2<<floor-1) == 0 && now >= c.latest {
+	until = endKey
+	if c.part&(2<<floor-1) == 0 && now >= c.latest {
 		mask = c.whole << (now - c.latest) & (2<<floor - 2)
 		if older := mask & (mask - 1); !deep {
 			mask &^= older & (older - 1)

@@ -48,7 +48,8 @@ func TestCoverageOffersExactlyWhatHasArrived(t *testing.T) {
 		var c, copied coverage
 		want, now := ledger{}, uint64(1000)
 		for range 2000 {
-			if now += r.Uint64N(2); r.IntN(200) == 0 {
+			now += r.Uint64N(2)
+			if r.IntN(200) == 0 {
 				now += r.Uint64N(100)
 			}
 			snapshot, lo, hi := now-1-r.Uint64N(1<<r.IntN(8)), 0, stretches

@@ -42,7 +42,8 @@ func churn(w *world, d *rand.Rand, motes, lasting int) {
 	w.Clock++
 	for id, m := range w.Motes.All() {
 		lasting--
-		switch m.X += m.Speed; d.IntN(60) {
+		m.X += m.Speed
+		switch d.IntN(60) {
 		case 0:
 			m.Speed = int32(d.IntN(200)-100) * int32(d.IntN(2))
 		case 1:
@@ -134,7 +135,8 @@ func (f *feed) Unsent() int                { return 0 }
 func (f *feed) Post(kind wire.Kind, body []byte) uint64 {
 	f.posted, f.streamAt, body = f.posted+1, max(f.streamAt, f.arrival()), slices.Clone(body)
 	f.due[f.streamAt] = append(f.due[f.streamAt], func() {
-		if f.heard(byte(kind), body); !deliver(f.receiver, byte(kind), body, 0) {
+		f.heard(byte(kind), body)
+		if !deliver(f.receiver, byte(kind), body, 0) {
 			f.t.Fatalf("a message of kind %d is malformed", kind)
 		}
 		f.delivered++
@@ -225,7 +227,8 @@ func (f *feed) pick(lane int, rows Captured) (picks []Pick) {
 			words := make([]int64, l.Width())
 			words[len(words)-1] = t.Metas[i].Word()
 			f.sent[f.snapshot][Key{lane, id}] = history.Version{Words: words, Tail: l.Form.Pack(words, nil, t.Row(i))}
-			if picks = append(picks, Pick{Index: int32(i), Weight: uint8(id) | 1}); f.whole {
+			picks = append(picks, Pick{Index: int32(i), Weight: uint8(id) | 1})
+			if f.whole {
 				picks[i].Weight = FullWeight
 			}
 		}
@@ -236,7 +239,8 @@ func (f *feed) pick(lane int, rows Captured) (picks []Pick) {
 func (f *feed) receive(snapshot uint64, keys Range, data []byte) {
 	f.heard(pieceKind+byte(snapshot), data)
 	r := bits.NewReader(data)
-	if f.receiver.Keep = f.receiver.Latest; f.receiver.Read(&r, snapshot) {
+	f.receiver.Keep = f.receiver.Latest
+	if f.receiver.Read(&r, snapshot) {
 		f.known()
 		f.maybe(func() { f.sender.Ack(snapshot, keys) })
 	} else if r.Failed() {
@@ -276,7 +280,8 @@ func TestEveryDecodedRowIsTheSendersOnAnyLinkAndAllArriveInTheEnd(t *testing.T) 
 		}
 		f.motes, f.budget, f.loss, f.spread = -1, 1<<20, 0, 0
 		f.sender.Hope(false)
-		if f.run(40); f.receiver.Latest != f.snapshot-1 || f.known() != len(f.sent[f.snapshot]) {
+		f.run(40)
+		if f.receiver.Latest != f.snapshot-1 || f.known() != len(f.sent[f.snapshot]) {
 			t.Fatalf("seed %d: snapshot %d of %d has %d of %d rows", seed, f.receiver.Latest, f.snapshot, f.known(), len(f.sent[f.snapshot]))
 		}
 	}
@@ -291,7 +296,8 @@ func TestNothingIsCodedAgainstAParcelThatTheClientMayHaveDropped(t *testing.T) {
 		f.loss = 1 // of pieces and their acknowledgements; the stream goes on
 		f.run(3 * history.Window)
 		f.loss = 0
-		if f.run(400); f.known() != len(f.sent[f.snapshot]) {
+		f.run(400)
+		if f.known() != len(f.sent[f.snapshot]) {
 			t.Fatalf("with pieces lost after snapshot %d, %d of %d rows came", cut, f.known(), len(f.sent[f.snapshot]))
 		}
 	}

@@ -80,7 +80,8 @@ func (e *Encoder) code(m *Model, lane int, r *history.Row, a ages) *code {
 		var b basis
 		e.reacher.basis(&b, e.store.Cadence, r, e.snapshot, a)
 		op := e.coder.opFor(m.lanes[lane], v, &b)
-		if c.op = int16(op); op == opRun {
+		c.op = int16(op)
+		if op == opRun {
 			return c
 		}
 		e.coder.write(&e.arena, l, m.lanes[lane], op, v, &b)
@@ -97,7 +98,8 @@ func (e *Encoder) parcelCode(m *Model, lane int, r *history.Row, sent uint64) *c
 	v, b := r.Version(e.snapshot), still(r.Version(sent))
 	op := e.coder.opFor(lm, v, &b)
 	e.arena.Wide(e.snapshot - sent)
-	if lm.ops.Write(&e.arena, op); op != opRun {
+	lm.ops.Write(&e.arena, op)
+	if op != opRun {
 		e.coder.write(&e.arena, e.store.Lanes[lane], lm, op, v, &b)
 	}
 	e.keep(c, start)

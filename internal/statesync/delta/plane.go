@@ -53,7 +53,8 @@ func (e *Encoder) cover(p *plane, m *laneModel, lane int, entries []entry) {
 	if p.asked[lane] == wholeLane {
 		return
 	}
-	if p.asked[lane] += len(entries); p.asked[lane] > len(l.Rows)/8 {
+	p.asked[lane] += len(entries)
+	if p.asked[lane] > len(l.Rows)/8 {
 		p.asked[lane] = wholeLane
 		e.short.code(p, l, m, l.Rows)
 		return

@@ -118,7 +118,8 @@ const maxFlight = 20
 // wait keeps an entry's value out of the snapshot.
 func (s *Sender) wait(x *entry, inList bool) {
 	s.deferred, x.state = s.snapshot, withhold
-	if x.waited = min(x.waited, math.MaxUint8-1) + 1; inList || x.known&s.sinceFloor() != 0 {
+	x.waited = min(x.waited, math.MaxUint8-1) + 1
+	if inList || x.known&s.sinceFloor() != 0 {
 		x.state = hold
 	}
 }
@@ -141,7 +142,8 @@ func (s *Sender) doubtParcel(k Key, x *entry) {
 // admit lets a candidate go in whatever way it can, and returns the cost.
 func (s *Sender) admit(e *Encoder, c candidate, budget int) (cost int) {
 	x, k, row := c.entry, Key{c.lane, c.entry.id}, s.store.Slots[c.entry.slot]
-	if cost = rowCost; !c.inList {
+	cost = rowCost
+	if !c.inList {
 		cost += addCost
 	}
 	p, posted := s.parcels[k]

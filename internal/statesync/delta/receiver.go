@@ -84,7 +84,8 @@ func (d *Receiver) ReadParcel(r *bits.Reader) {
 	l := d.store.Lanes[lane]
 	d.row.start(lane, l)
 	l.Open(snapshot, 0)
-	if d.row.readFresh(r, l, d.models[0].lanes[lane]); r.Failed() || !d.mayHold(l, id) {
+	d.row.readFresh(r, l, d.models[0].lanes[lane])
+	if r.Failed() || !d.mayHold(l, id) {
 		r.Fail()
 		return
 	}
@@ -133,7 +134,8 @@ func (d *Receiver) Read(r *bits.Reader, snapshot uint64) bool {
 			return false
 		}
 		d.tried = snapshot
-		if s.run(); r.Failed() || s.overtaken {
+		s.run()
+		if r.Failed() || s.overtaken {
 			return false
 		}
 		from = s.Hi

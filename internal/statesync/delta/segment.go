@@ -182,13 +182,15 @@ func (s *segmentReader) usual(op int) bool {
 	if row.Known&s.both != s.both || !row.Follow(s.snapshot) {
 		return false
 	}
-	if s.rows = s.rows[1:]; op == opRun && row.Last <= s.guesser.before {
+	s.rows = s.rows[1:]
+	if op == opRun && row.Last <= s.guesser.before {
 		return true
 	}
 	g, words := &s.guesser, history.NarrowAt(s.row.Words, 0)
 	g.guess(words, s.lane.Narrow(row.RecentPlace(g.last)), s.lane.Narrow(row.RecentPlace(g.before)))
 	if op != opRun {
-		if s.row.correct(s.r, s.codes.fields, 0, uint(op), 0); s.r.Failed() {
+		s.row.correct(s.r, s.codes.fields, 0, uint(op), 0)
+		if s.r.Failed() {
 			row.Known &^= 1
 			return true
 		}
@@ -225,7 +227,8 @@ func (s *segmentReader) apply(row *history.Row, op int) {
 		s.mark(row, &row.Absent)
 		s.absent[s.index] = true
 	case op == opDefer:
-		if s.mark(row, &row.Present); s.index < s.store.Group {
+		s.mark(row, &row.Present)
+		if s.index < s.store.Group {
 			s.waiting = s.snapshot
 		}
 	case op == opFresh:
@@ -233,7 +236,8 @@ func (s *segmentReader) apply(row *history.Row, op int) {
 		s.record(row)
 	case op == opParcel && !row.Empty():
 		b := still(row.Version(s.snapshot - s.r.Wide()))
-		if op = s.codes.ops.Read(s.r); op > opRun && op != opExtra {
+		op = s.codes.ops.Read(s.r)
+		if op > opRun && op != opExtra {
 			s.r.Fail()
 			return
 		}

@@ -46,7 +46,8 @@ func (s *Sender) Select(e *Encoder, lane int, rows Captured, picks []Pick, lead 
 	lapse := func(before core.ID) {
 		for ; i < len(old) && old[i].id < before; i++ {
 			x := old[i]
-			if x.present, x.known, x.waited, x.state = x.present<<shift, x.known<<shift, 0, unwanted; x.present&needed != 0 {
+			x.present, x.known, x.waited, x.state = x.present<<shift, x.known<<shift, 0, unwanted
+			if x.present&needed != 0 {
 				out, n = append(out[:n], x), n+1
 			}
 		}

@@ -29,7 +29,8 @@ func TestSteadyEntriesChangeNothingThatIsSent(t *testing.T) {
 	for seed := range uint64(12) {
 		want, _ := playSteadily(t, seed, true)
 		got, steady := playSteadily(t, seed, false)
-		if total += steady; !bytes.Equal(got, want) {
+		total += steady
+		if !bytes.Equal(got, want) {
 			t.Errorf("seed %d: %d bytes were sent, and %d others without steady entries", seed, len(got), len(want))
 		}
 	}

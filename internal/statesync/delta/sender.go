@@ -149,7 +149,8 @@ func (s *Sender) raiseFloor() {
 	oldest := 0
 	for from := (Key{}); from != endKey; {
 		var mask uint64
-		if mask, from = s.acked.newest(s.snapshot, s.depth(), from, false); mathbits.OnesCount64(mask) < 2 {
+		mask, from = s.acked.newest(s.snapshot, s.depth(), from, false)
+		if mathbits.OnesCount64(mask) < 2 {
 			return
 		}
 		oldest = max(oldest, mathbits.Len64(mask)-1)
@@ -178,7 +179,8 @@ func (s *Sender) spans(f func(lane int, entries []entry, baselines uint64)) {
 			if n > 0 {
 				f(lane, entries[:n], seg[0].baselines)
 			}
-			if entries = entries[n:]; len(entries) > 0 {
+			entries = entries[n:]
+			if len(entries) > 0 {
 				seg = seg[1:]
 			}
 		}

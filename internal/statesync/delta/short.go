@@ -54,7 +54,8 @@ func (c *shortCoder) code(p *plane, l *history.Lane, m *laneModel, rows []*histo
 // This is the server's innermost loop, and so is unrolled.
 func (c *shortCoder) sift(codes []shortCode, rows []*history.Row) (n uint) {
 	for _, r := range rows {
-		if codes[r.Slot] = 0; r.Last <= c.before {
+		codes[r.Slot] = 0
+		if r.Last <= c.before {
 			continue
 		}
 		out, l := &c.missed[n%siftSize], c.lane

@@ -32,7 +32,8 @@ type shifted struct {
 }
 
 func (s shifted) at(i int) byte {
-	if i -= s.by; i >= 0 && i < len(s.base) {
+	i -= s.by
+	if i >= 0 && i < len(s.base) {
 		return s.base[i]
 	}
 	return 0

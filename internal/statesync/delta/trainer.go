@@ -83,7 +83,8 @@ func (t *Trainer) Choose(n int) int {
 		t.wait = min(2*t.wait, longestWait)
 		t.review, t.samples = t.age+t.wait, 0
 	}
-	if t.credit = min(max(t.credit, -rowsPerSnapshot*t.wait/4)+rowsPerSnapshot, earlyRows); t.credit <= 0 {
+	t.credit = min(max(t.credit, -rowsPerSnapshot*t.wait/4)+rowsPerSnapshot, earlyRows)
+	if t.credit <= 0 {
 		return -1
 	}
 	t.turn++
@@ -210,7 +211,8 @@ func (st *laneStats) regain() bool {
 	for i := range st.fields {
 		f, gain := &st.fields[i], &st.trial.gains[i]
 		best, now := slices.Min(f.costs[:]), f.costs[*gain]
-		if total += now; best < now-now/50 {
+		total += now
+		if best < now-now/50 {
 			*gain, saved = int64(slices.Index(f.costs[:], best)), saved+now-best
 		}
 	}

@@ -65,7 +65,8 @@ func (w *writer) run() bool {
 	w.openPiece(Key{})
 	from, lane, next := Key{}, 0, 0
 	for _, seg := range w.segments {
-		if w.baselines = seg.baselines; from != (Key{}) {
+		w.baselines = seg.baselines
+		if from != (Key{}) {
 			if w.space() < margin {
 				w.closePiece(from)
 				w.openPiece(from)
@@ -193,7 +194,8 @@ func (w *writer) other(lane int, x *entry, inList bool) bool {
 		w.e.splice(&w.e.ops, w.model.lanes[lane], c)
 		return true
 	case hold:
-		if op = opDefer; !inList {
+		op = opDefer
+		if !inList {
 			w.begin(k, 0, false)
 			w.model.lanes[lane].ops.Write(&w.e.ops, opDefer)
 			return true
@@ -296,7 +298,8 @@ func (w *writer) openPiece(lo Key) {
 
 func (w *writer) closePiece(hi Key) {
 	p := w.piece()
-	if p.Hi = hi; hi != endKey {
+	p.Hi = hi
+	if hi != endKey {
 		p.Bits.Flag(false)
 	}
 	w.spent += p.Bits.Len()

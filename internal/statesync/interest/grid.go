@@ -128,7 +128,8 @@ func (g *Grid) markCells(lo, hi [3]int64, centre *Point, outer float64) {
 		for y := lo[1]; y <= hi[1]; y++ {
 			from := g.bucket(lo[0], y, z)
 			to := from + int32(hi[0]-lo[0]) + 1
-			if g.mark(g.members[g.starts[from]:g.starts[min(to, buckets)]], centre, outer); to > buckets {
+			g.mark(g.members[g.starts[from]:g.starts[min(to, buckets)]], centre, outer)
+			if to > buckets {
 				g.mark(g.members[:g.starts[to-buckets]], centre, outer)
 			}
 		}

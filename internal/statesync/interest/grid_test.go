@@ -40,7 +40,8 @@ func checkQuery(t *testing.T, g *Grid, centre Point, radius float64) {
 	}
 	for _, hit := range g.Query(centre, radius) {
 		row, nearness, share := hit.Row, hit.Nearness, distance(g.Points[hit.Row])/radius
-		if got = append(got, row); share > 1 && nearness != 0 || share <= 1 && math.Abs(float64(nearness)-(255-239*share*share)) > 1 {
+		got = append(got, row)
+		if share > 1 && nearness != 0 || share <= 1 && math.Abs(float64(nearness)-(255-239*share*share)) > 1 {
 			t.Fatalf("a row at %.3f of the radius has the nearness %d", share, nearness)
 		}
 	}

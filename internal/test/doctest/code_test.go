@@ -128,7 +128,8 @@ func checkFragment(code, given string) (err error) {
 	lines := strings.SplitAfter(code, "\n")
 	for i := range slices.Backward(lines) {
 		file := head + given + "\n" + strings.Join(lines[:i], "") + "\nfunc _() {\n" + strings.Join(lines[i:], "") + "\n}"
-		if _, err = parser.ParseFile(token.NewFileSet(), "", file, 0); err == nil {
+		_, err = parser.ParseFile(token.NewFileSet(), "", file, 0)
+		if err == nil {
 			return checkTypes(file)
 		}
 	}
@@ -173,7 +174,8 @@ func compile(packages []string, browser bool) (map[string]string, error) {
 	}
 	var stderr bytes.Buffer
 	cmd := exec.Command("go", append([]string{"list", "-export", "-f", "{{.ImportPath}} {{.Export}}"}, packages...)...)
-	if cmd.Stderr = &stderr; browser {
+	cmd.Stderr = &stderr
+	if browser {
 		cmd.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm")
 	}
 	out, err := cmd.Output()

@@ -1,5 +1,5 @@
-// Package doctest has only tests. They keep the manual in step with the code, and
-// the packages in their layers.
+// Package doctest has only tests. They keep the manual in step with the code, keep
+// the packages in their layers, and hold the lint rules that golangci-lint lacks.
 //
 // In any Markdown file of the project, a relative link must lead to a file and a
 // heading that exist. A block of Go is checked according to the line before it:

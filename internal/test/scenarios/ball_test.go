@@ -54,7 +54,8 @@ var football = sim.Game[pitch, input]{
 			}
 		}
 		for id, ball := range w.Ball.All() {
-			if ball.X, ball.V = ball.X+ball.V, ball.V*0.97; ball.X > 200 {
+			ball.X, ball.V = ball.X+ball.V, ball.V*0.97
+			if ball.X > 200 {
 				*ball, w.Goals = body{X: 1000}, w.Goals+1
 				w.Ball.Remove(id)
 				t.Announce(0, goal{})

@@ -138,7 +138,8 @@ func TestCommandsAndAnnouncementsComeOnceAcrossReconnects(t *testing.T) {
 		m.Run(20*second, func() {
 			a()
 			b()
-			if frames++; frames < 900 && frames%3 == 0 {
+			frames++
+			if frames < 900 && frames%3 == 0 {
 				mustSend(t, p[0], say{N: sent})
 				sent++
 			}

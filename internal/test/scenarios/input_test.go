@@ -83,7 +83,8 @@ func TestHoardedOrHurriedInputsMoveOneStepATick(t *testing.T) {
 		m, p := start(t, entrain.ServerConfig{Mode: mode}, clean, clean)
 		var hoard [][]byte
 		attach(p[0], tap{up: func(c transport.Conn, now time.Time, packet []byte) {
-			if hoard = append(hoard, slices.Clone(packet)); len(hoard) == 60 {
+			hoard = append(hoard, slices.Clone(packet))
+			if len(hoard) == 60 {
 				_ = c.Send(now, hoard)
 				hoard = nil
 			}

@@ -28,7 +28,8 @@ func swinging(rows int) sim.Game[ropes, input] {
 		}
 		for p, in := range t.Inputs() {
 			for _, r := range w.Ropes.Owned(p) {
-				if r.X += int32(in.DX); !t.Partial() && t.Number()%60 == 0 {
+				r.X += int32(in.DX)
+				if !t.Partial() && t.Number()%60 == 0 {
 					r.Pulled++
 				}
 				for i := range r.Knots {

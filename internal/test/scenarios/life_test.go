@@ -59,7 +59,8 @@ func TestAdmitDecidesWhoJoinsAndAsWhom(t *testing.T) {
 			t.Errorf("the rules heard of %v", names)
 		}
 		next := m.Join(clean, entrain.ClientConfig{Ticket: "good"})
-		if m.Run(second, nil); next.Player() == ann.Player() || next.Player() == 0 {
+		m.Run(second, nil)
+		if next.Player() == ann.Player() || next.Player() == 0 {
 			t.Errorf("the seat's next player is %d, after %d", next.Player(), ann.Player())
 		}
 	})
@@ -141,7 +142,8 @@ func TestAReloadedPageResumesWhileItsOldSocketIsOpen(t *testing.T) {
 		equal(t, "joins and leaves", [2]int{joins, leaves}, [2]int{1, 0})
 
 		stranger := m.Join(clean, entrain.ClientConfig{Resume: strings.Repeat("ab", 16)})
-		if m.Run(second, nil); stranger.Player() == again.Player() || stranger.Player() == 0 {
+		m.Run(second, nil)
+		if stranger.Player() == again.Player() || stranger.Player() == 0 {
 			t.Errorf("an unknown secret gave player %d", stranger.Player())
 		}
 	})
@@ -225,7 +227,8 @@ func TestEveryEndingHasItsReason(t *testing.T) {
 func TestAPanicInTheRulesEndsTheMatchAndKeepsItsTextOnTheServer(t *testing.T) {
 	g := walkers
 	g.Step = func(w *world, t *tick) {
-		if walk(w, t); t.Number() == 60 && !t.Partial() {
+		walk(w, t)
+		if t.Number() == 60 && !t.Partial() {
 			panic("out of cheese")
 		}
 	}

@@ -152,7 +152,8 @@ func TestTheSeedAndOthersKeysNeverReachTheWire(t *testing.T) {
 		return slices.ContainsFunc(wire, func(packet []byte) bool {
 			for shift := range uint(8) {
 				r := bits.NewReader(packet)
-				if r.Skip(shift); bytes.Contains(r.Raw(nil, len(packet)-1), secret) {
+				r.Skip(shift)
+				if bytes.Contains(r.Raw(nil, len(packet)-1), secret) {
 					return true
 				}
 			}

@@ -56,13 +56,15 @@ var shootingGallery = sim.Game[gallery, aim]{
 		for id, goal := range w.Targets.All() {
 			goal.X = sweep - math.Abs(float64(t.Number()%(2*sweep))-sweep)
 			for _, c := range t.Commands() {
-				if w.Jammed = c == (jam{}); !w.Jammed {
+				w.Jammed = c == (jam{})
+				if !w.Jammed {
 					w.Targets.Teleport(id)
 				}
 			}
 		}
 		for id, b := range w.Bullets.All() {
-			if b.X, b.Age = b.X+1, b.Age+1; b.Age == 60 {
+			b.X, b.Age = b.X+1, b.Age+1
+			if b.Age == 60 {
 				w.Bullets.Remove(id)
 			}
 		}

@@ -168,7 +168,8 @@ func watch(t *testing.T, mode entrain.Mode, g sim.Game[stage, input], lossy bool
 	link := netsim.Link{RTT: 200 * ms}
 	m, p := startGame(t, g, entrain.ServerConfig{Mode: mode}, link, link)
 	m.Server().OnTick(func(_ *stage, tick uint64, _ []entrain.Event) {
-		if link.LossDown = 0; lossy && tick == cue-1 {
+		link.LossDown = 0
+		if lossy && tick == cue-1 {
 			link.LossDown = 1
 		}
 		p[0].SetLink(link)
@@ -258,7 +259,8 @@ func creeping(nudge float32) sim.Game[stage, input] {
 		}
 		for p, in := range t.Inputs() {
 			for _, me := range w.Props.Owned(p) {
-				if me.X += in.Aim * 0.0001; t.Number() == cue && !t.Partial() {
+				me.X += in.Aim * 0.0001
+				if t.Number() == cue && !t.Partial() {
 					me.X += nudge
 				}
 				me.A += t.RandFor(p).IntN(5)
@@ -300,7 +302,8 @@ func TestACorrectionFadesInTheViewAndNotInTheState(t *testing.T) {
 	frames := 0
 	m.Run(3*second, func() {
 		x := first(p[0].View().Props.All()).X
-		if within(t, "a frame's move", float64(x-last), 0, 2.5); x != last {
+		within(t, "a frame's move", float64(x-last), 0, 2.5)
+		if x != last {
 			frames++
 		}
 		last = x

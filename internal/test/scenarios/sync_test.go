@@ -41,7 +41,8 @@ func agree[W, I any](t *testing.T, m *gametest.Match[W, I], checks *int, peers .
 	return func() {
 		for _, p := range peers {
 			if w, tick := inside(p).Certain(); hashes[tick] != 0 {
-				if *checks++; w.Hash() != hashes[tick] {
+				*checks++
+				if w.Hash() != hashes[tick] {
 					t.Fatalf("player %d differs at tick %d", p.Player(), tick)
 				}
 			}
@@ -107,7 +108,8 @@ func TestLockstepWaitsForASlowPlayerUpToMaxWaitAndSaysForWhom(t *testing.T) {
 		within(t, "the view's tick", last, 0, float64(m.Server().Stats().Tick))
 	})
 	within(t, "frames stalled", stalled, 30, 37)
-	if awaited = slices.Compact(awaited); len(awaited) != 1 || awaited[0] != p[1].Player() || count(p[0].Waiting()) > 0 {
+	awaited = slices.Compact(awaited)
+	if len(awaited) != 1 || awaited[0] != p[1].Player() || count(p[0].Waiting()) > 0 {
 		t.Errorf("the match waited for %v", awaited)
 	}
 	m.Run(2*second, nil)
@@ -206,7 +208,8 @@ func TestRollbacksRepeatNoEventAndRetractAWrongOneOnce(t *testing.T) {
 		walk(w, t)
 		for p, in := range t.Inputs() {
 			if p == 2 && t.Number() == cue {
-				if t.Emit(0, always{}); in.DX == 0 {
+				t.Emit(0, always{})
+				if in.DX == 0 {
 					t.Emit(0, ifStill{})
 				} else {
 					t.Emit(0, ifMoving{})
@@ -274,7 +277,8 @@ func TestThreeGeneratedLevelsAreCrossedWithNoDesync(t *testing.T) {
 			length, speed, through := w.Levels[w.Level][0], w.Levels[w.Level][1], 0
 			for p, in := range t.Inputs() {
 				for _, r := range w.Runners.Owned(p) {
-					if r.X += int32(in.DX) * (speed + int32(t.Rand().IntN(2))); r.X >= length {
+					r.X += int32(in.DX) * (speed + int32(t.Rand().IntN(2)))
+					if r.X >= length {
 						through++
 					}
 				}

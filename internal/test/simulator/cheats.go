@@ -83,7 +83,8 @@ func (a *actor) tamper(packets [][]byte) [][]byte {
 		for _, p := range packets {
 			a.hoard = append(a.hoard, slices.Clone(p))
 		}
-		if packets = nil; a.trickDue(700 * ms) {
+		packets = nil
+		if a.trickDue(700 * ms) {
 			packets, a.hoard = a.hoard, nil
 			counts[hoards]++
 		}

@@ -35,7 +35,8 @@ func (r *run) close() {
 		r.failf("the recording failed: %v", err)
 	}
 	for _, l := range r.lines {
-		if l.count(&r.counts); !l.server.closed {
+		l.count(&r.counts)
+		if !l.server.closed {
 			r.failf("the server has left a connection of client %d open", l.actor.name)
 		}
 	}

@@ -33,7 +33,8 @@ func (a *actor) checkEvents() {
 	}
 	r := a.run
 	for _, e := range a.client.Ledger.Shown() {
-		if r.counts[eventsChecked]++; e.Final {
+		r.counts[eventsChecked]++
+		if e.Final {
 			a.checkAnnounced(e)
 		} else {
 			a.checkEmitted(e)

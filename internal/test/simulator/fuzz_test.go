@@ -124,7 +124,8 @@ func FuzzAHostileClientHarmsNoOneElse(f *testing.F) {
 		bystander := b.join(false, honest, wire.Secret{})
 		b.play(time.Duration(wait%8) * 100 * ms)
 		b.perform(script, &b.up, func() *session.Link { return b.forged.client.Link })
-		if b.heal(); b.err != nil || !bystander.settled {
+		b.heal()
+		if b.err != nil || !bystander.settled {
 			t.Fatalf("the bystander has not converged: %v", b.err)
 		}
 	})
@@ -159,7 +160,8 @@ func wantLittleAllocated(t *testing.T, what string, f func()) {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	f()
-	if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc >= 64<<10 {
+	runtime.ReadMemStats(&after)
+	if after.TotalAlloc-before.TotalAlloc >= 64<<10 {
 		t.Errorf("%s: %d bytes were allocated", what, after.TotalAlloc-before.TotalAlloc)
 	}
 }

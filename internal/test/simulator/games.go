@@ -44,7 +44,8 @@ func drawGame(d dice) *game {
 		total += g.weight
 	}
 	for i, n := 0, d.IntN(total); ; i++ {
-		if n -= games[i].weight; n < 0 {
+		n -= games[i].weight
+		if n < 0 {
 			return games[i]
 		}
 	}
@@ -99,7 +100,8 @@ func stepTally(w *tally, t *sim.Tick[tally, tallyInput]) {
 	}
 	for p, in := range t.Inputs() {
 		for _, c := range w.Counters.Owned(p) {
-			if c.X += int32(in.DX); in.Tap {
+			c.X += int32(in.DX)
+			if in.Tap {
 				c.Taps++
 				t.Emit(p, tapped{c.Taps})
 			}

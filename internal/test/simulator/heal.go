@@ -36,7 +36,8 @@ func (r *run) heal() {
 	for _, a := range r.actors {
 		a.setLink(r.goodLink())
 		a.line.heal()
-		if a.frameAt = min(a.frameAt, r.now+a.frameTime); !a.spectator {
+		a.frameAt = min(a.frameAt, r.now+a.frameTime)
+		if !a.spectator {
 			r.plan.Input.Randomize(a.client.InputBuffer(), a.Rand)
 			a.takeInput()
 		}
@@ -87,7 +88,8 @@ func (a *actor) settle() bool {
 	if !a.converged {
 		fault = a.stateFault()
 	}
-	if a.converged = fault == ""; a.converged {
+	a.converged = fault == ""
+	if a.converged {
 		deadline, fault = deadline+a.backlog, a.flowFault()
 	}
 	switch {

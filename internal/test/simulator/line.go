@@ -35,7 +35,8 @@ type end struct {
 // Dial implements transport.Dialer.
 func (a *actor) Dial(hello []byte) transport.Conn {
 	r, link := a.run, a.link
-	if link.Reliable = a.chance(a.reliability); link.Reliable {
+	link.Reliable = a.chance(a.reliability)
+	if link.Reliable {
 		r.counts[reliableLinks]++
 	}
 	client, server := netsim.Pipe(link, a.Uint64(), hello)
@@ -82,7 +83,8 @@ func (r *run) connectLines() {
 func (e *end) Send(_ time.Time, packets [][]byte) error {
 	r := e.run
 	for _, p := range packets {
-		if r.mix(uint64(r.now)<<11 | uint64(len(p))); len(p) == 0 || len(p) > transport.MaxPacket {
+		r.mix(uint64(r.now)<<11 | uint64(len(p)))
+		if len(p) == 0 || len(p) > transport.MaxPacket {
 			r.failf("a packet of %d bytes was sent", len(p))
 		}
 	}
@@ -96,7 +98,8 @@ func (e *end) Receive(now time.Time, into []transport.Packet) (int, error) {
 	wall := e.run.wall()
 	n, err := e.Conn.Receive(wall, into)
 	for i := range into[:n] {
-		if into[i].At = into[i].At.Add(now.Sub(wall)); e.cheat != nil {
+		into[i].At = into[i].At.Add(now.Sub(wall))
+		if e.cheat != nil {
 			e.cheat.deceive(into[i].Data)
 		}
 	}

@@ -140,11 +140,13 @@ func (r *run) checkMembers(t *core.Turn) {
 			r.failf("player %d moves twice in tick %d, or out of order", m.Player, t.Tick)
 		}
 		if at := m.Saw.At; at != 0 {
-			if r.counts[rewinds]++; at < earliest*core.Subticks || at > t.Tick*core.Subticks {
+			r.counts[rewinds]++
+			if at < earliest*core.Subticks || at > t.Tick*core.Subticks {
 				r.failf("in tick %d, player %d was allowed to look back to tick %d", t.Tick, m.Player, at/core.Subticks)
 			}
 		}
-		if copy(r.words[0], t.Input(i)); r.plan.Input.Clamp(r.words[0]) {
+		copy(r.words[0], t.Input(i))
+		if r.plan.Input.Clamp(r.words[0]) {
 			r.failf("in tick %d, the input %v of player %d is out of bounds", t.Tick, t.Input(i), m.Player)
 		}
 	}
@@ -177,7 +179,8 @@ func (a *actor) checkInput(s *session.Seat, t *core.Turn) {
 		plan.Release(made)
 		plan.Release(arrived)
 		// A late press goes first, with the rest of its own input.
-		if r.counts[inputsChecked]++; !slices.Equal(made, arrived) || !pressed && !slices.Equal(made, t.Input(i)) {
+		r.counts[inputsChecked]++
+		if !slices.Equal(made, arrived) || !pressed && !slices.Equal(made, t.Input(i)) {
 			a.failf("gave tick %d the input %v; %v arrived, and the rules had %v", t.Tick, made, arrived, t.Input(i))
 		}
 	}
@@ -187,7 +190,8 @@ func (a *actor) checkInput(s *session.Seat, t *core.Turn) {
 func (r *run) checkCommands(t *core.Turn) {
 	run := 0
 	for i, c := range t.Commands {
-		if run++; i > 0 && c.Player != t.Commands[i-1].Player {
+		run++
+		if i > 0 && c.Player != t.Commands[i-1].Player {
 			run = 1
 		}
 		sent, s := &r.decrees, r.seats[c.Player]
@@ -196,7 +200,8 @@ func (r *run) checkCommands(t *core.Turn) {
 				r.failf("in tick %d, player %d got a command through that is forbidden or over the cap", t.Tick, c.Player)
 				return
 			}
-			if sent, s.applied = &s.inherited, s.applied+1; s.holder.cheat != honest {
+			sent, s.applied = &s.inherited, s.applied+1
+			if s.holder.cheat != honest {
 				continue
 			} else if len(s.inherited) == 0 {
 				sent = &s.holder.commands
@@ -219,7 +224,8 @@ func (a *actor) sit() {
 		r.seats[terms.Player] = &seat{holder: a}
 		return
 	}
-	if r.counts[resumes]++; s.holder != a && a.cheat == honest {
+	r.counts[resumes]++
+	if s.holder != a && a.cheat == honest {
 		left := slices.Concat(s.inherited, s.holder.commands)
 		s.inherited = left[:min(terms.Commands-s.applied, uint64(len(left)))]
 	}

@@ -33,7 +33,8 @@ func (v *viewer) checkRows() {
 				v.failf("was sent %s in snapshot %d, where it is hidden or not there", v.describe(l, row.ID), latest)
 			} else if row.Known&1 != 0 {
 				got, want := row.Version(latest), v.scratch
-				if v.run.counts[rowsChecked]++; !same(got, want) {
+				v.run.counts[rowsChecked]++
+				if !same(got, want) {
 					v.failf("decoded %s in snapshot %d as %.300s, and the server had %.300s", v.describe(l, row.ID), latest, fmt.Sprint(got), fmt.Sprint(want))
 				}
 			}

@@ -47,7 +47,8 @@ func (r *run) drawScript() script {
 	d := r.dice
 	s := script{game: drawGame(d), crowd: pick(d, 1, 2, 2, 2, 2, 3, 3, 4), cheating: pick(d, 0, 0, 0.2, 0.4)}
 	s.length, s.calm = d.between(s.game.length/4, s.game.length*7/4), pick(d, 500*ms, 2000*ms, 2000*ms, 5000*ms)
-	if s.rate = s.game.plan.TickRate; s.game.anyRate {
+	s.rate = s.game.plan.TickRate
+	if s.game.anyRate {
 		s.rate = pick(d, 10, 15, 20, 20, 20, 30, 30, 30, 60, 60, 128)
 		s.length = s.length * 30 / time.Duration(max(s.rate, 20))
 	}
@@ -110,7 +111,8 @@ func (r *run) drawTrace() *netsim.Trace {
 		if d.chance(0.03) {
 			spike, gap = d.IntN(900), d.IntN(8)
 		}
-		if fmt.Fprintf(&text, "\n%d,", 50*i); gap <= 0 || i == 0 {
+		fmt.Fprintf(&text, "\n%d,", 50*i)
+		if gap <= 0 || i == 0 {
 			fmt.Fprint(&text, 25+d.IntN(20)+spike)
 		}
 	}

@@ -102,7 +102,8 @@ func (r *run) open(s script) {
 	r.script, r.plan = s, r.ending(s.game.plan, s.rate)
 	r.config.Record = &r.recording
 	var err error
-	if r.server, err = driver.NewServer(r.plan, r.config); err != nil {
+	r.server, err = driver.NewServer(r.plan, r.config)
+	if err != nil {
 		r.failf("the server did not start: %v", err)
 		return
 	}
@@ -145,7 +146,8 @@ func (r *run) play(until time.Duration) {
 			r.now = max(r.now, until)
 			return
 		}
-		if r.now = max(r.now, at); next != nil {
+		r.now = max(r.now, at)
+		if next != nil {
 			next.frame()
 		} else {
 			r.updateServer()
@@ -155,7 +157,8 @@ func (r *run) play(until time.Duration) {
 
 func (r *run) updateServer() {
 	r.connectLines()
-	if r.serverErr = r.match.Update(r.wall()); r.serverErr != nil && !r.match.Ended {
+	r.serverErr = r.match.Update(r.wall())
+	if r.serverErr != nil && !r.match.Ended {
 		r.failf("the server failed: %v", r.serverErr)
 	}
 	sleep := r.match.Sleep()

@@ -8,7 +8,8 @@ func TestAFixedSetOfSeedsKeepsEveryPromiseUnderEveryKindOfFault(t *testing.T) {
 	var total Counts
 	for seed := uint64(1); seed <= quickSeeds; seed++ {
 		r := Run(seed, Options{})
-		if total.Add(&r.Counts); r.Err != nil {
+		total.Add(&r.Counts)
+		if r.Err != nil {
 			t.Errorf("seed %d (%s, %s) failed %v\n\t%s", seed, r.Game, r.Mode, r.Err, Command(seed, ""))
 		}
 	}

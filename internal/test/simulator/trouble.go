@@ -34,7 +34,8 @@ func (r *run) addClient() {
 	if r.chance(r.cheating) {
 		c = 1 + cheat(r.IntN(int(cheats)-1))
 	}
-	if r.counts[joins]++; spectator {
+	r.counts[joins]++
+	if spectator {
 		r.counts[spectators]++
 	}
 	r.join(spectator, c, wire.Secret{})

@@ -38,7 +38,8 @@ func (a *actor) newViewer(c *session.Client) session.Viewer {
 	} else {
 		a.pressesLost = true
 	}
-	if a.viewer = v; c.Terms.Player != 0 {
+	a.viewer = v
+	if c.Terms.Player != 0 {
 		a.sit()
 	}
 	return v
@@ -60,7 +61,8 @@ func (v *viewer) Packet(r *bits.Reader, at time.Duration) bool {
 }
 
 func (v *viewer) Message(kind wire.Kind, r *bits.Reader, at time.Duration) {
-	if v.Viewer.Message(kind, r, at); r.Failed() {
+	v.Viewer.Message(kind, r, at)
+	if r.Failed() {
 		v.failf("could not read a message of kind %d", kind)
 	}
 	switch c, counts := v.client, &v.run.counts; kind {
@@ -81,7 +83,8 @@ func (v *viewer) Frame(elapsed time.Duration) error {
 	c := v.client
 	steps := c.Totals.Replayed
 	err := v.Viewer.Frame(elapsed)
-	if steps = c.Totals.Replayed - steps; steps > c.Rate.Ticks(time.Second)+2 {
+	steps = c.Totals.Replayed - steps
+	if steps > c.Rate.Ticks(time.Second)+2 {
 		v.failf("ran %d ticks again in one frame", steps)
 	}
 	switch audit := v.run.game.audit; {

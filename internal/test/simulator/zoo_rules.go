@@ -95,7 +95,8 @@ func obey(w *zoo, t *zooTick, p sim.Player, command any) {
 
 func roam(w *zoo, id sim.ID, b *beast) {
 	for i, x := range [...]*fixed.Num{&b.At.X, &b.At.Y} {
-		if *x += fixed.Num(b.Speed[i]) * fixed.One / 3; max(*x, -*x) > zooSize*fixed.One {
+		*x += fixed.Num(b.Speed[i]) * fixed.One / 3
+		if max(*x, -*x) > zooSize*fixed.One {
 			b.Speed[i] = -b.Speed[i]
 		}
 	}
@@ -183,7 +184,8 @@ func moult(b *beast, h *habits, r *sim.Rand) {
 func anyRow[T any](table *sim.Table[T], r *sim.Rand) (sim.ID, *T) {
 	n := r.IntN(max(1, table.Len()))
 	for id, row := range table.All() {
-		if n--; n < 0 {
+		n--
+		if n < 0 {
 			return id, row
 		}
 	}

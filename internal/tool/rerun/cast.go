@@ -165,7 +165,8 @@ func (c *cast) pickRow(w *schema.World, p core.Player) core.ID {
 	var all, own []core.ID
 	for _, t := range w.Tables {
 		for i := 0; !t.Single && i < len(t.IDs); i++ {
-			if all = append(all, t.IDs[i]); t.Metas[i].Owner == p {
+			all = append(all, t.IDs[i])
+			if t.Metas[i].Owner == p {
 				own = append(own, t.IDs[i])
 			}
 		}

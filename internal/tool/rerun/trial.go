@@ -64,7 +64,8 @@ func newTrial(plan *schema.Plan, c Config, cast *cast, clock *otherClock) (*tria
 	t := &trial{cast: cast, clock: clock, key: core.KeyOf(cast.rng.Uint64()), decoded: plan.NewWorld()}
 	for _, m := range [...]*machine{&t.first, &t.second} {
 		var err error
-		if m.world, err = rules.Prepare(plan, c.Setup); err != nil {
+		m.world, err = rules.Prepare(plan, c.Setup)
+		if err != nil {
 			return nil, err
 		}
 		m.runner = rules.NewRunner(plan, t.key)

@@ -35,7 +35,8 @@ func (c *checker) isAllowance(comment *ast.Comment) bool {
 	if !ok || reason != "" && reason[0] != ' ' && reason[0] != '\t' {
 		return false
 	}
-	if reason, _, _ = strings.Cut(reason, "//"); strings.TrimSpace(reason) != "" {
+	reason, _, _ = strings.Cut(reason, "//")
+	if strings.TrimSpace(reason) != "" {
 		return true
 	}
 	c.add(Finding{

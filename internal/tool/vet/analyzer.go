@@ -93,7 +93,8 @@ func check(pass *analysis.Pass, inputSync bool) report {
 		Ignored: c.inTest,
 		Hooks:   c.checkSchema,
 	}))
-	if c.hasGame = slices.ContainsFunc(c.Packages, func(p *flow.Package) bool { return p.HasGame }); c.hasGame {
+	c.hasGame = slices.ContainsFunc(c.Packages, func(p *flow.Package) bool { return p.HasGame })
+	if c.hasGame {
 		for _, fault := range flow.Solve(c.Packages) {
 			if inputSync || fault.Kind != flow.Fused && fault.Kind != flow.Unportable {
 				c.add(explain(fault))

@@ -146,7 +146,8 @@ func (w *walk) number(t *types.Basic, isFixed bool, at place) schema.Flags {
 		lo, hi = math.MinInt32, -math.MinInt32
 	} else if t.Info()&types.IsInteger != 0 {
 		span := math.Ldexp(1, 8*int(types.SizesFor("gc", "amd64").Sizeof(t)))
-		if lo, hi = 0, span-1; t.Info()&types.IsUnsigned == 0 {
+		lo, hi = 0, span-1
+		if t.Info()&types.IsUnsigned == 0 {
 			lo, hi = -span/2, span/2-1
 		}
 		if slices.ContainsFunc([]float64{tag.Step, tag.Min, tag.Max}, func(v float64) bool { return v != math.Trunc(v) }) {
@@ -157,7 +158,8 @@ func (w *walk) number(t *types.Basic, isFixed bool, at place) schema.Flags {
 		w.fail(at, "its tags, with those around it, allow no value: widen min and max, or the type")
 	}
 	if tag.Has(schema.Position) {
-		if *at.positions += max(at.copies, 1); len(at.open) > 0 {
+		*at.positions += max(at.copies, 1)
+		if len(at.open) > 0 {
 			w.fail(at, "a position cannot be inside a slice: tag one to three numbers of the row itself")
 		}
 	}

@@ -99,7 +99,8 @@ func TestE2EStateIsReportedExactlyWhenTheSchemaRefusesIt(t *testing.T) {
 	for i, line := range lines {
 		found := slices.IndexFunc(findings, func(f Finding) bool { return f.Line == i+1 })
 		_, refusal, refused := strings.Cut("\n"+string(out), fmt.Sprintf("\n%d ", i+1))
-		if refusal, _, _ = strings.Cut(refusal, "\n"); refused && found < 0 {
+		refusal, _, _ = strings.Cut(refusal, "\n")
+		if refused && found < 0 {
 			t.Errorf("missed %q in\n%s", refusal, line)
 		} else if !refused && found >= 0 {
 			t.Errorf("false: %v in\n%s", findings[found], line)

@@ -54,7 +54,8 @@ func (c *Capture) batch(slots []int32, ids []core.ID, words []int64) {
 				rows[i].Revise(c.snapshot, NarrowAt(words, i*width))
 			}
 		}
-		if c.next += n; n == len(ids) {
+		c.next += n
+		if n == len(ids) {
 			return
 		}
 		r := c.find(ids[n])
@@ -76,7 +77,8 @@ func (p *pool) follow(slots []int32, rows []*Row, ids []core.ID, words []int64, 
 		if r.ID != ids[i] || !r.Follow(snapshot) {
 			return i, resting
 		}
-		if slots[i] = r.Slot; r.Last+1 != snapshot {
+		slots[i] = r.Slot
+		if r.Last+1 != snapshot {
 			resting |= 1 << (uint(i) % batchRows)
 			continue
 		}

@@ -71,7 +71,8 @@ func (l *Lane) Prune(gone func(*Row) bool) {
 		if r.Present&1 != 0 || !gone(r) {
 			return false
 		}
-		if l.spareRows = append(l.spareRows, r); !r.Empty() {
+		l.spareRows = append(l.spareRows, r)
+		if !r.Empty() {
 			l.release(r.RecentPlace(r.Last))
 		}
 		return true

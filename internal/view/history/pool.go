@@ -135,7 +135,8 @@ func (p *pool) grow() {
 	n := from + max(min(from, blockSize), from/4, 4)
 	p.words, p.before = extend(p.words, n*p.width+MaxNarrow), extend(p.before, n)
 	blocks := (n + blockSize - 1) / blockSize
-	if p.free, p.ending = extend(p.free, blocks), extend(p.ending, blocks); p.tailed {
+	p.free, p.ending = extend(p.free, blocks), extend(p.ending, blocks)
+	if p.tailed {
 		p.tails = extend(p.tails, n)
 	}
 	for at := from; at < n; at++ {

@@ -27,7 +27,8 @@ func (r *Row) RecentPlace(snapshot uint64) Place { return r.recent[min(snapshot,
 // Place returns the place of the version that held at a snapshot, or of the oldest that
 // is kept. The row must not be Empty.
 func (r *Row) Place(snapshot uint64) Place {
-	if snapshot = max(snapshot, r.lane.floor); snapshot+Recent > r.Last {
+	snapshot = max(snapshot, r.lane.floor)
+	if snapshot+Recent > r.Last {
 		return r.RecentPlace(snapshot)
 	}
 	at, before := r.recent[(r.Last+1)%Recent], r.lane.before
@@ -68,7 +69,8 @@ func (r *Row) Renew(snapshot uint64, v Version) {
 	if len(p.before) == 0 {
 		p.take()
 	}
-	if copy(p.Words(p.next), v.Words); p.tailed {
+	copy(p.Words(p.next), v.Words)
+	if p.tailed {
 		p.tails[p.next] = append(p.tails[p.next][:0], v.Tail...)
 	}
 	if !r.Empty() {

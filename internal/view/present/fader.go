@@ -56,7 +56,8 @@ func (f *Fader) absorb(k int, t *schema.Rows, i int, before, after schema.Ref, d
 		e.weight = 0
 	}
 	remains := t.Absorb(&e.Offset, e.weight, before, after)
-	if e.weight, e.life, e.warps = 1, fadeTime, t.Metas[i].Warps; !remains {
+	e.weight, e.life, e.warps = 1, fadeTime, t.Metas[i].Warps
+	if !remains {
 		f.drop(key, e)
 	}
 	return e
@@ -95,7 +96,8 @@ func (f *Fader) Apply(c *Canvas, elapsed time.Duration) {
 	for key, e := range f.fades {
 		t := &c.Tables[key.table]
 		i := t.Find(key.id)
-		if e.weight *= math.Exp(-float64(elapsed) / float64(e.life)); i < 0 || e.weight < faded || t.Metas[i].Warps != e.warps {
+		e.weight *= math.Exp(-float64(elapsed) / float64(e.life))
+		if i < 0 || e.weight < faded || t.Metas[i].Warps != e.warps {
 			f.drop(key, e)
 			continue
 		}

@@ -122,7 +122,8 @@ func (s *Stage) update(k int, sc *Scene, m moment) bool {
 			continue
 		}
 		var br bracket
-		if br.include(l, r, m); br.a.row == nil {
+		br.include(l, r, m)
+		if br.a.row == nil {
 			return false
 		}
 		if br.b.row == nil && !sc.Still {

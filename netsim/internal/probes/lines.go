@@ -44,10 +44,12 @@ func splitLines(text string) ([]line, error) {
 	number := 0
 	for s := range strings.SplitSeq(strings.ToLower(text), "\n") {
 		number++
-		if s = uncomment(uncolour(s)); strings.Trim(s, " \t,;|\"") == "" || strings.HasPrefix(s, "```") {
+		s = uncomment(uncolour(s))
+		if strings.Trim(s, " \t,;|\"") == "" || strings.HasPrefix(s, "```") {
 			continue
 		}
-		if lines = append(lines, line{number, s}); len(lines) > maxProbes {
+		lines = append(lines, line{number, s})
+		if len(lines) > maxProbes {
 			return nil, lines[maxProbes].errorf("a trace has at most %d lines", maxProbes)
 		}
 	}

@@ -62,7 +62,8 @@ func Build(ctx context.Context, p *project.Project, target project.Target, outpu
 			return r, err
 		}
 		var archive []byte
-		if archive, r.Files, err = pack(site); err != nil {
+		archive, r.Files, err = pack(site)
+		if err != nil {
 			return r, err
 		}
 		server.Tag = "entrain_build"
@@ -87,11 +88,13 @@ func gather(ctx context.Context, p *project.Project) (map[string][]byte, error) 
 		return nil, err
 	}
 	for _, name := range names {
-		if site[name], err = os.ReadFile(filepath.Join(p.Static(), name)); err != nil {
+		site[name], err = os.ReadFile(filepath.Join(p.Static(), name))
+		if err != nil {
 			return nil, err
 		}
 	}
-	if site[project.Runtime], err = p.RuntimeScript(); err != nil {
+	site[project.Runtime], err = p.RuntimeScript()
+	if err != nil {
 		return nil, err
 	}
 	scratch, err := os.MkdirTemp("", "entrain-build-")

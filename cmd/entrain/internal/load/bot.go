@@ -48,7 +48,8 @@ func (b *bot) frame(now time.Time) {
 			return
 		}
 		b.meter, b.lastFrame = new(delta.Meter), now
-		if b.client, b.failure = b.join(b.meter); b.failure != nil {
+		b.client, b.failure = b.join(b.meter)
+		if b.failure != nil {
 			return
 		}
 	}

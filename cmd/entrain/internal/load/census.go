@@ -40,7 +40,8 @@ func (s *samples) add(stats entrain.ClientStats) {
 func (s *samples) rtt(share float64) float64 {
 	seen := 0
 	for _, rtt := range slices.Sorted(maps.Keys(s.rtts)) {
-		if seen += s.rtts[rtt]; float64(seen) >= share*float64(s.count) {
+		seen += s.rtts[rtt]
+		if float64(seen) >= share*float64(s.count) {
 			return millis(rtt)
 		}
 	}

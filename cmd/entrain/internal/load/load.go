@@ -136,7 +136,8 @@ func (s *swarm) run(ctx context.Context, progress io.Writer) *report {
 	every(ctx, time.Second, func() {
 		now := s.census()
 		fmt.Fprintln(progress, now.progress(before, len(s.bots)))
-		if before = now; now.failed == len(s.bots) {
+		before = now
+		if now.failed == len(s.bots) {
 			cancel()
 		}
 	})

@@ -60,7 +60,8 @@ func play(t *testing.T, g sim.Game[world, input], c entrain.ServerConfig, j job.
 		served := make(chan error)
 		go func() { served <- s.Serve(ctx) }()
 		j.JoinRate = 50
-		if r, err = measure(ctx, g, j, func() transport.Dialer { return pipes{s} }, io.Discard); err != nil {
+		r, err = measure(ctx, g, j, func() transport.Dialer { return pipes{s} }, io.Discard)
+		if err != nil {
 			t.Fatal(err)
 		}
 		server = s.Stats()

@@ -82,7 +82,8 @@ func (g Game) Write(ctx context.Context, source Source) error {
 	if err != nil {
 		return err
 	}
-	if files["go.mod"], err = source.goMod(g.Module); err != nil {
+	files["go.mod"], err = source.goMod(g.Module)
+	if err != nil {
 		return err
 	}
 	files["go.sum"] = source.sums

@@ -44,7 +44,8 @@ func start(t *testing.T, url, name string, saved ...string) *member {
 	t.Helper()
 	m := &member{name: name, saved: saved}
 	var err error
-	if m.Directory, err = New(m, Config{URL: url, Cluster: "test", Log: slog.New(slog.NewTextHandler(t.Output(), nil)).With("node", name)}); err != nil {
+	m.Directory, err = New(m, Config{URL: url, Cluster: "test", Log: slog.New(slog.NewTextHandler(t.Output(), nil)).With("node", name)})
+	if err != nil {
 		t.Fatal(err)
 	}
 	m.Start()

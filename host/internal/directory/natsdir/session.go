@@ -111,13 +111,16 @@ func (d *Directory) begin() (*session, error) {
 		return nil, cmp.Or(d.conn.LastError(), errAway)
 	}
 	var err error
-	if s.nodes, err = d.bucket("nodes", lease, jetstream.MemoryStorage); err != nil {
+	s.nodes, err = d.bucket("nodes", lease, jetstream.MemoryStorage)
+	if err != nil {
 		return nil, err
 	}
-	if s.rooms, err = d.bucket("rooms", claimLife, jetstream.FileStorage); err != nil {
+	s.rooms, err = d.bucket("rooms", claimLife, jetstream.FileStorage)
+	if err != nil {
 		return nil, err
 	}
-	if s.pins, err = d.bucket("pins", 0, jetstream.FileStorage); err != nil {
+	s.pins, err = d.bucket("pins", 0, jetstream.FileStorage)
+	if err != nil {
 		return nil, err
 	}
 	s.renewed = time.Now()

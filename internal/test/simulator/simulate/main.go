@@ -65,7 +65,8 @@ func simulate() error {
 	debug.SetGCPercent(1600) // little outlives a seed
 	began, t := time.Now(), totals{games: map[string]share{}, modes: map[string]share{}}
 	for o := range outcomes(options) {
-		if t.add(o); t.failed > 0 && !*goOn || *limit > 0 && time.Since(began) >= *limit {
+		t.add(o)
+		if t.failed > 0 && !*goOn || *limit > 0 && time.Since(began) >= *limit {
 			break
 		}
 	}

@@ -114,7 +114,8 @@ func (l *lowering) typeRef(t types.Type) flow.TypeRef {
 		return flow.TypeRef{Param: p.Index() + 1}
 	}
 	return l.defineType(typeKey(t), func(out *flow.Type) {
-		if out.Float, out.Interface = isFloat(t), types.IsInterface(t); out.Interface {
+		out.Float, out.Interface = isFloat(t), types.IsInterface(t)
+		if out.Interface {
 			return
 		}
 		for sel := range l.prog.MethodSets.MethodSet(t).Methods() {
