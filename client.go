@@ -59,13 +59,13 @@ func (c *Client[W, I]) Tick() float64 { return c.session().Tick() }
 // Events yields the events that the last Update brought into view. Each comes
 // exactly once.
 func (c *Client[W, I]) Events() iter.Seq[Event] {
-	return func(yield func(Event) bool) { c.yield(c.session().Ledger.Shown(), yield) }
+	return func(yield func(Event) bool) { c.yield(c.session().Events.Shown(), yield) }
 }
 
 // Retracted yields the events, from earlier calls of Events, that the last
 // Update found never to have happened.
 func (c *Client[W, I]) Retracted() iter.Seq[Event] {
-	return func(yield func(Event) bool) { c.yield(c.session().Ledger.Retracted(), yield) }
+	return func(yield func(Event) bool) { c.yield(c.session().Events.Retracted(), yield) }
 }
 
 func (c *Client[W, I]) yield(events []rules.Event, yield func(Event) bool) {

@@ -160,5 +160,5 @@ func (f *traffic) add(before, after entrain.ClientStats, rows int) {
 
 // truth returns the newest state that a client is sure of.
 func truth[W, I any](c *entrain.Client[W, I]) *W {
-	return schema.As[W]((*driver.Client)(c).Session().Truth())
+	return schema.As[W]((*driver.Client)(c).Session().Authoritative())
 }

@@ -72,4 +72,4 @@ func (e *extra) Frame(time.Duration) error {
 func (*extra) Message(wire.Kind, *bits.Reader, time.Duration) {}
 func (*extra) Trailer(w *bits.Writer)                         { w.Flag(false) }
 func (*extra) Finish() error                                  { return nil }
-func (*extra) Truth() *schema.World                           { return nil }
+func (*extra) Authoritative() *schema.World                   { return nil }

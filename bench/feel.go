@@ -153,7 +153,7 @@ func (s *sitting) frame() {
 			s.made[s.newest] = now
 		}
 	}
-	s.behind = now.Sub(s.began) - time.Duration(float64(c.Saw.At)/core.Subticks/60*float64(time.Second))
+	s.behind = now.Sub(s.began) - time.Duration(float64(c.ViewTime.At)/core.Subticks/60*float64(time.Second))
 	s.views.add(milliseconds(s.behind))
 	client, server := s.peer.Stats(), s.match.Server().Stats().Total
 	s.dry, s.missed = client.DryFrames > s.client.DryFrames, server.LateInputs > s.server.LateInputs

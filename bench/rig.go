@@ -109,7 +109,7 @@ func (r *rig[R]) settle() (sent, got []entry[R]) {
 	if want+20 < r.ticks/3 || slices.ContainsFunc(r.clients, func(c *session.Client) bool { return c.Totals.Snapshots+10 < want }) {
 		r.t.Fatalf("some clients were not sent every snapshot")
 	}
-	return sent, schema.As[stage[R]](r.clients[0].Truth()).entries()
+	return sent, schema.As[stage[R]](r.clients[0].Authoritative()).entries()
 }
 
 type meteredViewer struct {

@@ -75,17 +75,17 @@ func (f *feed) run(d time.Duration) (s spell) {
 	return s
 }
 
-// narrow squeezes a link that carries over twice as much to 10 kB/s, and lets it go.
+// narrow limits a link that carries over twice as much to 10 kB/s, and lets it go.
 func narrow(t *trial, link netsim.Link) {
 	const settling = 2 * time.Second
 	rows := 1000
 	if link.Reliable {
 		rows = 1500
 	}
-	f, squeezed := newFeed(t, rows, link), link
+	f, narrowed := newFeed(t, rows, link), link
 	before := f.run(5 * time.Second)
-	squeezed.Rate = 10_000
-	f.peer.SetLink(squeezed)
+	narrowed.Rate = 10_000
+	f.peer.SetLink(narrowed)
 	first, rest := f.run(settling), f.run(30*time.Second)
 	f.peer.SetLink(link)
 	var recovery time.Duration

@@ -57,7 +57,7 @@ func (p *Peer[W, I]) update() {
 	elapsed := p.m.now - p.ticked
 	p.local, p.ticked = p.local+elapsed+time.Duration(float64(elapsed)*p.drift), p.m.now
 	if p.m.now < p.thaw {
-		(*driver.Client)(p.Client).Session().Ledger.BeginFrame() // or a test would see the same events again
+		(*driver.Client)(p.Client).Session().Events.BeginFrame() // or a test would see the same events again
 		return
 	}
 	p.err = p.Update(epoch.Add(p.local))

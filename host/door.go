@@ -23,7 +23,7 @@ func (n *node) accept(l transport.Listener) {
 			return
 		}
 		if ending := n.receive(c); ending != nil {
-			ending.Part(time.Now(), c)
+			ending.CloseConn(time.Now(), c)
 		}
 	}
 }

@@ -18,16 +18,16 @@ const (
 // has seated, and players who are sent one after another must not all be
 // promised its last seat.
 type guests struct {
-	players, spectators party
+	players, spectators headcount
 }
 
-// A party is the players or the spectators.
-type party struct {
+// A headcount is the players or the spectators.
+type headcount struct {
 	expected  []time.Time // when each stops being expected, earliest first
 	connected int
 }
 
-func (g *guests) party(spectator bool) *party {
+func (g *guests) headcount(spectator bool) *headcount {
 	if spectator {
 		return &g.spectators
 	}
@@ -35,22 +35,22 @@ func (g *guests) party(spectator bool) *party {
 }
 
 func (g *guests) expect(spectator bool, now time.Time) {
-	if p := g.party(spectator); p.awaited(now) < maxExpected {
+	if p := g.headcount(spectator); p.awaited(now) < maxExpected {
 		p.expected = append(p.expected, now.Add(arriveWithin))
 	}
 }
 
 func (g *guests) arrive(spectator bool) {
-	p := g.party(spectator)
+	p := g.headcount(spectator)
 	p.connected++
 	if p.awaited(time.Now()) > 0 {
 		p.expected = p.expected[1:]
 	}
 }
 
-func (g *guests) depart(spectator bool) { g.party(spectator).connected-- }
+func (g *guests) depart(spectator bool) { g.headcount(spectator).connected-- }
 
-func (p *party) awaited(now time.Time) int {
+func (p *headcount) awaited(now time.Time) int {
 	overdue, _ := slices.BinarySearchFunc(p.expected, now, time.Time.Compare)
 	p.expected = p.expected[overdue:]
 	return len(p.expected)

@@ -126,7 +126,7 @@ func (h Hooks[W, I]) start(ctx context.Context, r Room, s *entrain.Server[W, I])
 	for i := range min(r.Bots, s.Stats().MaxPlayers-1) {
 		think := h.Bot
 		if think == nil {
-			think = wanderer[W, I]((*driver.Server)(s).Plan())
+			think = randomBot[W, I]((*driver.Server)(s).Plan())
 		}
 		if _, err := s.AddBot(sim.Identity{Name: "Bot " + strconv.Itoa(i+1)}, think); err != nil {
 			return nil, fmt.Errorf("adding a bot: %w", err)
@@ -144,9 +144,9 @@ func (h Hooks[W, I]) start(ctx context.Context, r Room, s *entrain.Server[W, I])
 	}}, nil
 }
 
-// wanderer returns a bot that holds a random input for up to a second, so that
+// randomBot returns a bot that holds a random input for up to a second, so that
 // it gets somewhere, and presses a button once for each.
-func wanderer[W, I any](plan *schema.Plan) func(*W, sim.Player) I {
+func randomBot[W, I any](plan *schema.Plan) func(*W, sim.Player) I {
 	rng := rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64()))
 	in, ticksLeft := new(I), 0
 	return func(*W, sim.Player) I {

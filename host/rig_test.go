@@ -111,7 +111,7 @@ func (p *player) Dial(hello []byte) transport.Conn {
 	near, far := netsim.Pipe(netsim.Link{RTT: 20 * time.Millisecond}, 1, hello)
 	c := dialled{far, transport.Info{Name: "test", Route: p.room, Hello: bytes.Clone(hello), Remote: p.from}}
 	if ending := p.rig.receive(c); ending != nil {
-		ending.Part(time.Now(), c)
+		ending.CloseConn(time.Now(), c)
 	}
 	p.link = near
 	return near

@@ -152,7 +152,7 @@ func (r *room) watch() (why cause, err error) {
 			closing = nil
 		case <-ticker.C:
 			meter.Observe(r.match.stats())
-			if watchdog.barks(r.match.StuckFor(time.Now())) {
+			if watchdog.expired(r.match.StuckFor(time.Now())) {
 				return stuck, nil
 			}
 		}
@@ -171,7 +171,7 @@ type watchdog struct {
 	seen  time.Duration
 }
 
-func (w *watchdog) barks(stuckFor time.Duration) bool {
+func (w *watchdog) expired(stuckFor time.Duration) bool {
 	w.seen = min(w.seen+lookEvery, stuckFor)
 	return w.limit > 0 && w.seen >= w.limit
 }

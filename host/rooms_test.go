@@ -229,7 +229,7 @@ func TestAStepThatNeverReturnsIsReportedAndDrainsTheNode(t *testing.T) {
 func TestTheWatchdogIsNotFooledByAPausedProcess(t *testing.T) {
 	w := watchdog{limit: time.Second}
 	for range 100 {
-		if w.barks(time.Hour) || w.barks(0) {
+		if w.expired(time.Hour) || w.expired(0) {
 			t.Fatal("it barked at a step that then returned")
 		}
 	}

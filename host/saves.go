@@ -35,7 +35,7 @@ func (r *room) saveRegularly() (stop func() <-chan struct{}) {
 // progress reports whether the rules have called End, and whether the match has
 // stopped, for whatever reason.
 func (m *match) progress() (ended, over bool) {
-	m.Inspect(func(s *session.Match) { ended, over = s.Ended, s.Desk.Ending() != nil })
+	m.Inspect(func(s *session.Match) { ended, over = s.Ended, s.Mailbox.Ending() != nil })
 	return ended, over
 }
 

@@ -200,9 +200,9 @@ func (l *lane) failure(now time.Duration) error {
 }
 
 // take removes the next packet that has arrived by now.
-func (l *lane) take(now time.Duration) (parcel, bool) {
+func (l *lane) take(now time.Duration) (inTransit, bool) {
 	if !l.flying.due(min(now, l.end)) {
-		return parcel{}, false
+		return inTransit{}, false
 	}
 	return l.flying.pop(), true
 }

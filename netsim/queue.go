@@ -14,29 +14,29 @@ const (
 	never time.Duration = math.MaxInt64
 )
 
-// A parcel is a packet on its way. Its time counts from the path's first use.
-type parcel struct {
+// An inTransit is a packet on its way. Its time counts from the path's first use.
+type inTransit struct {
 	at   time.Duration
 	data []byte
 }
 
-// A queue holds parcels in order of arrival, and recycles their buffers.
+// A queue holds packets in order of arrival, and recycles their buffers.
 type queue struct {
-	ring      []parcel // its length is a power of two
+	ring      []inTransit // its length is a power of two
 	head, len int
 	spare     [][]byte
 }
 
-func (q *queue) index(i int) *parcel { return &q.ring[(q.head+i)&(len(q.ring)-1)] }
+func (q *queue) index(i int) *inTransit { return &q.ring[(q.head+i)&(len(q.ring)-1)] }
 
-// due reports whether the first parcel has arrived by now.
+// due reports whether the first packet has arrived by now.
 func (q *queue) due(now time.Duration) bool { return q.len > 0 && q.index(0).at <= now }
 
 // push copies data into the queue, which must not be full, and reports whether
-// it overtook another parcel.
+// it overtook another packet.
 func (q *queue) push(at time.Duration, data []byte) (overtook bool) {
 	if q.len == len(q.ring) {
-		ring := make([]parcel, max(16, 2*q.len))
+		ring := make([]inTransit, max(16, 2*q.len))
 		for i := range q.len {
 			ring[i] = *q.index(i)
 		}
@@ -46,7 +46,7 @@ func (q *queue) push(at time.Duration, data []byte) (overtook bool) {
 	for ; i > 0 && q.index(i-1).at > at; i-- {
 		*q.index(i) = *q.index(i - 1)
 	}
-	*q.index(i) = parcel{at, append(q.buffer(), data...)}
+	*q.index(i) = inTransit{at, append(q.buffer(), data...)}
 	q.len++
 	return i < q.len-1
 }
@@ -61,8 +61,8 @@ func (q *queue) buffer() []byte {
 	return b
 }
 
-// pop removes the first parcel, whose data is valid until the next push.
-func (q *queue) pop() parcel {
+// pop removes the first packet, whose data is valid until the next push.
+func (q *queue) pop() inTransit {
 	p := *q.index(0)
 	q.head++
 	q.head &= len(q.ring) - 1

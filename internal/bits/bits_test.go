@@ -99,19 +99,19 @@ func TestUnwrapFindsTheNearestNumber(t *testing.T) {
 	}
 }
 
-func FuzzSqueeze(f *testing.F) {
+func FuzzDropZeros(f *testing.F) {
 	for _, seed := range []string{"", "\x00\x00\x00\x00\x00\x00\x00\x00\x01", "\x03\x05ab", "\xff\xff\xff\xff\x07"} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		squeezed := Squeeze(nil, data)
-		if got, ok := Unsqueeze(nil, squeezed, len(data)); !ok || !bytes.Equal(got, data) {
+		packed := DropZeros(nil, data)
+		if got, ok := RestoreZeros(nil, packed, len(data)); !ok || !bytes.Equal(got, data) {
 			t.Errorf("came back as %q", got)
 		}
-		if _, ok := Unsqueeze(nil, squeezed[:len(squeezed)-1], len(data)); ok {
+		if _, ok := RestoreZeros(nil, packed[:len(packed)-1], len(data)); ok {
 			t.Error("took a cut copy")
 		}
-		if got, _ := Unsqueeze(nil, data, math.MaxInt32); len(got) > 8*len(data) {
+		if got, _ := RestoreZeros(nil, data, math.MaxInt32); len(got) > 8*len(data) {
 			t.Errorf("grew to %d bytes", len(got))
 		}
 	})

@@ -23,7 +23,7 @@ type Store interface {
 // A Filter chooses among the rows of numbered tables. It gets a pointer to the row.
 type Filter func(table int, id ID, m Meta, row any) bool
 
-// keptPages is how much nursery outlives a burst, such as the making of a level.
+// keptPages is how much staging area outlives a burst, such as the making of a level.
 const keptPages = 10
 
 // Settle implements Store.
@@ -34,7 +34,7 @@ func (t *Table[T]) Settle(tick uint64) bool {
 	if t.added == 0 {
 		return true
 	}
-	for _, b := range t.broods {
+	for _, b := range t.bySeat {
 		for i, n := range b.rows {
 			if !n.meta.dead {
 				t.append(NewID(t.tick, b.seat, i+1), n.meta, n.row)
@@ -43,9 +43,9 @@ func (t *Table[T]) Settle(tick uint64) bool {
 			*n.row = zero
 		}
 	}
-	t.broods, t.added, t.young = t.broods[:0], 0, 0
+	t.bySeat, t.added, t.addedAlive = t.bySeat[:0], 0, 0
 	if len(t.pages) > keptPages {
-		t.broods, t.pages = nil, nil
+		t.bySeat, t.pages = nil, nil
 	}
 	return t.tick == tick
 }
@@ -75,7 +75,7 @@ func (t *Table[T]) closeGaps() {
 func (t *Table[T]) Resize(n int) {
 	t.IDs, t.Metas, t.Rows = resize(t.IDs, n), resize(t.Metas, n), resize(t.Rows, n)
 	t.dead, t.indexed = 0, false
-	t.broods, t.added, t.young = t.broods[:0], 0, 0
+	t.bySeat, t.added, t.addedAlive = t.bySeat[:0], 0, 0
 }
 
 func resize[E any](s []E, n int) []E { return slices.Grow(s[:0], n)[:n] }
@@ -131,7 +131,7 @@ func (t *Table[T]) Fork(dst Store, table int, keep Filter) {
 			d.append(t.IDs[i], m, &t.Rows[i])
 		}
 	}
-	for seat, i, n := t.nextNewborn(0, 0, t.added); n != nil; seat, i, n = t.nextNewborn(seat, i+1, t.added) {
+	for seat, i, n := t.nextAdded(0, 0, t.added); n != nil; seat, i, n = t.nextAdded(seat, i+1, t.added) {
 		if id := NewID(t.tick, seat, i+1); keep(table, id, n.meta, n.row) {
 			d.append(id, n.meta, n.row)
 		}

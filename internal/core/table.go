@@ -8,36 +8,36 @@ import (
 // Table stores rows densely, in ID order.
 //
 // Nothing moves during a step, so row pointers hold: a removed row is only
-// marked, and an added one waits in a nursery. Settle then closes the gaps and
-// appends the nursery, whose IDs are all greater for being younger.
+// marked, and an added one waits in a staging area. Settle then closes the gaps and
+// appends the staging area, whose IDs are all greater for being younger.
 type Table[T any] struct {
 	Index
 	Rows []T
 
-	broods []brood[T] // the nursery, by seat
-	pages  [][]T      // its storage, which never moves
-	added  int        // rows put in it
-	young  int        // those of them still alive
+	bySeat     []addedBySeat[T] // the staging area, by seat
+	pages      [][]T            // its storage, which never moves
+	added      int              // rows put in it
+	addedAlive int              // those of them still alive
 }
 
-// A brood holds the rows that one seat added in this step, by place.
-type brood[T any] struct {
+// An addedBySeat holds the rows that one seat added in this step, by place.
+type addedBySeat[T any] struct {
 	seat int
-	rows []newborn[T]
+	rows []addedRow[T]
 }
 
-type newborn[T any] struct {
+type addedRow[T any] struct {
 	row   *T
 	meta  Meta
 	order int // how many rows were added before it
 }
 
 // Len returns the number of live rows.
-func (t *Table[T]) Len() int { return len(t.IDs) - t.dead + t.young }
+func (t *Table[T]) Len() int { return len(t.IDs) - t.dead + t.addedAlive }
 
 // Add stores row for owner. It panics at the table's limits.
 func (t *Table[T]) Add(owner Player, row T) ID {
-	b := t.broodFor(owner.Seat())
+	b := t.addedBy(owner.Seat())
 	switch {
 	case len(t.IDs)-t.dead+t.added >= MaxRows:
 		panic(fmt.Sprintf("a table holds at most %d rows", MaxRows))
@@ -46,13 +46,13 @@ func (t *Table[T]) Add(owner Player, row T) ID {
 	}
 	cell := t.cell(t.added)
 	*cell = row
-	b.rows = append(b.rows, newborn[T]{cell, Meta{Owner: owner}, t.added})
+	b.rows = append(b.rows, addedRow[T]{cell, Meta{Owner: owner}, t.added})
 	t.added++
-	t.young++
+	t.addedAlive++
 	return NewID(t.tick, b.seat, len(b.rows))
 }
 
-// cell returns the nursery's nth cell. Each page is twice the size of the last.
+// cell returns the staging area's nth cell. Each page is twice the size of the last.
 func (t *Table[T]) cell(n int) *T {
 	for page, size := 0, 4; ; page, size = page+1, size*2 {
 		if page == len(t.pages) {
@@ -65,20 +65,20 @@ func (t *Table[T]) cell(n int) *T {
 	}
 }
 
-func (t *Table[T]) findBrood(seat int) (int, bool) {
-	return slices.BinarySearchFunc(t.broods, seat, func(b brood[T], seat int) int { return b.seat - seat })
+func (t *Table[T]) findSeat(seat int) (int, bool) {
+	return slices.BinarySearchFunc(t.bySeat, seat, func(b addedBySeat[T], seat int) int { return b.seat - seat })
 }
 
-func (t *Table[T]) broodFor(seat int) *brood[T] {
-	i, ok := t.findBrood(seat)
+func (t *Table[T]) addedBy(seat int) *addedBySeat[T] {
+	i, ok := t.findSeat(seat)
 	if !ok {
-		var spare []newborn[T]
-		if n := len(t.broods); n < cap(t.broods) {
-			spare = t.broods[:n+1][n].rows[:0]
+		var spare []addedRow[T]
+		if n := len(t.bySeat); n < cap(t.bySeat) {
+			spare = t.bySeat[:n+1][n].rows[:0]
 		}
-		t.broods = slices.Insert(t.broods, i, brood[T]{seat, spare})
+		t.bySeat = slices.Insert(t.bySeat, i, addedBySeat[T]{seat, spare})
 	}
-	return &t.broods[i]
+	return &t.bySeat[i]
 }
 
 // Lookup returns a live row and its meta, or nils.
@@ -90,8 +90,8 @@ func (t *Table[T]) Lookup(id ID) (*T, *Meta) {
 		return &t.Rows[i], &t.Metas[i]
 	}
 	birth, seat, place := id.Split()
-	if i, ok := t.findBrood(seat); ok && birth == t.tick && place > 0 && place <= len(t.broods[i].rows) {
-		if n := &t.broods[i].rows[place-1]; !n.meta.dead {
+	if i, ok := t.findSeat(seat); ok && birth == t.tick && place > 0 && place <= len(t.bySeat[i].rows) {
+		if n := &t.bySeat[i].rows[place-1]; !n.meta.dead {
 			return n.row, &n.meta
 		}
 	}
@@ -108,7 +108,7 @@ func (t *Table[T]) Remove(id ID) {
 	if t.Find(id) >= 0 {
 		t.dead++
 	} else {
-		t.young--
+		t.addedAlive--
 	}
 }
 
@@ -128,7 +128,7 @@ func (t *Table[T]) All(yield func(ID, *T) bool) {
 			return
 		}
 	}
-	for seat, i, n := t.nextNewborn(0, 0, added); n != nil; seat, i, n = t.nextNewborn(seat, i+1, added) {
+	for seat, i, n := t.nextAdded(0, 0, added); n != nil; seat, i, n = t.nextAdded(seat, i+1, added) {
 		if !yield(NewID(t.tick, seat, i+1), n.row) {
 			return
 		}
@@ -143,26 +143,26 @@ func (t *Table[T]) Owned(p Player, yield func(ID, *T) bool) {
 			return
 		}
 	}
-	for seat, i, n := t.nextNewborn(0, 0, added); n != nil; seat, i, n = t.nextNewborn(seat, i+1, added) {
+	for seat, i, n := t.nextAdded(0, 0, added); n != nil; seat, i, n = t.nextAdded(seat, i+1, added) {
 		if n.meta.Owner == p && !yield(NewID(t.tick, seat, i+1), n.row) {
 			return
 		}
 	}
 }
 
-// nextNewborn returns the first live row, among the first so many added, at or
-// after row i of a seat's brood. Loops hold their place by seat and row because
-// their bodies may insert broods.
-func (t *Table[T]) nextNewborn(seat, i, added int) (int, int, *newborn[T]) {
+// nextAdded returns the first live row, among the first so many added, at or
+// after row i of a seat's list. Loops hold their place by seat and row because
+// their bodies may insert lists.
+func (t *Table[T]) nextAdded(seat, i, added int) (int, int, *addedRow[T]) {
 	if added == 0 {
 		return 0, 0, nil
 	}
-	k, ok := t.findBrood(seat)
+	k, ok := t.findSeat(seat)
 	if !ok {
 		i = 0
 	}
-	for ; k < len(t.broods); k, i = k+1, 0 {
-		b := &t.broods[k]
+	for ; k < len(t.bySeat); k, i = k+1, 0 {
+		b := &t.bySeat[k]
 		for ; i < len(b.rows) && b.rows[i].order < added; i++ {
 			if !b.rows[i].meta.dead {
 				return b.seat, i, &b.rows[i]

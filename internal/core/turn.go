@@ -16,15 +16,15 @@ type Member struct {
 	Player    Player
 	Identity  Identity
 	Connected bool
-	Saw       Glance // what was on the player's screen when the input was given
+	ViewTime  ViewTime // what was on the player's screen when the input was given
 }
 
 // Subticks is the number of parts that a view time divides a tick into.
 const Subticks = 256
 
-// A Glance is a moment of a state-sync client's view. The zero value means the
+// A ViewTime is a moment of a state-sync client's view. The zero value means the
 // present.
-type Glance struct {
+type ViewTime struct {
 	At     uint64 // in subticks
 	Behind uint8  // snapshots that were missing just before At
 	Ahead  uint8  // and just after it

@@ -16,9 +16,9 @@ const (
 	// minWake is the least time between Updates that packets ask for, so that a flood
 	// of them costs a bounded share of a core.
 	minWake = time.Millisecond
-	// longestNap is the longest sleep that nothing cuts short under state sync, not even a
+	// longestPlainSleep is the longest sleep that nothing cuts short under state sync, not even a
 	// joiner or the context's end. Being ready to wake costs a small match a twentieth of its time.
-	longestNap = 20 * time.Millisecond
+	longestPlainSleep = 20 * time.Millisecond
 )
 
 // Serve drives the match in real time until it is over.
@@ -31,7 +31,7 @@ func (s *Server) Serve(ctx context.Context, listeners []transport.Listener) erro
 		wg.Go(func() { s.accept(ctx, l, cancel) })
 	}
 	s.Inspect(func(m *session.Match) { m.Served = true })
-	timer, naps := time.NewTimer(0), !s.match.Mode.SyncsInputs()
+	timer, plainSleeps := time.NewTimer(0), !s.match.Mode.SyncsInputs()
 	defer timer.Stop()
 	for {
 		now := time.Now()
@@ -42,7 +42,7 @@ func (s *Server) Serve(ctx context.Context, listeners []transport.Listener) erro
 		case err != nil:
 			return err
 		}
-		if naps && sleep <= longestNap && ctx.Err() == nil {
+		if plainSleeps && sleep <= longestPlainSleep && ctx.Err() == nil {
 			time.Sleep(time.Until(now.Add(sleep)))
 			continue
 		}

@@ -22,9 +22,9 @@ import (
 
 // A Server is what entrain.Server is defined from.
 type Server struct {
-	mu    sync.Mutex // held while the match is in use
-	match *session.Match
-	desk  *session.Desk
+	mu      sync.Mutex // held while the match is in use
+	match   *session.Match
+	mailbox *session.Mailbox
 
 	wake     chan struct{}
 	born     time.Time
@@ -52,7 +52,7 @@ func NewServer(plan *schema.Plan, c ServerConfig) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.desk = s.match.Desk
+	s.mailbox = s.match.Mailbox
 	return s, nil
 }
 
@@ -129,23 +129,23 @@ func (s *Server) AddConnAt(now time.Time, c transport.Conn) {
 	if s.match.Mode.SyncsInputs() {
 		c.Notify(s.wake)
 	}
-	s.desk.AddConn(now, c)
+	s.mailbox.AddConn(now, c)
 	s.nudge()
 }
 
 // AddBot seats a bot.
-func (s *Server) AddBot(id core.Identity, think session.Brain) (core.Player, error) {
-	return s.desk.AddBot(id, think)
+func (s *Server) AddBot(id core.Identity, bot session.Bot) (core.Player, error) {
+	return s.mailbox.AddBot(id, bot)
 }
 
 // Send queues a command from the server.
-func (s *Server) Send(command any) error { return s.desk.Send(command) }
+func (s *Server) Send(command any) error { return s.mailbox.Send(command) }
 
 // Kick removes a player.
-func (s *Server) Kick(p core.Player, reason string) { s.desk.Kick(p, reason) }
+func (s *Server) Kick(p core.Player, reason string) { s.mailbox.Kick(p, reason) }
 
 // OnTick adds an observer.
-func (s *Server) OnTick(f session.Observer) { s.desk.OnTick(f) }
+func (s *Server) OnTick(f session.Observer) { s.mailbox.OnTick(f) }
 
 // Stats describes the match.
 func (s *Server) Stats() session.Stats {
@@ -153,7 +153,7 @@ func (s *Server) Stats() session.Stats {
 		s.match.Publish()
 		s.mu.Unlock()
 	}
-	stats := s.desk.Stats()
+	stats := s.mailbox.Stats()
 	stats.Busy = time.Duration(s.busy.Load())
 	return stats
 }
@@ -191,4 +191,4 @@ func (s *Server) Shutdown(e *wire.Ending) (err error) {
 }
 
 // Abandon tells the clients of a match that is stuck that it is over.
-func (s *Server) Abandon(e *wire.Ending) { s.desk.Abandon(time.Now(), e) }
+func (s *Server) Abandon(e *wire.Ending) { s.mailbox.Abandon(time.Now(), e) }

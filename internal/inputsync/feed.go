@@ -60,8 +60,8 @@ func (f *feed) post(kind wire.Kind, body []byte) {
 	}
 }
 
-// judge starts to wait for a player again once its inputs come in time.
-func (f *feed) judge() {
+// reviewTrust starts to wait for a player again once its inputs come in time.
+func (f *feed) reviewTrust() {
 	m, newest := f.s.m, f.Seat.Inputs.Newest
 	deadline := m.Time()
 	if m.Mode == wire.Rollback {
@@ -87,7 +87,7 @@ func (f *feed) serve() {
 	if f.askedTick != 0 {
 		var evidence []byte
 		if age := s.sealed.Tick - f.askedTick; age < uint64(len(s.states)) {
-			evidence = bits.Squeeze(nil, s.states[len(s.states)-1-int(age)])
+			evidence = bits.DropZeros(nil, s.states[len(s.states)-1-int(age)])
 		}
 		f.Post(wire.Evidence, evidence)
 	}
@@ -98,7 +98,7 @@ func (f *feed) serve() {
 		w.Wide(0)
 	}
 	turns.WriteStart(&w, m.Plan, &s.sealed)
-	w.Blob(bits.Squeeze(nil, s.states[len(s.states)-1]))
+	w.Blob(bits.DropZeros(nil, s.states[len(s.states)-1]))
 	f.Post(wire.State, w.Bytes())
 	f.asked, f.streaming, f.fresh, f.servedAt, f.allowance = false, true, true, m.Now, f.Backlog()+maxSealBacklog
 	for _, other := range s.feeds {

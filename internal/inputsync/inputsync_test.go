@@ -89,7 +89,7 @@ func TestADesyncOfAnyAgeIsBlamedOnNoOtherField(t *testing.T) {
 		m := gametest.NewMatch(t, game, entrain.ServerConfig{Mode: entrain.Lockstep})
 		p := m.Join(link, entrain.ClientConfig{Spectator: true})
 		m.Run(4*time.Second, nil)
-		schema.As[world]((*driver.Client)(p.Client).Session().Truth()).Luck++
+		schema.As[world]((*driver.Client)(p.Client).Session().Authoritative()).Luck++
 		p.Freeze(late)
 		m.Run(late+time.Second, nil)
 		if s := p.Stats(); s.Desyncs != 1 || strings.Contains(s.Desync, "Clock") || p.View().Luck != 0 {

@@ -21,12 +21,12 @@ const (
 	maxState    = 1 << 30
 )
 
-// mending is the state of getting a fresh state.
-type mending struct {
-	asked     bool
-	astray    bool          // the world differs from the server's
-	strayTick uint64        // since this tick
-	strayed   *schema.World // when it was this
+// resync is the state of getting a fresh state.
+type resync struct {
+	asked       bool
+	desynced    bool          // the world differs from the server's
+	desyncTick  uint64        // since this tick
+	desyncWorld *schema.World // when it was this
 }
 
 // ask asks for a state, and about a desync unless its tick is 0.
@@ -36,25 +36,25 @@ func (t *timeline) ask(desync uint64) {
 	}
 	l := t.client.Link
 	l.W.Reset()
-	l.W.Wide(t.client.Ledger.Announced)
+	l.W.Wide(t.client.Events.Announced)
 	l.W.Wide(desync)
 	l.Post(wire.Sync, l.W.Bytes())
 	t.asked = true
 }
 
-// stray notes that the sealed world w is not the server's.
-func (t *timeline) stray(w *schema.World) {
-	t.astray, t.strayTick, t.strayed = true, t.sealed, w.Sibling()
-	t.strayed.Set(w)
+// noteDesync notes that the sealed world w is not the server's.
+func (t *timeline) noteDesync(w *schema.World) {
+	t.desynced, t.desyncTick, t.desyncWorld = true, t.sealed, w.Sibling()
+	t.desyncWorld.Set(w)
 	t.client.Totals.Desyncs++
 	t.client.Totals.Desync = fmt.Sprintf("tick %d: the state differs from the server's", t.sealed)
 	t.ask(t.sealed)
 }
 
-// readWorld decodes a squeezed state, or fails r and returns nil.
-func (t *timeline) readWorld(r *bits.Reader, squeezed []byte, tick uint64) *schema.World {
+// readWorld decodes a packed state, or fails r and returns nil.
+func (t *timeline) readWorld(r *bits.Reader, packed []byte, tick uint64) *schema.World {
 	w := t.client.Prepared.Sibling()
-	if state, ok := bits.Unsqueeze(nil, squeezed, maxState); !ok || r.Failed() || w.ReadState(state, tick) != nil {
+	if state, ok := bits.RestoreZeros(nil, packed, maxState); !ok || r.Failed() || w.ReadState(state, tick) != nil {
 		r.Fail()
 		return nil
 	}
@@ -64,17 +64,17 @@ func (t *timeline) readWorld(r *bits.Reader, squeezed []byte, tick uint64) *sche
 // readEvidence explains a desync, here and to the server.
 func (t *timeline) readEvidence(r *bits.Reader) {
 	c := t.client
-	if t.strayed == nil {
+	if t.desyncWorld == nil {
 		return
 	}
-	if squeezed := r.Raw(nil, r.Left()/8); len(squeezed) > 0 {
-		if server := t.readWorld(r, squeezed, t.strayTick); server != nil {
-			if d := schema.Diff(server, t.strayed); d != nil {
-				c.Totals.Desync = fmt.Sprintf("tick %d: %s", t.strayTick, d.Describe("server", "client"))
+	if packed := r.Raw(nil, r.Left()/8); len(packed) > 0 {
+		if server := t.readWorld(r, packed, t.desyncTick); server != nil {
+			if d := schema.Diff(server, t.desyncWorld); d != nil {
+				c.Totals.Desync = fmt.Sprintf("tick %d: %s", t.desyncTick, d.Describe("server", "client"))
 			}
 		}
 	}
-	t.strayed = nil
+	t.desyncWorld = nil
 	c.Link.W.Reset()
 	c.Link.W.Blob([]byte(c.Totals.Desync[:min(len(c.Totals.Desync), maxDiagnosis)]))
 	c.Link.Post(wire.Diagnosis, c.Link.W.Bytes())
@@ -94,9 +94,9 @@ func (t *timeline) readState(r *bits.Reader) {
 	f.events, f.ended = nil, false
 	t.loaded, t.base, t.sealed, t.head, t.received, t.last = true, turn.Tick, turn.Tick, turn.Tick, turn.Tick, turn
 	t.seals, t.previews, t.applied, t.ended = nil, t.previews[:0], applied, false
-	t.asked, t.astray, c.Known = false, false, turn.Tick
+	t.asked, t.desynced, c.Known = false, false, turn.Tick
 	c.Outbox.Applied(applied, turn.Tick)
-	c.Ledger.Lapse(turn.Tick)
+	c.Events.Lapse(turn.Tick)
 	c.Link.Post(wire.Synced, nil)
 }
 

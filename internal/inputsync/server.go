@@ -5,12 +5,12 @@
 // All that matters goes by the reliable stream, which repeats what is
 // unacknowledged in every packet:
 //
-//	State      commands applied (Wide), the start of package turns, the squeezed state
+//	State      commands applied (Wide), the start of package turns, the packed state
 //	Seal       the next turn, and 16 bits of the hash of the state after it
 //	Preview    a player (Wide), a tick's distance past the last seal (Uint), and the
 //	           input as a change from neutral; sent only when it changes
 //	Stale      nothing: seals have stopped until the client asks again
-//	Evidence   the squeezed state of the tick that was asked for, or nothing
+//	Evidence   the packed state of the tick that was asked for, or nothing
 //
 // and from a client:
 //
@@ -84,11 +84,11 @@ func (s *Server) Attach(p *session.Peer) session.Feed {
 	return f
 }
 
-// Glance implements session.Engine. Everyone sees the present.
-func (s *Server) Glance(*session.Peer, uint64, core.Glance) core.Glance { return core.Glance{} }
+// ViewTime implements session.Engine. Everyone sees the present.
+func (s *Server) ViewTime(*session.Peer, uint64, core.ViewTime) core.ViewTime { return core.ViewTime{} }
 
 // Rewind implements session.Engine.
-func (s *Server) Rewind(w *schema.World, _ core.Player, _ core.Glance) *schema.World { return w }
+func (s *Server) Rewind(w *schema.World, _ core.Player, _ core.ViewTime) *schema.World { return w }
 
 // Hold implements session.Engine.
 func (s *Server) Hold(tick uint64) (hold bool) {
@@ -155,7 +155,7 @@ func (s *Server) Send() {
 	s.feeds = slices.DeleteFunc(s.feeds, func(f *feed) bool { return f.Gone })
 	for _, f := range s.feeds {
 		if f.Seat != nil && f.Seat.Joined {
-			f.judge()
+			f.reviewTrust()
 			if s.m.Mode == wire.Rollback && !s.m.Ended {
 				s.preview(f)
 			}

@@ -39,7 +39,7 @@ type timeline struct {
 	last     core.Turn
 	previews []preview // in no order
 	guess    core.Turn
-	mending
+	resync
 }
 
 // A frame is one tick that has been run.
@@ -77,9 +77,9 @@ func (t *timeline) tween(fraction float64) present.Tween {
 	return present.Tween{From: t.frame(max(t.head, t.base+1) - 1).world, To: t.frame(t.head).world, F: fraction}
 }
 
-// amend seals the ticks that have been run, as far as their seals have come, and
+// rollBack seals the ticks that have been run, as far as their seals have come, and
 // runs again from the first that was guessed wrong. It reports whether any was.
-func (t *timeline) amend() (rolledBack bool, err error) {
+func (t *timeline) rollBack() (rolledBack bool, err error) {
 	head := t.head
 	for tick := t.sealed + 1; tick <= head && !t.ended; tick++ {
 		if !turns.Same(t.turnFor(tick), &t.frame(tick).turn) {
@@ -127,7 +127,7 @@ func (t *timeline) run(to uint64) error {
 			continue
 		}
 		for _, e := range f.events {
-			c.Ledger.Guess(e)
+			c.Events.Guess(e)
 		}
 	}
 	return nil
@@ -141,7 +141,7 @@ func (t *timeline) turnFor(tick uint64) *core.Turn {
 	}
 	c, g := t.client, &t.guess
 	g.Set(&t.frame(tick - 1).turn)
-	turns.Coast(c.Plan, g)
+	turns.Predict(c.Plan, g)
 	for _, p := range t.previews {
 		if i, ok := g.Find(p.player); ok && p.tick == tick {
 			copy(g.Input(i), p.words)
@@ -163,16 +163,16 @@ func (t *timeline) confirm() {
 	f.turn.Set(&s.turn)
 	t.seals[copy(t.seals, t.seals[1:])] = s // keeps its memory
 	t.seals = t.seals[:len(t.seals)-1]
-	if !t.astray && shortHash(f.world.Hash(), t.sealed) != s.hash {
-		t.stray(f.world)
+	if !t.desynced && shortHash(f.world.Hash(), t.sealed) != s.hash {
+		t.noteDesync(f.world)
 	}
-	if t.astray { // its events may be wrong; the server sends those that must not be missed
+	if t.desynced { // its events may be wrong; the server sends those that must not be missed
 		return
 	}
 	for _, e := range f.events {
-		c.Ledger.Confirm(e)
+		c.Events.Confirm(e)
 	}
-	c.Ledger.Settle(t.sealed)
+	c.Events.Settle(t.sealed)
 	t.ended = f.ended
 }
 

@@ -141,7 +141,7 @@ func (v *Viewer) steer() (target time.Duration, started bool) {
 func (v *Viewer) show(target, elapsed time.Duration) error {
 	c := v.c
 	drawn, fraction := c.Rate.Split(v.shown)
-	corrected, err := v.amend()
+	corrected, err := v.rollBack()
 	if err != nil {
 		return err
 	}
@@ -164,7 +164,7 @@ func (v *Viewer) show(target, elapsed time.Duration) error {
 	} else {
 		c.Outbox.Show(v.sealed, 0)
 	}
-	c.Ledger.Reveal(v.head, 0)
+	c.Events.Reveal(v.head, 0)
 	c.Show(v.canvas.World, max(0, float64(v.head)-1+fraction), dry)
 	return nil
 }
@@ -183,14 +183,14 @@ func (v *Viewer) Finish() error {
 		}
 	}
 	v.canvas.Draw(v.tween(1))
-	v.c.Ledger.Settle(core.MaxTick)
+	v.c.Events.Settle(core.MaxTick)
 	v.c.Outbox.Show(core.MaxTick, core.MaxTick)
 	v.c.Show(v.canvas.World, float64(v.head), false)
 	return nil
 }
 
-// Truth implements session.Viewer.
-func (v *Viewer) Truth() *schema.World {
+// Authoritative implements session.Viewer.
+func (v *Viewer) Authoritative() *schema.World {
 	if !v.loaded {
 		return nil
 	}

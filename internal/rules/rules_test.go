@@ -45,7 +45,7 @@ func planOf(t *testing.T, g sim.Game[world, stick]) *schema.Plan {
 // turnOf returns tick 7, in which player 1 has dropped, 2 joins and 3 leaves.
 func turnOf(plan *schema.Plan) *core.Turn {
 	turn := &core.Turn{Tick: 7}
-	turn.Seat(core.Member{Player: 1, Identity: core.Identity{Name: "one"}, Saw: core.Glance{At: 9}}, []int64{3})
+	turn.Seat(core.Member{Player: 1, Identity: core.Identity{Name: "one"}, ViewTime: core.ViewTime{At: 9}}, []int64{3})
 	turn.Seat(core.Member{Player: 3, Identity: core.Identity{Name: "three"}, Connected: true}, []int64{0})
 	turn.Leave(1)
 	turn.Join(core.Member{Player: 2, Connected: true}, []int64{-1})
@@ -79,8 +79,8 @@ func TestATickTellsTheRulesItsTurnAfreshEachTime(t *testing.T) {
 		w.Heat = 100
 	}})
 	r, w, past, turn := NewRunner(plan, core.Key{}), plan.NewWorld(), plan.NewWorld(), turnOf(plan)
-	r.Rewind = func(_ *schema.World, _ core.Player, saw core.Glance) *schema.World {
-		schema.As[world](past).Heat = -int8(saw.At)
+	r.Rewind = func(_ *schema.World, _ core.Player, viewTime core.ViewTime) *schema.World {
+		schema.As[world](past).Heat = -int8(viewTime.At)
 		return past
 	}
 	for _, heat := range []int{0, 9} {

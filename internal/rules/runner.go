@@ -15,7 +15,7 @@ import (
 // world and events.
 type Runner struct {
 	// Rewind, if set, returns w as p saw it, for Seen.
-	Rewind func(w *schema.World, p core.Player, saw core.Glance) *schema.World
+	Rewind func(w *schema.World, p core.Player, viewTime core.ViewTime) *schema.World
 	// Events are those of the last step, valid until the next.
 	Events []Event
 
@@ -115,8 +115,8 @@ func (e *engine) Input(i int) any {
 
 func (e *engine) Seen(p core.Player) any {
 	turn := e.turn()
-	if i, ok := turn.Find(p); ok && e.Rewind != nil && turn.Members[i].Saw != (core.Glance{}) {
-		return e.Rewind(e.world, p, turn.Members[i].Saw).Value
+	if i, ok := turn.Find(p); ok && e.Rewind != nil && turn.Members[i].ViewTime != (core.ViewTime{}) {
+		return e.Rewind(e.world, p, turn.Members[i].ViewTime).Value
 	}
 	return e.world.Value
 }

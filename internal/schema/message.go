@@ -42,7 +42,7 @@ const (
 const usualMessageBytes = 128
 
 // A Message is the plan of a command or event type. One is encoded as its place
-// in Plan.Messages, in a byte, and then its fields, exact and squeezed.
+// in Plan.Messages, in a byte, and then its fields, exact and packed.
 type Message struct {
 	Name string
 	Use  Use
@@ -121,8 +121,8 @@ func (p *Plan) Encode(value any, use Use) ([]byte, error) {
 			return nil, fmt.Errorf("%T: %w", value, ErrBounds)
 		}
 	}
-	var squeezed [usualMessageBytes]byte
-	data := bits.Squeeze(append(squeezed[:0], byte(i)), m.form.Append(m.buffer(), r))
+	var packed [usualMessageBytes]byte
+	data := bits.DropZeros(append(packed[:0], byte(i)), m.form.Append(m.buffer(), r))
 	if len(data) > limit {
 		return nil, fmt.Errorf("this %T takes %d bytes, and the limit is %d", value, len(data), limit)
 	}
@@ -136,7 +136,7 @@ func (p *Plan) Decode(data []byte, use Use) (*Message, Ref) {
 		return nil, Ref{}
 	}
 	m := p.Messages[data[0]]
-	plain, ok := bits.Unsqueeze(m.buffer(), data[1:], m.form.MaxBytes)
+	plain, ok := bits.RestoreZeros(m.buffer(), data[1:], m.form.MaxBytes)
 	if !ok {
 		return nil, Ref{}
 	}

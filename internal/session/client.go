@@ -31,8 +31,8 @@ type Viewer interface {
 	Trailer(w *bits.Writer)
 	// Finish shows the last state that it has, with all the events.
 	Finish() error
-	// Truth returns the newest state that is certain, or nil.
-	Truth() *schema.World
+	// Authoritative returns the newest state that is certain, or nil.
+	Authoritative() *schema.World
 }
 
 // TrailerBits is the most that a viewer may add to a batch of inputs.
@@ -66,7 +66,7 @@ type Client struct {
 	// Link and Source, which a spectator lacks, belong to the present connection.
 	Link   *Link
 	Source *input.Source
-	Ledger present.Ledger
+	Events present.EventQueue
 	Outbox Outbox
 
 	// The viewer keeps these up to date.
@@ -74,8 +74,8 @@ type Client struct {
 	Progress  float64
 	Unstarted bool // the world is here, but its clock does not run yet
 	Awaited   []core.Player
-	Known     uint64      // the tick of Truth
-	Saw       core.Glance // the moment of the view, for lag compensation
+	Known     uint64        // the tick of Authoritative
+	ViewTime  core.ViewTime // the moment of the view, for lag compensation
 
 	// These are for tools, which set them before the first Update.
 	Dialer      transport.Dialer
@@ -109,7 +109,7 @@ func NewClient(plan *schema.Plan, d transport.Dialer, config ClientConfig, newVi
 
 // Update does the work of one frame. An error is final.
 func (c *Client) Update(now time.Time) error {
-	c.Ledger.BeginFrame()
+	c.Events.BeginFrame()
 	elapsed := c.advance(now, math.MaxInt64)
 	switch {
 	case c.Override != nil:
@@ -128,39 +128,39 @@ func (c *Client) Update(now time.Time) error {
 	return nil
 }
 
-// leap is a time between frames that only a clock's jump or a machine's sleep explains.
+// clockJump is a time between frames that only a clock's jump or a machine's sleep explains.
 // A hidden page gets a frame in each second.
-const leap = 2 * time.Second
+const clockJump = 2 * time.Second
 
 func (c *Client) frame(elapsed time.Duration) (err error) {
 	defer rules.Catch(&err)
-	if elapsed > leap && c.Link != nil {
+	if elapsed > clockJump && c.Link != nil {
 		c.Link.Leap()
 	}
-	c.tend(elapsed)
+	c.receive(elapsed)
 	if c.Link == nil {
 		return nil
 	}
 	c.timeFrame(elapsed)
-	c.wake()
+	c.resyncClock()
 	if c.viewer != nil {
 		if err := c.viewer.Frame(elapsed); err != nil {
 			return err
 		}
 	}
-	c.Ledger.Forget(c.heard-min(c.heard, c.Rate.Ticks(30*time.Second)), uint64(c.Rate))
+	c.Events.Forget(c.heard-min(c.heard, c.Rate.Ticks(30*time.Second)), uint64(c.Rate))
 	c.transmit()
 	return nil
 }
 
-// overslept is how far the input clock may be behind a tick that the server has told of.
-const overslept = 500 * time.Millisecond
+// maxClockLag is how far the input clock may be behind a tick that the server has told of.
+const maxClockLag = 500 * time.Millisecond
 
-// wake starts the input clock afresh if the machine's own has stood still, as in sleep.
+// resyncClock starts the input clock afresh if the machine's own has stood still, as in sleep.
 // Inputs so late would be dropped unread, and no report would ever correct it.
-func (c *Client) wake() {
+func (c *Client) resyncClock() {
 	behind := c.Rate.Time(c.heard) - c.Now
-	if lead, ok := c.Lead(); ok && lead < behind-overslept {
+	if lead, ok := c.Lead(); ok && lead < behind-maxClockLag {
 		c.lead = pace.Gauge{}
 		c.lead.Add(c.Now, behind+c.Link.RTT)
 	}
@@ -199,22 +199,22 @@ func (c *Client) Tick() float64 { return c.tick }
 // Status returns the client's stage.
 func (c *Client) Status() Status { return c.status }
 
-// Truth returns the newest state that is certain, or else the view.
-func (c *Client) Truth() *schema.World {
+// Authoritative returns the newest state that is certain, or else the view.
+func (c *Client) Authoritative() *schema.World {
 	if c.viewer != nil {
-		if w := c.viewer.Truth(); w != nil {
+		if w := c.viewer.Authoritative(); w != nil {
 			return w
 		}
 	}
 	return c.view
 }
 
-// Certain returns Truth and its tick, or 0 if there is no such state yet.
+// Certain returns Authoritative and its tick, or 0 if there is no such state yet.
 func (c *Client) Certain() (*schema.World, uint64) {
 	if c.viewer == nil {
 		return c.view, 0
 	}
-	return c.Truth(), c.Known
+	return c.Authoritative(), c.Known
 }
 
 // Viewer returns the engine of the present connection, or nil.
@@ -240,7 +240,7 @@ func (c *Client) Close() error {
 // leave ends the client of its own accord, and tells the server.
 func (c *Client) leave(e *wire.Ending) {
 	if c.Link != nil {
-		(&wire.Ending{Code: e.Code}).Part(c.wall, c.Link.Conn)
+		(&wire.Ending{Code: e.Code}).CloseConn(c.wall, c.Link.Conn)
 		c.Link = nil
 	}
 	c.stop(e)

@@ -51,8 +51,8 @@ func (c *Client) hangUp() {
 	c.Link, c.viewer, c.Source, c.Awaited = nil, nil, nil, nil
 }
 
-// tend takes in what has arrived, and dials again when it must.
-func (c *Client) tend(elapsed time.Duration) {
+// receive takes in what has arrived, and dials again when it must.
+func (c *Client) receive(elapsed time.Duration) {
 	if c.Link == nil {
 		if c.Now < c.redialAt {
 			return
@@ -125,7 +125,7 @@ func (c *Client) farewell(e *wire.Ending) {
 			e = failure
 		}
 	}
-	c.Ledger.Reveal(^uint64(0), 0) // such as why the player is being kicked
+	c.Events.Reveal(^uint64(0), 0) // such as why the player is being kicked
 	c.stop(e)
 }
 
@@ -156,7 +156,7 @@ func (c *Client) message(kind wire.Kind, r *bits.Reader, at time.Duration) {
 	case kind == wire.Announcement:
 		if e := rules.ReadEvent(r, c.Plan, r.Wide()); !r.Failed() {
 			c.Meter.Event(e.Data, r.Pos())
-			c.Ledger.Confirm(e)
+			c.Events.Confirm(e)
 		}
 	default:
 		c.viewer.Message(kind, r, at)
@@ -175,7 +175,7 @@ func (c *Client) welcome(t wire.Terms) {
 	}
 	sameMatch := c.welcomed && t.Match == c.Terms.Match
 	if !sameMatch {
-		c.Ledger = present.Ledger{Announced: t.Announced}
+		c.Events = present.EventQueue{Announced: t.Announced}
 	}
 	if c.status == Connecting {
 		c.status = Loading
@@ -190,7 +190,7 @@ func (c *Client) welcome(t wire.Terms) {
 	l := c.Link
 	l.measure()
 	l.W.Reset()
-	l.W.Wide(c.Ledger.Announced)
+	l.W.Wide(c.Events.Announced)
 	l.Post(wire.Ready, l.W.Bytes())
 	c.viewer = c.newViewer(c)
 }

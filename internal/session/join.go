@@ -20,8 +20,8 @@ const (
 	minSpectators = 64
 )
 
-// An applicant is a joiner that Admit is deciding on.
-type applicant struct {
+// A joiner is a client that Admit is deciding on.
+type joiner struct {
 	conn    transport.Conn
 	hello   wire.Hello
 	since   time.Duration
@@ -33,18 +33,18 @@ type verdict struct {
 	err      error
 }
 
-// attend deals with what has been left at the desk.
-func (m *Match) attend() {
-	r, abandoned := m.Desk.take()
+// handleRequests deals with what has been left in the mailbox.
+func (m *Match) handleRequests() {
+	r, abandoned := m.Mailbox.take()
 	if abandoned != nil {
 		m.finish(abandoned)
 	}
 	for _, b := range r.bots {
 		if i, restored := m.findSeat(b.player); restored {
-			m.seats[i].think = b.think
+			m.seats[i].input = b.input
 		} else {
 			s := m.newSeat(b.player, b.identity)
-			s.bot, s.think = true, b.think
+			s.bot, s.input = true, b.input
 		}
 	}
 	for _, k := range r.kicks {
@@ -53,17 +53,17 @@ func (m *Match) attend() {
 		}
 	}
 	for _, c := range r.conns {
-		if refusal := m.greet(c); refusal != nil {
-			m.part(c, refusal)
+		if refusal := m.handleHello(c); refusal != nil {
+			m.closeConn(c, refusal)
 		}
 	}
 	m.admitting = slices.DeleteFunc(m.admitting, m.decide)
 }
 
-// greet answers a hello, unless it returns why the joiner is turned away.
-func (m *Match) greet(c transport.Conn) *wire.Ending {
+// handleHello answers a hello, unless it returns why the joiner is turned away.
+func (m *Match) handleHello(c transport.Conn) *wire.Ending {
 	if m.ending != nil {
-		return m.Desk.Ending()
+		return m.Mailbox.Ending()
 	}
 	h, refusal := wire.ParseHello(c.Info().Hello)
 	if refusal == nil {
@@ -85,7 +85,7 @@ func (m *Match) greet(c transport.Conn) *wire.Ending {
 	case len(m.admitting) == maxAdmitting:
 		return wire.Endingf(wire.Full, "too many are joining at once: try again")
 	}
-	a := &applicant{conn: c, hello: h, since: m.Now}
+	a := &joiner{conn: c, hello: h, since: m.Now}
 	m.admitting = append(m.admitting, a)
 	m.Admit(h, func(id core.Identity, err error) { a.verdict.Store(&verdict{id, err}) })
 	return nil
@@ -111,14 +111,14 @@ func (m *Match) resume(c transport.Conn, h wire.Hello) (found bool, refusal *wir
 	if !h.Returning {
 		return false, nil
 	}
-	if i := slices.IndexFunc(m.banished, func(b banishment) bool { return sameSecret(b.secret, h.Resume) }); i >= 0 {
-		return true, m.banished[i].ending
+	if i := slices.IndexFunc(m.expelled, func(b expulsion) bool { return sameSecret(b.secret, h.Resume) }); i >= 0 {
+		return true, m.expelled[i].ending
 	}
 	return true, wire.Endingf(wire.Connection, "the seat is no longer held")
 }
 
 // decide acts on Admit's verdict, and reports whether there was one.
-func (m *Match) decide(a *applicant) bool {
+func (m *Match) decide(a *joiner) bool {
 	var refusal *wire.Ending
 	switch v := a.verdict.Load(); {
 	case v == nil && m.Now-a.since < admitTimeout:
@@ -135,7 +135,7 @@ func (m *Match) decide(a *applicant) bool {
 		refusal = m.welcome(a.conn, a.hello, v.identity)
 	}
 	if refusal != nil {
-		m.part(a.conn, refusal)
+		m.closeConn(a.conn, refusal)
 	}
 	return true
 }
@@ -159,9 +159,9 @@ func (m *Match) welcome(c transport.Conn, h wire.Hello, id core.Identity) *wire.
 			return nil
 		}
 	}
-	p := m.Desk.reserve()
+	p := m.Mailbox.reserve()
 	if p == 0 {
-		return m.Desk.full()
+		return m.Mailbox.full()
 	}
 	id.Data = slices.Clone(id.Data)
 	s := m.newSeat(p, id)

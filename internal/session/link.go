@@ -128,6 +128,6 @@ func inputRules(plan *schema.Plan, t wire.Timing) input.Rules {
 	rate := pace.Rate(plan.TickRate)
 	return input.Rules{
 		Plan: plan.Input, Rate: rate, Horizon: rate.Ticks(1500*time.Millisecond+t.InputDelay) + 4,
-		Glances: !t.Mode.SyncsInputs() && t.MaxRewind > 0,
+		ViewTimes: !t.Mode.SyncsInputs() && t.MaxRewind > 0,
 	}
 }

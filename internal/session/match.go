@@ -27,10 +27,10 @@ type Engine interface {
 	Attach(p *Peer) Feed
 	// Hold reports whether a tick that is due must wait.
 	Hold(tick uint64) bool
-	// Glance returns what the glance of p's input for a tick counts as.
-	Glance(p *Peer, tick uint64, claimed core.Glance) core.Glance
-	// Rewind answers Seen for a glance that is not zero.
-	Rewind(w *schema.World, p core.Player, saw core.Glance) *schema.World
+	// ViewTime returns what the view time of p's input for a tick counts as.
+	ViewTime(p *Peer, tick uint64, claimed core.ViewTime) core.ViewTime
+	// Rewind answers Seen for a view time that is not zero.
+	Rewind(w *schema.World, p core.Player, viewTime core.ViewTime) *schema.World
 	// Ticked follows each tick. After the last, it goes on with no events and
 	// with only the number of the turn changing.
 	Ticked(events []rules.Event)
@@ -50,14 +50,14 @@ type Feed interface {
 	Drained() bool
 }
 
-// A Match is the server's side of a session. Only its Desk is safe for concurrent use.
+// A Match is the server's side of a session. Only its Mailbox is safe for concurrent use.
 type Match struct {
 	clock
 	Config
-	Desk  *Desk
-	Plan  *schema.Plan
-	Rate  pace.Rate
-	World *schema.World
+	Mailbox *Mailbox
+	Plan    *schema.Plan
+	Rate    pace.Rate
+	World   *schema.World
 	// Turn is that of the last tick.
 	Turn core.Turn
 	// Started is set once MinPlayers have loaded, and Ended once the rules end the match.
@@ -73,15 +73,15 @@ type Match struct {
 	endedAt  time.Duration
 	ending   *wire.Ending // set once all peers have been told to go
 
-	seats     []*Seat // in player order
-	peers     []*Peer
-	sockets   []poll.Socket // of the peers
-	admitting []*applicant
-	parting   []parting
-	banished  []banishment
-	log       announcements
-	unheard   []rules.Event // those of Init, for the first tick
-	rewound   []core.Player
+	seats      []*Seat // in player order
+	peers      []*Peer
+	sockets    []poll.Socket // of the peers
+	admitting  []*joiner
+	closing    []closing
+	expelled   []expulsion
+	log        announcements
+	initEvents []rules.Event // those of Init, for the first tick
+	rewound    []core.Player
 
 	held      bool // the engine has held a tick, and the match has not caught up since
 	totals    Stats
@@ -95,7 +95,7 @@ type Match struct {
 // NewMatch makes or restores the first state. newEngine is called after that.
 func NewMatch(plan *schema.Plan, c Config, newEngine func(*Match) Engine) (*Match, error) {
 	m := &Match{Config: c, Plan: plan, Rate: pace.Rate(plan.TickRate), inputs: inputRules(plan, c.Timing)}
-	m.Desk, m.id = &Desk{plan: plan, roster: roster{capacity: c.MaxPlayers}}, m.random()
+	m.Mailbox, m.id = &Mailbox{plan: plan, roster: roster{capacity: c.MaxPlayers}}, m.random()
 	saved := &save.Match{}
 	if c.Restore != nil {
 		var err error
@@ -136,14 +136,14 @@ func (m *Match) random() uint64 {
 
 func (m *Match) init() error {
 	err := m.runner.Init(m.World)
-	m.unheard = slices.Clone(m.runner.Events)
+	m.initEvents = slices.Clone(m.runner.Events)
 	return err
 }
 
 func (m *Match) restore(saved *save.Match) {
 	m.World.Set(saved.World)
 	m.Turn.Tick, m.stepped = saved.Tick, saved.Tick
-	m.Desk.restore(saved)
+	m.Mailbox.restore(saved)
 	for _, s := range saved.Seats {
 		seat := m.newSeat(s.Player, s.Identity)
 		seat.secret, seat.bot, seat.Joined = s.Secret, s.Bot, true
@@ -156,7 +156,7 @@ func (m *Match) Save() (*save.Match, error) {
 	if m.ending != nil && m.ending.Code == wire.Rules {
 		return nil, errors.New("entrain: the rules failed, so the world may be half stepped and cannot be saved")
 	}
-	saved := &save.Match{Tick: m.stepped, Seed: m.Seed, Setup: m.Setup, World: m.World.Sibling(), Generations: m.Desk.generationsNow()}
+	saved := &save.Match{Tick: m.stepped, Seed: m.Seed, Setup: m.Setup, World: m.World.Sibling(), Generations: m.Mailbox.generationsNow()}
 	saved.World.Set(m.World)
 	for _, s := range m.seats {
 		if s.Joined { // one that is leaving too, so that the rules hear of it in the end
@@ -212,11 +212,11 @@ func (m *Match) Update(now time.Time) error {
 	if err := m.play(); err != nil {
 		m.finish(err.(*wire.Ending)) //nolint:errorlint // the rules fail with nothing else
 	}
-	m.seeOff()
+	m.repeatFarewells()
 	if m.Now-m.published >= publishInterval {
 		m.Publish()
 	}
-	if m.ending != nil && len(m.parting) == 0 {
+	if m.ending != nil && len(m.closing) == 0 {
 		return m.ending
 	}
 	return nil
@@ -224,7 +224,7 @@ func (m *Match) Update(now time.Time) error {
 
 func (m *Match) play() (err error) {
 	defer rules.Catch(&err)
-	m.attend()
+	m.handleRequests()
 	if m.ending != nil {
 		return nil
 	}
@@ -258,7 +258,7 @@ func (m *Match) review() {
 		}
 	}
 	for _, s := range m.seats {
-		if s.Peer == nil && s.think == nil && m.Started && m.Now-s.droppedAt >= m.Grace {
+		if s.Peer == nil && s.input == nil && m.Started && m.Now-s.droppedAt >= m.Grace {
 			s.leaving = true
 		}
 	}
@@ -274,13 +274,13 @@ func (m *Match) finish(e *wire.Ending) {
 		return
 	}
 	m.ending = e
-	m.Desk.close(e)
-	told := m.Desk.Ending()
+	m.Mailbox.close(e)
+	told := m.Mailbox.Ending()
 	for _, p := range m.peers {
 		p.drop(told)
 	}
 	for _, a := range m.admitting {
-		m.part(a.conn, told)
+		m.closeConn(a.conn, told)
 	}
 	m.peers, m.sockets, m.admitting = nil, nil, nil
 	if m.recorder != nil {
@@ -295,12 +295,12 @@ func (m *Match) Close(e *wire.Ending) error {
 		e = &wire.Ending{Code: wire.Ended}
 	}
 	m.finish(e)
-	m.attend()
-	for _, p := range m.parting {
-		p.ending.Part(m.wall, p.conn)
-		m.Desk.forget(p.conn)
+	m.handleRequests()
+	for _, p := range m.closing {
+		p.ending.CloseConn(m.wall, p.conn)
+		m.Mailbox.forget(p.conn)
 	}
-	m.parting = nil
+	m.closing = nil
 	m.Publish()
 	if m.recorder != nil {
 		return m.recorder.Close()

@@ -44,7 +44,7 @@ type pacing struct {
 func (c *Client) InputBuffer() schema.Ref { return c.buffer }
 
 // TakeInput makes what is in the buffer the player's intent.
-func (c *Client) TakeInput() { c.intent.Set(c.buffer, c.Saw) }
+func (c *Client) TakeInput() { c.intent.Set(c.buffer, c.ViewTime) }
 
 func (c *Client) timeFrame(elapsed time.Duration) {
 	elapsed = min(elapsed, maxFrameTime)
@@ -87,7 +87,7 @@ func (c *Client) MakeInputs(offset time.Duration) time.Duration {
 		from = max(due, 1)
 	}
 	for tick := from; tick <= due; tick++ {
-		s.Make(tick, c.intent, c.Saw, c.Now)
+		s.Make(tick, c.intent, c.ViewTime, c.Now)
 		c.Outbox.post(c.Link, tick)
 	}
 	return now

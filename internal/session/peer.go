@@ -187,7 +187,7 @@ func (p *Peer) drop(e *wire.Ending) {
 		return
 	}
 	p.Gone = true
-	p.m.part(p.Conn, e)
+	p.m.closeConn(p.Conn, e)
 	if s := p.Seat; s != nil {
 		s.Peer, s.droppedAt, s.leaving = nil, p.m.Now, s.leaving || !s.Joined
 	} else {

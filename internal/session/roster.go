@@ -8,7 +8,7 @@ import (
 )
 
 // A roster says which seats are taken, and so which player comes next. It is part of a
-// Desk, since bots are seated from any goroutine.
+// Mailbox, since bots are seated from any goroutine.
 type roster struct {
 	capacity   int
 	seats      []seatState // by seat, less one
@@ -22,7 +22,7 @@ type seatState struct {
 }
 
 // reserve returns a new player in the lowest free seat, or 0 if there is none.
-func (d *Desk) reserve() core.Player {
+func (d *Mailbox) reserve() core.Player {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return d.reserveLocked()
@@ -41,7 +41,7 @@ func (r *roster) reserveLocked() core.Player {
 	return core.NewPlayer(i+1, r.seats[i].generations-1)
 }
 
-func (d *Desk) free(p core.Player) {
+func (d *Mailbox) free(p core.Player) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.seats[p.Seat()-1].taken = false
@@ -49,7 +49,7 @@ func (d *Desk) free(p core.Player) {
 	d.orphanBots = slices.DeleteFunc(d.orphanBots, func(s save.Seat) bool { return s.Player == p })
 }
 
-func (d *Desk) generationsNow() (generations []int) {
+func (d *Mailbox) generationsNow() (generations []int) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for _, s := range d.seats {
@@ -58,7 +58,7 @@ func (d *Desk) generationsNow() (generations []int) {
 	return generations
 }
 
-func (d *Desk) restore(saved *save.Match) {
+func (d *Mailbox) restore(saved *save.Match) {
 	for _, n := range saved.Generations {
 		d.seats = append(d.seats, seatState{generations: n})
 	}

@@ -19,7 +19,7 @@ type Seat struct {
 	bot, leaving bool
 	Peer         *Peer // nil for a bot, and while the seat is held
 	Inputs       *input.Queue
-	think        Brain // nil for a restored bot that no one has taken up
+	input        Bot // nil for a restored bot that no one has taken up
 	commands     commandQueue
 	Counters     Counters
 
@@ -33,14 +33,14 @@ type Seat struct {
 	droppedAt         time.Duration
 }
 
-// A Brain returns a bot's input.
-type Brain func(w *schema.World, p core.Player) schema.Ref
+// A Bot returns a bot's input.
+type Bot func(w *schema.World, p core.Player) schema.Ref
 
 // Applied returns how many of the seat's commands have been dealt with.
 func (s *Seat) Applied() uint64 { return s.commands.applied() }
 
 func (s *Seat) playing() bool {
-	return !s.leaving && (s.think != nil || s.Peer != nil && s.Peer.Loaded)
+	return !s.leaving && (s.input != nil || s.Peer != nil && s.Peer.Loaded)
 }
 
 func (m *Match) findSeat(p core.Player) (int, bool) {
@@ -57,18 +57,18 @@ func (m *Match) newSeat(p core.Player, id core.Identity) *Seat {
 // vacate frees a seat that is being removed from the list, and returns true.
 func (m *Match) vacate(s *Seat) bool {
 	m.totals.Total.add(&s.Counters)
-	m.Desk.free(s.Player)
+	m.Mailbox.free(s.Player)
 	return true
 }
 
-// A banishment remembers why a seat was taken away, for a client that missed the
+// An expulsion remembers why a seat was taken away, for a client that missed the
 // farewell and comes back.
-type banishment struct {
+type expulsion struct {
 	secret wire.Secret
 	ending *wire.Ending
 }
 
-const maxBanished = 1024
+const maxExpelled = 1024
 
 // expel takes a seat away.
 func (m *Match) expel(s *Seat, e *wire.Ending) {
@@ -77,9 +77,9 @@ func (m *Match) expel(s *Seat, e *wire.Ending) {
 	}
 	s.leaving = true
 	if !s.bot {
-		if len(m.banished) == maxBanished {
-			m.banished = slices.Delete(m.banished, 0, 1)
+		if len(m.expelled) == maxExpelled {
+			m.expelled = slices.Delete(m.expelled, 0, 1)
 		}
-		m.banished = append(m.banished, banishment{s.secret, e})
+		m.expelled = append(m.expelled, expulsion{s.secret, e})
 	}
 }

@@ -71,15 +71,15 @@ func TestPlayGoesOnSoonAfterAClockHasStoppedOrLeapt(t *testing.T) {
 
 func TestALeapOfTheClockIsNotTakenForARoundTrip(t *testing.T) {
 	for mode := range entrain.Rollback + 1 {
-		for _, leap := range []time.Duration{3 * time.Second, time.Hour} {
+		for _, clockJump := range []time.Duration{3 * time.Second, time.Hour} {
 			m, p := start(t, entrain.ServerConfig{Mode: mode})
 			p.SetInput(input{7})
 			m.Run(50*time.Millisecond, nil)
-			p.JumpClock(leap)
+			p.JumpClock(clockJump)
 			var worst time.Duration
 			m.Run(time.Second, func() { worst = max(worst, p.Stats().RTT) })
 			if worst > 80*time.Millisecond {
-				t.Errorf("%v: after a leap of %v, a round trip of 60 ms was taken for %v", mode, leap, worst)
+				t.Errorf("%v: after a leap of %v, a round trip of 60 ms was taken for %v", mode, clockJump, worst)
 			}
 		}
 	}

@@ -48,23 +48,23 @@ func (c *Counters) add(o *Counters) {
 	c.BadPackets += o.BadPackets
 }
 
-// publishInterval is how stale the desk's stats get if no one asks for better.
+// publishInterval is how stale the mailbox's stats get if no one asks for better.
 const publishInterval = 250 * time.Millisecond
 
-// Publish brings the desk's stats up to date.
+// Publish brings the mailbox's stats up to date.
 func (m *Match) Publish() {
 	m.published = m.Now
-	m.Desk.mu.Lock()
-	defer m.Desk.mu.Unlock()
+	m.Mailbox.mu.Lock()
+	defer m.Mailbox.mu.Unlock()
 	s := m.totals
-	s.Mode, s.Tick, s.Started, s.MaxPlayers, s.Players = m.Mode, m.stepped, m.Started, m.MaxPlayers, m.Desk.stats.Players[:0]
+	s.Mode, s.Tick, s.Started, s.MaxPlayers, s.Players = m.Mode, m.stepped, m.Started, m.MaxPlayers, m.Mailbox.stats.Players[:0]
 	for _, seat := range m.seats {
 		s.Total.add(&seat.Counters)
 		if seat.leaving {
 			continue
 		}
 		ps := PlayerStats{
-			Player: seat.Player, Identity: seat.identity, Bot: seat.bot, Connected: seat.think != nil || seat.Peer != nil,
+			Player: seat.Player, Identity: seat.identity, Bot: seat.bot, Connected: seat.input != nil || seat.Peer != nil,
 			Desync: seat.Desync, Counters: seat.Counters,
 		}
 		if p := seat.Peer; p != nil {
@@ -78,7 +78,7 @@ func (m *Match) Publish() {
 			s.Total.add(p.Counters)
 		}
 	}
-	m.Desk.stats = s
+	m.Mailbox.stats = s
 }
 
 // ClientStats describes a client. The public type says what each field means.

@@ -60,7 +60,7 @@ func (m *Match) start() bool {
 func (m *Match) step() error {
 	m.Turn.Next()
 	m.seatPlayers()
-	m.Turn.Commands = m.Desk.takeCommands(m.Turn.Commands)
+	m.Turn.Commands = m.Mailbox.takeCommands(m.Turn.Commands)
 	i := 0
 	for _, s := range m.seats {
 		if s.Joined {
@@ -77,15 +77,15 @@ func (m *Match) step() error {
 		m.Ended, m.endedAt = true, m.Now
 	}
 	events := m.runner.Events
-	if m.unheard != nil {
-		events, m.unheard = append(m.unheard, events...), nil
+	if m.initEvents != nil {
+		events, m.initEvents = append(m.initEvents, events...), nil
 	}
 	m.announce(events)
 	m.engine.Ticked(events)
 	if m.recorder != nil {
 		m.recorder.Tick(m.World, &m.Turn, m.rewound)
 	}
-	for _, f := range m.Desk.observers() {
+	for _, f := range m.Mailbox.observers() {
 		f(m.World, m.stepped, events)
 	}
 	return nil
@@ -110,16 +110,16 @@ func (m *Match) seatPlayers() {
 // gather puts a seat's input and commands into the turn, as its ith member's.
 func (m *Match) gather(s *Seat, i int) {
 	tick, member, words := m.Turn.Tick, &m.Turn.Members[i], m.Turn.Input(i)
-	member.Connected, member.Saw = s.playing(), core.Glance{}
+	member.Connected, member.ViewTime = s.playing(), core.ViewTime{}
 	if s.bot {
-		if s.think != nil && s.joinedAt != tick {
-			m.Plan.Input.Pack(words, s.think(m.World, s.Player))
+		if s.input != nil && s.joinedAt != tick {
+			m.Plan.Input.Pack(words, s.input(m.World, s.Player))
 		}
 		return
 	}
-	saw, onTime := s.Inputs.Take(tick, words)
+	viewTime, onTime := s.Inputs.Take(tick, words)
 	if p := s.Peer; p != nil && p.firstInput != 0 && tick >= p.firstInput {
-		member.Saw = m.engine.Glance(p, tick, saw)
+		member.ViewTime = m.engine.ViewTime(p, tick, viewTime)
 		s.Counters.Inputs++
 		if !onTime && !s.Inputs.Idle {
 			s.Counters.LateInputs++
@@ -129,11 +129,11 @@ func (m *Match) gather(s *Seat, i int) {
 	m.Turn.Commands = s.commands.take(m.Turn.Commands, s.Player, tick)
 }
 
-func (m *Match) rewind(w *schema.World, p core.Player, saw core.Glance) *schema.World {
+func (m *Match) rewind(w *schema.World, p core.Player, viewTime core.ViewTime) *schema.World {
 	if i, ok := slices.BinarySearch(m.rewound, p); !ok {
 		m.rewound = slices.Insert(m.rewound, i, p)
 	}
-	return m.engine.Rewind(w, p, saw)
+	return m.engine.Rewind(w, p, viewTime)
 }
 
 // An Observer is called after each tick.

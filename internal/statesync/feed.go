@@ -19,10 +19,10 @@ import (
 
 const (
 	// An emitted event is resent until it is acknowledged or this old.
-	eventLife = time.Second
-	maxNotes  = 4096
+	eventLife  = time.Second
+	maxPending = 4096
 	// One above this size goes by the stream, if that is not backed up.
-	maxNoteBytes     = 400
+	maxPendingBytes  = 400
 	maxEventBacklog  = 256 << 10
 	maxEventPackets  = 4
 	packetHeaderBits = 1 + 80 + 1 + 1 + 1 // a packet's body without its first part, events or piece
@@ -36,15 +36,15 @@ type feed struct {
 	*session.Peer
 	s      *Server
 	sender *delta.Sender
-	sent   channel.Log[receipt]
-	claims *[1 << claimBits]claim // nil until the client makes one
+	sent   channel.Log[sentPacket]
+	hashes *[1 << hashedSnapshotBits]predictionHash // nil until the client makes one
 
 	acked   uint64 // the newest snapshot that the client is known to have a packet of
 	applied uint64 // the count of commands that it is known to have been told, plus one
 
-	notes  []note
-	serial uint64
-	posted uint64 // the mark of the last event that went by the stream
+	pending []pendingEvent
+	serial  uint64
+	posted  uint64 // the mark of the last event that went by the stream
 
 	last       uint64 // the last snapshot sent
 	doubted    uint64 // the snapshot since which a reliable link is not trusted, or 0
@@ -63,22 +63,22 @@ type feed struct {
 	group group
 }
 
-// A receipt says what a packet held.
-type receipt struct {
+// A sentPacket says what a packet held.
+type sentPacket struct {
 	snapshot uint64
 	keys     delta.Range
 	from, to uint64 // the serials of events
 	applied  uint64
 }
 
-// A note is an emitted event that has not been acknowledged.
-type note struct {
+// A pendingEvent is an emitted event that has not been acknowledged.
+type pendingEvent struct {
 	rules.Event
 	serial uint64
 }
 
-// A claim is the hash of what a client predicts for a snapshot.
-type claim struct {
+// A predictionHash is the hash of what a client predicts for a snapshot.
+type predictionHash struct {
 	snapshot uint64
 	hash     uint16
 }
@@ -88,7 +88,7 @@ func (f *feed) joined() bool { return f.Seat == nil || f.Seat.Joined }
 // ready reports whether the peer is to get the snapshot being taken.
 func (f *feed) ready() bool {
 	oldest := f.s.m.Turn.Tick - min(f.s.m.Turn.Tick, f.s.m.Rate.Ticks(eventLife))
-	f.notes = slices.DeleteFunc(f.notes, func(n note) bool { return n.Tick < oldest })
+	f.pending = slices.DeleteFunc(f.pending, func(n pendingEvent) bool { return n.Tick < oldest })
 	if !f.joined() || f.Quiet() {
 		return false
 	}
@@ -101,10 +101,10 @@ func (f *feed) ready() bool {
 
 func (f *feed) emit(e rules.Event) {
 	switch {
-	case len(e.Data) <= maxNoteBytes && len(f.notes) < maxNotes:
+	case len(e.Data) <= maxPendingBytes && len(f.pending) < maxPending:
 		f.serial++
-		f.notes = append(f.notes, note{e, f.serial})
-	case len(e.Data) > maxNoteBytes && f.Backlog() < maxEventBacklog && !f.Quiet():
+		f.pending = append(f.pending, pendingEvent{e, f.serial})
+	case len(e.Data) > maxPendingBytes && f.Backlog() < maxEventBacklog && !f.Quiet():
 		f.posted = f.PostEvent(e)
 	}
 }
@@ -112,7 +112,7 @@ func (f *feed) emit(e rules.Event) {
 // send codes and sends the snapshot being taken. It touches only what is the peer's own.
 func (f *feed) send(e *delta.Encoder) {
 	s := f.s
-	f.judgeLink()
+	f.reviewLink()
 	f.sender.Begin(s.snapshot, s.trainer.Best())
 	for lane, picks := range f.picks {
 		f.sender.Select(e, lane, s.selector.rows[lane], picks, f.leads[lane])
@@ -124,15 +124,15 @@ func (f *feed) send(e *delta.Encoder) {
 	f.last = s.snapshot
 
 	r := f.begin(true)
-	for i := 1; i < maxEventPackets && f.unsentNotes(r.to) && f.budget > 2*transport.MaxPacket; i++ {
+	for i := 1; i < maxEventPackets && f.unsentEvents(r.to) && f.budget > 2*transport.MaxPacket; i++ {
 		f.finish(r, nil)
 		from := r.to
 		r = f.begin(false)
-		f.writeNotes(&r, from, f.Room()-2)
+		f.writeEvents(&r, from, f.Room()-2)
 	}
 	f.W.Flag(false)
 	limits := delta.Limits{First: f.Room() - 1, Rest: f.BodyRoom() - packetHeaderBits, Budget: 8*f.budget - f.W.Len()}
-	pieces, rationed := f.sender.Write(e, limits)
+	pieces, limited := f.sender.Write(e, limits)
 	for i := range pieces {
 		if i > 0 {
 			r = f.begin(false)
@@ -140,23 +140,23 @@ func (f *feed) send(e *delta.Encoder) {
 		}
 		f.finish(r, &pieces[i])
 	}
-	if rationed {
+	if limited {
 		f.Throttle.Want()
 	}
 	f.loaded = f.loaded || f.sender.Progress() == 1
 }
 
-// judgeLink takes packets on a reliable link to arrive, unless some seem not to have.
-func (f *feed) judgeLink() {
+// reviewLink takes packets on a reliable link to arrive, unless some seem not to have.
+func (f *feed) reviewLink() {
 	unanswered := min(f.last-f.acked, history.Window)
 	if f.acked != 0 && f.s.store.Cadence.Interval()*time.Duration(unanswered) > f.RTT+doubtAfter {
 		f.doubted = f.s.snapshot
 	}
-	f.sender.Hope(f.Info.Reliable && f.acked >= f.doubted && f.acked != 0)
+	f.sender.AssumeDelivered(f.Info.Reliable && f.acked >= f.doubted && f.acked != 0)
 }
 
 // begin starts a packet, up to where its list of events ends.
-func (f *feed) begin(first bool) (r receipt) {
+func (f *feed) begin(first bool) (r sentPacket) {
 	room, w, snapshot := 0, &f.W, f.s.snapshot
 	if first {
 		room = min(session.Piggyback, max(f.budget/4, minShare))
@@ -172,20 +172,20 @@ func (f *feed) begin(first bool) (r receipt) {
 	if w.Flag(r.applied > f.applied) {
 		w.Wide(r.applied - 1)
 	}
-	w.Flag(f.missed())
+	w.Flag(f.mispredicted())
 	if w.Flag(!f.loaded) {
 		w.Write(uint64(f.sender.Progress()*(1<<progressBits-1)), progressBits)
 	}
-	notes := f.dueNotes()
+	pending := f.dueEvents()
 	room = min(f.Room()-firstPieceBits, 8*max(f.budget/3, minShare))
-	if len(notes) > 0 {
-		room = min(max(room, notes[0].bits()), f.Room()-firstPieceBits)
+	if len(pending) > 0 {
+		room = min(max(room, pending[0].bits()), f.Room()-firstPieceBits)
 	}
-	if notesBits(notes) > room {
+	if eventsBits(pending) > room {
 		f.Throttle.Want()
 	}
-	w.Flag(f.Delivered(f.posted) && notesBits(notes) <= room)
-	f.writeNotes(&r, 0, room)
+	w.Flag(f.Delivered(f.posted) && eventsBits(pending) <= room)
+	f.writeEvents(&r, 0, room)
 	return r
 }
 
@@ -196,12 +196,12 @@ const minShare = 40
 // firstPieceBits is the room that events leave in a packet for a piece, however empty.
 const firstPieceBits = 128 * 8
 
-// missed reports whether the client has said that it predicts something else.
-func (f *feed) missed() bool {
-	if f.claims == nil {
+// mispredicted reports whether the client has said that it predicts something else.
+func (f *feed) mispredicted() bool {
+	if f.hashes == nil {
 		return false
 	}
-	c := f.claims[f.s.snapshot%uint64(len(f.claims))]
+	c := f.hashes[f.s.snapshot%uint64(len(f.hashes))]
 	if c.snapshot != f.s.snapshot {
 		return false
 	}
@@ -221,38 +221,38 @@ func (f *feed) missed() bool {
 	return true
 }
 
-// bits returns the most that a note takes.
-func (n *note) bits() int {
+// bits returns the most that a pendingEvent takes.
+func (n *pendingEvent) bits() int {
 	return 8*len(n.Data) + 64 + 4*mathbits.Len32(n.Order|n.Place) + mathbits.Len32(uint32(n.Cause))
 }
 
-func notesBits(notes []note) (total int) {
-	for i := range notes {
-		total += notes[i].bits()
+func eventsBits(pending []pendingEvent) (total int) {
+	for i := range pending {
+		total += pending[i].bits()
 	}
 	return total
 }
 
-// dueNotes returns the notes from before the snapshot was taken.
-func (f *feed) dueNotes() []note {
-	notes := f.notes
-	for len(notes) > 0 && notes[len(notes)-1].Tick > f.s.store.Cadence.Tick(f.s.snapshot) {
-		notes = notes[:len(notes)-1]
+// dueEvents returns the pending events from before the snapshot was taken.
+func (f *feed) dueEvents() []pendingEvent {
+	pending := f.pending
+	for len(pending) > 0 && pending[len(pending)-1].Tick > f.s.store.Cadence.Tick(f.s.snapshot) {
+		pending = pending[:len(pending)-1]
 	}
-	return notes
+	return pending
 }
 
-func (f *feed) unsentNotes(after uint64) bool {
-	notes := f.dueNotes()
-	return len(notes) > 0 && notes[len(notes)-1].serial > after
+func (f *feed) unsentEvents(after uint64) bool {
+	pending := f.dueEvents()
+	return len(pending) > 0 && pending[len(pending)-1].serial > after
 }
 
-// writeNotes writes the events after a serial, as far as they fit in room bits.
-func (f *feed) writeNotes(r *receipt, after uint64, room int) {
+// writeEvents writes the events after a serial, as far as they fit in room bits.
+func (f *feed) writeEvents(r *sentPacket, after uint64, room int) {
 	r.from, r.to = after+1, after
-	notes, end := f.dueNotes(), f.W.Len()+min(room, f.Room()-firstPieceBits)
-	for i := range notes {
-		if n := &notes[i]; n.serial > after {
+	pending, end := f.dueEvents(), f.W.Len()+min(room, f.Room()-firstPieceBits)
+	for i := range pending {
+		if n := &pending[i]; n.serial > after {
 			if f.W.Len()+n.bits() > end {
 				return
 			}
@@ -264,7 +264,7 @@ func (f *feed) writeNotes(r *receipt, after uint64, room int) {
 }
 
 // finish sends a packet. With a piece, its list of events must have been ended.
-func (f *feed) finish(r receipt, piece *delta.Piece) {
+func (f *feed) finish(r sentPacket, piece *delta.Piece) {
 	if piece == nil {
 		f.W.Flag(false)
 	}
@@ -289,7 +289,7 @@ func (f *feed) Acked(seq uint64) {
 	}
 	f.applied = max(f.applied, r.applied)
 	if r.to >= r.from {
-		f.notes = slices.DeleteFunc(f.notes, func(n note) bool { return n.serial >= r.from && n.serial <= r.to })
+		f.pending = slices.DeleteFunc(f.pending, func(n pendingEvent) bool { return n.serial >= r.from && n.serial <= r.to })
 	}
 }
 
@@ -297,12 +297,12 @@ func (f *feed) Acked(seq uint64) {
 func (f *feed) Trailer(r *bits.Reader) {
 	if r.Flag() {
 		next := f.s.snapshot + 1
-		snapshot := bits.Unwrap(r.Read(claimBits), claimBits, next)
+		snapshot := bits.Unwrap(r.Read(hashedSnapshotBits), hashedSnapshotBits, next)
 		if hash := uint16(r.Read(hashBits)); snapshot >= next {
-			if f.claims == nil {
-				f.claims = new([1 << claimBits]claim)
+			if f.hashes == nil {
+				f.hashes = new([1 << hashedSnapshotBits]predictionHash)
 			}
-			f.claims[snapshot%uint64(len(f.claims))] = claim{snapshot, hash}
+			f.hashes[snapshot%uint64(len(f.hashes))] = predictionHash{snapshot, hash}
 		}
 	}
 }
@@ -312,5 +312,5 @@ func (f *feed) Message(_ wire.Kind, r *bits.Reader) { r.Fail() }
 
 // Drained implements session.Feed.
 func (f *feed) Drained() bool {
-	return !f.joined() || f.awaitedEnd && f.sender.Progress() == 1 && len(f.notes) == 0 && f.Announce(0)
+	return !f.joined() || f.awaitedEnd && f.sender.Progress() == 1 && len(f.pending) == 0 && f.Announce(0)
 }

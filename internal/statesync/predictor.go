@@ -22,7 +22,7 @@ type predictor struct {
 	c      *session.Client
 	store  *history.Store
 	runner *rules.Runner
-	base   *present.Stage // the latest snapshot
+	base   *present.Interpolator // the latest snapshot
 	world  *schema.World
 	turn   core.Turn
 
@@ -35,15 +35,15 @@ type predictor struct {
 	isPredicted   core.Filter
 	groupLanes    [][]*history.Lane // by table
 
-	guesses  []guess // by snapshot
-	received group
-	image    history.Version
-	own      []int64
+	predictions []prediction // by snapshot
+	received    group
+	image       history.Version
+	own         []int64
 }
 
-// A guess is what was predicted for a snapshot.
-type guess struct {
-	claim
+// A prediction is what was predicted for a snapshot.
+type prediction struct {
+	predictionHash
 	group group
 }
 
@@ -51,8 +51,8 @@ func newPredictor(c *session.Client, store *history.Store) *predictor {
 	like := c.Prepared
 	p := &predictor{
 		c: c, store: store, runner: rules.NewPartialRunner(c.Plan, c.Terms.Player, c.Terms.Key),
-		base: present.NewStage(store, like), world: like.Sibling(), before: like.Sibling(), after: like.Sibling(), fork: like.Sibling(),
-		groupLanes: make([][]*history.Lane, len(like.Tables)), guesses: make([]guess, c.Terms.SendRate+2),
+		base: present.NewInterpolator(store, like), world: like.Sibling(), before: like.Sibling(), after: like.Sibling(), fork: like.Sibling(),
+		groupLanes: make([][]*history.Lane, len(like.Tables)), predictions: make([]prediction, c.Terms.SendRate+2),
 		own: slices.Clone(c.Plan.Input.Neutral),
 	}
 	p.runner.Rewind, p.isPredicted = present.NewRewinder(store, like, true).Rewind, p.predicts
@@ -89,16 +89,16 @@ func (p *predictor) reconcile(snapshot uint64, exact bool) (corrected bool, err 
 	c, head := p.c, p.tick
 	p.known = p.store.Cadence.Tick(snapshot)
 	p.seat(snapshot)
-	scene := present.Scene{Saw: core.Glance{At: p.known * core.Subticks, Dry: true}, Still: true}
-	g := &p.guesses[snapshot%uint64(len(p.guesses))]
-	guessed := g.snapshot == snapshot && head >= p.known
-	if guessed && g.group.matches(p.receive(snapshot), p.store.Lanes, exact) && !c.Lesson.NoReconciliation {
-		scene.Over = present.Tween{From: p.after, To: p.after, F: 1}
-		p.base.Show(scene)
+	frame := present.Frame{ViewTime: core.ViewTime{At: p.known * core.Subticks, Dry: true}, Still: true}
+	g := &p.predictions[snapshot%uint64(len(p.predictions))]
+	predicted := g.snapshot == snapshot && head >= p.known
+	if predicted && g.group.matches(p.receive(snapshot), p.store.Lanes, exact) && !c.Lesson.NoReconciliation {
+		frame.Over = present.Tween{From: p.after, To: p.after, F: 1}
+		p.base.Show(frame)
 		p.world.Set(p.base.World)
 		return false, nil
 	}
-	p.base.Show(scene)
+	p.base.Show(frame)
 	p.world.Set(p.base.World)
 	p.tick = p.known
 	if c.Lesson.NoReconciliation {
@@ -106,7 +106,7 @@ func (p *predictor) reconcile(snapshot uint64, exact bool) (corrected bool, err 
 	}
 	p.keep()
 	p.before.Set(p.after)
-	if guessed {
+	if predicted {
 		c.Totals.Corrections++
 		c.Totals.Replayed += head - p.tick
 	}
@@ -161,19 +161,19 @@ func (p *predictor) run(to uint64) error {
 	i, _ := t.Find(c.Terms.Player)
 	for p.tick < to {
 		p.tick++
-		saw, ok := c.Source.Peek(p.tick, p.own)
+		viewTime, ok := c.Source.Peek(p.tick, p.own)
 		if !ok {
 			c.Plan.Input.Relax(p.own)
 		}
 		copy(t.Input(i), p.own)
-		t.Tick, t.Members[i].Saw = p.tick, present.Bound(saw, p.tick, p.store.Cadence, c.Terms.MaxRewind)
+		t.Tick, t.Members[i].ViewTime = p.tick, present.Bound(viewTime, p.tick, p.store.Cadence, c.Terms.MaxRewind)
 		t.Commands = c.Outbox.Predict(t.Commands[:0], c.Terms.Player, p.tick, p.known)
 		if err := p.runner.Step(p.world, t); err != nil {
 			return err
 		}
 		for _, e := range p.runner.Events {
 			if audience := rules.AudienceOf(c.Plan, e, false); audience.Includes(p.world, c.Terms.Player) {
-				c.Ledger.Guess(e)
+				c.Events.Guess(e)
 			}
 		}
 		if _, due := p.store.Cadence.Due(p.tick); due || p.tick+1 >= to {
@@ -193,14 +193,14 @@ func (p *predictor) keep() {
 	if !due {
 		return
 	}
-	g := &p.guesses[snapshot%uint64(len(p.guesses))]
+	g := &p.predictions[snapshot%uint64(len(p.predictions))]
 	g.group.reset()
 	for lane, l := range p.store.Lanes[:p.store.Group] {
 		if l.Audience != history.Inputs {
 			p.pack(&g.group, lane, l)
 		}
 	}
-	g.claim = claim{snapshot, g.group.hash()}
+	g.predictionHash = predictionHash{snapshot, g.group.hash()}
 }
 
 func (p *predictor) pack(g *group, lane int, l *history.Lane) {
@@ -215,14 +215,14 @@ func (p *predictor) pack(g *group, lane int, l *history.Lane) {
 	}
 }
 
-// claim returns that for the newest snapshot predicted, if there is one. p may be nil.
-func (p *predictor) claim() claim {
+// predictionHash returns that for the newest snapshot predicted, if there is one. p may be nil.
+func (p *predictor) predictionHash() predictionHash {
 	if p == nil || p.tick == 0 {
-		return claim{}
+		return predictionHash{}
 	}
 	snapshot := p.store.Cadence.Snapshot(p.tick)
-	if g := &p.guesses[snapshot%uint64(len(p.guesses))]; g.snapshot == snapshot {
-		return g.claim
+	if g := &p.predictions[snapshot%uint64(len(p.predictions))]; g.snapshot == snapshot {
+		return g.predictionHash
 	}
-	return claim{}
+	return predictionHash{}
 }

@@ -14,7 +14,7 @@ type round struct {
 	feeds   []*feed
 	waiting []*feed // the last of those
 	rows    int     // about how many each has picked
-	pupil   *feed   // for the trainer, or nil
+	sampled *feed   // for the trainer, or nil
 	ended   bool    // the snapshot is of the last state
 }
 
@@ -24,7 +24,7 @@ func (s *Server) begin(picked int) {
 	r := &s.round
 	r.waiting, r.rows, r.ended = r.feeds, picked/len(r.feeds), s.m.Ended
 	if i := s.trainer.Choose(len(r.feeds)); i >= 0 {
-		r.pupil = r.feeds[i]
+		r.sampled = r.feeds[i]
 	}
 	for _, f := range r.feeds {
 		if f.Seat != nil {
@@ -53,10 +53,10 @@ func (s *Server) proceed(until time.Time) {
 	if len(r.waiting) > 0 {
 		return
 	}
-	if r.pupil != nil && r.pupil.last == s.snapshot {
-		s.trainer.Sample(r.pupil.sender)
+	if r.sampled != nil && r.sampled.last == s.snapshot {
+		s.trainer.Sample(r.sampled.sender)
 	}
-	r.pupil = nil
+	r.sampled = nil
 }
 
 func (s *Server) encode(worker, i int) {

@@ -34,10 +34,10 @@ import (
 )
 
 const (
-	numberBits   = 12
-	progressBits = 7
-	claimBits    = 6
-	hashBits     = 16
+	numberBits         = 12
+	progressBits       = 7
+	hashedSnapshotBits = 6
+	hashBits           = 16
 )
 
 // Server is the engine's side of a match.
@@ -84,22 +84,22 @@ func (s *Server) Hold(uint64) bool { return false }
 // beyond what its jitter explains.
 const viewSlack = 80 * time.Millisecond
 
-// Glance implements session.Engine. A client is held to the lag that it is seen to
+// ViewTime implements session.Engine. A client is held to the lag that it is seen to
 // have: its round trip, how early its inputs come, and a fair view delay.
-func (s *Server) Glance(p *session.Peer, tick uint64, claimed core.Glance) core.Glance {
+func (s *Server) ViewTime(p *session.Peer, tick uint64, claimed core.ViewTime) core.ViewTime {
 	cadence := s.store.Cadence
 	early := s.m.Rate.Time(max(p.Seat.Inputs.Newest, tick) - tick)
 	lag := p.Lag + early + 2*cadence.Interval() + viewSlack
 	g := present.Bound(claimed, tick, cadence, min(s.m.MaxRewind, lag))
 	if s.first == 0 || cadence.Snapshot(g.At/core.Subticks) < s.first+uint64(g.Behind) {
-		return core.Glance{}
+		return core.ViewTime{}
 	}
 	return g
 }
 
 // Rewind implements session.Engine.
-func (s *Server) Rewind(w *schema.World, p core.Player, saw core.Glance) *schema.World {
-	return s.rewinder.Rewind(w, p, saw)
+func (s *Server) Rewind(w *schema.World, p core.Player, viewTime core.ViewTime) *schema.World {
+	return s.rewinder.Rewind(w, p, viewTime)
 }
 
 // Ticked implements session.Engine.

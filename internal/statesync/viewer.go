@@ -20,39 +20,39 @@ const bufferSlack = 4 * time.Millisecond
 
 // A Viewer is the engine's side of a client.
 type Viewer struct {
-	c        *session.Client
-	cadence  pace.Cadence
-	store    *history.Store
-	receiver *delta.Receiver
-	stage    *present.Stage
-	truth    *present.Stage // made when first asked for
-	fader    present.Fader
-	guesser  *predictor // nil if this client predicts nothing
+	c             *session.Client
+	cadence       pace.Cadence
+	store         *history.Store
+	receiver      *delta.Receiver
+	interpolator  *present.Interpolator
+	authoritative *present.Interpolator // made when first asked for
+	fader         present.Fader
+	predictor     *predictor // nil if this client predicts nothing
 
-	first  uint64     // the first snapshot received
-	missed uint64     // the last in which the server said that the prediction was wrong
-	wait   pace.Gauge // from one snapshot's time to the next's arrival
-	age    pace.Gauge // from a snapshot's time to its arrival
-	clock  pace.Clock // the time that others are drawn at
+	first        uint64     // the first snapshot received
+	mispredicted uint64     // the last in which the server said that the prediction was wrong
+	wait         pace.Gauge // from one snapshot's time to the next's arrival
+	age          pace.Gauge // from a snapshot's time to its arrival
+	clock        pace.Clock // the time that others are drawn at
 }
 
 // NewViewer returns the engine for a client that has been welcomed.
 func NewViewer(c *session.Client) session.Viewer {
 	cadence, predicting := pace.Cadence{Rate: c.Rate, SendRate: c.Terms.SendRate}, c.Terms.Mode == wire.Predicted
 	store := history.NewStore(c.Plan, cadence, predicting)
-	v := &Viewer{c: c, cadence: cadence, store: store, receiver: delta.NewReceiver(store, c.Meter), stage: present.NewStage(store, c.Prepared)}
-	v.stage.Succeed(c.Attempt())
+	v := &Viewer{c: c, cadence: cadence, store: store, receiver: delta.NewReceiver(store, c.Meter), interpolator: present.NewInterpolator(store, c.Prepared)}
+	v.interpolator.Succeed(c.Attempt())
 	if predicting && c.Terms.Player != 0 {
-		v.guesser = newPredictor(c, store)
+		v.predictor = newPredictor(c, store)
 	}
 	return v
 }
 
-// A heading is the part of a snapshot's first packet that is not a report.
-type heading struct {
-	applied          uint64 // commands, plus one, or 0
-	missed, complete bool
-	progress         float64
+// A header is the part of a snapshot's first packet that is not a report.
+type header struct {
+	applied                uint64 // commands, plus one, or 0
+	mispredicted, complete bool
+	progress               float64
 }
 
 // Packet implements session.Viewer.
@@ -63,23 +63,23 @@ func (v *Viewer) Packet(r *bits.Reader, at time.Duration) bool {
 		return false
 	}
 	tick, first := v.cadence.Tick(snapshot), r.Flag()
-	var h heading
+	var h header
 	if first {
 		c.ReadReport(r, tick, at)
-		h = readHeading(r)
+		h = readHeader(r)
 	}
 	for r.Flag() {
 		from := r.Pos()
 		if e := rules.ReadEvent(r, c.Plan, tick); !r.Failed() && !e.Final {
 			c.Meter.Event(e.Data, r.Pos()-from)
-			c.Ledger.Confirm(e)
+			c.Events.Confirm(e)
 		}
 	}
 	if r.Flag() && !v.receiver.Read(r, snapshot) || r.Failed() {
 		return false
 	}
 	if first {
-		v.heed(h, snapshot)
+		v.applyHeader(h, snapshot)
 	}
 	if v.receiver.Latest > before {
 		v.arrived(before, at)
@@ -87,11 +87,11 @@ func (v *Viewer) Packet(r *bits.Reader, at time.Duration) bool {
 	return true
 }
 
-func readHeading(r *bits.Reader) (h heading) {
+func readHeader(r *bits.Reader) (h header) {
 	if r.Flag() {
 		h.applied = r.Wide() + 1
 	}
-	h.missed, h.progress = r.Flag(), 1
+	h.mispredicted, h.progress = r.Flag(), 1
 	if r.Flag() {
 		h.progress = float64(r.Read(progressBits)) / (1 << progressBits)
 	}
@@ -99,17 +99,17 @@ func readHeading(r *bits.Reader) (h heading) {
 	return h
 }
 
-func (v *Viewer) heed(h heading, snapshot uint64) {
+func (v *Viewer) applyHeader(h header, snapshot uint64) {
 	c, tick := v.c, v.cadence.Tick(snapshot)
 	c.Progress = max(c.Progress, h.progress)
 	if h.applied != 0 {
 		c.Outbox.Applied(h.applied-1, tick)
 	}
-	if h.missed {
-		v.missed = max(v.missed, snapshot)
+	if h.mispredicted {
+		v.mispredicted = max(v.mispredicted, snapshot)
 	}
 	if h.complete {
-		c.Ledger.Settle(tick)
+		c.Events.Settle(tick)
 	}
 }
 
@@ -131,8 +131,8 @@ func (v *Viewer) Message(kind wire.Kind, r *bits.Reader, _ time.Duration) {
 	switch kind {
 	case wire.Model:
 		v.receiver.ReadModel(r)
-	case wire.Parcel:
-		v.receiver.ReadParcel(r)
+	case wire.OversizeRow:
+		v.receiver.ReadOversizeRow(r)
 	default:
 		r.Fail()
 	}
@@ -146,48 +146,48 @@ func (v *Viewer) Frame(elapsed time.Duration) error {
 	}
 	v.clock.Steer(c.Now, -v.wait.High(c.Now)-bufferSlack)
 	c.Totals.ViewDelay = -v.clock.Offset - v.age.Median(c.Now) + c.Link.RTT/2
-	scene := present.Scene{Saw: v.glance(), Still: c.Lesson.NoInterpolation, Fader: &v.fader}
-	viewTick := scene.Saw.At / core.Subticks
-	tick, predicted, ahead := float64(scene.Saw.At)/core.Subticks, uint64(0), core.Player(0)
+	frame := present.Frame{ViewTime: v.viewTime(), Still: c.Lesson.NoInterpolation, Fader: &v.fader}
+	viewTick := frame.ViewTime.At / core.Subticks
+	tick, predicted, ahead := float64(frame.ViewTime.At)/core.Subticks, uint64(0), core.Player(0)
 
-	if now, ok := v.makeInputs(); ok && v.guesser != nil && !c.Lesson.NoPrediction {
+	if now, ok := v.makeInputs(); ok && v.predictor != nil && !c.Lesson.NoPrediction {
 		if err := v.predict(now - c.Terms.InputDelay); err != nil {
 			return err
 		}
-	} else if v.guesser != nil {
-		v.guesser.tick = 0
+	} else if v.predictor != nil {
+		v.predictor.tick = 0
 	}
-	if g := v.guesser; g != nil && g.tick != 0 {
-		scene.Over, tick, predicted, ahead = g.tween(), float64(g.tick-1)+g.fraction, g.tick, c.Terms.Player
+	if g := v.predictor; g != nil && g.tick != 0 {
+		frame.Over, tick, predicted, ahead = g.tween(), float64(g.tick-1)+g.fraction, g.tick, c.Terms.Player
 	}
-	v.stage.Show(scene)
-	v.fader.Apply(v.stage.Canvas, elapsed)
+	v.interpolator.Show(frame)
+	v.fader.Apply(v.interpolator.Canvas, elapsed)
 
-	c.Saw = scene.Saw
+	c.ViewTime = frame.ViewTime
 	if c.Lesson.NoLagCompensation {
-		c.Saw = core.Glance{}
+		c.ViewTime = core.ViewTime{}
 	}
 	keep := min(v.cadence.Snapshot(viewTick), latest)
 	if predicted != 0 {
 		keep = min(keep, latest-min(latest, present.RewindDepth(v.cadence, c.Terms.MaxRewind)))
-		c.Outbox.Show(v.guesser.known, predicted)
+		c.Outbox.Show(v.predictor.known, predicted)
 	} else {
 		c.Outbox.Show(viewTick, 0)
 	}
 	v.receiver.Keep = keep - min(keep, present.MaxGap)
-	c.Ledger.Reveal(viewTick, ahead)
-	c.Show(v.stage.World, tick, scene.Saw.At > v.cadence.Tick(latest)*core.Subticks)
+	c.Events.Reveal(viewTick, ahead)
+	c.Show(v.interpolator.World, tick, frame.ViewTime.At > v.cadence.Tick(latest)*core.Subticks)
 	return nil
 }
 
-// glance returns the moment that others are to be drawn at.
-func (v *Viewer) glance() core.Glance {
+// viewTime returns the moment that others are to be drawn at.
+func (v *Viewer) viewTime() core.ViewTime {
 	latest := v.receiver.Latest
 	if v.c.Lesson.NoInterpolation {
 		return v.newest()
 	}
 	whole, fraction := v.c.Rate.Split(v.clock.Time)
-	g := core.Glance{At: max(whole*core.Subticks+uint64(fraction*core.Subticks), v.cadence.Tick(v.first)*core.Subticks)}
+	g := core.ViewTime{At: max(whole*core.Subticks+uint64(fraction*core.Subticks), v.cadence.Tick(v.first)*core.Subticks)}
 	n := v.cadence.Snapshot(g.At / core.Subticks)
 	if n >= latest {
 		g.Behind, g.Dry = uint8(min(n-latest, 255)), true
@@ -203,8 +203,8 @@ func (v *Viewer) glance() core.Glance {
 }
 
 // newest returns the moment of the latest snapshot.
-func (v *Viewer) newest() core.Glance {
-	return core.Glance{At: v.cadence.Tick(v.receiver.Latest) * core.Subticks, Dry: true}
+func (v *Viewer) newest() core.ViewTime {
+	return core.ViewTime{At: v.cadence.Tick(v.receiver.Latest) * core.Subticks, Dry: true}
 }
 
 // makeInputs returns the time of the input clock, once there is one.
@@ -214,7 +214,7 @@ func (v *Viewer) makeInputs() (time.Duration, bool) {
 	if !ok {
 		return 0, false
 	}
-	if v.guesser != nil {
+	if v.predictor != nil {
 		c.Totals.InputDelay = c.Terms.InputDelay
 		return c.MakeInputs(lead), true
 	}
@@ -225,15 +225,15 @@ func (v *Viewer) makeInputs() (time.Duration, bool) {
 
 // predict reconciles with any new snapshot, and predicts up to a time.
 func (v *Viewer) predict(to time.Duration) error {
-	g := v.guesser
+	g := v.predictor
 	if whole := v.receiver.Whole(); whole != 0 && (g.tick == 0 || v.cadence.Tick(whole) > g.known) {
 		shown := g.tick
-		corrected, err := g.reconcile(whole, v.missed == whole)
+		corrected, err := g.reconcile(whole, v.mispredicted == whole)
 		if err != nil {
 			return err
 		}
 		if corrected && g.tick == shown && !v.c.Lesson.NoReconciliation {
-			v.fader.Correct(v.stage.Canvas, g.tween())
+			v.fader.Correct(v.interpolator.Canvas, g.tween())
 		}
 	}
 	return g.advance(v.c.Rate.Split(to))
@@ -241,8 +241,8 @@ func (v *Viewer) predict(to time.Duration) error {
 
 // Trailer implements session.Viewer.
 func (v *Viewer) Trailer(w *bits.Writer) {
-	if c := v.guesser.claim(); w.Flag(c.snapshot > v.receiver.Latest) {
-		w.Low(c.snapshot, claimBits)
+	if c := v.predictor.predictionHash(); w.Flag(c.snapshot > v.receiver.Latest) {
+		w.Low(c.snapshot, hashedSnapshotBits)
 		w.Write(uint64(c.hash), hashBits)
 	}
 }
@@ -250,24 +250,24 @@ func (v *Viewer) Trailer(w *bits.Writer) {
 // Finish implements session.Viewer.
 func (v *Viewer) Finish() error {
 	if v.receiver.Latest != 0 {
-		v.stage.Show(present.Scene{Saw: v.newest(), Still: true})
-		v.c.Show(v.stage.World, float64(v.cadence.Tick(v.receiver.Latest)), false)
+		v.interpolator.Show(present.Frame{ViewTime: v.newest(), Still: true})
+		v.c.Show(v.interpolator.World, float64(v.cadence.Tick(v.receiver.Latest)), false)
 		v.c.Outbox.Show(core.MaxTick, core.MaxTick)
 	}
-	v.c.Ledger.Settle(core.MaxTick)
+	v.c.Events.Settle(core.MaxTick)
 	return nil
 }
 
-// Truth implements session.Viewer.
-func (v *Viewer) Truth() *schema.World {
+// Authoritative implements session.Viewer.
+func (v *Viewer) Authoritative() *schema.World {
 	if v.receiver.Latest == 0 {
 		return nil
 	}
-	if v.truth == nil {
-		v.truth = present.NewStage(v.store, v.c.Prepared)
+	if v.authoritative == nil {
+		v.authoritative = present.NewInterpolator(v.store, v.c.Prepared)
 	}
-	v.truth.Show(present.Scene{Saw: v.newest(), Still: true})
-	return v.truth.World
+	v.authoritative.Show(present.Frame{ViewTime: v.newest(), Still: true})
+	return v.authoritative.World
 }
 
 // Received returns the rows as they were decoded, and the latest snapshot, for checks.

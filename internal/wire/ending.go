@@ -114,8 +114,8 @@ func ParseFarewell(packet []byte) *Ending {
 	return e
 }
 
-// Part says farewell three times over, in case of loss, and closes c.
-func (e *Ending) Part(now time.Time, c transport.Conn) {
+// CloseConn says farewell three times over, in case of loss, and closes c.
+func (e *Ending) CloseConn(now time.Time, c transport.Conn) {
 	packet := e.Farewell()
 	_ = c.Send(now, [][]byte{packet, packet, packet}) // a dead connection needs no farewell
 	_ = c.Flush()

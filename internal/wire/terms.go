@@ -29,7 +29,7 @@ const (
 	Welcome      Kind = iota // Terms
 	Announcement             // an event
 	Model                    // state sync: an entropy code for later snapshots
-	Parcel                   // state sync: a row too large for a packet
+	OversizeRow              // state sync: a row too large for a packet
 	State                    // input sync: a whole state to start from
 	Seal                     // input sync: the next tick's turn and hash
 	Preview                  // input sync: another player's input, not yet sealed

@@ -43,7 +43,7 @@ func newBeacon(firstPort int, self answer) (*beacon, error) {
 }
 
 func (b *beacon) serve(query []byte) {
-	var near neighbourhood
+	var near localNetworks
 	buf := make([]byte, querySize+1)
 	for {
 		n, from, err := b.conn.ReadFromUDPAddrPort(buf)
@@ -84,7 +84,7 @@ type seeker struct {
 	conn      *net.UDPConn
 	game      gameID
 	firstPort int
-	near      neighbourhood
+	near      localNetworks
 }
 
 func newSeeker(game gameID, firstPort int) (*seeker, error) {
@@ -124,31 +124,31 @@ func (s *seeker) round(ctx context.Context, heard *answers) error {
 	}
 }
 
-// A neighbourhood is the IPv4 networks that this machine is on, as of the last
+// localNetworks are the IPv4 networks that this machine is on, as of the last
 // second. The zero value is ready.
-type neighbourhood struct {
+type localNetworks struct {
 	networks   []netip.Prefix
 	broadcasts []netip.Addr
 	read       time.Time
 }
 
 // holds reports whether addr is on this machine or one of its networks.
-func (n *neighbourhood) holds(addr netip.Addr) bool {
+func (n *localNetworks) holds(addr netip.Addr) bool {
 	n.refresh()
 	return addr.IsLoopback() || slices.ContainsFunc(n.networks, func(p netip.Prefix) bool { return p.Contains(addr) })
 }
 
 // everyone returns the addresses that reach this machine and its neighbours.
-func (n *neighbourhood) everyone() []netip.Addr {
+func (n *localNetworks) everyone() []netip.Addr {
 	n.refresh()
 	return append([]netip.Addr{loopback}, n.broadcasts...)
 }
 
-func (n *neighbourhood) refresh() {
+func (n *localNetworks) refresh() {
 	if time.Since(n.read) < time.Second {
 		return
 	}
-	*n = neighbourhood{read: time.Now()}
+	*n = localNetworks{read: time.Now()}
 	cards, _ := net.Interfaces() // without them there is still loopback
 	for _, card := range cards {
 		addrs, _ := card.Addrs()

@@ -19,8 +19,8 @@ const (
 	name = "udp"
 	// idleTime is the silence after which an end that sends nothing pings.
 	idleTime = time.Second
-	// trialGap is the least time between two tests of a new path.
-	trialGap = 50 * time.Millisecond
+	// probeGap is the least time between two tests of a new path.
+	probeGap = 50 * time.Millisecond
 	// closeCopies close frames are sent, since none is acknowledged.
 	closeCopies = 3
 	// maxEarly packets are kept from before the keys exist.
@@ -47,7 +47,7 @@ type conn struct {
 	heard     time.Time
 	spoke     bool // a packet has been sent since heard
 	watched   bool
-	trial     trial
+	pathProbe pathProbe
 	frame     [pingSize]byte
 	early     packetq.Queue
 
@@ -57,8 +57,8 @@ type conn struct {
 	hello   []byte
 }
 
-// A trial is the test of a path that the other end seems to have moved to.
-type trial struct {
+// A pathProbe is the test of a path that the other end seems to have moved to.
+type pathProbe struct {
 	path  udpsock.Path
 	token token
 	sent  time.Time
@@ -208,8 +208,8 @@ func (c *conn) take(now time.Time, h packetcipher.Header, d *udpsock.Datagram, p
 	case len(payload) != pingSize:
 	case kind == framePing:
 		c.writeToken(c.path, framePong, token(payload[1:]))
-	case kind == framePong && d.Path == c.trial.path && token(payload[1:]) == c.trial.token:
-		c.path, c.trial = d.Path, trial{}
+	case kind == framePong && d.Path == c.pathProbe.path && token(payload[1:]) == c.pathProbe.token:
+		c.path, c.pathProbe = d.Path, pathProbe{}
 	}
 	// A ping to an unproven address must be no larger than what came from it.
 	if c.roams && newest && d.Path != c.path && len(payload) >= pingSize {
@@ -221,15 +221,15 @@ func (c *conn) take(now time.Time, h packetcipher.Header, d *udpsock.Datagram, p
 // try asks for proof that the other end receives on a new path. Until the pong
 // comes, nothing else is sent there.
 func (c *conn) try(now time.Time, path udpsock.Path) {
-	if now.Sub(c.trial.sent) < trialGap {
+	if now.Sub(c.pathProbe.sent) < probeGap {
 		return
 	}
-	if c.trial.path != path {
-		c.trial.path = path
-		rand.Read(c.trial.token[:])
+	if c.pathProbe.path != path {
+		c.pathProbe.path = path
+		rand.Read(c.pathProbe.token[:])
 	}
-	c.trial.sent = now
-	c.writeToken(path, framePing, c.trial.token)
+	c.pathProbe.sent = now
+	c.writeToken(path, framePing, c.pathProbe.token)
 }
 
 // onBeat pings a silent peer, or gives up on it.

@@ -16,7 +16,7 @@ import (
 // A cookie is good in the period that it was made in, and the next.
 const cookiePeriod = 10 * time.Second
 
-// A key exchange costs as much as a hundred packets, so they are rationed. A
+// A key exchange costs as much as a hundred packets, so their rate is limited. A
 // source may take any part of the first half of the burst, but only its own share
 // of the rest: one flooding source leaves room for the others.
 const (
@@ -65,7 +65,7 @@ func (g *gate) proves(now time.Time, from netip.AddrPort, init message) bool {
 	return false
 }
 
-// afford reports whether a key exchange with from is within the ration, and
+// afford reports whether a key exchange with from is within the limit, and
 // counts it if so. A source is an IPv4 address or an IPv6 /64.
 func (g *gate) afford(now time.Time, from netip.Addr) bool {
 	key := subscriber.Of(from).As16()

@@ -68,7 +68,7 @@ func watch(c *session.Client, data []byte) {
 	page.Call("opened", v.First, v.Last, int(v.Rate))
 	c.Override = func(time.Time) *schema.World {
 		at := page.Get("tick").Float()
-		w, err := v.Show(at, &c.Ledger)
+		w, err := v.Show(at, &c.Events)
 		if err != nil {
 			page.Call("problem", err.Error())
 		}

@@ -33,7 +33,7 @@ func newLesson(c *client, s *scene.Scene) *lesson {
 	onSwitch("ghosts", func(on bool) {
 		s.Truth = nil
 		if on {
-			s.Truth = func() *arena.World { return schema.As[arena.World](session.Truth()) }
+			s.Truth = func() *arena.World { return schema.As[arena.World](session.Authoritative()) }
 		}
 	})
 	panel.Watch(session)

@@ -21,9 +21,9 @@ type File struct {
 	// Complete is false if the file was cut short.
 	Complete bool
 
-	data    []byte
-	keys    []keyFrame
-	glances bool // some tick has one
+	data      []byte
+	keys      []keyFrame
+	viewTimes bool // some tick has one
 }
 
 // A Player is someone who took part, from some tick on.
@@ -138,7 +138,7 @@ func (f *File) note(kind uint64, body []byte, next int) bool {
 		return true
 	case kind == tickRecord && started && len(body) > 0 && f.Last < core.MaxTick:
 		f.Last++
-		f.glances = f.glances || body[0]&hasGlances != 0
+		f.viewTimes = f.viewTimes || body[0]&hasViewTimes != 0
 		return true
 	case kind == keyRecord || kind == sequelRecord && len(f.keys) > 1:
 		s := state{r.UpTo(core.MaxTick), r.Bytes(r.Left())}

@@ -20,7 +20,7 @@ func TestPortableGoldenReplayVerifies(t *testing.T) {
 	must(t, p.Verify())
 	must(t, p.Seek(p.Last-10))
 	w := schema.As[world](p.World)
-	got := fmt.Sprintln(p.First, p.Last, p.KeyFrames(), len(p.Players), p.Players[0], p.glances, w.Clock, w.Motto, w.Crates.Len())
+	got := fmt.Sprintln(p.First, p.Last, p.KeyFrames(), len(p.Players), p.Players[0], p.viewTimes, w.Clock, w.Motto, w.Crates.Len())
 	if want := "4294967196 4294967596 4 6 {9 { held []} 4294967196} true 390 at 4294967582 5\n"; got != want {
 		t.Errorf("got %s", got)
 	}

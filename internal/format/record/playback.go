@@ -154,7 +154,7 @@ func (p *Playback) load(k int) error {
 	if k > 0 {
 		p.horizon = p.Snapshot(p.keys[k].states[0].tick-1) + 1
 	}
-	if p.glances {
+	if p.viewTimes {
 		predicting := p.Mode == wire.Predicted
 		p.past = history.NewStore(p.World.Plan, p.Cadence, predicting)
 		p.runner.Rewind = present.NewRewinder(p.past, p.World, predicting).Rewind
@@ -229,10 +229,10 @@ func (p *Playback) step() error {
 	return nil
 }
 
-// beyondHorizon reports whether m's glance may need a snapshot that past lacks.
+// beyondHorizon reports whether m's view time may need a snapshot that past lacks.
 // One that finds nothing after it goes on from the two before.
 func (p *Playback) beyondHorizon(m core.Member) bool {
-	return m.Saw != (core.Glance{}) && p.Snapshot(m.Saw.At/core.Subticks) < p.horizon+uint64(m.Saw.Behind)+2
+	return m.ViewTime != (core.ViewTime{}) && p.Snapshot(m.ViewTime.At/core.Subticks) < p.horizon+uint64(m.ViewTime.Behind)+2
 }
 
 // compare holds World against a key frame, and takes the file's word if they differ.

@@ -36,7 +36,7 @@ type Recorder struct {
 	err error
 	Preamble
 	turns   turnCoder
-	players map[core.Player]enrolment
+	players map[core.Player]recordedPlayer
 	count   int // of player records
 
 	out       []byte       // records that are still to be written
@@ -56,8 +56,8 @@ type Recorder struct {
 	keyed     uint64        // its last tick
 }
 
-// An enrolment is a player's latest player record.
-type enrolment struct {
+// A recordedPlayer is a player's latest player record.
+type recordedPlayer struct {
 	number   int
 	identity core.Identity
 }
@@ -65,7 +65,7 @@ type enrolment struct {
 // NewRecorder starts a replay from the state after turn.Tick.
 func NewRecorder(w io.Writer, h Header, world *schema.World, turn *core.Turn) *Recorder {
 	plan := world.Plan
-	r := &Recorder{to: w, live: world, unchecked: xxh3.New(), players: map[core.Player]enrolment{}}
+	r := &Recorder{to: w, live: world, unchecked: xxh3.New(), players: map[core.Player]recordedPlayer{}}
 	r.Preamble = Preamble{
 		Game: plan.Name, Version: plan.Version, Mode: h.Timing.Mode, Seed: h.Seed, Setup: h.Setup, shapes: shapesOf(plan),
 		Cadence: pace.Cadence{Rate: pace.Rate(plan.TickRate), SendRate: min(max(h.Timing.SendRate, 1), plan.TickRate)},
@@ -74,7 +74,7 @@ func NewRecorder(w io.Writer, h Header, world *schema.World, turn *core.Turn) *R
 	r.turns = turnCoder{plan: plan, commands: r.commands}
 	r.out = binary.LittleEndian.AppendUint32([]byte(magic), version)
 	r.put(headerRecord, r.encode())
-	r.turns.append(nil, turn, nil, nil, r.enrol)
+	r.turns.append(nil, turn, nil, nil, r.playerNumber)
 	r.turns.turn.Tick = turn.Tick
 	r.putState(keyRecord, nil)
 	r.check(checkRecord, "")
@@ -82,7 +82,7 @@ func NewRecorder(w io.Writer, h Header, world *schema.World, turn *core.Turn) *R
 }
 
 // Tick records the step that has just made world. rewound lists, in order, the
-// members whose glance Seen used.
+// members whose view time Seen used.
 func (r *Recorder) Tick(world *schema.World, turn *core.Turn, rewound []core.Player) {
 	if r.err != nil || r.live == nil {
 		return
@@ -94,7 +94,7 @@ func (r *Recorder) Tick(world *schema.World, turn *core.Turn, rewound []core.Pla
 		r.nextHash = turn.Tick + 1 + uint64(len(r.state)/hashedPerTick)
 		hash = binary.LittleEndian.AppendUint16(make([]byte, 0, hashBytes), uint16(r.hash))
 	}
-	r.body = r.turns.append(r.body[:0], turn, hash, rewound, r.enrol)
+	r.body = r.turns.append(r.body[:0], turn, hash, rewound, r.playerNumber)
 	r.put(tickRecord, r.body)
 	for _, m := range turn.Left {
 		delete(r.players, m.Player)
@@ -156,7 +156,7 @@ func (r *Recorder) keep(tick uint64) {
 func (r *Recorder) putState(kind uint64, base *schema.World) {
 	last := &r.turns.turn
 	whole := turnCoder{plan: r.turns.plan}
-	r.state = whole.append(r.state[:0], &core.Turn{Members: last.Members, Inputs: last.Inputs}, nil, nil, r.enrol)
+	r.state = whole.append(r.state[:0], &core.Turn{Members: last.Members, Inputs: last.Inputs}, nil, nil, r.playerNumber)
 	r.state = r.world.AppendWorld(r.state, r.live, base)
 
 	r.body = appendDeflated(stored.AppendUint(r.body[:0], last.Tick), r.state)
@@ -164,11 +164,11 @@ func (r *Recorder) putState(kind uint64, base *schema.World) {
 	r.keyed, r.keyBytes = last.Tick, r.keyBytes+len(r.body)
 }
 
-// enrol returns the number of m's player record, which it adds if need be.
-func (r *Recorder) enrol(m core.Member) int {
+// playerNumber returns the number of m's player record, which it adds if need be.
+func (r *Recorder) playerNumber(m core.Member) int {
 	e, ok := r.players[m.Player]
 	if !ok || !sameIdentity(e.identity, m.Identity) {
-		e = enrolment{r.count, m.Identity}
+		e = recordedPlayer{r.count, m.Identity}
 		r.players[m.Player] = e
 		r.count++
 		r.put(playerRecord, stored.AppendIdentity(stored.AppendUint(nil, m.Player), m.Identity))

@@ -47,7 +47,7 @@ type session struct {
 	events []int
 }
 
-// record plays as a server does, with random turns and glances.
+// record plays as a server does, with random turns and view times.
 func record(t testing.TB, s session) *session {
 	if s.game.Step == nil {
 		s.game = game()
@@ -60,9 +60,9 @@ func record(t testing.TB, s session) *session {
 	past := history.NewStore(plan, cadence, s.mode == wire.Predicted)
 	rewinder := present.NewRewinder(past, w, s.mode == wire.Predicted)
 	var rewound []core.Player
-	runner.Rewind = func(w *schema.World, p core.Player, saw core.Glance) *schema.World {
+	runner.Rewind = func(w *schema.World, p core.Player, viewTime core.ViewTime) *schema.World {
 		rewound = append(rewound, p)
-		return rewinder.Rewind(w, p, saw)
+		return rewinder.Rewind(w, p, viewTime)
 	}
 	must(t, runner.Init(w))
 	turn := &core.Turn{Tick: s.first}
@@ -73,11 +73,11 @@ func record(t testing.TB, s session) *session {
 	for range s.ticks {
 		improvise(t, plan, turn, rng)
 		for i := range turn.Members {
-			g := core.Glance{At: turn.Tick*core.Subticks - rng.Uint64N(20*core.Subticks), Behind: uint8(rng.IntN(6)), Ahead: uint8(rng.IntN(3)), Dry: rng.IntN(4) == 0}
+			g := core.ViewTime{At: turn.Tick*core.Subticks - rng.Uint64N(20*core.Subticks), Behind: uint8(rng.IntN(6)), Ahead: uint8(rng.IntN(3)), Dry: rng.IntN(4) == 0}
 			if s.mode.SyncsInputs() || turn.Tick < max(s.quietUntil, s.first+25) {
-				g = core.Glance{}
+				g = core.ViewTime{}
 			}
-			turn.Members[i].Saw = present.Bound(g, turn.Tick, cadence, h.Timing.MaxRewind)
+			turn.Members[i].ViewTime = present.Bound(g, turn.Tick, cadence, h.Timing.MaxRewind)
 		}
 		rewound = rewound[:0]
 		must(t, runner.Step(w, turn))
@@ -96,7 +96,7 @@ func record(t testing.TB, s session) *session {
 }
 
 func improvise(t testing.TB, plan *schema.Plan, turn *core.Turn, rng *rand.Rand) {
-	turns.Coast(plan, turn)
+	turns.Predict(plan, turn)
 	switch n := len(turn.Members); {
 	case n < 4:
 		p := core.NewPlayer(1+rng.IntN(8), int(turn.Tick%1000))

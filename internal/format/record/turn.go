@@ -17,10 +17,10 @@ const (
 	hasRoster
 	hasInputs
 	hasCommands
-	hasGlances
+	hasViewTimes
 )
 
-// A glance's gaps are written as one number.
+// A view time's gaps are written as one number.
 const (
 	dryBit      = 1
 	behindShift = 1
@@ -40,7 +40,7 @@ type turnCoder struct {
 func (c *turnCoder) coast() {
 	c.turn.Next()
 	for i := range c.turn.Members {
-		c.turn.Members[i].Saw = core.Glance{}
+		c.turn.Members[i].ViewTime = core.ViewTime{}
 		c.plan.Input.Release(c.turn.Input(i))
 	}
 }
@@ -67,9 +67,9 @@ func sameMember(a, b core.Member) bool {
 	return a.Player == b.Player && a.Connected == b.Connected && sameIdentity(a.Identity, b.Identity)
 }
 
-// append appends t, with its state's hash if there is one, and the glances of the
+// append appends t, with its state's hash if there is one, and the view times of the
 // rewound members. enrol returns the number of a member's player record.
-func (c *turnCoder) append(b []byte, t *core.Turn, hash []byte, rewound []core.Player, enrol func(core.Member) int) []byte {
+func (c *turnCoder) append(b []byte, t *core.Turn, hash []byte, rewound []core.Player, playerNumber func(core.Member) int) []byte {
 	c.coast()
 	parts := len(b)
 	b = append(append(b, 0), hash...)
@@ -81,7 +81,7 @@ func (c *turnCoder) append(b []byte, t *core.Turn, hash []byte, rewound []core.P
 	}
 	has(hasHash, len(hash) > 0)
 	if has(hasRoster, len(t.Joined)+len(t.Left) > 0 || !slices.EqualFunc(c.turn.Members, t.Members, sameMember)) {
-		b = appendMembers(appendMembers(b, t.Members, enrol), t.Left, enrol)
+		b = appendMembers(appendMembers(b, t.Members, playerNumber), t.Left, playerNumber)
 		b = stored.AppendUint(b, len(t.Joined))
 		for _, p := range t.Joined {
 			b = stored.AppendUint(b, p)
@@ -94,16 +94,16 @@ func (c *turnCoder) append(b []byte, t *core.Turn, hash []byte, rewound []core.P
 	if has(hasCommands, len(t.Commands) > 0) {
 		b = c.appendCommands(b, t.Commands)
 	}
-	if has(hasGlances, len(rewound) > 0) {
-		b = appendGlances(b, t, rewound)
+	if has(hasViewTimes, len(rewound) > 0) {
+		b = appendViewTimes(b, t, rewound)
 	}
 	return b
 }
 
-func appendMembers(b []byte, members []core.Member, enrol func(core.Member) int) []byte {
+func appendMembers(b []byte, members []core.Member, playerNumber func(core.Member) int) []byte {
 	b = stored.AppendUint(b, len(members))
 	for _, m := range members {
-		b = stored.AppendBool(stored.AppendUint(b, enrol(m)), m.Connected)
+		b = stored.AppendBool(stored.AppendUint(b, playerNumber(m)), m.Connected)
 	}
 	return b
 }
@@ -131,11 +131,11 @@ func (c *turnCoder) appendCommands(b []byte, commands []core.Command) []byte {
 	return b
 }
 
-func appendGlances(b []byte, t *core.Turn, rewound []core.Player) []byte {
+func appendViewTimes(b []byte, t *core.Turn, rewound []core.Player) []byte {
 	b = stored.AppendUint(b, len(rewound))
 	for _, p := range rewound {
 		i, _ := t.Find(p)
-		g := t.Members[i].Saw
+		g := t.Members[i].ViewTime
 		gaps := g.Behind<<behindShift | g.Ahead<<aheadShift
 		if g.Dry {
 			gaps |= dryBit
@@ -150,7 +150,7 @@ func appendGlances(b []byte, t *core.Turn, rewound []core.Player) []byte {
 func (c *turnCoder) read(r *stored.Reader, tick uint64, players []Player) (hash []byte) {
 	c.coast()
 	c.turn.Tick = tick
-	parts := r.UpTo(2*hasGlances - 1)
+	parts := r.UpTo(2*hasViewTimes - 1)
 	if parts&hasHash != 0 {
 		hash = r.Bytes(hashBytes)
 	}
@@ -163,8 +163,8 @@ func (c *turnCoder) read(r *stored.Reader, tick uint64, players []Player) (hash 
 	if parts&hasCommands != 0 {
 		c.readCommands(r)
 	}
-	if parts&hasGlances != 0 {
-		c.readGlances(r)
+	if parts&hasViewTimes != 0 {
+		c.readViewTimes(r)
 	}
 	return hash
 }
@@ -232,12 +232,12 @@ func (c *turnCoder) readCommands(r *stored.Reader) {
 	}
 }
 
-func (c *turnCoder) readGlances(r *stored.Reader) {
+func (c *turnCoder) readViewTimes(r *stored.Reader) {
 	now := c.turn.Tick * core.Subticks
 	for range r.Count(len(c.turn.Members)) {
 		if i, ok := place(r, len(c.turn.Members)); ok {
 			age, gaps := r.UpTo(now), uint8(r.UpTo(1<<7-1))
-			c.turn.Members[i].Saw = core.Glance{
+			c.turn.Members[i].ViewTime = core.ViewTime{
 				At: now - age, Behind: gaps >> behindShift & gapMask, Ahead: gaps >> aheadShift, Dry: gaps&dryBit != 0,
 			}
 		}

@@ -1,5 +1,5 @@
 // Package turns codes each tick's turn as its change from the tick before. It is
-// what a seal carries, and what a replay is made of.
+// what a seal carries. Replays have a format of their own.
 //
 //	roster changed     1 bit and, if set, three lists:
 //	  left               players
@@ -9,7 +9,7 @@
 //	commands           a list of: player, and a blob
 //
 // Each item of a list follows a 1 bit, and a 0 bit ends it. An input changes from
-// the member's last one with its presses released. Glances are not included.
+// the member's last one with its presses released. View times are not included.
 package turns
 
 import (
@@ -23,8 +23,8 @@ import (
 	"github.com/entrain/entrain/internal/wire"
 )
 
-// Coast turns t into the next tick's turn if everyone kept doing the same.
-func Coast(plan *schema.Plan, t *core.Turn) {
+// Predict turns t into the next tick's turn if everyone kept doing the same.
+func Predict(plan *schema.Plan, t *core.Turn) {
 	t.Next()
 	for i := range t.Members {
 		plan.Input.Release(t.Input(i))
@@ -42,7 +42,7 @@ func Same(a, b *core.Turn) bool {
 
 // Write writes t, and makes last, which is the turn before it, the same as t.
 func Write(w *bits.Writer, plan *schema.Plan, last, t *core.Turn) {
-	Coast(plan, last)
+	Predict(plan, last)
 	changed := len(t.Left)+len(t.Joined) > 0
 	for i := 0; !changed && i < len(t.Members); i++ {
 		changed = t.Members[i].Connected != last.Members[i].Connected
@@ -99,7 +99,7 @@ func writeRoster(w *bits.Writer, plan *schema.Plan, last, t *core.Turn) {
 // Read turns t into the next tick's turn, from bits from anywhere. If r fails, t
 // is of no use.
 func Read(r *bits.Reader, plan *schema.Plan, t *core.Turn) {
-	Coast(plan, t)
+	Predict(plan, t)
 	if r.Flag() {
 		readRoster(r, plan, t)
 	}

@@ -31,7 +31,7 @@ func testPlan(t testing.TB) *schema.Plan {
 
 // improvise turns t into a random next turn.
 func improvise(plan *schema.Plan, t *core.Turn, rng *rand.Rand) {
-	Coast(plan, t)
+	Predict(plan, t)
 	for len(t.Members) > 0 && rng.IntN(8) == 0 {
 		t.Leave(rng.IntN(len(t.Members)))
 	}
@@ -82,7 +82,7 @@ func TestATurnInWhichNothingChangesTakesThreeBits(t *testing.T) {
 	turn.Join(core.Member{Player: 1}, []int64{2, 3, 1})
 	last.Set(&turn)
 	pressed := core.Turn{Members: turn.Members, Inputs: slices.Clone(turn.Inputs)}
-	Coast(plan, &turn)
+	Predict(plan, &turn)
 	var w bits.Writer
 	Write(&w, plan, &last, &turn)
 	if w.Len() != 3 || Same(&turn, &pressed) {

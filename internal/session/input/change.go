@@ -11,7 +11,7 @@
 //	count - 1             Uint
 //	idle                  1 bit: the inputs that follow may not be sent
 //	chained               1 bit: the first is a change from the tick before it, not from neutral
-//	each, oldest first    1 bit and, if set, a change; then its glance, under state sync
+//	each, oldest first    1 bit and, if set, a change; then its view time, under state sync
 package input
 
 import (
@@ -90,37 +90,37 @@ func readStep(r *bits.Reader) uint64 {
 	return 1<<(n-1) | r.Low(n-1)
 }
 
-// WriteGlance writes the glance of a tick's input, given that of the tick before.
-func WriteGlance(w *bits.Writer, before, g core.Glance) {
+// WriteViewTime writes the view time of a tick's input, given that of the tick before.
+func WriteViewTime(w *bits.Writer, before, g core.ViewTime) {
 	w.Wide(bits.Zigzag(int64(g.At - advance(before).At)))
-	if w.Flag(g != core.Glance{At: g.At}) {
+	if w.Flag(g != core.ViewTime{At: g.At}) {
 		w.Uint(uint64(g.Behind))
 		w.Uint(uint64(g.Ahead))
 		w.Flag(g.Dry)
 	}
 }
 
-// ReadGlance undoes WriteGlance.
-func ReadGlance(r *bits.Reader, before core.Glance) core.Glance {
-	g := core.Glance{At: advance(before).At + uint64(bits.Unzigzag(r.Wide()))}
+// ReadViewTime undoes WriteViewTime.
+func ReadViewTime(r *bits.Reader, before core.ViewTime) core.ViewTime {
+	g := core.ViewTime{At: advance(before).At + uint64(bits.Unzigzag(r.Wide()))}
 	if r.Flag() {
 		g.Behind, g.Ahead, g.Dry = uint8(r.Count(255)), uint8(r.Count(255)), r.Flag()
 	}
 	return g
 }
 
-// advance returns the glance to expect a tick after g.
-func advance(g core.Glance) core.Glance {
+// advance returns the view time to expect a tick after g.
+func advance(g core.ViewTime) core.ViewTime {
 	if g.At == 0 {
 		return g
 	}
-	return core.Glance{At: g.At + core.Subticks}
+	return core.ViewTime{At: g.At + core.Subticks}
 }
 
 // Rules are what both ends of a stream of inputs agree on.
 type Rules struct {
-	Plan    *schema.Input
-	Rate    pace.Rate
-	Horizon uint64 // how many ticks ahead of the server an input may be
-	Glances bool
+	Plan      *schema.Input
+	Rate      pace.Rate
+	Horizon   uint64 // how many ticks ahead of the server an input may be
+	ViewTimes bool
 }

@@ -34,21 +34,21 @@ func newPair(t *testing.T, tick uint64) *pair {
 	if err != nil {
 		t.Fatal(err)
 	}
-	rules := Rules{Plan: plan.Input, Rate: 60, Horizon: 94, Glances: true}
+	rules := Rules{Plan: plan.Input, Rate: 60, Horizon: 94, ViewTimes: true}
 	return &pair{t, NewIntent(plan.Input), NewSource(rules), NewQueue(rules), tick}
 }
 
-func (p *pair) set(c controls) { p.intent.Set(schema.RefOf(&c), p.glance()) }
+func (p *pair) set(c controls) { p.intent.Set(schema.RefOf(&c), p.viewTime()) }
 
-func (p *pair) glance() core.Glance {
-	return core.Glance{At: p.tick * core.Subticks, Behind: uint8(p.tick % 3)}
+func (p *pair) viewTime() core.ViewTime {
+	return core.ViewTime{At: p.tick * core.Subticks, Behind: uint8(p.tick % 3)}
 }
 
 // next gives the next tick an input, and returns the batch that would then be sent.
 func (p *pair) next(c controls) []byte {
 	p.tick++
 	p.set(c)
-	p.source.Make(p.tick, p.intent, p.glance(), 0)
+	p.source.Make(p.tick, p.intent, p.viewTime(), 0)
 	var w bits.Writer
 	p.source.Write(&w, 0, false, 8000)
 	return w.Bytes()
@@ -64,10 +64,10 @@ func (p *pair) deliver(batch []byte, now uint64) Arrival {
 	return got
 }
 
-func (p *pair) take(tick uint64) (c controls, saw core.Glance, onTime bool) {
+func (p *pair) take(tick uint64) (c controls, viewTime core.ViewTime, onTime bool) {
 	words := make([]int64, 3)
-	saw, onTime = p.queue.Take(tick, words)
-	return controls{int8(words[0]), int(words[1]), words[2] == 1}, saw, onTime
+	viewTime, onTime = p.queue.Take(tick, words)
+	return controls{int8(words[0]), int(words[1]), words[2] == 1}, viewTime, onTime
 }
 
 func TestAnyChangeIsReadAsWritten(t *testing.T) {
@@ -89,7 +89,7 @@ func TestEveryInputArrivesDespiteLossAndAWrappingTick(t *testing.T) {
 	const lead = 12
 	p, random := newPair(t, 1<<32-500), rand.New(rand.NewPCG(1, 2))
 	var sent []controls
-	var glances []core.Glance
+	var viewTimes []core.ViewTime
 	for i := range 1000 {
 		c := controls{int8(random.IntN(11) - 5), random.IntN(3) * 1000, i%2 == 0 && random.IntN(3) == 0}
 		if batch := p.next(c); random.IntN(10) >= 3 {
@@ -98,12 +98,12 @@ func TestEveryInputArrivesDespiteLossAndAWrappingTick(t *testing.T) {
 				p.source.Ack(p.tick)
 			}
 		}
-		sent, glances = append(sent, c), append(glances, p.glance())
+		sent, viewTimes = append(sent, c), append(viewTimes, p.viewTime())
 		if i < lead {
 			continue
 		}
-		if got, saw, onTime := p.take(p.tick - lead); got != sent[i-lead] || saw != glances[i-lead] || !onTime {
-			t.Fatalf("input %d: got %+v, seen at %+v, want %+v", i-lead, got, saw, sent[i-lead])
+		if got, viewTime, onTime := p.take(p.tick - lead); got != sent[i-lead] || viewTime != viewTimes[i-lead] || !onTime {
+			t.Fatalf("input %d: got %+v, seen at %+v, want %+v", i-lead, got, viewTime, sent[i-lead])
 		}
 	}
 }

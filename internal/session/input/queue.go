@@ -16,17 +16,17 @@ type Queue struct {
 	// Idle is true while the sender has said that it may skip inputs.
 	Idle bool
 
-	cursor  uint64  // the tick of the input in use
-	current []int64 // that input
-	saw     core.Glance
-	missed  uint64  // ticks since it was taken up
-	pressed []int64 // for press fields, the count that the rules have had
+	cursor   uint64  // the tick of the input in use
+	current  []int64 // that input
+	viewTime core.ViewTime
+	missed   uint64  // ticks since it was taken up
+	pressed  []int64 // for press fields, the count that the rules have had
 }
 
 // A Batch is room for Read to work in, which many queues may share. The zero value is ready.
 type Batch struct {
-	words   []int64
-	glances []core.Glance
+	words     []int64
+	viewTimes []core.ViewTime
 }
 
 // NewQueue returns an empty queue.
@@ -43,7 +43,7 @@ func (q *Queue) Restart() {
 	clear(q.pressed)
 	q.Plan.Relax(q.current)
 	q.Plan.Release(q.current)
-	q.Newest, q.Idle, q.saw = 0, false, core.Glance{}
+	q.Newest, q.Idle, q.viewTime = 0, false, core.ViewTime{}
 }
 
 // An Arrival is what a batch brought.
@@ -80,7 +80,7 @@ func (q *Queue) Read(b *Batch, r *bits.Reader, now uint64) (got Arrival, ok bool
 		if have || s.tick > from+k {
 			continue // an input never changes
 		}
-		*s = slot{tick: from + k, saw: b.glances[k]}
+		*s = slot{tick: from + k, viewTime: b.viewTimes[k]}
 		copy(words, b.words[k*width:])
 		if q.Plan.Clamp(words) {
 			got.Clamped++
@@ -95,27 +95,27 @@ func (q *Queue) Read(b *Batch, r *bits.Reader, now uint64) (got Arrival, ok bool
 
 // decode reads n inputs into b.
 func (q *Queue) decode(b *Batch, r *bits.Reader, from, n uint64, chained bool) bool {
-	last, saw := q.Plan.Neutral, core.Glance{At: from * core.Subticks}
+	last, viewTime := q.Plan.Neutral, core.ViewTime{At: from * core.Subticks}
 	if chained {
 		before, words, ok := q.at(from - 1)
 		if !ok { // a change cannot even be skipped without what it is a change from
 			return false
 		}
-		last, saw = words, before.saw
+		last, viewTime = words, before.viewTime
 	}
-	b.words, b.glances = b.words[:0], b.glances[:0]
+	b.words, b.viewTimes = b.words[:0], b.viewTimes[:0]
 	for range n {
 		b.words = append(b.words, last...)
 		last = b.words[len(b.words)-len(last):]
 		if r.Flag() {
 			ReadChange(r, last)
 		}
-		if q.Glances {
-			saw = ReadGlance(r, saw)
+		if q.ViewTimes {
+			viewTime = ReadViewTime(r, viewTime)
 		} else {
-			saw = core.Glance{}
+			viewTime = core.ViewTime{}
 		}
-		b.glances = append(b.glances, saw)
+		b.viewTimes = append(b.viewTimes, viewTime)
 	}
 	return !r.Failed()
 }
@@ -126,13 +126,13 @@ func (q *Queue) decode(b *Batch, r *bits.Reader, from, n uint64, chained bool) b
 // It takes the newest input that is not in the future, unless an older one holds
 // a press that the rules have not had: that one goes first, whole, so that a late
 // shot keeps its aim.
-func (q *Queue) Take(tick uint64, out []int64) (saw core.Glance, onTime bool) {
+func (q *Queue) Take(tick uint64, out []int64) (viewTime core.ViewTime, onTime bool) {
 	q.missed++
-	q.saw = advance(q.saw)
+	q.viewTime = advance(q.viewTime)
 	for t := max(q.cursor+1, tick-min(tick, q.Horizon)); t <= min(tick, q.Newest) && !q.owesPress(); t++ {
 		if s, words, ok := q.at(t); ok {
 			copy(q.current, words)
-			q.cursor, q.saw, q.missed = t, s.saw, 0
+			q.cursor, q.viewTime, q.missed = t, s.viewTime, 0
 		}
 	}
 	copy(out, q.current)
@@ -145,7 +145,7 @@ func (q *Queue) Take(tick uint64, out []int64) (saw core.Glance, onTime bool) {
 		q.pressed[i] = q.current[i] - owed + out[i]
 	}
 	_, _, onTime = q.at(tick)
-	return q.saw, onTime
+	return q.viewTime, onTime
 }
 
 func (q *Queue) owesPress() bool {

@@ -15,9 +15,9 @@ type ring struct {
 }
 
 type slot struct {
-	tick uint64
-	saw  core.Glance
-	at   time.Duration // when it was made
+	tick     uint64
+	viewTime core.ViewTime
+	at       time.Duration // when it was made
 }
 
 // newRing returns a ring that holds a few ticks.
@@ -50,10 +50,10 @@ func (r *ring) at(tick uint64) (s *slot, words []int64, ok bool) {
 
 // Peek sets out to a tick's input as the rules get it if it and the one before it
 // come on time. It reports false, and leaves out alone, if there is none.
-func (r *ring) Peek(tick uint64, out []int64) (core.Glance, bool) {
+func (r *ring) Peek(tick uint64, out []int64) (core.ViewTime, bool) {
 	s, words, ok := r.at(tick)
 	if !ok {
-		return core.Glance{}, false
+		return core.ViewTime{}, false
 	}
 	copy(out, words)
 	_, before, ok := r.at(tick - 1)
@@ -63,7 +63,7 @@ func (r *ring) Peek(tick uint64, out []int64) (core.Glance, bool) {
 	for _, i := range r.Plan.Presses {
 		out[i] = min(1, (words[i]-before[i])&counterMask)
 	}
-	return s.saw, true
+	return s.viewTime, true
 }
 
 func (r *ring) neutral() []int64 { return slices.Clone(r.Plan.Neutral) }

@@ -21,8 +21,8 @@ type Intent struct {
 
 // A press is an input as it was when some of its press fields turned true.
 type press struct {
-	words []int64 // with only those press fields set
-	saw   core.Glance
+	words    []int64 // with only those press fields set
+	viewTime core.ViewTime
 }
 
 // NewIntent returns a neutral intent.
@@ -31,7 +31,7 @@ func NewIntent(plan *schema.Input) *Intent {
 }
 
 // Set takes the input at r, which was given while saw was on the screen.
-func (in *Intent) Set(r schema.Ref, saw core.Glance) {
+func (in *Intent) Set(r schema.Ref, viewTime core.ViewTime) {
 	in.now, in.was = in.was, in.now
 	in.plan.Pack(in.now, r)
 	rose := func(i int) bool { return in.now[i] > in.was[i] }
@@ -46,7 +46,7 @@ func (in *Intent) Set(r schema.Ref, saw core.Glance) {
 	}
 	in.presses = slices.Grow(in.presses, 1)[:len(in.presses)+1]
 	p := &in.presses[len(in.presses)-1]
-	p.words, p.saw = append(p.words[:0], in.now...), saw
+	p.words, p.viewTime = append(p.words[:0], in.now...), viewTime
 	for _, i := range in.plan.Presses {
 		p.words[i] &^= in.was[i]
 	}
@@ -64,17 +64,17 @@ func (in *Intent) clashes(p press) bool {
 }
 
 // take sets out to the next tick's input.
-func (in *Intent) take(out []int64, saw core.Glance) core.Glance {
+func (in *Intent) take(out []int64, viewTime core.ViewTime) core.ViewTime {
 	if len(in.presses) == 0 {
 		copy(out, in.now)
 		in.plan.Release(out)
-		return saw
+		return viewTime
 	}
 	first := in.presses[0]
 	copy(out, first.words)
 	last := copy(in.presses, in.presses[1:])
 	in.presses[last], in.presses = first, in.presses[:last] // keeps its memory
-	return first.saw
+	return first.viewTime
 }
 
 // A Source numbers a client's inputs by tick, for one connection.
@@ -98,7 +98,7 @@ func NewSource(r Rules) *Source {
 }
 
 // Make gives an input to a tick after Newest. Any ticks between never get one.
-func (s *Source) Make(tick uint64, in *Intent, saw core.Glance, now time.Duration) {
+func (s *Source) Make(tick uint64, in *Intent, viewTime core.ViewTime, now time.Duration) {
 	if tick != s.Newest+1 || s.Newest == 0 {
 		s.first, s.active = tick, tick
 		before, words, _ := s.at(tick - 1) // what the server will be repeating, to tell presses by
@@ -106,7 +106,7 @@ func (s *Source) Make(tick uint64, in *Intent, saw core.Glance, now time.Duratio
 		s.relax(words)
 	}
 	made, words, _ := s.at(tick)
-	*made = slot{tick, in.take(words, saw), now}
+	*made = slot{tick, in.take(words, viewTime), now}
 	for _, i := range s.Plan.Presses {
 		words[i] = (s.counts[i] + words[i]) & counterMask
 	}
@@ -160,19 +160,19 @@ func (s *Source) write(w *bits.Writer, from uint64, idle bool) {
 	w.Low(s.Newest, tickBits)
 	w.Uint(s.Newest - from)
 	w.Flag(idle)
-	last, saw := s.Plan.Neutral, core.Glance{At: from * core.Subticks}
+	last, viewTime := s.Plan.Neutral, core.ViewTime{At: from * core.Subticks}
 	if before, words, _ := s.at(from - 1); w.Flag(from-1 == s.acked && s.acked >= s.first) {
-		last, saw = words, before.saw
+		last, viewTime = words, before.viewTime
 	}
 	for tick := from; tick <= s.Newest; tick++ {
 		made, words, _ := s.at(tick)
 		if w.Flag(!slices.Equal(last, words)) {
 			WriteChange(w, last, words)
 		}
-		if s.Glances {
-			WriteGlance(w, saw, made.saw)
+		if s.ViewTimes {
+			WriteViewTime(w, viewTime, made.viewTime)
 		}
-		last, saw = words, made.saw
+		last, viewTime = words, made.viewTime
 	}
 }
 

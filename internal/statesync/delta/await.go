@@ -54,7 +54,7 @@ func (s *Sender) arrived(k Key, x *entry, recent uint64) bool {
 	if s.ackedAny(k, x.known&recent) {
 		return true
 	}
-	p, posted := s.parcels[k]
+	p, posted := s.oversize[k]
 	return posted && p.snapshot >= s.awaited.since && s.stream.Delivered(p.mark) && s.ackedAny(k, x.present&recent)
 }
 

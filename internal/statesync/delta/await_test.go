@@ -2,7 +2,7 @@ package delta
 
 import "testing"
 
-// A parcel brings a row's value, but only a piece says that the row is there.
+// An oversize row brings a row's value, but only a piece says that the row is there.
 func TestProgressIsWholeOnlyWhenTheClientKnowsOfEveryRow(t *testing.T) {
 	for cut := range 20 {
 		f := newFeed(t, 1)

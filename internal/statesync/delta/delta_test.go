@@ -116,7 +116,7 @@ func newFeed(t testing.TB, seed uint64) *feed {
 	return f
 }
 
-// restCrates makes a world at rest whose rows go as parcels, on a small budget.
+// restCrates makes a world at rest whose rows go as oversize rows, on a small budget.
 func (f *feed) restCrates(n int) {
 	f.motes, f.budget = -1, 100
 	f.world.Begin(1)
@@ -150,8 +150,8 @@ func deliver(d *Receiver, kind byte, data []byte, snapshot uint64) bool {
 	switch wire.Kind(kind) {
 	case wire.Model:
 		d.ReadModel(&r)
-	case wire.Parcel:
-		d.ReadParcel(&r)
+	case wire.OversizeRow:
+		d.ReadOversizeRow(&r)
 	default:
 		return d.Read(&r, snapshot)
 	}
@@ -194,7 +194,7 @@ func (f *feed) send() {
 		return
 	}
 	f.sent[snapshot] = map[Key]history.Version{}
-	pupil := f.trainer.Choose(1)
+	sampled := f.trainer.Choose(1)
 	f.sender.Begin(snapshot, f.trainer.Best())
 	for lane, rows := range f.captured {
 		picks, lead := f.pick(lane, rows), 0
@@ -214,7 +214,7 @@ func (f *feed) send() {
 		}
 		f.maybe(func() { f.receive(snapshot, keys, data) })
 	}
-	if pupil == 0 {
+	if sampled == 0 {
 		f.trainer.Sample(f.sender)
 	}
 }
@@ -275,11 +275,11 @@ func TestEveryDecodedRowIsTheSendersOnAnyLinkAndAllArriveInTheEnd(t *testing.T) 
 		for d, spell := f.d, 0; spell < 6; spell++ {
 			f.motes, f.budget = []int{3, 40, 400}[d.IntN(3)], []int{100, 3000, 1 << 20}[d.IntN(3)]
 			f.loss, f.spread = []float64{0, 0, 0.1, 0.5, 1}[d.IntN(5)], []int{0, 0, 3, 12}[d.IntN(4)]
-			f.sender.Hope(d.IntN(4) == 0)
+			f.sender.AssumeDelivered(d.IntN(4) == 0)
 			f.run(d.IntN(80))
 		}
 		f.motes, f.budget, f.loss, f.spread = -1, 1<<20, 0, 0
-		f.sender.Hope(false)
+		f.sender.AssumeDelivered(false)
 		f.run(40)
 		if f.receiver.Latest != f.snapshot-1 || f.known() != len(f.sent[f.snapshot]) {
 			t.Fatalf("seed %d: snapshot %d of %d has %d of %d rows", seed, f.receiver.Latest, f.snapshot, f.known(), len(f.sent[f.snapshot]))
@@ -287,8 +287,8 @@ func TestEveryDecodedRowIsTheSendersOnAnyLinkAndAllArriveInTheEnd(t *testing.T) 
 	}
 }
 
-// A client lets go of a parcel's row if no piece lists it for long.
-func TestNothingIsCodedAgainstAParcelThatTheClientMayHaveDropped(t *testing.T) {
+// A client lets go of an oversize row if no piece lists it for long.
+func TestNothingIsCodedAgainstAnOversizeRowThatTheClientMayHaveDropped(t *testing.T) {
 	for cut := 0; cut < 100; cut += 20 {
 		f := newFeed(t, 1)
 		f.restCrates(100) // so many that each waits long for its turn

@@ -15,11 +15,11 @@ type Encoder struct {
 	heads  []int32 // by row slot: its newest code, which is stale unless it names that slot
 	codes  []code
 	arena  bits.Writer
-	planes [maxPlanes]plane
+	caches [maxCaches]codeCache
 
-	coder   rowCoder
-	short   shortCoder
-	reacher reacher
+	coder      rowCoder
+	short      shortCoder
+	ratioCache ratioCache
 
 	// Scratch for the Sender at work.
 	batch      [batchSize + 1]shortCode
@@ -78,7 +78,7 @@ func (e *Encoder) code(m *Model, lane int, r *history.Row, a ages) *code {
 		writeFresh(&e.arena, l, m.lanes[lane], v)
 	} else {
 		var b basis
-		e.reacher.basis(&b, e.store.Cadence, r, e.snapshot, a)
+		e.ratioCache.basis(&b, e.store.Cadence, r, e.snapshot, a)
 		op := e.coder.opFor(m.lanes[lane], v, &b)
 		c.op = int16(op)
 		if op == opRun {
@@ -90,10 +90,10 @@ func (e *Encoder) code(m *Model, lane int, r *history.Row, a ages) *code {
 	return c
 }
 
-// parcelCode returns a row's code against its version from a snapshot: how long
+// oversizeCode returns a row's code against its version from a snapshot: how long
 // ago that was, and then an operation and a row as usual.
-func (e *Encoder) parcelCode(m *Model, lane int, r *history.Row, sent uint64) *code {
-	e.codes = append(e.codes, code{slot: -1, op: opParcel})
+func (e *Encoder) oversizeCode(m *Model, lane int, r *history.Row, sent uint64) *code {
+	e.codes = append(e.codes, code{slot: -1, op: opOversize})
 	c, start, lm := &e.codes[len(e.codes)-1], e.arena.Len(), m.lanes[lane]
 	v, b := r.Version(e.snapshot), still(r.Version(sent))
 	op := e.coder.opFor(lm, v, &b)

@@ -20,11 +20,11 @@ func (t *Trainer) refit() {
 	var next *Model
 	horizon := float64(min(max(t.age, minHorizon), maxHorizon))
 	for lane, st := range t.lanes {
-		if st == nil || st.secret && st.changes < crowd {
+		if st == nil || st.secret && st.changes < minSecretChanges {
 			continue
 		}
 		old := t.best.lanes[lane]
-		if st.regain() {
+		if st.retuneGains() {
 			st.forget(0)
 			t.wait = min(t.wait, 2*firstReview)
 			continue

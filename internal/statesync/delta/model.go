@@ -10,10 +10,10 @@ import (
 )
 
 const (
-	// A miss is coded as its class, which is its length in bits; its sign; and its
+	// A residual is coded as its class, which is its length in bits; its sign; and its
 	// bits below the top one.
 	classes = 65
-	// The code for a class depends on the class of the row's previous miss.
+	// The code for a class depends on the class of the row's previous residual.
 	contexts = 24
 	// freshContext is for values that have no baseline, which may be zero.
 	freshContext = contexts

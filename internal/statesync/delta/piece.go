@@ -21,8 +21,8 @@
 //	remove    so many rows are gone
 //	extra     the next row, whose owner, teleports or sequences changed too
 //	fresh     the next row, which has no baseline
-//	parcel    the next row, against a version that went by the reliable stream
-//	add       an ID that is not in the list, and then defer, fresh or parcel
+//	oversize  the next row, against a version that went by the reliable stream
+//	add       an ID that is not in the list, and then defer, fresh or oversize
 //	lane      the rest of this lane hit their guess; move on by so many lanes
 //	end       the rest of the segment hit their guess
 package delta
@@ -44,7 +44,7 @@ const (
 	opRemove
 	opExtra
 	opFresh
-	opParcel
+	opOversize
 	opAdd
 	opLane
 	opEnd
@@ -76,16 +76,16 @@ func minKey(a, b Key) Key {
 type Range struct{ Lo, Hi Key }
 
 // writeKey writes one bit if k is the usual key for its place.
-func writeKey(w *bits.Writer, k, usual Key, tick uint64) {
-	if w.Flag(k != usual) {
+func writeKey(w *bits.Writer, k, fastPath Key, tick uint64) {
+	if w.Flag(k != fastPath) {
 		w.Uint(uint64(k.Lane))
 		writeID(w, k.ID, 0, tick)
 	}
 }
 
-func readKey(r *bits.Reader, usual Key, lanes int, tick uint64) Key {
+func readKey(r *bits.Reader, fastPath Key, lanes int, tick uint64) Key {
 	if !r.Flag() {
-		return usual
+		return fastPath
 	}
 	return Key{r.Count(lanes - 1), readID(r, 0, tick)}
 }

@@ -16,18 +16,18 @@ type Receiver struct {
 	// Keep is the oldest snapshot that the store's owner may still want to draw.
 	Keep uint64
 
-	store   *history.Store
-	held    coverage
-	models  [4]*Model
-	modelID int
-	tried   uint64 // the newest snapshot that has touched the store
-	waiting uint64 // the newest in which a row of the group had no value
-	parcel  uint64 // the newest that a row of the group came from by the stream
-	absent  []bool // by lane: it has rows that may be ripe for pruning
+	store       *history.Store
+	held        coverage
+	models      [4]*Model
+	modelID     int
+	tried       uint64 // the newest snapshot that has touched the store
+	waiting     uint64 // the newest in which a row of the group had no value
+	oversizeRow uint64 // the newest that a row of the group came from by the stream
+	absent      []bool // by lane: it has rows that may be ripe for pruning
 
-	row     rowReader
-	reacher reacher
-	added   []*history.Row
+	row        rowReader
+	ratioCache ratioCache
+	added      []*history.Row
 }
 
 // NewReceiver returns a receiver into an empty store. meter may be nil.
@@ -37,13 +37,13 @@ func NewReceiver(s *history.Store, meter *Meter) *Receiver {
 }
 
 // Whole returns a snapshot from which all the rows that the client predicts have
-// their values: the latest, or else the last that parcels have made whole, or else 0.
+// their values: the latest, or else the last that oversize rows have made whole, or else 0.
 func (d *Receiver) Whole() uint64 {
 	group := Range{Hi: Key{Lane: d.store.Group}}
 	if d.waiting != d.Latest && d.held.holds(d.Latest, group) {
 		return d.Latest
 	}
-	n := d.parcel
+	n := d.oversizeRow
 	if n < d.Keep || !d.held.holds(n, group) {
 		return 0
 	}
@@ -74,8 +74,8 @@ func (d *Receiver) ReadModel(r *bits.Reader) {
 	}
 }
 
-// ReadParcel takes in a Parcel message.
-func (d *Receiver) ReadParcel(r *bits.Reader) {
+// ReadOversizeRow takes in an OversizeRow message.
+func (d *Receiver) ReadOversizeRow(r *bits.Reader) {
 	lane, id, snapshot := r.Count(len(d.store.Lanes)-1), core.ID(r.Wide()), r.Wide()
 	if r.Failed() || snapshot > core.MaxTick {
 		r.Fail()
@@ -100,7 +100,7 @@ func (d *Receiver) ReadParcel(r *bits.Reader) {
 		row.Renew(snapshot, d.row.Version) // so that it is not pruned before the sender builds on it
 	}
 	if lane < d.store.Group {
-		d.parcel = snapshot
+		d.oversizeRow = snapshot
 	}
 }
 

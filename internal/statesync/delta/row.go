@@ -17,40 +17,40 @@ import (
 //	                   change in the tail; and the first mask, in 8 bits
 //	for each group     its mask, unless it is the first; then its misses
 //
-// A fresh row is every field's value, coded as a miss is, then its meta word and
+// A fresh row is every field's value, coded as a residual is, then its meta word and
 // its tail as a change from nothing.
 
 // A basis is what a row's guess is made from.
 type basis struct {
 	last, before []int64
 	tail         []byte
-	reach        int64 // the time since last, over that from before to last, times reachOne
+	ratio        int64 // the time since last, over that from before to last, times ratioOne
 }
 
-const reachOne = 256
+const ratioOne = 256
 
-func reachOf(c pace.Cadence, snapshot uint64, a ages) int64 {
+func ratioOf(c pace.Cadence, snapshot uint64, a ages) int64 {
 	if a.before == 0 {
 		return 0
 	}
 	last := c.Tick(snapshot - uint64(a.last))
-	return int64((c.Tick(snapshot) - last) * reachOne / (last - c.Tick(snapshot-uint64(a.before))))
+	return int64((c.Tick(snapshot) - last) * ratioOne / (last - c.Tick(snapshot-uint64(a.before))))
 }
 
-// A reacher works out a basis's reach, and remembers the last since rows share it.
-type reacher struct {
+// A ratioCache works out a basis's ratio, and remembers the last since rows share it.
+type ratioCache struct {
 	snapshot uint64
 	ages     ages
-	reach    int64
+	ratio    int64
 }
 
 // basis sets b to a row's basis in a snapshot.
-func (c *reacher) basis(b *basis, cadence pace.Cadence, r *history.Row, snapshot uint64, a ages) {
+func (c *ratioCache) basis(b *basis, cadence pace.Cadence, r *history.Row, snapshot uint64, a ages) {
 	if c.snapshot != snapshot || c.ages != a {
-		c.snapshot, c.ages, c.reach = snapshot, a, reachOf(cadence, snapshot, a)
+		c.snapshot, c.ages, c.ratio = snapshot, a, ratioOf(cadence, snapshot, a)
 	}
 	last := r.Version(snapshot - uint64(a.last))
-	b.last, b.before, b.tail, b.reach = last.Words, last.Words, last.Tail, c.reach
+	b.last, b.before, b.tail, b.ratio = last.Words, last.Words, last.Tail, c.ratio
 	if a.before != 0 {
 		b.before = r.Version(snapshot - uint64(a.before)).Words
 	}
@@ -61,23 +61,23 @@ func still(v history.Version) basis { return basis{v.Words, v.Words, v.Tail, 0} 
 
 // guess returns the guess for field i. Overflow is harmless: both sides wrap alike.
 func (b *basis) guess(i int, gain int64) int64 {
-	return extrapolate(b.last[i], b.before[i], b.reach*gain)
+	return extrapolate(b.last[i], b.before[i], b.ratio*gain)
 }
 
 func extrapolate(last, before, factor int64) int64 {
-	const scaleBits = 10 // of reachOne * maxGain
+	const scaleBits = 10 // of ratioOne * maxGain
 	return last + ((last-before)*factor+1<<(scaleBits-1))>>scaleBits
 }
 
-// classOf returns a miss's class, and the bits that follow it: as many as the class.
-func classOf(miss int64) (class uint, rest uint64) {
-	sign := uint64(miss >> 63)
-	size := (uint64(miss) ^ sign) - sign
+// classOf returns a residual's class, and the bits that follow it: as many as the class.
+func classOf(residual int64) (class uint, rest uint64) {
+	sign := uint64(residual >> 63)
+	size := (uint64(residual) ^ sign) - sign
 	return uint(mathbits.Len64(size)), size<<1 - sign
 }
 
-func writeMiss(w *bits.Writer, c *huffman.Code, miss int64) (context uint) {
-	class, rest := classOf(miss)
+func writeResidual(w *bits.Writer, c *huffman.Code, residual int64) (context uint) {
+	class, rest := classOf(residual)
 	word, n := c.Word(int(class))
 	if n+class <= bits.MaxRun {
 		w.Write(word|rest&(1<<class-1)<<n, n+class)
@@ -88,13 +88,13 @@ func writeMiss(w *bits.Writer, c *huffman.Code, miss int64) (context uint) {
 	return min(class, contexts-1)
 }
 
-func readMiss(r *bits.Reader, c *huffman.Code) (miss int64, context uint) {
+func readResidual(r *bits.Reader, c *huffman.Code) (residual int64, context uint) {
 	class := uint(c.Read(r))
-	return missOf(class, r.Low(class)), min(class, contexts-1)
+	return residualOf(class, r.Low(class)), min(class, contexts-1)
 }
 
-// missOf undoes classOf. It ignores the bits of rest beyond the class.
-func missOf(class uint, rest uint64) int64 {
+// residualOf undoes classOf. It ignores the bits of rest beyond the class.
+func residualOf(class uint, rest uint64) int64 {
 	rest &= 1<<class - 1
 	size, sign := rest>>1|1<<(class-1), -(rest & 1) // for class 0, the shift gives 0
 	return int64((size ^ sign) - sign)
@@ -102,23 +102,23 @@ func missOf(class uint, rest uint64) int64 {
 
 // A rowCoder writes and reads single rows.
 type rowCoder struct {
-	misses []int64
-	masks  []uint8
+	residuals []int64
+	masks     []uint8
 }
 
 // measure fills misses and masks, and reports whether any field missed.
 func (c *rowCoder) measure(gains, v []int64, b *basis) (missed bool) {
 	n := len(gains)
-	if len(c.misses) <= n {
-		c.misses, c.masks = make([]int64, n+1), make([]uint8, n/groupSize+1)
+	if len(c.residuals) <= n {
+		c.residuals, c.masks = make([]int64, n+1), make([]uint8, n/groupSize+1)
 	}
-	v, last, before, misses, reach := v[:n], b.last[:n], b.before[:n], c.misses[:n], b.reach
+	v, last, before, residuals, ratio := v[:n], b.last[:n], b.before[:n], c.residuals[:n], b.ratio
 	var all uint64
 	for from := 0; from < n; from += groupSize {
 		var mask uint64
 		for i := min(from+groupSize, n) - 1; i >= from; i-- {
-			miss := v[i] - extrapolate(last[i], before[i], reach*gains[i])
-			misses[i], mask = miss, mask<<1|uint64(miss|-miss)>>63
+			residual := v[i] - extrapolate(last[i], before[i], ratio*gains[i])
+			residuals[i], mask = residual, mask<<1|uint64(residual|-residual)>>63
 		}
 		c.masks[uint(from)/groupSize], all = uint8(mask), all|mask
 	}
@@ -157,14 +157,14 @@ func (c *rowCoder) write(w *bits.Writer, l *history.Lane, m *laneModel, op int, 
 		}
 		for mask := c.masks[g]; mask != 0; mask &= mask - 1 {
 			i := g*groupSize + mathbits.TrailingZeros8(mask)
-			context = writeMiss(w, m.fields[i].classes[context], c.misses[i])
+			context = writeResidual(w, m.fields[i].classes[context], c.residuals[i])
 		}
 	}
 }
 
 func writeFresh(w *bits.Writer, l *history.Lane, m *laneModel, v history.Version) {
 	for i := range m.fields {
-		writeMiss(w, m.fields[i].classes[freshContext], v.Words[i])
+		writeResidual(w, m.fields[i].classes[freshContext], v.Words[i])
 	}
 	w.Wide(uint64(v.Words[len(m.fields)]))
 	writeTail(w, l.Form, nil, v.Tail)
@@ -223,14 +223,14 @@ func (c *rowReader) correct(r *bits.Reader, fields []fieldModel, first int, mask
 			break
 		}
 		next >>= n & 63
-		c.Words[i] += missOf(class&63, next)
+		c.Words[i] += residualOf(class&63, next)
 		next, left, context = next>>(class&63), left-n-class, min(class, contexts-1)
 	}
 	for r.Skip(bits.MaxRun - left); mask != 0; mask &= mask - 1 {
 		i, from := first+mathbits.TrailingZeros(mask), r.Pos()
-		var miss int64
-		miss, context = readMiss(r, fields[i].classes[context])
-		c.Words[i] += miss
+		var residual int64
+		residual, context = readResidual(r, fields[i].classes[context])
+		c.Words[i] += residual
 		c.meter.count(c.lane, i, r.Pos()-from)
 	}
 	return context
@@ -240,7 +240,7 @@ func (c *rowReader) readFresh(r *bits.Reader, l *history.Lane, m *laneModel) {
 	words := c.Words
 	for i := range m.fields {
 		from := r.Pos()
-		words[i], _ = readMiss(r, m.fields[i].classes[freshContext])
+		words[i], _ = readResidual(r, m.fields[i].classes[freshContext])
 		c.meter.count(c.lane, i, r.Pos()-from)
 	}
 	words[len(m.fields)] = int64(r.Wide())

@@ -23,10 +23,10 @@ type segmentReader struct {
 	rows    []*history.Row // of the lane, in range and not yet passed
 	lastAdd core.ID
 
-	guesser guesser // from the two newest baselines
-	both    uint64  // a mask of those, as of the snapshot before this
+	extrapolator extrapolator // from the two newest baselines
+	both         uint64       // a mask of those, as of the snapshot before this
 
-	overtaken bool // by a parcel, so that a value could not be stored or a baseline is gone
+	overtaken bool // by an oversize row, so that a value could not be stored or a baseline is gone
 }
 
 func (s *segmentReader) run() {
@@ -38,7 +38,7 @@ func (s *segmentReader) run() {
 	for more := s.r.Flag(); more && !s.r.Failed(); {
 		switch op := s.codes.ops.Read(s.r); {
 		case op < opRun:
-			if !s.usual(op) {
+			if !s.fastPath(op) {
 				s.change(s.next(), op)
 			}
 		case op == opExtra:
@@ -46,7 +46,7 @@ func (s *segmentReader) run() {
 		case op < opRun+runClasses:
 			class := uint(op - opRun)
 			for n := 1<<class | s.r.Read(class); n > 0 && !s.r.Failed(); n-- {
-				if !s.usual(opRun) {
+				if !s.fastPath(opRun) {
 					s.change(s.next(), opRun)
 				}
 			}
@@ -78,7 +78,7 @@ func (s *segmentReader) enter(lane int) {
 	s.lane.Open(s.snapshot, s.floor)
 	s.overtaken = s.overtaken || s.lane.Floor()+uint64(mathbits.Len64(s.baselines>>1)) > s.snapshot
 	a := agesIn(s.baselines)
-	s.guesser = newGuesser(s.lane, s.codes, s.snapshot, a, reachOf(s.store.Cadence, s.snapshot, a))
+	s.extrapolator = newExtrapolator(s.lane, s.codes, s.snapshot, a, ratioOf(s.store.Cadence, s.snapshot, a))
 	s.both = (1<<a.last | 1<<a.before) >> 1
 	if lane == s.Hi.Lane {
 		end, _ := s.lane.Search(s.Hi.ID)
@@ -93,7 +93,7 @@ func (s *segmentReader) enter(lane int) {
 // leave takes the rest of the lane to have hit its guesses.
 func (s *segmentReader) leave() {
 	for len(s.rows) > 0 && !s.r.Failed() {
-		if !s.usual(opRun) && s.seek(^core.ID(0)) {
+		if !s.fastPath(opRun) && s.seek(^core.ID(0)) {
 			s.change(s.next(), opRun)
 		}
 	}
@@ -123,7 +123,7 @@ func (s *segmentReader) seek(before core.ID) bool {
 }
 
 // past returns one of a row's masks with bit 0 standing for this snapshot. A row
-// is ahead of it only if a parcel has overtaken the piece.
+// is ahead of it only if an oversize row has overtaken the piece.
 func (s *segmentReader) past(row *history.Row, mask uint64) uint64 {
 	if row.At > s.snapshot {
 		return mask >> (row.At - s.snapshot)
@@ -172,10 +172,10 @@ func (s *segmentReader) add() *history.Row {
 	return s.added[len(s.added)-1]
 }
 
-// usual is a quicker change for the next row, if like most it is plain, was told of
+// fastPath is a quicker change for the next row, if like most it is plain, was told of
 // in the last snapshot, and has two recent baselines. Otherwise it reports false.
-func (s *segmentReader) usual(op int) bool {
-	if len(s.rows) == 0 || !s.guesser.quick {
+func (s *segmentReader) fastPath(op int) bool {
+	if len(s.rows) == 0 || !s.extrapolator.quick {
 		return false
 	}
 	row := s.rows[0]
@@ -183,10 +183,10 @@ func (s *segmentReader) usual(op int) bool {
 		return false
 	}
 	s.rows = s.rows[1:]
-	if op == opRun && row.Last <= s.guesser.before {
+	if op == opRun && row.Last <= s.extrapolator.before {
 		return true
 	}
-	g, words := &s.guesser, history.NarrowAt(s.row.Words, 0)
+	g, words := &s.extrapolator, history.NarrowAt(s.row.Words, 0)
 	g.guess(words, s.lane.Narrow(row.RecentPlace(g.last)), s.lane.Narrow(row.RecentPlace(g.before)))
 	if op != opRun {
 		s.row.correct(s.r, s.codes.fields, 0, uint(op), 0)
@@ -213,7 +213,7 @@ func (s *segmentReader) change(row *history.Row, op int) {
 		row.Known |= 1 << (row.At - s.snapshot)
 	default:
 		var b basis
-		s.reacher.basis(&b, s.store.Cadence, row, s.snapshot, a)
+		s.ratioCache.basis(&b, s.store.Cadence, row, s.snapshot, a)
 		s.row.read(s.r, s.lane, s.codes, op, &b)
 		s.record(row)
 	}
@@ -234,7 +234,7 @@ func (s *segmentReader) apply(row *history.Row, op int) {
 	case op == opFresh:
 		s.row.readFresh(s.r, s.lane, s.codes)
 		s.record(row)
-	case op == opParcel && !row.Empty():
+	case op == opOversize && !row.Empty():
 		b := still(row.Version(s.snapshot - s.r.Wide()))
 		op = s.codes.ops.Read(s.r)
 		if op > opRun && op != opExtra {

@@ -13,7 +13,7 @@ func playSteadily(t *testing.T, seed uint64, leadless bool) (heard []byte, stead
 		f.motes, f.lasting, f.whole = []int{40, 700}[d.IntN(2)], []int{0, 30, 600, 1000}[d.IntN(4)], d.IntN(6) > 0
 		f.budget, f.skip = []int{3000, 1 << 20, 1 << 20}[d.IntN(3)], []int{0, 0, 20}[d.IntN(3)]
 		f.loss, f.spread = []float64{0, 0, 0.2, 1}[d.IntN(4)], []int{0, 3}[d.IntN(2)]
-		f.sender.Hope(d.IntN(4) == 0)
+		f.sender.AssumeDelivered(d.IntN(4) == 0)
 		for range d.IntN(80) {
 			f.run(1)
 			for _, slots := range f.sender.steady {

@@ -23,9 +23,9 @@ type Stream interface {
 // each snapshot call Begin, then Select for every lane, then Write; and call Ack
 // for the pieces that arrive.
 type Sender struct {
-	acked   coverage
-	hopeful bool
-	hoped   coverage // on a reliable link: acked, and what is on its way
+	acked    coverage
+	assuming bool
+	assumed  coverage // on a reliable link: acked, and what is on its way
 
 	store  *history.Store
 	stream Stream
@@ -43,8 +43,8 @@ type Sender struct {
 	offered      *Model
 	offerMark    uint64
 
-	parcels       map[Key]parcel
-	groupMark     uint64 // of the group's last parcel
+	oversize      map[Key]oversizeRow
+	groupMark     uint64 // of the group's last oversize row
 	groupInFlight bool   // it had not arrived when this snapshot began
 
 	awaited struct {
@@ -70,9 +70,9 @@ type state uint8
 const (
 	unwanted state = iota
 	send
-	sendParcel // against its parcel
-	hold       // it is there, but its value waits
-	withhold   // the client is not told of it yet
+	sendOversize // against the version that went by the stream
+	hold         // it is there, but its value waits
+	withhold     // the client is not told of it yet
 )
 
 // A segment is a range of keys and the baselines that cover it.
@@ -105,18 +105,18 @@ func (s *Sender) Floor(snapshot uint64) uint64 {
 // Ack records that the client decoded a piece.
 func (s *Sender) Ack(snapshot uint64, r Range) {
 	s.acked.add(snapshot, r)
-	if s.hopeful {
-		s.hoped.add(snapshot, r)
+	if s.assuming {
+		s.assumed.add(snapshot, r)
 	}
 }
 
-// Hope says whether to take pieces as received when they are sent, which suits a
+// AssumeDelivered says whether to take pieces as received when they are sent, which suits a
 // reliable link while it keeps up. A client refuses what it cannot decode.
-func (s *Sender) Hope(hopeful bool) {
-	if hopeful && !s.hopeful {
-		s.hoped.set(&s.acked)
+func (s *Sender) AssumeDelivered(assuming bool) {
+	if assuming && !s.assuming {
+		s.assumed.set(&s.acked)
 	}
-	s.hopeful = hopeful
+	s.assuming = assuming
 }
 
 // Begin starts on a snapshot after the last, whose rows the store has captured.
@@ -126,8 +126,8 @@ func (s *Sender) Begin(snapshot uint64, best *Model) {
 	s.shift, s.snapshot = snapshot-s.snapshot, snapshot
 	s.raiseFloor()
 	held := &s.acked
-	if s.hopeful {
-		held = &s.hoped
+	if s.assuming {
+		held = &s.assumed
 	}
 	// A row that waited has its baselines further back than the rest.
 	deep := s.deferred >= s.floor

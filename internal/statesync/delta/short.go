@@ -30,21 +30,21 @@ func (c shortCode) at(index int) shortCode { return c | shortCode(index)<<indexS
 // nothing else has changed. It first sifts a few rows for those that missed their guess,
 // since which rows do is not something that a processor could predict.
 type shortCoder struct {
-	guesser
+	extrapolator
 	missed [siftSize]missedRow
 }
 
 const siftSize = 32
 
 type missedRow struct {
-	misses [groupSize]int64
-	slot   int32
-	mask   uint32 // the bit above the fields' is set if something else has changed
+	residuals [groupSize]int64
+	slot      int32
+	mask      uint32 // the bit above the fields' is set if something else has changed
 }
 
-// code puts the codes of some of a lane's rows in a plane.
-func (c *shortCoder) code(p *plane, l *history.Lane, m *laneModel, rows []*history.Row) {
-	c.guesser = newGuesser(l, m, p.snapshot, p.key.ages, p.reach)
+// code puts the codes of some of a lane's rows in a cache.
+func (c *shortCoder) code(p *codeCache, l *history.Lane, m *laneModel, rows []*history.Row) {
+	c.extrapolator = newExtrapolator(l, m, p.snapshot, p.key.ages, p.ratio)
 	for rows := range slices.Chunk(rows, siftSize) {
 		m.shorten(p.codes, c.missed[:c.sift(p.codes, rows)])
 	}
@@ -72,8 +72,8 @@ func (c *shortCoder) sift(codes []shortCode, rows []*history.Row) (n uint) {
 		mask := shiftIn(0, now[c.fields]^last[c.fields])
 		field := func(i uint) {
 			if i < c.fields {
-				miss := now[i] - extrapolate(last[i], before[i], c.factors[i])
-				out.misses[i], mask = miss, shiftIn(mask, miss)
+				residual := now[i] - extrapolate(last[i], before[i], c.factors[i])
+				out.residuals[i], mask = residual, shiftIn(mask, residual)
 			}
 		}
 		field(7)
@@ -106,7 +106,7 @@ func (m *laneModel) shorten(codes []shortCode, missed []missedRow) {
 			word, length := m.ops.Word(int(x.mask))
 			for mask, context := x.mask, uint(0); mask != 0; mask &= mask - 1 {
 				i := bits.TrailingZeros32(mask) % groupSize
-				class, rest := classOf(x.misses[i])
+				class, rest := classOf(x.residuals[i])
 				symbol, n := fields[i].classes[context].Word(int(class))
 				word |= (symbol | rest&^(1<<(class&63))<<(n&63)) << (length & 63)
 				length, context = length+n+class, min(class, contexts-1)

@@ -23,7 +23,7 @@ const (
 	longestWait = 512
 	// A model goes to every client. So that it tells nothing of any one secret, a lane
 	// that holds secrets is fitted only to how a crowd of rows change, never to values.
-	crowd = 5000
+	minSecretChanges = 5000
 )
 
 // A Trainer watches what is sent, and fits a Model to it.
@@ -39,8 +39,8 @@ type Trainer struct {
 	samples      int // looked at since the last review
 	turn         int
 
-	coder   rowCoder
-	reacher reacher
+	coder      rowCoder
+	ratioCache ratioCache
 }
 
 // laneStats counts the symbols that a lane would take under the trial gains.
@@ -124,8 +124,8 @@ func (t *Trainer) sampleSpan(st *laneStats, snapshot uint64, entries []entry, ba
 		switch {
 		case x.state == send:
 			op = t.sampleRow(st, t.store.Slots[x.slot], snapshot, x.ages(baselines))
-		case x.state == sendParcel:
-			op = opParcel
+		case x.state == sendOversize:
+			op = opOversize
 		case x.state == hold:
 			op = opDefer
 		case !inList:
@@ -164,7 +164,7 @@ func (t *Trainer) sampleRow(st *laneStats, r *history.Row, snapshot uint64, a ag
 	}
 	st.changes++
 	var b basis
-	t.reacher.basis(&b, t.store.Cadence, r, snapshot, a)
+	t.ratioCache.basis(&b, t.store.Cadence, r, snapshot, a)
 	// Gains seldom change once they are right, and trying them all is most of the work.
 	if !st.mature {
 		st.tryGains(v, &b, 1)
@@ -180,7 +180,7 @@ func (t *Trainer) sampleRow(st *laneStats, r *history.Row, snapshot uint64, a ag
 		}
 		for ; mask != 0; mask &= mask - 1 {
 			i := g*groupSize + mathbits.TrailingZeros8(mask)
-			class, _ := classOf(t.coder.misses[i])
+			class, _ := classOf(t.coder.residuals[i])
 			st.fields[i].classes[context][class]++
 			context = min(class, contexts-1)
 		}
@@ -204,9 +204,9 @@ func (st *laneStats) tryGains(v history.Version, b *basis, rows int) {
 	}
 }
 
-// regain moves the trial gains to the best ones. It reports whether that made much
+// retuneGains moves the trial gains to the best ones. It reports whether that made much
 // of a difference, in which case the counts so far no longer hold.
-func (st *laneStats) regain() bool {
+func (st *laneStats) retuneGains() bool {
 	var saved, total int
 	for i := range st.fields {
 		f, gain := &st.fields[i], &st.trial.gains[i]

@@ -9,7 +9,7 @@ import (
 const (
 	// MinRoom is the least room, in bits, that pieces after the first must be given.
 	MinRoom = maxRowBits + 2*margin
-	// maxRowBits is the most that a row may take in a piece. A larger one is a parcel.
+	// maxRowBits is the most that a row may take in a piece. A larger one is an oversize row.
 	maxRowBits = 800 * 8
 	// margin is room for all that may have to follow the last row of a piece, or
 	// precede the first: keys, a mask, an ID and a few operations.
@@ -24,22 +24,22 @@ type Limits struct {
 
 // Write codes the snapshot. The pieces are valid until the encoder is used again.
 // It also reports whether the budget left something out.
-func (s *Sender) Write(e *Encoder, lim Limits) (pieces []Piece, rationed bool) {
+func (s *Sender) Write(e *Encoder, lim Limits) (pieces []Piece, limited bool) {
 	e.begin(s.snapshot)
 	if s.awaited.left > 0 {
 		s.countAwaited()
 	}
 	w := writer{Sender: s, e: e, lim: lim, tick: s.store.Cadence.Tick(s.snapshot)}
 	// Most snapshots fit, so they are simply tried, unless the last did not.
-	if s.deferred+s.shift == s.snapshot || len(s.parcels) > 0 || !w.run() {
-		rationed = s.ration(e, lim.Budget)
+	if s.deferred+s.shift == s.snapshot || len(s.oversize) > 0 || !w.run() {
+		limited = s.prioritize(e, lim.Budget)
 		w.lim.Budget = 1 << 30
 		w.run()
 	}
-	for i := 0; s.hopeful && i < len(e.pieces); i++ {
-		s.hoped.add(s.snapshot, e.pieces[i].Range)
+	for i := 0; s.assuming && i < len(e.pieces); i++ {
+		s.assumed.add(s.snapshot, e.pieces[i].Range)
 	}
-	return e.pieces, rationed
+	return e.pieces, limited
 }
 
 // A writer cuts one snapshot into pieces.
@@ -98,9 +98,9 @@ func (w *writer) entries(lane int, entries []entry, steady []int32) bool {
 	if len(entries) == 0 {
 		return true
 	}
-	p := w.e.plane(w.model, agesIn(w.baselines))
+	p := w.e.codeCache(w.model, agesIn(w.baselines))
 	if p != nil {
-		w.e.cover(p, w.model.lanes[lane], lane, entries)
+		w.e.fill(p, w.model.lanes[lane], lane, entries)
 	}
 	for batch := range slices.Chunk(entries, batchSize) {
 		if !w.batch(lane, batch, w.e.gather(p, batch, steady)) {
@@ -115,7 +115,7 @@ func (w *writer) entries(lane int, entries []entry, steady []int32) bool {
 func (w *writer) batch(lane int, entries []entry, codes []shortCode) bool {
 	for next, ok := 0, true; ok; next++ {
 		if w.runOp == opRun && w.runLane == lane || w.runLength == 0 && w.lane == lane {
-			codes = w.usual(lane, codes, next)
+			codes = w.fastPath(lane, codes, next)
 			next = codes[0].index()
 		}
 		switch c := codes[0]; {
@@ -133,9 +133,9 @@ func (w *writer) batch(lane int, entries []entry, codes []shortCode) bool {
 	return false
 }
 
-// usual writes the entries from index next on, until a code is long, follows a long run
+// fastPath writes the entries from index next on, until a code is long, follows a long run
 // or does not fit. It returns the codes from that one on, with the run before it open.
-func (w *writer) usual(lane int, codes []shortCode, next int) []shortCode {
+func (w *writer) fastPath(lane int, codes []shortCode, next int) []shortCode {
 	runs, room := &w.model.lanes[lane].runs, uint(max(w.room, 0))
 	if w.lane != lane { // no row can be written before the lane has been entered
 		room = 0
@@ -188,8 +188,8 @@ func (w *writer) entry(lane int, x *entry) bool {
 func (w *writer) other(lane int, x *entry, inList bool) bool {
 	k, op := Key{lane, x.id}, opRemove
 	switch x.state {
-	case sendParcel:
-		c := w.e.parcelCode(w.model, lane, w.store.Slots[x.slot], w.parcels[k].snapshot)
+	case sendOversize:
+		c := w.e.oversizeCode(w.model, lane, w.store.Slots[x.slot], w.oversize[k].snapshot)
 		w.begin(k, int(c.length), inList)
 		w.e.splice(&w.e.ops, w.model.lanes[lane], c)
 		return true

@@ -25,7 +25,7 @@ type (
 	}
 	shooter struct {
 		Hits int
-		Saw  float64 // how many ticks old the target was in the last shot
+		Age  float64 // how many ticks old the target was in the last shot
 	}
 	bullet struct {
 		X   float64 `net:"step=0.01"`
@@ -85,7 +85,7 @@ var shootingGallery = sim.Game[gallery, aim]{
 func fire(w *gallery, t *sim.Tick[gallery, aim], p sim.Player, me *shooter, x float64) {
 	for id, then := range t.Seen(p).Targets.All() {
 		if !t.Partial() {
-			me.Saw = w.Targets.Get(id).X - then.X
+			me.Age = w.Targets.Get(id).X - then.X
 		}
 		if math.Abs(then.X-x) <= halfWidth {
 			me.Hits++
@@ -129,11 +129,11 @@ func TestAClientCannotClaimMoreLagThanItHasOrThanMaxRewind(t *testing.T) {
 		for _, c := range []struct{ rtt, limit, most time.Duration }{{20 * ms, second, 270 * ms}, {300 * ms, 100 * ms, 100 * ms}} {
 			m, p := startGame(t, shootingGallery, entrain.ServerConfig{Mode: mode, MaxRewind: c.limit}, netsim.Link{RTT: c.rtt})
 			m.Run(10*second, nil)
-			inside(p[0]).Saw = core.Glance{At: uint64(p[0].Tick()-600) * core.Subticks}
+			inside(p[0]).ViewTime = core.ViewTime{At: uint64(p[0].Tick()-600) * core.Subticks}
 			p[0].SetInput(aim{Fire: true})
 			m.Run(second, nil)
 			m.Server().Read(func(w *gallery, _ uint64) {
-				within(t, "ticks rewound", first(w.Shooters.All()).Saw, 5, c.most.Seconds()*60+0.01)
+				within(t, "ticks rewound", first(w.Shooters.All()).Age, 5, c.most.Seconds()*60+0.01)
 			})
 		}
 	})

@@ -55,7 +55,7 @@ func (a *actor) misbehave() {
 		counts[hurries]++
 	case a.cheat == liar:
 		at := pick(a.dice, 1, a.Uint64(), a.Uint64N((a.run.match.Tick()+100)*core.Subticks))
-		c.Saw = core.Glance{At: at, Behind: uint8(a.Uint32()), Ahead: uint8(a.Uint32()), Dry: a.chance(0.5)}
+		c.ViewTime = core.ViewTime{At: at, Behind: uint8(a.Uint32()), Ahead: uint8(a.Uint32()), Dry: a.chance(0.5)}
 		counts[falseViews]++
 	case a.cheat == flooder && c.Link.Backlog() < 1<<16 && a.trickDue(15*time.Second):
 		a.flood()

@@ -41,7 +41,7 @@ const (
 	resumes
 	heals
 	resyncs
-	parcels
+	oversizeRows
 	rewinds
 
 	rowsChecked
@@ -67,7 +67,7 @@ var kindNames = [kinds]string{
 	falseViews: "false view times", floods: "floods of commands", garbledPackets: "garbled packets",
 
 	corrections: "corrections", rollbacks: "rollbacks", retractions: "events retracted", resumes: "seats resumed",
-	heals: "desyncs healed", resyncs: "fresh states after a stall", parcels: "rows sent by the stream", rewinds: "inputs with a view time",
+	heals: "desyncs healed", resyncs: "fresh states after a stall", oversizeRows: "rows sent by the stream", rewinds: "inputs with a view time",
 
 	rowsChecked: "decoded rows checked", hashesChecked: "sealed hashes checked", inputsChecked: "inputs checked",
 	commandsChecked: "commands checked", eventsChecked: "events checked", convergences: "clients that converged",

@@ -32,7 +32,7 @@ func (a *actor) checkEvents() {
 		return
 	}
 	r := a.run
-	for _, e := range a.client.Ledger.Shown() {
+	for _, e := range a.client.Events.Shown() {
 		r.counts[eventsChecked]++
 		if e.Final {
 			a.checkAnnounced(e)
@@ -40,7 +40,7 @@ func (a *actor) checkEvents() {
 			a.checkEmitted(e)
 		}
 	}
-	for _, e := range a.client.Ledger.Retracted() {
+	for _, e := range a.client.Events.Retracted() {
 		h := r.emitted[e.ID()]
 		if !a.shown[e.ID()] {
 			a.failf("had %s retracted, which it was not being shown", r.describe(e))

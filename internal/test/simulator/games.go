@@ -21,7 +21,7 @@ type game struct {
 	length   time.Duration // the mean length of the trouble
 	anyRate  bool          // the seed picks its tick rate
 	appetite int           // twice the bytes that a tick may need
-	bot      session.Brain // or nil
+	bot      session.Bot   // or nil
 	// audit, if set, names what is wrong with a player's view under state sync.
 	audit func(view *schema.World, p core.Player) string
 }
@@ -32,9 +32,9 @@ var (
 		zooGame,
 		{name: "tally", plan: compile(tallyRules), weight: 450, length: 110 * time.Second, appetite: 100, anyRate: true},
 		{name: "dots", plan: compile(dots.Game), weight: 150, length: 110 * time.Second, appetite: 100, anyRate: true},
-		{name: "arena", plan: compile(arena.Game), weight: 50, length: 12 * time.Second, appetite: 100, bot: brain(arena.Bot)},
-		{name: "duel", plan: compile(duel.Game), weight: 48, length: 12 * time.Second, appetite: 100, bot: brain(duel.Bot)},
-		{name: "siege", plan: compile(siege.Game), weight: 2, length: 6 * time.Second, appetite: 3000, bot: brain(siege.Bot)},
+		{name: "arena", plan: compile(arena.Game), weight: 50, length: 12 * time.Second, appetite: 100, bot: botOf(arena.Bot)},
+		{name: "duel", plan: compile(duel.Game), weight: 48, length: 12 * time.Second, appetite: 100, bot: botOf(duel.Bot)},
+		{name: "siege", plan: compile(siege.Game), weight: 2, length: 6 * time.Second, appetite: 3000, bot: botOf(siege.Bot)},
 	}
 )
 
@@ -59,7 +59,7 @@ func compile[W, I any](g sim.Game[W, I]) *schema.Plan {
 	return plan
 }
 
-func brain[W, I any](think func(*W, sim.Player) I) session.Brain {
+func botOf[W, I any](think func(*W, sim.Player) I) session.Bot {
 	return func(w *schema.World, p core.Player) schema.Ref {
 		in := think(schema.As[W](w), sim.Player(p))
 		return schema.RefOf(&in)

@@ -140,13 +140,13 @@ func (a *actor) stateFault() string {
 	case c.Tick()+slack < float64(m.Tick()) || c.Tick() > lead:
 		return fmt.Sprintf("shows tick %.1f when the server is at %d", c.Tick(), m.Tick())
 	case v.state == nil:
-		if a.strayTick > c.Known || c.Truth().Hash() != r.hashes[c.Known] {
+		if a.strayTick > c.Known || c.Authoritative().Hash() != r.hashes[c.Known] {
 			return "has another state than the server"
 		}
 		return ""
 	}
 	_, since := v.state.Received()
-	if r.config.Bandwidth != 0 || r.counts[parcels] > 0 { // some row may always be waiting its turn
+	if r.config.Bandwidth != 0 || r.counts[oversizeRows] > 0 { // some row may always be waiting its turn
 		since = r.cadence.Snapshot(a.clearTick)
 	}
 	if row := v.missingRow(since); row != "" {

@@ -139,7 +139,7 @@ func (r *run) checkMembers(t *core.Turn) {
 		if i > 0 && m.Player <= t.Members[i-1].Player {
 			r.failf("player %d moves twice in tick %d, or out of order", m.Player, t.Tick)
 		}
-		if at := m.Saw.At; at != 0 {
+		if at := m.ViewTime.At; at != 0 {
 			r.counts[rewinds]++
 			if at < earliest*core.Subticks || at > t.Tick*core.Subticks {
 				r.failf("in tick %d, player %d was allowed to look back to tick %d", t.Tick, m.Player, at/core.Subticks)

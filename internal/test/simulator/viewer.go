@@ -66,8 +66,8 @@ func (v *viewer) Message(kind wire.Kind, r *bits.Reader, at time.Duration) {
 		v.failf("could not read a message of kind %d", kind)
 	}
 	switch c, counts := v.client, &v.run.counts; kind {
-	case wire.Parcel:
-		counts[parcels]++
+	case wire.OversizeRow:
+		counts[oversizeRows]++
 	case wire.State:
 		if c.Totals.Desyncs > v.desyncs {
 			counts[heals]++
@@ -119,7 +119,7 @@ func (v *viewer) checkHash() {
 	switch {
 	case c.Known >= uint64(len(r.hashes)):
 		v.failf("has sealed tick %d, which the server has not run", c.Known)
-	case v.Truth().Hash() == r.hashes[c.Known]:
+	case v.Authoritative().Hash() == r.hashes[c.Known]:
 	case !v.astray():
 		v.failf("has another state than the server after tick %d", c.Known)
 	case c.Totals.Desyncs == v.desyncs && c.Known > v.strayTick+8:

@@ -35,14 +35,14 @@ func Check(t *testing.T, plan *schema.Plan, c Config, scripts []Script) error {
 	}
 	rng, clock := rand.New(rand.NewPCG(c.Seed, 0)), &otherClock{t: t}
 	for left := cmp.Or(c.Ticks, 600); left > 0; {
-		match, err := newTrial(plan, c, newCast(plan, rng, scripts, c.Players), clock)
+		match, err := newTrial(plan, c, newGenerator(plan, rng, scripts, c.Players), clock)
 		if err == nil {
 			err = match.play(left)
 		}
 		if err != nil {
 			return err
 		}
-		left -= int(match.cast.turn.Tick)
+		left -= int(match.generator.turn.Tick)
 	}
 	return nil
 }

@@ -49,7 +49,7 @@ type take struct {
 // A trial is one match of the check. Its first machine plays straight through, as
 // a server does, and its second, prepared on its own, keeps being restored.
 type trial struct {
-	cast          *cast
+	generator     *generator
 	clock         *otherClock
 	key           core.Key
 	first, second machine
@@ -60,8 +60,8 @@ type trial struct {
 	decoded *schema.World
 }
 
-func newTrial(plan *schema.Plan, c Config, cast *cast, clock *otherClock) (*trial, error) {
-	t := &trial{cast: cast, clock: clock, key: core.KeyOf(cast.rng.Uint64()), decoded: plan.NewWorld()}
+func newTrial(plan *schema.Plan, c Config, generator *generator, clock *otherClock) (*trial, error) {
+	t := &trial{generator: generator, clock: clock, key: core.KeyOf(generator.rng.Uint64()), decoded: plan.NewWorld()}
 	for _, m := range [...]*machine{&t.first, &t.second} {
 		var err error
 		m.world, err = rules.Prepare(plan, c.Setup)
@@ -86,7 +86,7 @@ func (t *trial) play(ticks int) error {
 		if err := t.step(); err != nil {
 			return err
 		}
-		over = t.first.runner.Ended() || t.cast.turn.Tick == uint64(ticks)
+		over = t.first.runner.Ended() || t.generator.turn.Tick == uint64(ticks)
 		if over || len(t.takes) == spanTicks {
 			if err := t.clock.run(t.retake); err != nil {
 				return err
@@ -99,12 +99,12 @@ func (t *trial) play(ticks int) error {
 
 // step plays the next tick on both machines.
 func (t *trial) step() error {
-	if err := t.cast.next(t.first.world); err != nil {
+	if err := t.generator.next(t.first.world); err != nil {
 		return err
 	}
-	turn := &t.cast.turn
+	turn := &t.generator.turn
 	if t.partial != nil && turn.Tick%partialEvery == 0 && len(turn.Members) > 0 {
-		if err := t.partial.run(t.first.world, turn, t.cast.rng.IntN(len(turn.Members))); err != nil {
+		if err := t.partial.run(t.first.world, turn, t.generator.rng.IntN(len(turn.Members))); err != nil {
 			return err
 		}
 	}

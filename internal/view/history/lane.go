@@ -140,7 +140,7 @@ func NewStore(plan *schema.Plan, cadence pace.Cadence, predicting bool) *Store {
 // NewRow returns an empty row for a lane, to be added to it with Merge.
 func (s *Store) NewRow(l *Lane, id core.ID, snapshot uint64) *Row {
 	if len(l.spareRows) == 0 {
-		s.stock(l)
+		s.allocRows(l)
 	}
 	r := l.spareRows[len(l.spareRows)-1]
 	l.spareRows = l.spareRows[:len(l.spareRows)-1]
@@ -148,8 +148,8 @@ func (s *Store) NewRow(l *Lane, id core.ID, snapshot uint64) *Row {
 	return r
 }
 
-// stock makes spare rows in a batch, so that neighbours lie together in memory.
-func (s *Store) stock(l *Lane) {
+// allocRows makes spare rows in a batch, so that neighbours lie together in memory.
+func (s *Store) allocRows(l *Lane) {
 	n := min(l.made+2, 256)
 	l.made += n
 	rows := make([]Row, n)

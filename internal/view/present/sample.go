@@ -13,7 +13,7 @@ import (
 // its samples usually lie further apart. Then it holds still.
 const maxExtrapolation = 100 * time.Millisecond
 
-// A moment is a glance in terms of snapshots.
+// A moment is a view time in terms of snapshots.
 type moment struct {
 	at       uint64 // in subticks
 	from, to uint64 // the last snapshot to use before it, and the first after
@@ -89,7 +89,7 @@ func (br *bracket) moving() bool {
 func (s sample) version() history.Version { return s.row.Version(s.snapshot) }
 
 // paint draws a moving bracket at a time into dst.
-func (s *Stage) paint(k int, dst schema.Ref, br *bracket, at uint64) {
+func (s *Interpolator) paint(k int, dst schema.Ref, br *bracket, at uint64) {
 	t, other := s.Plan.Tables[k], s.scratch[k][2]
 	a, b := br.a.version(), br.b.version()
 	br.a.lane.Form.Unpack(dst, a.Words, a.Tail)

@@ -22,8 +22,8 @@ type client interface {
 	Mode() entrain.Mode
 	Stats() entrain.ClientStats
 	Close() error
-	// improvise sets a random input.
-	improvise(*rand.Rand)
+	// randomInput sets a random input.
+	randomInput(*rand.Rand)
 }
 
 // A bot plays match after match, until it fails.
@@ -54,7 +54,7 @@ func (b *bot) frame(now time.Time) {
 		}
 	}
 	if !now.Before(b.nextInput) {
-		b.client.improvise(b.rng)
+		b.client.randomInput(b.rng)
 		b.nextInput = now.Add(minHold + time.Duration(b.rng.Int64N(int64(maxHold-minHold))))
 	}
 	err := b.client.Update(now)

@@ -52,12 +52,12 @@ func millis(d time.Duration) float64 { return float64(d) / float64(time.Millisec
 
 func (s *swarm) census() census {
 	c := census{at: time.Since(s.start), transports: map[string]int{}}
-	for _, crew := range s.crews {
-		crew.mu.Lock()
-		for _, b := range crew.bots {
+	for _, worker := range s.workers {
+		worker.mu.Lock()
+		for _, b := range worker.bots {
 			c.count(b, &s.samples)
 		}
-		crew.mu.Unlock()
+		worker.mu.Unlock()
 	}
 	slices.Sort(c.rtts)
 	return c

@@ -57,7 +57,7 @@ type gameClient[W, I any] struct {
 	input *schema.Input
 }
 
-func (c gameClient[W, I]) improvise(rng *rand.Rand) {
+func (c gameClient[W, I]) randomInput(rng *rand.Rand) {
 	var in I
 	c.input.Randomize(schema.RefOf(&in), rng)
 	c.SetInput(in)
@@ -94,17 +94,17 @@ func measure[W, I any](ctx context.Context, g sim.Game[W, I], j job.Load, dialer
 	return s.run(ctx, progress), nil
 }
 
-// A swarm is all the bots, in a crew for each processor.
+// A swarm is all the bots, with a worker for each processor.
 type swarm struct {
 	plan       *schema.Plan
 	bots       []*bot
-	crews      []*crew
+	workers    []*worker
 	start, end time.Time
 	samples    samples
 }
 
-// A crew is the bots that one goroutine drives.
-type crew struct {
+// A worker holds the bots that one goroutine drives.
+type worker struct {
 	mu     sync.Mutex // held for a frame
 	bots   []*bot
 	frames int
@@ -113,11 +113,11 @@ type crew struct {
 func newSwarm(plan *schema.Plan, j job.Load) *swarm {
 	s := &swarm{plan: plan, start: time.Now()}
 	for range min(j.Bots, runtime.GOMAXPROCS(0)) {
-		s.crews = append(s.crews, new(crew))
+		s.workers = append(s.workers, new(worker))
 	}
 	for i := range j.Bots {
 		b := &bot{rng: rand.New(rand.NewPCG(j.Seed, uint64(i))), joinAt: s.start.Add(time.Duration(float64(i) / j.JoinRate * float64(time.Second)))}
-		c := s.crews[i%len(s.crews)]
+		c := s.workers[i%len(s.workers)]
 		s.bots, c.bots, s.end = append(s.bots, b), append(c.bots, b), b.joinAt.Add(j.For)
 	}
 	return s
@@ -129,7 +129,7 @@ func (s *swarm) run(ctx context.Context, progress io.Writer) *report {
 	ctx, cancel := context.WithDeadline(ctx, s.end)
 	defer cancel()
 	var wg sync.WaitGroup
-	for _, c := range s.crews {
+	for _, c := range s.workers {
 		wg.Go(func() { every(ctx, time.Second/time.Duration(s.frameRate()), c.frame) })
 	}
 	var before census
@@ -159,7 +159,7 @@ func every(ctx context.Context, period time.Duration, f func()) {
 	}
 }
 
-func (c *crew) frame() {
+func (c *worker) frame() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, b := range c.bots {

@@ -65,7 +65,7 @@ func (s *swarm) report(last census) *report {
 		}
 	}
 	r.Failures = s.failures(last)
-	for _, c := range s.crews {
+	for _, c := range s.workers {
 		r.FramesRun = min(r.FramesRun, ratio(float64(c.frames), r.Seconds*float64(s.frameRate())))
 	}
 	rate := func(n uint64) float64 { return ratio(float64(n), all.time.Seconds()) }

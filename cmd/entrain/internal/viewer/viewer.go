@@ -31,9 +31,9 @@ func Open(data []byte, plan *schema.Plan) (Viewer, error) {
 // Show returns the world at a moment in the recording. If that is a short way on,
 // events shows what happened in between; a jump, either way, is silent. The world
 // is fit to draw after an error that matches record.ErrMismatch, and no other.
-func (v Viewer) Show(at float64, events *present.Ledger) (*schema.World, error) {
-	*events = present.Ledger{} // a ledger would hold back what it showed before a rewind
-	var astray error
+func (v Viewer) Show(at float64, events *present.EventQueue) (*schema.World, error) {
+	*events = present.EventQueue{} // a queue would hold back what it showed before a rewind
+	var mismatch error
 	tick := min(uint64(math.Ceil(at)), v.Last)
 	for v.Tick() < tick && tick-v.Tick() <= maxStride*uint64(v.Rate) {
 		var err error
@@ -45,12 +45,12 @@ func (v Viewer) Show(at float64, events *present.Ledger) (*schema.World, error) 
 		if err != nil && !errors.Is(err, record.ErrMismatch) {
 			return nil, err
 		}
-		astray = cmp.Or(astray, err)
+		mismatch = cmp.Or(mismatch, err)
 		for _, e := range v.Events() {
 			events.Confirm(e)
 		}
 	}
 	events.Reveal(tick, 0)
 	w, err := v.View(at)
-	return w, cmp.Or(err, astray)
+	return w, cmp.Or(err, mismatch)
 }

@@ -14,9 +14,9 @@ import (
 // maxWaiting bounds the events that wait for the view to reach them.
 const maxWaiting = 1 << 16
 
-// A Ledger shows each event exactly once, however often it is guessed, replayed
+// An EventQueue shows each event exactly once, however often it is guessed, replayed
 // or resent. The zero value is empty.
-type Ledger struct {
+type EventQueue struct {
 	// Announced is the position of the last announced event that it has had.
 	Announced uint64
 
@@ -29,16 +29,16 @@ type Ledger struct {
 }
 
 // BeginFrame empties Shown and Retracted.
-func (l *Ledger) BeginFrame() { l.shown, l.retracted = l.shown[:0], l.retracted[:0] }
+func (l *EventQueue) BeginFrame() { l.shown, l.retracted = l.shown[:0], l.retracted[:0] }
 
 // Shown returns the events that are new in this frame.
-func (l *Ledger) Shown() []rules.Event { return l.shown }
+func (l *EventQueue) Shown() []rules.Event { return l.shown }
 
 // Retracted returns the guesses that this frame found to be wrong.
-func (l *Ledger) Retracted() []rules.Event { return l.retracted }
+func (l *EventQueue) Retracted() []rules.Event { return l.retracted }
 
 // learn reports whether an emitted event is new.
-func (l *Ledger) learn(e rules.Event) bool {
+func (l *EventQueue) learn(e rules.Event) bool {
 	if _, ok := l.known[e.ID()]; ok || e.Tick < l.forgotten || len(l.known) >= 4*maxWaiting {
 		return false
 	}
@@ -51,14 +51,14 @@ func (l *Ledger) learn(e rules.Event) bool {
 
 // Guess shows an event from a tick that is not yet certain, unless it is one that
 // must wait until it is.
-func (l *Ledger) Guess(e rules.Event) {
+func (l *EventQueue) Guess(e rules.Event) {
 	if !e.Final && l.learn(e) {
 		l.guesses, l.shown = append(l.guesses, e), append(l.shown, e)
 	}
 }
 
 // Confirm takes an event that is certain. Announced ones must come in order.
-func (l *Ledger) Confirm(e rules.Event) {
+func (l *EventQueue) Confirm(e rules.Event) {
 	switch {
 	case e.Final && e.Position() <= l.Announced:
 		return
@@ -76,18 +76,18 @@ func (l *Ledger) Confirm(e rules.Event) {
 }
 
 // Settle retracts the guesses up to a tick whose events have all been confirmed.
-func (l *Ledger) Settle(tick uint64) {
+func (l *EventQueue) Settle(tick uint64) {
 	l.guesses = move(&l.retracted, l.guesses, func(e rules.Event) bool { return e.Tick <= tick })
 }
 
 // Lapse lets the guesses up to a tick stand, since their fate will never be known.
-func (l *Ledger) Lapse(tick uint64) {
+func (l *EventQueue) Lapse(tick uint64) {
 	l.guesses = slices.DeleteFunc(l.guesses, func(e rules.Event) bool { return e.Tick <= tick })
 }
 
 // Reveal shows the confirmed events up to a tick, and any emitted ones that were
 // caused by a player whose own view is ahead, if there is one.
-func (l *Ledger) Reveal(tick uint64, ahead core.Player) {
+func (l *EventQueue) Reveal(tick uint64, ahead core.Player) {
 	n := len(l.shown)
 	l.waiting = move(&l.shown, l.waiting, func(e rules.Event) bool {
 		return e.Tick <= tick || ahead != 0 && e.Cause == ahead && !e.Final
@@ -109,7 +109,7 @@ func sortEvents(events []rules.Event) {
 
 // Forget lets go of the emitted events before a tick, and ignores any more of
 // them. It does nothing until that tick has moved on by step.
-func (l *Ledger) Forget(before, step uint64) {
+func (l *EventQueue) Forget(before, step uint64) {
 	if before >= l.forgotten+step {
 		l.forgotten = before
 		maps.DeleteFunc(l.known, func(_, tick uint64) bool { return tick < before })

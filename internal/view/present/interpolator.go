@@ -9,10 +9,10 @@ import (
 	"github.com/entrain/entrain/internal/view/history"
 )
 
-// A Scene says what a Stage is to show.
-type Scene struct {
-	// Saw is the moment at which to interpolate the rows of the history.
-	Saw core.Glance
+// A Frame says what an Interpolator is to show.
+type Frame struct {
+	// ViewTime is the moment at which to interpolate the rows of the history.
+	ViewTime core.ViewTime
 	// Over, if its To is set, holds rows to show in place of the history's. A row
 	// that has left the predicted group is still drawn from its past there, but
 	// one that is in it and not in Over has been removed by prediction.
@@ -25,8 +25,8 @@ type Scene struct {
 	Fader *Fader
 }
 
-// A Stage is a canvas that draws state sync's history.
-type Stage struct {
+// An Interpolator is a canvas that draws state sync's history.
+type Interpolator struct {
 	*Canvas
 
 	store   *history.Store
@@ -56,9 +56,9 @@ const (
 	snapshotShift = 16
 )
 
-// NewStage returns a stage for a store, with the static data of like.
-func NewStage(store *history.Store, like *schema.World) *Stage {
-	s := &Stage{Canvas: NewCanvas(like), store: store, lanes: make([][]*history.Lane, len(like.Tables))}
+// NewInterpolator returns an interpolator for a store, with the static data of like.
+func NewInterpolator(store *history.Store, like *schema.World) *Interpolator {
+	s := &Interpolator{Canvas: NewCanvas(like), store: store, lanes: make([][]*history.Lane, len(like.Tables))}
 	for _, l := range store.Lanes {
 		if l.Table >= 0 {
 			s.lanes[l.Table] = append(s.lanes[l.Table], l)
@@ -68,7 +68,7 @@ func NewStage(store *history.Store, like *schema.World) *Stage {
 }
 
 // PublicOnly makes s draw from the lanes for Everyone and no others.
-func (s *Stage) PublicOnly() {
+func (s *Interpolator) PublicOnly() {
 	for k, lanes := range s.lanes {
 		if n := len(lanes); n > 0 && lanes[n-1].Audience == history.Everyone {
 			s.lanes[k] = lanes[n-1:]
@@ -78,25 +78,25 @@ func (s *Stage) PublicOnly() {
 	}
 }
 
-// Show draws a scene.
-func (s *Stage) Show(sc Scene) {
-	n := s.store.Cadence.Snapshot(sc.Saw.At / core.Subticks)
-	m := moment{sc.Saw.At, n - min(n, uint64(sc.Saw.Behind)), n + 1 + uint64(sc.Saw.Ahead)}
-	if sc.Saw.Dry || sc.Still {
+// Show draws a frame.
+func (s *Interpolator) Show(f Frame) {
+	n := s.store.Cadence.Snapshot(f.ViewTime.At / core.Subticks)
+	m := moment{f.ViewTime.At, n - min(n, uint64(f.ViewTime.Behind)), n + 1 + uint64(f.ViewTime.Ahead)}
+	if f.ViewTime.Dry || f.Still {
 		m.to = 1 << 62
 	}
 	for k := range s.Tables {
-		if s.update(k, &sc, m) {
+		if s.update(k, &f, m) {
 			continue
 		}
-		s.cast(k, &sc, m)
+		s.listRows(k, &f, m)
 		t, cursor := &s.Tables[k], 0
 		t.Store.Align(s.ids)
 		for i := range s.parts {
 			if p := &s.parts[i]; p.a.row != nil {
-				s.showPast(k, i, &p.bracket, &sc)
+				s.showPast(k, i, &p.bracket, &f)
 			} else {
-				s.showOver(k, i, sc.Over.row(k, p.over, &cursor, s.scratch[k][0]), sc.Over.To.Tables[k].Metas[p.over], sc.Fader)
+				s.showOver(k, i, f.Over.row(k, p.over, &cursor, s.scratch[k][0]), f.Over.To.Tables[k].Metas[p.over], f.Fader)
 			}
 		}
 	}
@@ -104,9 +104,9 @@ func (s *Stage) Show(sc Scene) {
 
 // update draws table k in one pass if, as in most frames, it has the same rows as in
 // the last and they are all in one lane. If it finds otherwise it reports false.
-func (s *Stage) update(k int, sc *Scene, m moment) bool {
+func (s *Interpolator) update(k int, f *Frame, m moment) bool {
 	t, lanes := &s.Tables[k], s.lanes[k]
-	if len(lanes) == 0 || sc.Keep != nil || sc.Over.To != nil && len(sc.Over.To.Tables[k].IDs) > 0 {
+	if len(lanes) == 0 || f.Keep != nil || f.Over.To != nil && len(f.Over.To.Tables[k].IDs) > 0 {
 		return false
 	}
 	l := lanes[len(lanes)-1]
@@ -126,22 +126,22 @@ func (s *Stage) update(k int, sc *Scene, m moment) bool {
 		if br.a.row == nil {
 			return false
 		}
-		if br.b.row == nil && !sc.Still {
+		if br.b.row == nil && !f.Still {
 			br.extend()
 		}
-		s.showPast(k, i, &br, sc)
+		s.showPast(k, i, &br, f)
 	}
 	return true
 }
 
-// cast lists the rows of table k that are in a scene, in ids and parts.
-func (s *Stage) cast(k int, sc *Scene, m moment) {
+// listRows lists the rows of table k that are in a frame, in ids and parts.
+func (s *Interpolator) listRows(k int, f *Frame, m moment) {
 	s.ids, s.parts = s.ids[:0], s.parts[:0]
 	lanes := s.lanes[k]
 	s.cursors = append(s.cursors[:0], make([]int, len(lanes))...)
 	var over []core.ID
-	if sc.Over.To != nil {
-		over = sc.Over.To.Tables[k].IDs
+	if f.Over.To != nil {
+		over = f.Over.To.Tables[k].IDs
 	}
 	for o := 0; ; {
 		id, more := core.ID(0), o < len(over)
@@ -156,19 +156,19 @@ func (s *Stage) cast(k int, sc *Scene, m moment) {
 		if !more {
 			return
 		}
-		br, ok := s.gather(lanes, id, sc, m)
+		br, ok := s.gather(lanes, id, f, m)
 		switch {
 		case o < len(over) && over[o] == id:
 			s.ids, s.parts = append(s.ids, id), append(s.parts, part{over: o})
 			o++
-		case ok && (sc.Keep == nil || sc.Keep(k, id, br.a.version().Meta())):
+		case ok && (f.Keep == nil || f.Keep(k, id, br.a.version().Meta())):
 			s.ids, s.parts = append(s.ids, id), append(s.parts, part{bracket: br})
 		}
 	}
 }
 
 // gather passes the row with an ID in each lane, and returns its bracket if it is to be seen.
-func (s *Stage) gather(lanes []*history.Lane, id core.ID, sc *Scene, m moment) (br bracket, ok bool) {
+func (s *Interpolator) gather(lanes []*history.Lane, id core.ID, f *Frame, m moment) (br bracket, ok bool) {
 	var grouped, public bool // now; and public also if it never was in the group
 	wasGrouped := false
 	for j, l := range lanes {
@@ -185,16 +185,16 @@ func (s *Stage) gather(lanes []*history.Lane, id core.ID, sc *Scene, m moment) (
 			wasGrouped, grouped = true, grouped || r.Present&1 != 0
 		}
 	}
-	if br.a.row == nil || sc.Over.To != nil && wasGrouped && (grouped || !public) {
+	if br.a.row == nil || f.Over.To != nil && wasGrouped && (grouped || !public) {
 		return br, false
 	}
-	if br.b.row == nil && !sc.Still {
+	if br.b.row == nil && !f.Still {
 		br.extend()
 	}
 	return br, true
 }
 
-func (s *Stage) showOver(k, i int, row schema.Ref, meta core.Meta, fader *Fader) {
+func (s *Interpolator) showOver(k, i int, row schema.Ref, meta core.Meta, fader *Fader) {
 	t := &s.Tables[k]
 	mark := &t.Marks[i]
 	if fader != nil && mark.Revision != 0 && mark.Source&howMask != fromOver && t.Metas[i].Warps == meta.Warps {
@@ -204,7 +204,7 @@ func (s *Stage) showOver(k, i int, row schema.Ref, meta core.Meta, fader *Fader)
 	mark.Source = fromOver
 }
 
-func (s *Stage) showPast(k, i int, br *bracket, sc *Scene) {
+func (s *Interpolator) showPast(k, i int, br *bracket, f *Frame) {
 	t := &s.Tables[k]
 	mark, moving := &t.Marks[i], t.Blends() && br.moving()
 	source := uint64(br.a.lane.Audience) << audienceShift
@@ -221,12 +221,12 @@ func (s *Stage) showPast(k, i int, br *bracket, sc *Scene) {
 	}
 	row, a := s.scratch[k][0], br.a.version()
 	if moving {
-		s.paint(k, row, br, sc.Saw.At)
+		s.paint(k, row, br, f.ViewTime.At)
 	} else {
 		br.a.lane.Form.Unpack(row, a.Words, a.Tail)
 	}
-	if sc.Fader != nil && mark.Revision != 0 && mark.Source&^shifted != source && t.Metas[i].Warps == a.Meta().Warps {
-		s.smooth(k, i, br.a, row, sc)
+	if f.Fader != nil && mark.Revision != 0 && mark.Source&^shifted != source && t.Metas[i].Warps == a.Meta().Warps {
+		s.smooth(k, i, br.a, row, f)
 	}
 	s.put(t, i, row, a.Meta())
 	mark.Source = source
@@ -234,20 +234,20 @@ func (s *Stage) showPast(k, i int, br *bracket, sc *Scene) {
 
 // smooth hides the jump of a row that was predicted or extrapolated in the last
 // frame, and is now to be drawn as row, from a.
-func (s *Stage) smooth(k, i int, a sample, row schema.Ref, sc *Scene) {
+func (s *Interpolator) smooth(k, i int, a sample, row schema.Ref, f *Frame) {
 	t := &s.Tables[k]
 	switch was := t.Marks[i].Source; {
 	case was&howMask == fromOver:
-		sc.Fader.absorb(k, t, i, t.Row(i), row, true)
+		f.Fader.absorb(k, t, i, t.Row(i), row, true)
 	case was&howMask == beyond && history.Audience(was>>audienceShift&3) == a.lane.Audience:
 		old := bracket{a: a, b: a}
 		old.a.snapshot = was >> snapshotShift
 		old.b.snapshot = old.a.snapshot - was>>gapShift&0xFF
 		if old.moving() {
-			s.paint(k, s.scratch[k][1], &old, sc.Saw.At)
+			s.paint(k, s.scratch[k][1], &old, f.ViewTime.At)
 			// A row that is sent seldom has longer to hide its error in, and more of it.
 			gap := s.store.Cadence.Interval() * time.Duration(old.a.snapshot-old.b.snapshot)
-			sc.Fader.absorb(k, t, i, s.scratch[k][1], row, false).life = min(max(fadeTime, gap/2), maxFadeTime)
+			f.Fader.absorb(k, t, i, s.scratch[k][1], row, false).life = min(max(fadeTime, gap/2), maxFadeTime)
 		}
 	}
 }

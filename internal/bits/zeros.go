@@ -2,10 +2,10 @@ package bits
 
 import "encoding/binary"
 
-// Squeeze appends src without its zero bytes, of which fixed-width encodings are
+// DropZeros appends src without its zero bytes, of which fixed-width encodings are
 // mostly made: the length as a varint, then for each eight bytes a mask of those
 // that are not zero, and those bytes.
-func Squeeze(dst, src []byte) []byte {
+func DropZeros(dst, src []byte) []byte {
 	dst = binary.AppendUvarint(dst, uint64(len(src)))
 	var mask int
 	for i, b := range src {
@@ -20,9 +20,9 @@ func Squeeze(dst, src []byte) []byte {
 	return dst
 }
 
-// Unsqueeze appends what Squeeze was given. It fails unless src is exactly that
+// RestoreZeros appends what DropZeros was given. It fails unless src is exactly that
 // for at most limit bytes, and never appends more than eight times src.
-func Unsqueeze(dst, src []byte, limit int) (out []byte, ok bool) {
+func RestoreZeros(dst, src []byte, limit int) (out []byte, ok bool) {
 	length, n := binary.Uvarint(src)
 	if n <= 0 || length > uint64(limit) {
 		return dst, false

@@ -2,8 +2,8 @@ package delta
 
 import "github.com/entrain/entrain/internal/view/history"
 
-// A guesser guesses the narrow rows of one lane from one pair of baselines.
-type guesser struct {
+// An extrapolator guesses the narrow rows of one lane from one pair of baselines.
+type extrapolator struct {
 	factors      [groupSize]int64
 	fields       uint
 	lane         *history.Lane
@@ -11,19 +11,19 @@ type guesser struct {
 	quick        bool   // the lane is plain, and its rows know the baselines' places outright
 }
 
-func newGuesser(l *history.Lane, m *laneModel, snapshot uint64, a ages, reach int64) guesser {
-	g := guesser{
+func newExtrapolator(l *history.Lane, m *laneModel, snapshot uint64, a ages, ratio int64) extrapolator {
+	g := extrapolator{
 		fields: uint(min(len(m.gains), groupSize)), lane: l, quick: l.Plain() && a.before != 0 && a.before < history.Recent,
 		last: snapshot - uint64(a.last), before: snapshot - uint64(a.before),
 	}
 	for i := range g.fields {
-		g.factors[i] = m.gains[i] * reach
+		g.factors[i] = m.gains[i] * ratio
 	}
 	return g
 }
 
 // guess sets words to a row's guesses.
-func (g *guesser) guess(words, last, before *history.Narrow) {
+func (g *extrapolator) guess(words, last, before *history.Narrow) {
 	n := min(g.fields, groupSize)
 	for i := range n {
 		words[i] = extrapolate(last[i], before[i], g.factors[i])

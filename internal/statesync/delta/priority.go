@@ -10,7 +10,7 @@ import (
 	"github.com/entrain/entrain/internal/wire"
 )
 
-// Rough costs in bits, to ration by.
+// Rough costs in bits, to share a budget by.
 const (
 	rowCost = 10 // an operation, and the run of waiting rows that it breaks
 	addCost = 24
@@ -18,30 +18,30 @@ const (
 	minWeight = 16
 )
 
-// groupBurstBits is how much may be queued for the group's parcels, whatever the
+// groupBurstBits is how much may be queued for the group's oversize rows, whatever the
 // budget. They go together, because a client can reconcile only with one snapshot's.
 const groupBurstBits = 8 << 16
 
 // A candidate is a row that would cost something to send.
 type candidate struct {
-	entry   *entry
-	lane    int
-	ages    ages
-	inList  bool
-	urgency uint64
+	entry    *entry
+	lane     int
+	ages     ages
+	inList   bool
+	priority uint64
 }
 
-// A parcel is a version of a row that went by the reliable stream: the lane (Uint),
+// An oversizeRow is a version of a row that went by the reliable stream: the lane (Uint),
 // the ID and the snapshot (Wide), and the row, fresh, in the stock codes.
-type parcel struct {
+type oversizeRow struct {
 	snapshot uint64
 	mark     uint64
 	touched  uint64 // the last snapshot that had a use for it
 }
 
-// ration chooses the rows that go, most urgent first, and reports whether the
-// budget left any out. Urgency grows while a row waits, so none starves.
-func (s *Sender) ration(e *Encoder, budget int) (rationed bool) {
+// prioritize chooses the rows that go, by priority, and reports whether the
+// budget left any out. Priority grows while a row waits, so none starves.
+func (s *Sender) prioritize(e *Encoder, budget int) (limited bool) {
 	clear(s.steady)
 	e.candidates = e.candidates[:0]
 	s.spans(func(lane int, entries []entry, baselines uint64) {
@@ -51,7 +51,7 @@ func (s *Sender) ration(e *Encoder, budget int) (rationed bool) {
 			}
 		}
 	})
-	slices.SortStableFunc(e.candidates, func(a, b candidate) int { return cmp.Compare(b.urgency, a.urgency) })
+	slices.SortStableFunc(e.candidates, func(a, b candidate) int { return cmp.Compare(b.priority, a.priority) })
 	budget -= min(8*s.stream.Unsent(), budget/2)
 	s.groupInFlight = s.groupMark != 0 && !s.stream.Delivered(s.groupMark)
 	for i, c := range e.candidates {
@@ -61,13 +61,13 @@ func (s *Sender) ration(e *Encoder, budget int) (rationed bool) {
 			budget -= s.admit(e, c, budget)
 		} else {
 			s.wait(c.entry, c.inList)
-			s.keepParcel(Key{c.lane, c.entry.id})
-			rationed = true
+			s.keepOversize(Key{c.lane, c.entry.id})
+			limited = true
 		}
 	}
 	s.settle()
-	maps.DeleteFunc(s.parcels, func(_ Key, p parcel) bool { return p.touched != s.snapshot })
-	return rationed || s.stream.Unsent() > 0
+	maps.DeleteFunc(s.oversize, func(_ Key, p oversizeRow) bool { return p.touched != s.snapshot })
+	return limited || s.stream.Unsent() > 0
 }
 
 // settle notes what the snapshot tells of each entry, now that their states are final.
@@ -75,7 +75,7 @@ func (s *Sender) settle() {
 	for _, entries := range s.lanes {
 		for i := range entries {
 			switch x := &entries[i]; x.state {
-			case send, sendParcel:
+			case send, sendOversize:
 				x.present, x.known, x.waited = x.present|1, x.known|1, 0
 			case hold:
 				x.present |= 1
@@ -87,24 +87,24 @@ func (s *Sender) settle() {
 
 func (s *Sender) consider(e *Encoder, lane int, x *entry, baselines uint64) {
 	x.present, x.known = x.present&^1, x.known&^1 // until it has been let in
-	s.doubtParcel(Key{lane, x.id}, x)
+	s.expireOversize(Key{lane, x.id}, x)
 	row, a, listed := s.store.Slots[x.slot], x.ages(baselines), baselines&-baselines
-	c := candidate{x, lane, a, x.present&listed != 0, x.urgency()}
+	c := candidate{x, lane, a, x.present&listed != 0, x.priority()}
 	switch sent := agesIn(x.known).last; {
 	case a.last != 0 && a.resting(row, s.snapshot):
 		return
 	case lane < s.store.Group:
-		c.urgency = 1 << 62
+		c.priority = 1 << 62
 	case a.last == 0 && x.known&(listed-1)&s.sinceFloor() != 0 && sent <= maxFlight && row.Last+uint64(sent) <= s.snapshot:
 		s.wait(x, c.inList) // as it is now, it is on its way
-		s.keepParcel(Key{lane, x.id})
+		s.keepOversize(Key{lane, x.id})
 		return
 	}
 	e.candidates = append(e.candidates, c)
 }
 
-// urgency grows with the wait, until the row has waited so long that it is next.
-func (x *entry) urgency() uint64 {
+// priority grows with the wait, until the row has waited so long that it is next.
+func (x *entry) priority() uint64 {
 	if x.waited == math.MaxUint8 && x.present != 0 {
 		return 1 << 32
 	}
@@ -124,18 +124,18 @@ func (s *Sender) wait(x *entry, inList bool) {
 	}
 }
 
-func (s *Sender) keepParcel(k Key) {
-	if p, ok := s.parcels[k]; ok {
+func (s *Sender) keepOversize(k Key) {
+	if p, ok := s.oversize[k]; ok {
 		p.touched = s.snapshot
-		s.parcels[k] = p
+		s.oversize[k] = p
 	}
 }
 
-// doubtParcel forgets a parcel from before the floor unless the client has acknowledged a
+// expireOversize forgets an oversize row from before the floor unless the client has acknowledged a
 // piece since then that lists its row. Without one, the client may have pruned the row.
-func (s *Sender) doubtParcel(k Key, x *entry) {
-	if p, ok := s.parcels[k]; ok && p.snapshot < s.floor && !s.ackedAny(k, x.present&s.sinceFloor()) {
-		delete(s.parcels, k)
+func (s *Sender) expireOversize(k Key, x *entry) {
+	if p, ok := s.oversize[k]; ok && p.snapshot < s.floor && !s.ackedAny(k, x.present&s.sinceFloor()) {
+		delete(s.oversize, k)
 	}
 }
 
@@ -146,17 +146,17 @@ func (s *Sender) admit(e *Encoder, c candidate, budget int) (cost int) {
 	if !c.inList {
 		cost += addCost
 	}
-	p, posted := s.parcels[k]
+	p, posted := s.oversize[k]
 	posted = posted && (c.ages.last == 0 || s.snapshot-uint64(c.ages.last) < p.snapshot)
 	switch {
 	case posted && !s.stream.Delivered(p.mark):
-		s.keepParcel(k)
+		s.keepOversize(k)
 		s.wait(x, true)
 		return cost
 	case posted && (p.snapshot >= s.floor || p.snapshot >= row.Last):
-		if n := int(e.parcelCode(s.model, c.lane, row, p.snapshot).length); n <= maxRowBits {
-			s.keepParcel(k)
-			x.state = sendParcel
+		if n := int(e.oversizeCode(s.model, c.lane, row, p.snapshot).length); n <= maxRowBits {
+			s.keepOversize(k)
+			x.state = sendOversize
 			return cost + n
 		}
 	}
@@ -177,7 +177,7 @@ func (s *Sender) admit(e *Encoder, c candidate, budget int) (cost int) {
 	return s.post(e, k, row)
 }
 
-// post sends a row as a parcel, and returns its size in bits.
+// post sends a row by the stream, and returns its size in bits.
 func (s *Sender) post(e *Encoder, k Key, r *history.Row) int {
 	w := &e.ops
 	w.Reset()
@@ -185,12 +185,12 @@ func (s *Sender) post(e *Encoder, k Key, r *history.Row) int {
 	w.Wide(uint64(k.ID))
 	w.Wide(s.snapshot)
 	writeFresh(w, s.store.Lanes[k.Lane], s.stock.lanes[k.Lane], r.Version(s.snapshot))
-	if s.parcels == nil {
-		s.parcels = map[Key]parcel{}
+	if s.oversize == nil {
+		s.oversize = map[Key]oversizeRow{}
 	}
-	s.parcels[k] = parcel{s.snapshot, s.stream.Post(wire.Parcel, w.Bytes()), s.snapshot}
+	s.oversize[k] = oversizeRow{s.snapshot, s.stream.Post(wire.OversizeRow, w.Bytes()), s.snapshot}
 	if k.Lane < s.store.Group {
-		s.groupMark = s.parcels[k].mark
+		s.groupMark = s.oversize[k].mark
 	}
 	return w.Len()
 }

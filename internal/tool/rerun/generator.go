@@ -26,8 +26,8 @@ const (
 	returnEvery  = 20
 )
 
-// A cast makes up the turns of a match. The scripts have the first seats.
-type cast struct {
+// A generator makes up the turns of a match. The scripts have the first seats.
+type generator struct {
 	plan    *schema.Plan
 	rng     *rand.Rand
 	scripts []Script
@@ -35,21 +35,21 @@ type cast struct {
 	turn    core.Turn
 }
 
-func newCast(plan *schema.Plan, rng *rand.Rand, scripts []Script, random int) *cast {
-	return &cast{plan: plan, rng: rng, scripts: scripts, seats: make([]core.Player, len(scripts)+random)}
+func newGenerator(plan *schema.Plan, rng *rand.Rand, scripts []Script, random int) *generator {
+	return &generator{plan: plan, rng: rng, scripts: scripts, seats: make([]core.Player, len(scripts)+random)}
 }
 
-func (c *cast) once(in int) bool { return c.rng.IntN(in) == 0 }
+func (c *generator) once(in int) bool { return c.rng.IntN(in) == 0 }
 
 // next makes the turn that follows the state w.
-func (c *cast) next(w *schema.World) error {
-	turns.Coast(c.plan, &c.turn)
+func (c *generator) next(w *schema.World) error {
+	turns.Predict(c.plan, &c.turn)
 	for seat := range c.seats {
-		c.comeOrGo(seat)
+		c.joinOrLeave(seat)
 	}
 	slices.SortFunc(c.turn.Left, func(a, b core.Member) int { return cmp.Compare(a.Player, b.Player) })
 	if len(c.seats) > len(c.scripts) && c.once(adminEvery) {
-		c.improvise(w, 0, schema.AdminCommand)
+		c.randomCommand(w, 0, schema.AdminCommand)
 	}
 	for i, m := range c.turn.Members {
 		switch seat := m.Player.Seat() - 1; {
@@ -67,7 +67,7 @@ func (c *cast) next(w *schema.World) error {
 	return nil
 }
 
-func (c *cast) comeOrGo(seat int) {
+func (c *generator) joinOrLeave(seat int) {
 	last := c.seats[seat]
 	i, seated := c.turn.Find(last)
 	switch {
@@ -87,14 +87,14 @@ func (c *cast) comeOrGo(seat int) {
 	}
 }
 
-func (c *cast) join(p core.Player) {
+func (c *generator) join(p core.Player) {
 	c.seats[p.Seat()-1] = p
 	id := core.Identity{Account: fmt.Sprint("account", p), Name: fmt.Sprint("Player ", p.Seat())}
 	c.turn.Join(core.Member{Player: p, Identity: id, Connected: true}, c.plan.Input.Neutral)
 }
 
 // follow has the ith member do what a script says.
-func (c *cast) follow(s Script, w *schema.World, i int) error {
+func (c *generator) follow(s Script, w *schema.World, i int) error {
 	p := c.turn.Members[i].Player
 	input, commands := s(w, c.turn.Tick, p)
 	c.plan.Input.Pack(c.turn.Input(i), input)
@@ -113,19 +113,19 @@ func (c *cast) follow(s Script, w *schema.World, i int) error {
 }
 
 // act has the ith member play at random.
-func (c *cast) act(w *schema.World, i int) {
+func (c *generator) act(w *schema.World, i int) {
 	if in := c.plan.Input; c.once(inputEvery) {
 		value := in.New()
 		in.Randomize(value, c.rng)
 		in.Pack(c.turn.Input(i), value)
 	}
 	if c.once(commandEvery) {
-		c.improvise(w, c.turn.Members[i].Player, schema.Command)
+		c.randomCommand(w, c.turn.Members[i].Player, schema.Command)
 	}
 }
 
-// improvise sends a random command of a use, if the game has any.
-func (c *cast) improvise(w *schema.World, sender core.Player, use schema.Use) {
+// randomCommand sends a random command of a use, if the game has any.
+func (c *generator) randomCommand(w *schema.World, sender core.Player, use schema.Use) {
 	types := slices.DeleteFunc(slices.Clone(c.plan.Messages), func(m *schema.Message) bool { return m.Use != use })
 	if len(types) == 0 {
 		return
@@ -142,7 +142,7 @@ func (c *cast) improvise(w *schema.World, sender core.Player, use schema.Use) {
 
 // aim points most of the exported IDs and players in v at ones that exist, since
 // rules ignore a command that names nothing.
-func (c *cast) aim(v reflect.Value, w *schema.World, sender core.Player) {
+func (c *generator) aim(v reflect.Value, w *schema.World, sender core.Player) {
 	switch {
 	case v.Kind() == reflect.Struct:
 		for i := range v.NumField() {
@@ -161,7 +161,7 @@ func (c *cast) aim(v reflect.Value, w *schema.World, sender core.Player) {
 }
 
 // pickRow returns a row of any table, or 0. Half of the time it is one of p's own, if p has any.
-func (c *cast) pickRow(w *schema.World, p core.Player) core.ID {
+func (c *generator) pickRow(w *schema.World, p core.Player) core.ID {
 	var all, own []core.ID
 	for _, t := range w.Tables {
 		for i := 0; !t.Single && i < len(t.IDs); i++ {

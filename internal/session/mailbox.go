@@ -13,16 +13,16 @@ import (
 	"github.com/entrain/entrain/transport"
 )
 
-// Limits on what may wait at a desk.
+// Limits on what may wait in a mailbox.
 const (
 	maxWaitingConns    = 4096
 	maxServerCommands  = 4096
 	serverCommandsTick = 256
 )
 
-// A Desk takes requests for a match from any goroutine, the match's own callbacks
-// included, and never waits for a tick. The match attends to them in its next Update.
-type Desk struct {
+// A Mailbox takes requests for a match from any goroutine, the match's own callbacks
+// included, and never waits for a tick. The match handles them in its next Update.
+type Mailbox struct {
 	mu     sync.Mutex
 	plan   *schema.Plan
 	ending *wire.Ending // what clients are told, once the match is over
@@ -44,7 +44,7 @@ type requests struct {
 type botRequest struct {
 	player   core.Player
 	identity core.Identity
-	think    Brain
+	input    Bot
 }
 
 type kickRequest struct {
@@ -53,7 +53,7 @@ type kickRequest struct {
 }
 
 // AddConn hands the match a connection, or turns it away.
-func (d *Desk) AddConn(now time.Time, c transport.Conn) {
+func (d *Mailbox) AddConn(now time.Time, c transport.Conn) {
 	d.mu.Lock()
 	refusal := d.ending
 	if refusal == nil && len(d.requests.conns) == maxWaitingConns {
@@ -64,12 +64,12 @@ func (d *Desk) AddConn(now time.Time, c transport.Conn) {
 	}
 	d.mu.Unlock()
 	if refusal != nil {
-		refusal.Part(now, c)
+		refusal.CloseConn(now, c)
 	}
 }
 
 // AddBot reserves a seat for a bot.
-func (d *Desk) AddBot(id core.Identity, think Brain) (core.Player, error) {
+func (d *Mailbox) AddBot(id core.Identity, input Bot) (core.Player, error) {
 	if err := checkIdentity(id); err != nil {
 		return 0, fmt.Errorf("entrain: %w", err)
 	}
@@ -91,11 +91,11 @@ func (d *Desk) AddBot(id core.Identity, think Brain) (core.Player, error) {
 	if p == 0 {
 		return 0, d.full()
 	}
-	d.requests.bots = append(d.requests.bots, botRequest{p, id, think})
+	d.requests.bots = append(d.requests.bots, botRequest{p, id, input})
 	return p, nil
 }
 
-func (d *Desk) full() *wire.Ending {
+func (d *Mailbox) full() *wire.Ending {
 	return wire.Endingf(wire.Full, "all %d seats are taken", d.capacity)
 }
 
@@ -107,7 +107,7 @@ func checkIdentity(id core.Identity) error {
 }
 
 // Kick asks for a player to be removed.
-func (d *Desk) Kick(p core.Player, reason string) {
+func (d *Mailbox) Kick(p core.Player, reason string) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	asked := slices.ContainsFunc(d.requests.kicks, func(k kickRequest) bool { return k.player == p })
@@ -117,7 +117,7 @@ func (d *Desk) Kick(p core.Player, reason string) {
 }
 
 // Send queues a command from the server.
-func (d *Desk) Send(command any) error {
+func (d *Mailbox) Send(command any) error {
 	data, err := d.plan.Encode(command, schema.Command|schema.AdminCommand)
 	if err != nil {
 		return fmt.Errorf("entrain: %w", err)
@@ -135,14 +135,14 @@ func (d *Desk) Send(command any) error {
 }
 
 // OnTick adds an observer.
-func (d *Desk) OnTick(f Observer) {
+func (d *Mailbox) OnTick(f Observer) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.watchers = append(d.watchers, f)
 }
 
 // Stats returns a copy of what the match last published.
-func (d *Desk) Stats() Stats {
+func (d *Mailbox) Stats() Stats {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	s := d.stats
@@ -151,25 +151,25 @@ func (d *Desk) Stats() Stats {
 }
 
 // Ending returns what clients are told of the end, or nil while the match goes on.
-func (d *Desk) Ending() *wire.Ending {
+func (d *Mailbox) Ending() *wire.Ending {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return d.ending
 }
 
 // Abandon says farewell on every connection without the match, which must be stuck.
-func (d *Desk) Abandon(now time.Time, e *wire.Ending) {
+func (d *Mailbox) Abandon(now time.Time, e *wire.Ending) {
 	d.close(e)
 	d.mu.Lock()
 	conns := d.conns
 	d.conns, d.requests.conns = nil, nil
 	d.mu.Unlock()
 	for _, c := range conns {
-		e.Part(now, c)
+		e.CloseConn(now, c)
 	}
 }
 
-func (d *Desk) close(e *wire.Ending) {
+func (d *Mailbox) close(e *wire.Ending) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.ending == nil {
@@ -180,14 +180,14 @@ func (d *Desk) close(e *wire.Ending) {
 	}
 }
 
-func (d *Desk) take() (r requests, ending *wire.Ending) {
+func (d *Mailbox) take() (r requests, ending *wire.Ending) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	r, d.requests = d.requests, requests{}
 	return r, d.ending
 }
 
-func (d *Desk) takeCommands(out []core.Command) []core.Command {
+func (d *Mailbox) takeCommands(out []core.Command) []core.Command {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	n := min(len(d.commands), serverCommandsTick)
@@ -196,13 +196,13 @@ func (d *Desk) takeCommands(out []core.Command) []core.Command {
 	return out
 }
 
-func (d *Desk) observers() []Observer {
+func (d *Mailbox) observers() []Observer {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return d.watchers
 }
 
-func (d *Desk) forget(c transport.Conn) {
+func (d *Mailbox) forget(c transport.Conn) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if i := slices.Index(d.conns, c); i >= 0 {

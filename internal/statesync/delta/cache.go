@@ -2,31 +2,31 @@ package delta
 
 import "slices"
 
-// A plane holds, by row slot, the short codes of a snapshot for one model and one pair
-// of baselines. Clients with like round trips share a plane.
-type plane struct {
+// A codeCache holds, by row slot, the short codes of a snapshot for one model and one pair
+// of baselines. Clients with like round trips share a cache.
+type codeCache struct {
 	key      codeKey
 	snapshot uint64
-	reach    int64
+	ratio    int64
 	codes    []shortCode
 	coded    []uint64 // a bit for each slot that was coded when a client asked for it
 	asked    []int    // by lane: how many rows clients have asked for, or wholeLane
 }
 
 const (
-	// maxPlanes bounds an encoder's memory. Clients beyond them are coded a little slower.
-	maxPlanes = 16
+	// maxCaches bounds an encoder's memory. Clients beyond them are coded a little slower.
+	maxCaches = 16
 	wholeLane = -1
 	batchSize = 256
 )
 
-// plane returns the plane for rows with both of two baselines, or nil.
-func (e *Encoder) plane(m *Model, a ages) *plane {
-	for i := 0; a.before != 0 && i < len(e.planes); i++ {
-		switch p, key := &e.planes[i], (codeKey{m.serial, a}); {
+// codeCache returns the cache for rows with both of two baselines, or nil.
+func (e *Encoder) codeCache(m *Model, a ages) *codeCache {
+	for i := 0; a.before != 0 && i < len(e.caches); i++ {
+		switch p, key := &e.caches[i], (codeKey{m.serial, a}); {
 		case p.snapshot != e.snapshot:
 			slots := len(e.store.Slots)
-			p.snapshot, p.key, p.reach = e.snapshot, key, reachOf(e.store.Cadence, e.snapshot, a)
+			p.snapshot, p.key, p.ratio = e.snapshot, key, ratioOf(e.store.Cadence, e.snapshot, a)
 			p.codes = slices.Grow(p.codes[:0], slots)[:slots]
 			p.coded, p.asked = zeros(p.coded, slots/64+1), zeros(p.asked, len(e.store.Lanes))
 			return p
@@ -43,12 +43,12 @@ func zeros[E uint64 | int](s []E, n int) []E {
 	return s
 }
 
-// cover sees that a plane has the codes of some of a lane's entries.
+// fill sees that a cache has the codes of some of a lane's entries.
 //
 // Clients that each see a part of a lane ask for its rows in no order, and each row then
 // costs many misses of the cache. Once they have asked for enough, it is cheaper to code
 // them all in the order in which they are stored.
-func (e *Encoder) cover(p *plane, m *laneModel, lane int, entries []entry) {
+func (e *Encoder) fill(p *codeCache, m *laneModel, lane int, entries []entry) {
 	l := e.store.Lanes[lane]
 	if p.asked[lane] == wholeLane {
 		return
@@ -71,10 +71,10 @@ func (e *Encoder) cover(p *plane, m *laneModel, lane int, entries []entry) {
 
 // gather returns the codes, with their indexes, of those of up to batchSize entries that
 // did not hit their guess, and last a long one with the index after them all. An entry
-// that is not simply sent against the plane's baselines gets a long code, as do all if
+// that is not simply sent against the cache's baselines gets a long code, as do all if
 // p is nil. steady are the slots of the first entries, if those are steady. The codes are
 // valid until the next call.
-func (e *Encoder) gather(p *plane, entries []entry, steady []int32) []shortCode {
+func (e *Encoder) gather(p *codeCache, entries []entry, steady []int32) []shortCode {
 	var codes []shortCode
 	both := ^uint64(0)
 	out, n, from := &e.batch, uint(0), 0
