@@ -7,6 +7,7 @@ import (
 	"github.com/entrain/entrain/internal/schema"
 	"github.com/entrain/entrain/internal/session"
 	"github.com/entrain/entrain/internal/session/pace"
+	"github.com/entrain/entrain/internal/statesync"
 	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/transport"
 )
@@ -24,7 +25,7 @@ func newExtra(plan *schema.Plan, d transport.Dialer, instance int, data []byte) 
 func dial(plan *schema.Plan, d transport.Dialer, instance int, data []byte, viewer func(*session.Client) session.Viewer) *session.Client {
 	config := session.ClientConfig{Hello: wire.Hello{Instance: uint32(instance) + 1, Data: data}, SendRate: inputRate}
 	c := session.NewClient(plan, d, config, viewer)
-	c.Dial()
+	c.Start()
 	return c
 }
 
@@ -69,6 +70,7 @@ func (e *extra) Frame(time.Duration) error {
 	return nil
 }
 
+func (*extra) Policy() session.Policy                         { return statesync.Policy }
 func (*extra) Message(wire.Kind, *bits.Reader, time.Duration) {}
 func (*extra) Trailer(w *bits.Writer)                         { w.Flag(false) }
 func (*extra) Finish() error                                  { return nil }

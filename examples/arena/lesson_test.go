@@ -17,7 +17,7 @@ type feel struct{ sluggish, dragged, jerky, missed bool }
 func feelOf(t *testing.T, lesson session.Lesson) (f feel) {
 	b := newBout(t, entrain.Predicted, fixed.V2(450, 400), fixed.V2(150, 250))
 	p, runner := b.players[0], b.players[1]
-	(*driver.Client)(p.Client).Session().Lesson = lesson
+	(*driver.Client)(p.Client).Session().Hooks.Lesson = lesson
 	drawn := func(who *player) fixed.Vec2 {
 		_, f := p.View().Fighter(who.Player())
 		return f.Pos

@@ -10,8 +10,9 @@ import (
 	"github.com/entrain/entrain/transport"
 )
 
-// Instrument is for tools. If it is set, it is called for each new client before it dials.
-var Instrument func(*session.Client)
+// Hooks are those that each new client starts with. A tool that is linked into a game
+// sets them before the game's own code runs.
+var Hooks session.Hooks
 
 // A Client is what entrain.Client is defined from.
 type Client struct{ session *session.Client }
@@ -26,12 +27,8 @@ func NewClient(plan *schema.Plan, d transport.Dialer, c ClientConfig) (*Client, 
 		return nil, errors.New("entrain: the Dialer is nil: use auto.Dialer(url), or a server's Local")
 	}
 	s := session.NewClient(plan, d, config, newViewer)
-	if Instrument != nil {
-		Instrument(s)
-	}
-	if s.Override == nil {
-		s.Dial()
-	}
+	s.Hooks = Hooks
+	s.Start()
 	return &Client{s}, nil
 }
 

@@ -16,8 +16,9 @@ const (
 	// minWake is the least time between Updates that packets ask for, so that a flood
 	// of them costs a bounded share of a core.
 	minWake = time.Millisecond
-	// longestPlainSleep is the longest sleep that nothing cuts short under state sync, not even a
-	// joiner or the context's end. Being ready to wake costs a small match a twentieth of its time.
+	// longestPlainSleep is the longest sleep that nothing cuts short, not even a joiner or the
+	// context's end, in a match that packets do not wake. Being ready to wake costs a small
+	// match a twentieth of its time.
 	longestPlainSleep = 20 * time.Millisecond
 )
 
@@ -31,7 +32,7 @@ func (s *Server) Serve(ctx context.Context, listeners []transport.Listener) erro
 		wg.Go(func() { s.accept(ctx, l, cancel) })
 	}
 	s.Inspect(func(m *session.Match) { m.Served = true })
-	timer, plainSleeps := time.NewTimer(0), !s.match.Mode.SyncsInputs()
+	timer, plainSleeps := time.NewTimer(0), !s.match.Policy.UpdateOnPacket
 	defer timer.Stop()
 	for {
 		now := time.Now()

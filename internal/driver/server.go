@@ -45,8 +45,9 @@ func NewServer(plan *schema.Plan, c ServerConfig) (*Server, error) {
 		config.Admit = func(h wire.Hello, done func(core.Identity, error)) { s.admit(c.Admit, h, done) }
 	}
 	newEngine := statesync.NewServer
+	config.Policy = statesync.Policy
 	if config.Mode.SyncsInputs() {
-		newEngine = inputsync.NewServer
+		newEngine, config.Policy = inputsync.NewServer, inputsync.Policy
 	}
 	s.match, err = session.NewMatch(plan, config, newEngine)
 	if err != nil {
@@ -126,7 +127,7 @@ func (s *Server) AddConn(c transport.Conn) { s.AddConnAt(time.Now(), c) }
 
 // AddConnAt is AddConn for a connection that runs on another clock.
 func (s *Server) AddConnAt(now time.Time, c transport.Conn) {
-	if s.match.Mode.SyncsInputs() {
+	if s.match.Policy.UpdateOnPacket {
 		c.Notify(s.wake)
 	}
 	s.mailbox.AddConn(now, c)

@@ -51,6 +51,10 @@ const (
 	maxAwaited     = 8
 )
 
+// Policy is the engine's. A tick may be held for an input, so a client sends every one,
+// however old, and the server reads each at once.
+var Policy = session.Policy{ClientsSimulate: true, UpdateOnPacket: true, AckDelay: session.AckInterval}
+
 // Server is the engine's side of a match.
 type Server struct {
 	m     *session.Match

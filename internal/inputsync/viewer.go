@@ -47,6 +47,9 @@ func NewViewer(c *session.Client) session.Viewer {
 	return v
 }
 
+// Policy implements session.Viewer.
+func (*Viewer) Policy() session.Policy { return Policy }
+
 // Packet implements session.Viewer.
 func (v *Viewer) Packet(r *bits.Reader, at time.Duration) bool {
 	c := v.c

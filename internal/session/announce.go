@@ -37,7 +37,7 @@ func (m *Match) announce(events []rules.Event) {
 		if !e.Final {
 			continue
 		}
-		audience := rules.AudienceOf(m.Plan, e, !m.Mode.SyncsInputs())
+		audience := rules.AudienceOf(m.Plan, e, !m.Policy.ClientsSimulate)
 		a := announcement{Event: e, everyone: audience.Everyone()}
 		if !a.everyone && audience.Includes(m.World, 0) {
 			a.audience = append(a.audience, 0)

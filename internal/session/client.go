@@ -12,7 +12,6 @@ import (
 	"github.com/entrain/entrain/internal/schema"
 	"github.com/entrain/entrain/internal/session/input"
 	"github.com/entrain/entrain/internal/session/pace"
-	"github.com/entrain/entrain/internal/statesync/delta"
 	"github.com/entrain/entrain/internal/view/present"
 	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/transport"
@@ -21,6 +20,8 @@ import (
 // A Viewer is an engine's client side, for one connection. Its methods fail r if
 // it is malformed.
 type Viewer interface {
+	// Policy returns the engine's.
+	Policy() Policy
 	// Packet reads a body, and reports whether it is to be acknowledged.
 	Packet(r *bits.Reader, at time.Duration) bool
 	// Message reads a reliable message of a kind that the client does not know.
@@ -50,11 +51,6 @@ const (
 	Closed
 )
 
-// Lesson turns parts of state sync off, to show what each is for.
-type Lesson struct {
-	NoPrediction, NoReconciliation, NoInterpolation, NoLagCompensation bool
-}
-
 // A Client is the client's side of a session.
 type Client struct {
 	clock
@@ -77,13 +73,11 @@ type Client struct {
 	Known     uint64        // the tick of Authoritative
 	ViewTime  core.ViewTime // the moment of the view, for lag compensation
 
-	// These are for tools, which set them before the first Update.
-	Dialer      transport.Dialer
-	Lesson      Lesson // or at any time
-	Meter       *delta.Meter
-	AfterUpdate func(now time.Time)
-	Override    func(now time.Time) *schema.World // supplies the view, in place of all else
+	// Hooks is the only field that a tool may write.
+	Hooks Hooks
 
+	dialer    transport.Dialer
+	policy    Policy // of the last viewer
 	config    ClientConfig
 	newViewer func(*Client) Viewer
 	viewer    Viewer
@@ -99,12 +93,22 @@ type Client struct {
 	onPacket func(transport.Packet) bool
 }
 
-// NewClient returns a client that has not dialled yet.
+// NewClient returns a client that has not been started.
 func NewClient(plan *schema.Plan, d transport.Dialer, config ClientConfig, newViewer func(*Client) Viewer) *Client {
-	c := &Client{Plan: plan, Rate: pace.Rate(plan.TickRate), Dialer: d, config: config, newViewer: newViewer, view: plan.NewWorld()}
+	c := &Client{Plan: plan, Rate: pace.Rate(plan.TickRate), dialer: d, config: config, newViewer: newViewer, view: plan.NewWorld()}
 	c.config.Hello.Print, c.onPacket = plan.Print, c.packet
 	c.intent, c.buffer = input.NewIntent(plan.Input), plan.Input.New()
 	return c
+}
+
+// Start calls the hook of that name, and dials.
+func (c *Client) Start() {
+	if c.Hooks.Start != nil {
+		c.Hooks.Start(c)
+	}
+	if c.Hooks.Playback == nil {
+		c.dial()
+	}
 }
 
 // Update does the work of one frame. An error is final.
@@ -112,20 +116,25 @@ func (c *Client) Update(now time.Time) error {
 	c.Events.BeginFrame()
 	elapsed := c.advance(now, math.MaxInt64)
 	switch {
-	case c.Override != nil:
-		c.view, c.status, c.Progress = c.Override(now), Playing, 1
+	case c.Hooks.Playback != nil:
+		c.playBack()
 	case c.ending == nil:
 		if e, ok := errors.AsType[*wire.Ending](c.frame(elapsed)); ok {
 			c.leave(e)
 		}
 	}
-	if c.AfterUpdate != nil {
-		c.AfterUpdate(now)
-	}
 	if c.ending != nil {
 		return c.ending
 	}
 	return nil
+}
+
+func (c *Client) playBack() {
+	played := c.Hooks.Playback(&c.Events)
+	c.Terms.Mode, c.status, c.Progress = played.Mode, Playing, 1
+	if played.World != nil {
+		c.Show(played.World, played.Tick, false)
+	}
 }
 
 // clockJump is a time between frames that only a clock's jump or a machine's sleep explains.
@@ -176,9 +185,6 @@ func (c *Client) Seated() {
 // Show sets the view, and the time in ticks at which it has the local player.
 func (c *Client) Show(w *schema.World, tick float64, dry bool) {
 	c.view, c.tick = w, tick
-	if !c.Terms.Mode.SyncsInputs() { // snapshots begin only then
-		c.Seated()
-	}
 	if c.Progress >= 1 && !c.Unstarted && c.status != Closed {
 		c.status = Playing
 	}
@@ -188,6 +194,14 @@ func (c *Client) Show(w *schema.World, tick float64, dry bool) {
 			c.Totals.DryFrames++
 		}
 	}
+}
+
+// Confirm takes an event from the server, which took so many bits.
+func (c *Client) Confirm(e rules.Event, bits int) {
+	if c.Hooks.Meter != nil {
+		c.Hooks.Meter.Event(int(e.Data[0]), bits)
+	}
+	c.Events.Confirm(e)
 }
 
 // View returns the world to draw.

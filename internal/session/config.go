@@ -11,6 +11,7 @@ import (
 // Config is a match's config, checked and with its defaults filled in.
 type Config struct {
 	wire.Timing
+	Policy                 Policy // of the engine
 	Seed                   uint64 // 0 to use a saved one, or else draw one
 	Setup                  []byte
 	MinPlayers, MaxPlayers int

@@ -37,11 +37,18 @@ type connection struct {
 	silence  time.Duration
 }
 
-// Dial starts a connection.
-func (c *Client) Dial() {
+// Dialer returns the dialer that is in use.
+func (c *Client) Dialer() transport.Dialer {
+	if c.Hooks.Dialer != nil {
+		return c.Hooks.Dialer
+	}
+	return c.dialer
+}
+
+func (c *Client) dial() {
 	c.config.Hello.Attempt++
 	c.Link, c.silence = new(Link), 0
-	c.Link.open(c.Dialer.Dial(c.config.Hello.Encode()))
+	c.Link.open(c.Dialer().Dial(c.config.Hello.Encode()))
 }
 
 func (c *Client) hangUp() {
@@ -57,7 +64,7 @@ func (c *Client) receive(elapsed time.Duration) {
 		if c.Now < c.redialAt {
 			return
 		}
-		c.Dial()
+		c.dial()
 	}
 	c.silence += min(elapsed, MaxCatchUp)
 	l := c.Link
@@ -155,8 +162,7 @@ func (c *Client) message(kind wire.Kind, r *bits.Reader, at time.Duration) {
 		r.Fail()
 	case kind == wire.Announcement:
 		if e := rules.ReadEvent(r, c.Plan, r.Wide()); !r.Failed() {
-			c.Meter.Event(e.Data, r.Pos())
-			c.Events.Confirm(e)
+			c.Confirm(e, r.Pos())
 		}
 	default:
 		c.viewer.Message(kind, r, at)
@@ -184,13 +190,14 @@ func (c *Client) welcome(t wire.Terms) {
 	c.config.Hello.Resume = t.Secret
 	c.Outbox.restart(t.Commands, sameMatch)
 	c.pacing = pacing{intent: c.intent, buffer: c.buffer, frameTime: c.frameTime}
-	if t.Player != 0 {
-		c.Source = input.NewSource(inputRules(c.Plan, t.Timing))
-	}
 	l := c.Link
 	l.measure()
 	l.W.Reset()
 	l.W.Wide(c.Events.Announced)
 	l.Post(wire.Ready, l.W.Bytes())
 	c.viewer = c.newViewer(c)
+	c.policy = c.viewer.Policy()
+	if t.Player != 0 {
+		c.Source = input.NewSource(inputRules(c.Plan, t.Timing, c.policy))
+	}
 }

@@ -196,7 +196,7 @@ func (m *Match) connect(c transport.Conn, h wire.Hello, s *Seat) {
 		terms.Player, terms.Identity, terms.Secret, terms.Commands = s.Player, s.identity, s.secret, s.commands.received
 		terms.Key = core.KeyOf(m.Seed).For(s.Player)
 	}
-	if m.Mode.SyncsInputs() {
+	if m.Policy.ClientsSimulate {
 		terms.Key = core.KeyOf(m.Seed)
 	}
 	m.scratch.Reset()

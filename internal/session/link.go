@@ -3,8 +3,8 @@
 // A [Match] admits peers, holds seats, keeps time, gathers each tick's turn and
 // runs the rules; an [Engine] tells the peers the result. A [Client] dials and
 // dials again, steers its inputs to arrive on time, and delivers commands; a
-// [Viewer] turns what it is told into a view. Nothing here blocks, starts a
-// goroutine or reads a clock.
+// [Viewer] turns what it is told into a view. A [Policy] holds what differs between
+// the engines. Nothing here blocks, starts a goroutine or reads a clock.
 //
 // After the channel's header, a packet has 1 bit that says whether a body follows.
 // From a server that is the engine's. From a client it is a batch of inputs, and
@@ -124,10 +124,10 @@ func (in *inbox) drain(c transport.Conn, now time.Time, limit int, f func(transp
 	return nil
 }
 
-func inputRules(plan *schema.Plan, t wire.Timing) input.Rules {
+func inputRules(plan *schema.Plan, t wire.Timing, p Policy) input.Rules {
 	rate := pace.Rate(plan.TickRate)
 	return input.Rules{
 		Plan: plan.Input, Rate: rate, Horizon: rate.Ticks(1500*time.Millisecond+t.InputDelay) + 4,
-		ViewTimes: !t.Mode.SyncsInputs() && t.MaxRewind > 0,
+		ViewTimes: p.ViewTimes && t.MaxRewind > 0,
 	}
 }

@@ -94,7 +94,7 @@ type Match struct {
 
 // NewMatch makes or restores the first state. newEngine is called after that.
 func NewMatch(plan *schema.Plan, c Config, newEngine func(*Match) Engine) (*Match, error) {
-	m := &Match{Config: c, Plan: plan, Rate: pace.Rate(plan.TickRate), inputs: inputRules(plan, c.Timing)}
+	m := &Match{Config: c, Plan: plan, Rate: pace.Rate(plan.TickRate), inputs: inputRules(plan, c.Timing, c.Policy)}
 	m.Mailbox, m.id = &Mailbox{plan: plan, roster: roster{capacity: c.MaxPlayers}}, m.random()
 	saved := &save.Match{}
 	if c.Restore != nil {

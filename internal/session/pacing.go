@@ -14,10 +14,8 @@ const (
 	leadSlack = 2 * time.Millisecond
 	// maxFrameTime is the longest frame that inputs are sent early to allow for.
 	maxFrameTime = 60 * time.Millisecond
-	// stalePast is how long after its tick an input is still worth repeating.
-	stalePast = 250 * time.Millisecond
-	// ackInterval is how often a client with nothing else to say answers a stream of seals.
-	ackInterval = 45 * time.Millisecond
+	// AckInterval is how long a client that is sending inputs puts off an acknowledgement.
+	AckInterval = 45 * time.Millisecond
 	// ackBurst is how many packets are answered at once in any case.
 	ackBurst      = 24
 	maxExtraSends = 8
@@ -106,13 +104,13 @@ func (c *Client) transmit() {
 	l, s := c.Link, c.Source
 	l.Expire(c.Now)
 	playing := s != nil && s.Newest != 0
-	idle := playing && !c.Terms.Mode.SyncsInputs() && s.Idle() && l.Backlog() == 0
+	idle := playing && c.policy.SkipIdleInputs && s.Idle() && l.Backlog() == 0
 	since := c.Now - l.sentAt
 	due := since >= keepAlive || l.Due()
 	if playing && !idle {
-		due = due || s.Newest > c.sent || l.Owed() && since >= max(ackInterval, c.Rate.Time(1)/2)
+		due = due || s.Newest > c.sent || l.Owed() && since >= max(AckInterval, c.Rate.Time(1)/2)
 	} else {
-		due = due || l.Owed() && (since >= ackInterval || !c.Terms.Mode.SyncsInputs())
+		due = due || l.Owed() && since >= c.policy.AckDelay
 	}
 	if rate := time.Duration(c.config.SendRate); playing && rate > 0 && due {
 		// Half a frame early is as near to on time as half a frame late.
@@ -138,9 +136,9 @@ func (c *Client) sendPacket(inputs, idle bool) {
 	}
 	l.Begin(&l.W, c.Now, room)
 	if l.W.Flag(inputs) {
-		past := c.heard - min(c.heard, c.Rate.Ticks(stalePast))
-		if c.Terms.Mode.SyncsInputs() { // a tick may be held for an input, however old
-			past = 0
+		var past uint64
+		if life := c.policy.InputLife; life != 0 {
+			past = c.heard - min(c.heard, c.Rate.Ticks(life))
 		}
 		c.Source.Write(&l.W, past, idle, l.Room()-TrailerBits)
 		c.viewer.Trailer(&l.W)

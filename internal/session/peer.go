@@ -86,10 +86,9 @@ func (p *Peer) burst() time.Duration {
 }
 
 // streamBudget returns the bytes of the stream that may go in a packet of their own.
-// Under state sync it leaves half a burst, or a backlog would starve the snapshots.
 func (p *Peer) streamBudget() int {
 	budget, room := p.Budget(), p.StreamRoom(0)
-	if p.feed != nil && !p.m.Mode.SyncsInputs() {
+	if p.feed != nil && p.m.Policy.ReserveBudget {
 		rested := p.Throttle
 		budget = min(budget, p.Throttle.Budget(p.m.Now, p.burst())-rested.Budget(p.m.Now+time.Hour, p.burst())/2)
 		room = min(room, max(budget, eagerBytes))
@@ -120,11 +119,11 @@ func (p *Peer) Send() {
 // pump sends what the engine's packets have not carried.
 func (p *Peer) pump() {
 	m := p.m
-	if p.Gone || m.Now < p.restUntil && (p.announced >= m.log.last || m.Mode.SyncsInputs()) {
+	if p.Gone || m.Now < p.restUntil && (p.announced >= m.log.last || m.Policy.ClientsSimulate) {
 		return
 	}
 	p.Expire(m.Now)
-	if p.feed != nil && !m.Mode.SyncsInputs() {
+	if p.feed != nil && !m.Policy.ClientsSimulate {
 		p.Announce(announceBacklog)
 	}
 	idle := m.Now - p.sentAt

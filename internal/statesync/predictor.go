@@ -92,7 +92,7 @@ func (p *predictor) reconcile(snapshot uint64, exact bool) (corrected bool, err 
 	frame := present.Frame{ViewTime: core.ViewTime{At: p.known * core.Subticks, Dry: true}, Still: true}
 	g := &p.predictions[snapshot%uint64(len(p.predictions))]
 	predicted := g.snapshot == snapshot && head >= p.known
-	if predicted && g.group.matches(p.receive(snapshot), p.store.Lanes, exact) && !c.Lesson.NoReconciliation {
+	if predicted && g.group.matches(p.receive(snapshot), p.store.Lanes, exact) && !c.Hooks.Lesson.NoReconciliation {
 		frame.Over = present.Tween{From: p.after, To: p.after, F: 1}
 		p.base.Show(frame)
 		p.world.Set(p.base.World)
@@ -101,7 +101,7 @@ func (p *predictor) reconcile(snapshot uint64, exact bool) (corrected bool, err 
 	p.base.Show(frame)
 	p.world.Set(p.base.World)
 	p.tick = p.known
-	if c.Lesson.NoReconciliation {
+	if c.Hooks.Lesson.NoReconciliation {
 		p.tick = max(head, p.known)
 	}
 	p.keep()

@@ -40,6 +40,10 @@ const (
 	hashBits           = 16
 )
 
+// Policy is the engine's. Ticks wait for no one, so an old input is of no use, while a
+// quick acknowledgement gives the next snapshot a newer baseline.
+var Policy = session.Policy{ViewTimes: true, ReserveBudget: true, SkipIdleInputs: true, InputLife: 250 * time.Millisecond}
+
 // Server is the engine's side of a match.
 type Server struct {
 	m        *session.Match

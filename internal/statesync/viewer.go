@@ -40,7 +40,7 @@ type Viewer struct {
 func NewViewer(c *session.Client) session.Viewer {
 	cadence, predicting := pace.Cadence{Rate: c.Rate, SendRate: c.Terms.SendRate}, c.Terms.Mode == wire.Predicted
 	store := history.NewStore(c.Plan, cadence, predicting)
-	v := &Viewer{c: c, cadence: cadence, store: store, receiver: delta.NewReceiver(store, c.Meter), interpolator: present.NewInterpolator(store, c.Prepared)}
+	v := &Viewer{c: c, cadence: cadence, store: store, receiver: delta.NewReceiver(store, c.Hooks.Meter), interpolator: present.NewInterpolator(store, c.Prepared)}
 	v.interpolator.Succeed(c.Attempt())
 	if predicting && c.Terms.Player != 0 {
 		v.predictor = newPredictor(c, store)
@@ -54,6 +54,9 @@ type header struct {
 	mispredicted, complete bool
 	progress               float64
 }
+
+// Policy implements session.Viewer.
+func (*Viewer) Policy() session.Policy { return Policy }
 
 // Packet implements session.Viewer.
 func (v *Viewer) Packet(r *bits.Reader, at time.Duration) bool {
@@ -71,8 +74,7 @@ func (v *Viewer) Packet(r *bits.Reader, at time.Duration) bool {
 	for r.Flag() {
 		from := r.Pos()
 		if e := rules.ReadEvent(r, c.Plan, tick); !r.Failed() && !e.Final {
-			c.Meter.Event(e.Data, r.Pos()-from)
-			c.Events.Confirm(e)
+			c.Confirm(e, r.Pos()-from)
 		}
 	}
 	if r.Flag() && !v.receiver.Read(r, snapshot) || r.Failed() {
@@ -146,11 +148,11 @@ func (v *Viewer) Frame(elapsed time.Duration) error {
 	}
 	v.clock.Steer(c.Now, -v.wait.High(c.Now)-bufferSlack)
 	c.Totals.ViewDelay = -v.clock.Offset - v.age.Median(c.Now) + c.Link.RTT/2
-	frame := present.Frame{ViewTime: v.viewTime(), Still: c.Lesson.NoInterpolation, Fader: &v.fader}
+	frame := present.Frame{ViewTime: v.viewTime(), Still: c.Hooks.Lesson.NoInterpolation, Fader: &v.fader}
 	viewTick := frame.ViewTime.At / core.Subticks
 	tick, predicted, ahead := float64(frame.ViewTime.At)/core.Subticks, uint64(0), core.Player(0)
 
-	if now, ok := v.makeInputs(); ok && v.predictor != nil && !c.Lesson.NoPrediction {
+	if now, ok := v.makeInputs(); ok && v.predictor != nil && !c.Hooks.Lesson.NoPrediction {
 		if err := v.predict(now - c.Terms.InputDelay); err != nil {
 			return err
 		}
@@ -164,7 +166,7 @@ func (v *Viewer) Frame(elapsed time.Duration) error {
 	v.fader.Apply(v.interpolator.Canvas, elapsed)
 
 	c.ViewTime = frame.ViewTime
-	if c.Lesson.NoLagCompensation {
+	if c.Hooks.Lesson.NoLagCompensation {
 		c.ViewTime = core.ViewTime{}
 	}
 	keep := min(v.cadence.Snapshot(viewTick), latest)
@@ -176,6 +178,7 @@ func (v *Viewer) Frame(elapsed time.Duration) error {
 	}
 	v.receiver.Keep = keep - min(keep, present.MaxGap)
 	c.Events.Reveal(viewTick, ahead)
+	c.Seated() // snapshots begin only then
 	c.Show(v.interpolator.World, tick, frame.ViewTime.At > v.cadence.Tick(latest)*core.Subticks)
 	return nil
 }
@@ -183,7 +186,7 @@ func (v *Viewer) Frame(elapsed time.Duration) error {
 // viewTime returns the moment that others are to be drawn at.
 func (v *Viewer) viewTime() core.ViewTime {
 	latest := v.receiver.Latest
-	if v.c.Lesson.NoInterpolation {
+	if v.c.Hooks.Lesson.NoInterpolation {
 		return v.newest()
 	}
 	whole, fraction := v.c.Rate.Split(v.clock.Time)
@@ -232,7 +235,7 @@ func (v *Viewer) predict(to time.Duration) error {
 		if err != nil {
 			return err
 		}
-		if corrected && g.tick == shown && !v.c.Lesson.NoReconciliation {
+		if corrected && g.tick == shown && !v.c.Hooks.Lesson.NoReconciliation {
 			v.fader.Correct(v.interpolator.Canvas, g.tween())
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"encoding/base64"
 	"errors"
 	"syscall/js"
-	"time"
 
 	"github.com/entrain/entrain/cmd/entrain/internal/viewer"
 	"github.com/entrain/entrain/internal/driver"
@@ -17,6 +16,7 @@ import (
 	"github.com/entrain/entrain/internal/schema"
 	"github.com/entrain/entrain/internal/session"
 	"github.com/entrain/entrain/internal/tool/panel"
+	"github.com/entrain/entrain/internal/view/present"
 	"github.com/entrain/entrain/netsim"
 )
 
@@ -28,9 +28,9 @@ func init() {
 	case !page.Truthy():
 	case page.Get("replay").Bool():
 		data := recording()
-		driver.Instrument = func(c *session.Client) { watch(c, data) }
+		driver.Hooks.Start = func(c *session.Client) { c.Hooks.Playback = playback(data, c.Plan) }
 	default:
-		driver.Instrument = graph
+		driver.Hooks.Start = graph
 	}
 }
 
@@ -42,7 +42,7 @@ func graph(c *session.Client) {
 		link.Trace, _ = netsim.ReadTrace(bytes.NewReader(text))
 	}
 	panel.SetLink(link)
-	c.Dialer = panel.Wrap(c.Dialer)
+	c.Hooks.Dialer = panel.Wrap(c.Dialer())
 	panel.Watch(c)
 }
 
@@ -56,25 +56,23 @@ func recording() []byte {
 	return web.FromJS(make([]byte, buffer.Get("byteLength").Int()), buffer)
 }
 
-// watch makes a client show the recording, wherever the scrub bar is.
-func watch(c *session.Client, data []byte) {
-	v, err := viewer.Open(data, c.Plan)
+// playback returns the hook that shows the recording, wherever the scrub bar is.
+func playback(data []byte, plan *schema.Plan) func(*present.EventQueue) session.Played {
+	v, err := viewer.Open(data, plan)
 	if err != nil {
 		page.Call("problem", err.Error())
-		c.Override = func(time.Time) *schema.World { return c.View() }
-		return
+		return func(*present.EventQueue) session.Played { return session.Played{} }
 	}
-	c.Terms.Mode = v.Mode
 	page.Call("opened", v.First, v.Last, int(v.Rate))
-	c.Override = func(time.Time) *schema.World {
+	return func(events *present.EventQueue) session.Played {
 		at := page.Get("tick").Float()
-		w, err := v.Show(at, &c.Events)
+		w, err := v.Show(at, events)
 		if err != nil {
 			page.Call("problem", err.Error())
 		}
-		if err == nil || errors.Is(err, record.ErrMismatch) {
-			c.Show(w, at, false)
+		if err != nil && !errors.Is(err, record.ErrMismatch) {
+			w = nil
 		}
-		return c.View()
+		return session.Played{Mode: v.Mode, World: w, Tick: at}
 	}
 }

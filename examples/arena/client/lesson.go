@@ -24,10 +24,10 @@ type lesson struct {
 
 func newLesson(c *client, s *scene.Scene) *lesson {
 	session := (*driver.Client)(c).Session()
-	onSwitch("prediction", func(on bool) { session.Lesson.NoPrediction = !on })
-	onSwitch("reconciliation", func(on bool) { session.Lesson.NoReconciliation = !on })
-	onSwitch("interpolation", func(on bool) { session.Lesson.NoInterpolation = !on })
-	onSwitch("compensation", func(on bool) { session.Lesson.NoLagCompensation = !on })
+	onSwitch("prediction", func(on bool) { session.Hooks.Lesson.NoPrediction = !on })
+	onSwitch("reconciliation", func(on bool) { session.Hooks.Lesson.NoReconciliation = !on })
+	onSwitch("interpolation", func(on bool) { session.Hooks.Lesson.NoInterpolation = !on })
+	onSwitch("compensation", func(on bool) { session.Hooks.Lesson.NoLagCompensation = !on })
 	onSwitch("rewinds", func(on bool) { s.Rewinds = on })
 	onSwitch("flash", func(on bool) { s.FlashOnly = on })
 	onSwitch("ghosts", func(on bool) {

@@ -37,7 +37,7 @@ func (e *Encoder) codeCache(m *Model, a ages) *codeCache {
 	return nil
 }
 
-func zeros[E uint64 | int](s []E, n int) []E {
+func zeros[E uint8 | uint64 | int | int64](s []E, n int) []E {
 	s = slices.Grow(s[:0], n)[:n]
 	clear(s)
 	return s

@@ -320,7 +320,7 @@ func FuzzReceiver(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, script []byte) {
 		store := newStore(t)
-		d := NewReceiver(store, new(Meter))
+		d := NewReceiver(store, noMeter{})
 		for len(script) >= 3 {
 			kind, data := script[0], script[3:min(len(script), 3+int(script[1])+int(script[2])<<8)]
 			script, d.Keep = script[3+len(data):], d.Latest

@@ -10,14 +10,6 @@ import (
 )
 
 const (
-	// A residual is coded as its class, which is its length in bits; its sign; and its
-	// bits below the top one.
-	classes = 65
-	// The code for a class depends on the class of the row's previous residual.
-	contexts = 24
-	// freshContext is for values that have no baseline, which may be zero.
-	freshContext = contexts
-
 	// A field's guess goes on from its baseline by gain/maxGain of its last movement.
 	maxGain  = 4
 	gainBits = 3
@@ -102,7 +94,7 @@ func stockLane(l *history.Lane) *laneModel {
 	return m
 }
 
-// pool makes c the code for all of a field's misses.
+// pool makes c the code for all of a field's residuals.
 func (f *fieldModel) pool(c *huffman.Code) {
 	f.pooled = c
 	for ctx := range contexts {

@@ -35,9 +35,6 @@ import (
 	"github.com/entrain/entrain/internal/view/history"
 )
 
-// groupSize is the number of fields that one mask covers.
-const groupSize = history.MaxNarrow
-
 // The operations that are not masks. A run's symbol holds its length in bits.
 const (
 	opDefer = opRun + runClasses + iota
@@ -147,6 +144,9 @@ func readBaselines(r *bits.Reader, floor int) (mask uint64) {
 	}
 	return mask
 }
+
+// listed reports whether a row is in a segment's list, which is that of its newest baseline.
+func listed(present, baselines uint64) bool { return present&history.Newest(baselines) != 0 }
 
 // ages are how many snapshots back a row's two baselines lie, newest first, or 0.
 type ages struct{ last, before uint8 }

@@ -88,14 +88,14 @@ func (s *Sender) settle() {
 func (s *Sender) consider(e *Encoder, lane int, x *entry, baselines uint64) {
 	x.present, x.known = x.present&^1, x.known&^1 // until it has been let in
 	s.expireOversize(Key{lane, x.id}, x)
-	row, a, listed := s.store.Slots[x.slot], x.ages(baselines), baselines&-baselines
-	c := candidate{x, lane, a, x.present&listed != 0, x.priority()}
+	row, a := s.store.Slots[x.slot], x.ages(baselines)
+	c := candidate{x, lane, a, listed(x.present, baselines), x.priority()}
 	switch sent := agesIn(x.known).last; {
 	case a.last != 0 && a.resting(row, s.snapshot):
 		return
 	case lane < s.store.Group:
 		c.priority = 1 << 62
-	case a.last == 0 && x.known&(listed-1)&s.sinceFloor() != 0 && sent <= maxFlight && row.Last+uint64(sent) <= s.snapshot:
+	case a.last == 0 && x.known&(history.Newest(baselines)-1)&s.sinceFloor() != 0 && sent <= maxFlight && row.Last+uint64(sent) <= s.snapshot:
 		s.wait(x, c.inList) // as it is now, it is on its way
 		s.keepOversize(Key{lane, x.id})
 		return

@@ -31,8 +31,7 @@ type Receiver struct {
 }
 
 // NewReceiver returns a receiver into an empty store. meter may be nil.
-func NewReceiver(s *history.Store, meter *Meter) *Receiver {
-	meter.bind(s)
+func NewReceiver(s *history.Store, meter Meter) *Receiver {
 	return &Receiver{store: s, models: [4]*Model{stockModel(s)}, absent: make([]bool, len(s.Lanes)), row: rowReader{meter: meter}}
 }
 
@@ -82,9 +81,9 @@ func (d *Receiver) ReadOversizeRow(r *bits.Reader) {
 		return
 	}
 	l := d.store.Lanes[lane]
-	d.row.start(lane, l)
+	d.row.start(l)
 	l.Open(snapshot, 0)
-	d.row.readFresh(r, l, d.models[0].lanes[lane])
+	d.row.readFresh(r, d.models[0].lanes[lane])
 	if r.Failed() || !d.mayHold(l, id) {
 		r.Fail()
 		return

@@ -6,91 +6,46 @@ import (
 	"slices"
 
 	"github.com/entrain/entrain/internal/bits"
-	"github.com/entrain/entrain/internal/session/pace"
 	"github.com/entrain/entrain/internal/statesync/huffman"
 	"github.com/entrain/entrain/internal/view/history"
 )
 
-// A row is written, after its operation, as:
+// This file defines how a row is coded, and holds the reference coder. The tests hold the
+// fast paths of fastrow.go to it.
 //
-//	for extra only     1 bit and, if set, the meta word; 1 bit and, if set, the
-//	                   change in the tail; and the first mask, in 8 bits
-//	for each group     its mask, unless it is the first; then its misses
+// A field's residual is its value less its guess. Fields come in groups of groupSize, and a
+// group's mask has a bit for each field whose residual is not zero. A row's operation is
+// opRun if it has no such field, and otherwise the first group's mask; or opExtra if its meta
+// word or its tail has changed. After any but opRun comes:
 //
-// A fresh row is every field's value, coded as a residual is, then its meta word and
-// its tail as a change from nothing.
+//	for extra only   1 bit and, if set, the change in the meta word (Wide, exclusive or); 1 bit
+//	                 and, if set, the change in the tail; and the first mask, a bit for each field
+//	for each group   its mask, unless it is the first; then the residuals that are not zero
+//
+// A residual is its class, which is its length in bits; then its sign, and its bits below the
+// top one. The class is a symbol of the field's code for a context: the class of the row's
+// previous residual, or 0.
+//
+// A fresh row is every field's value, coded as a residual in freshContext; then its meta
+// word (Wide), and its tail as a change from nothing.
 
-// A basis is what a row's guess is made from.
-type basis struct {
-	last, before []int64
-	tail         []byte
-	ratio        int64 // the time since last, over that from before to last, times ratioOne
-}
+const (
+	// groupSize is the number of fields that one mask covers.
+	groupSize = history.MaxNarrow
+	classes   = 65
+	contexts  = 24
+	// freshContext is for values that have no baseline, which may be zero.
+	freshContext = contexts
+)
 
-const ratioOne = 256
-
-func ratioOf(c pace.Cadence, snapshot uint64, a ages) int64 {
-	if a.before == 0 {
-		return 0
-	}
-	last := c.Tick(snapshot - uint64(a.last))
-	return int64((c.Tick(snapshot) - last) * ratioOne / (last - c.Tick(snapshot-uint64(a.before))))
-}
-
-// A ratioCache works out a basis's ratio, and remembers the last since rows share it.
-type ratioCache struct {
-	snapshot uint64
-	ages     ages
-	ratio    int64
-}
-
-// basis sets b to a row's basis in a snapshot.
-func (c *ratioCache) basis(b *basis, cadence pace.Cadence, r *history.Row, snapshot uint64, a ages) {
-	if c.snapshot != snapshot || c.ages != a {
-		c.snapshot, c.ages, c.ratio = snapshot, a, ratioOf(cadence, snapshot, a)
-	}
-	last := r.Version(snapshot - uint64(a.last))
-	b.last, b.before, b.tail, b.ratio = last.Words, last.Words, last.Tail, c.ratio
-	if a.before != 0 {
-		b.before = r.Version(snapshot - uint64(a.before)).Words
-	}
-}
-
-// still returns the basis that guesses no change from v.
-func still(v history.Version) basis { return basis{v.Words, v.Words, v.Tail, 0} }
-
-// guess returns the guess for field i. Overflow is harmless: both sides wrap alike.
-func (b *basis) guess(i int, gain int64) int64 {
-	return extrapolate(b.last[i], b.before[i], b.ratio*gain)
-}
-
-func extrapolate(last, before, factor int64) int64 {
-	const scaleBits = 10 // of ratioOne * maxGain
-	return last + ((last-before)*factor+1<<(scaleBits-1))>>scaleBits
-}
+// contextAfter returns the context that follows a residual of a class.
+func contextAfter(class uint) uint { return min(class, contexts-1) }
 
 // classOf returns a residual's class, and the bits that follow it: as many as the class.
 func classOf(residual int64) (class uint, rest uint64) {
 	sign := uint64(residual >> 63)
 	size := (uint64(residual) ^ sign) - sign
 	return uint(mathbits.Len64(size)), size<<1 - sign
-}
-
-func writeResidual(w *bits.Writer, c *huffman.Code, residual int64) (context uint) {
-	class, rest := classOf(residual)
-	word, n := c.Word(int(class))
-	if n+class <= bits.MaxRun {
-		w.Write(word|rest&(1<<class-1)<<n, n+class)
-	} else {
-		w.Write(word, n)
-		w.Low(rest, class)
-	}
-	return min(class, contexts-1)
-}
-
-func readResidual(r *bits.Reader, c *huffman.Code) (residual int64, context uint) {
-	class := uint(c.Read(r))
-	return residualOf(class, r.Low(class)), min(class, contexts-1)
 }
 
 // residualOf undoes classOf. It ignores the bits of rest beyond the class.
@@ -100,29 +55,34 @@ func residualOf(class uint, rest uint64) int64 {
 	return int64((size ^ sign) - sign)
 }
 
-// A rowCoder writes and reads single rows.
-type rowCoder struct {
-	residuals []int64
-	masks     []uint8
+func writeResidual(w *bits.Writer, c *huffman.Code, residual int64) {
+	class, rest := classOf(residual)
+	c.Write(w, int(class))
+	w.Low(rest, class)
 }
 
-// measure fills misses and masks, and reports whether any field missed.
-func (c *rowCoder) measure(gains, v []int64, b *basis) (missed bool) {
-	n := len(gains)
-	if len(c.residuals) <= n {
-		c.residuals, c.masks = make([]int64, n+1), make([]uint8, n/groupSize+1)
-	}
-	v, last, before, residuals, ratio := v[:n], b.last[:n], b.before[:n], c.residuals[:n], b.ratio
-	var all uint64
-	for from := 0; from < n; from += groupSize {
-		var mask uint64
-		for i := min(from+groupSize, n) - 1; i >= from; i-- {
-			residual := v[i] - extrapolate(last[i], before[i], ratio*gains[i])
-			residuals[i], mask = residual, mask<<1|uint64(residual|-residual)>>63
+func readResidual(r *bits.Reader, c *huffman.Code) (residual int64, class uint) {
+	class = uint(c.Read(r))
+	return residualOf(class, r.Low(class)), class
+}
+
+// A rowCoder codes single rows. Call opFor, and then write or symbols.
+type rowCoder struct {
+	residuals []int64 // by field
+	masks     []uint8 // by group
+}
+
+// measure fills residuals and masks, and reports whether any residual is not zero.
+func (c *rowCoder) measure(gains, words []int64, b *basis) (missed bool) {
+	c.residuals, c.masks = zeros(c.residuals, len(gains)), zeros(c.masks, (len(gains)+groupSize-1)/groupSize)
+	for i, gain := range gains {
+		c.residuals[i] = words[i] - b.guess(i, gain)
+		if c.residuals[i] != 0 {
+			c.masks[i/groupSize] |= 1 << (i % groupSize)
+			missed = true
 		}
-		c.masks[uint(from)/groupSize], all = uint8(mask), all|mask
 	}
-	return all != 0
+	return missed
 }
 
 // opFor measures a row and returns its operation, which is opRun if it hit its guess.
@@ -150,14 +110,26 @@ func (c *rowCoder) write(w *bits.Writer, l *history.Lane, m *laneModel, op int, 
 			w.Write(uint64(c.masks[0]), uint(min(meta, groupSize)))
 		}
 	}
+	c.symbols(
+		func(group, mask int) { m.masks[group-1].Write(w, mask) },
+		func(field int, context uint, residual int64) {
+			writeResidual(w, m.fields[field].classes[context], residual)
+		})
+}
+
+// symbols gives the masks after the first and the residuals of the row that was measured,
+// in the order in which they are written.
+func (c *rowCoder) symbols(onMask func(group, mask int), onResidual func(field int, context uint, residual int64)) {
 	var context uint
-	for g := 0; g*groupSize < len(m.fields); g++ {
-		if g > 0 {
-			m.masks[g-1].Write(w, int(c.masks[g]))
+	for group, mask := range c.masks {
+		if group > 0 {
+			onMask(group, int(mask))
 		}
-		for mask := c.masks[g]; mask != 0; mask &= mask - 1 {
-			i := g*groupSize + mathbits.TrailingZeros8(mask)
-			context = writeResidual(w, m.fields[i].classes[context], c.residuals[i])
+		for ; mask != 0; mask &= mask - 1 {
+			field := group*groupSize + mathbits.TrailingZeros8(mask)
+			onResidual(field, context, c.residuals[field])
+			class, _ := classOf(c.residuals[field])
+			context = contextAfter(class)
 		}
 	}
 }
@@ -170,20 +142,32 @@ func writeFresh(w *bits.Writer, l *history.Lane, m *laneModel, v history.Version
 	writeTail(w, l.Form, nil, v.Tail)
 }
 
-// A rowReader reads rows into one version, which it reuses.
-type rowReader struct {
-	history.Version
-	tail  []byte
-	meter *Meter
-	lane  int
+// A Meter is told how many bits each value takes.
+type Meter interface {
+	// Field counts a field of a lane's form, or a section if the index is past the fields.
+	Field(lane *history.Lane, index, bits int)
 }
 
-func (c *rowReader) start(lane int, l *history.Lane) {
-	c.lane, c.Words = lane, slices.Grow(c.Words[:0], l.Width()+history.MaxNarrow)[:l.Width()]
+// A rowReader reads the rows of a lane into one version, which it reuses.
+type rowReader struct {
+	history.Version
+	lane  *history.Lane
+	tail  []byte
+	meter Meter // if set, readGroup takes no fast path
+}
+
+func (c *rowReader) start(l *history.Lane) {
+	c.lane, c.Words = l, slices.Grow(c.Words[:0], l.Width()+history.MaxNarrow)[:l.Width()]
+}
+
+func (c *rowReader) count(index, bits int) {
+	if c.meter != nil {
+		c.meter.Field(c.lane, index, bits)
+	}
 }
 
 // read reads what follows an operation that is a mask, opExtra or opRun.
-func (c *rowReader) read(r *bits.Reader, l *history.Lane, m *laneModel, op int, b *basis) {
+func (c *rowReader) read(r *bits.Reader, m *laneModel, op int, b *basis) {
 	words, meta := c.Words, len(m.gains)
 	for i, gain := range m.gains {
 		words[i] = b.guess(i, gain)
@@ -197,62 +181,54 @@ func (c *rowReader) read(r *bits.Reader, l *history.Lane, m *laneModel, op int, 
 			words[meta] ^= int64(r.Wide())
 		}
 		if r.Flag() {
-			c.readTail(r, l, b.tail)
+			c.readTail(r, b.tail)
 		}
 		op = int(r.Read(uint(min(meta, groupSize))))
 	}
-	context := c.correct(r, m.fields, 0, uint(op), 0)
+	context := c.readGroup(r, m.fields, 0, uint(op), 0)
 	for g, masks := range m.masks {
-		context = c.correct(r, m.fields, (g+1)*groupSize, uint(masks.Read(r)), context)
+		context = c.readGroup(r, m.fields, (g+1)*groupSize, uint(masks.Read(r)), context)
 	}
 }
 
-// correct reads the misses of one group of fields, and adds them to the words.
-func (c *rowReader) correct(r *bits.Reader, fields []fieldModel, first int, mask, context uint) uint {
+// readGroup reads the residuals of the group that starts at a field, and adds them to the
+// words. It returns the next context.
+func (c *rowReader) readGroup(r *bits.Reader, fields []fieldModel, first int, mask, context uint) uint {
 	if mask>>min(len(fields)-first, groupSize) != 0 {
 		r.Fail()
 		return 0
 	}
-	// Most rows lie within one look ahead.
-	next, left := r.Peek(), uint(bits.MaxRun)
-	for ; mask != 0 && c.meter == nil; mask &= mask - 1 {
-		i := first + mathbits.TrailingZeros(mask)
-		symbol, n := fields[i].classes[context].Decode(next)
-		class := uint(symbol)
-		if n+class > left {
-			break
-		}
-		next >>= n & 63
-		c.Words[i] += residualOf(class&63, next)
-		next, left, context = next>>(class&63), left-n-class, min(class, contexts-1)
+	if c.meter == nil {
+		mask, context = c.readGroupFast(r, fields, first, mask, context)
 	}
-	for r.Skip(bits.MaxRun - left); mask != 0; mask &= mask - 1 {
+	for ; mask != 0; mask &= mask - 1 {
 		i, from := first+mathbits.TrailingZeros(mask), r.Pos()
-		var residual int64
-		residual, context = readResidual(r, fields[i].classes[context])
+		residual, class := readResidual(r, fields[i].classes[context])
 		c.Words[i] += residual
-		c.meter.count(c.lane, i, r.Pos()-from)
+		context = contextAfter(class)
+		c.count(i, r.Pos()-from)
 	}
 	return context
 }
 
-func (c *rowReader) readFresh(r *bits.Reader, l *history.Lane, m *laneModel) {
+func (c *rowReader) readFresh(r *bits.Reader, m *laneModel) {
 	words := c.Words
 	for i := range m.fields {
 		from := r.Pos()
 		words[i], _ = readResidual(r, m.fields[i].classes[freshContext])
-		c.meter.count(c.lane, i, r.Pos()-from)
+		c.count(i, r.Pos()-from)
 	}
 	words[len(m.fields)] = int64(r.Wide())
-	c.readTail(r, l, nil)
+	c.readTail(r, nil)
 }
 
-func (c *rowReader) readTail(r *bits.Reader, l *history.Lane, base []byte) {
+func (c *rowReader) readTail(r *bits.Reader, base []byte) {
+	form := c.lane.Form
 	c.tail = c.tail[:0]
-	for i := range l.Form.Sections() {
+	for i := range form.Sections() {
 		from := r.Pos()
-		c.tail, base = readSection(r, c.tail, base, l.Form, i)
-		c.meter.count(c.lane, len(l.Form.Fields)+i, r.Pos()-from)
+		c.tail, base = readSection(r, c.tail, base, form, i)
+		c.count(len(form.Fields)+i, r.Pos()-from)
 	}
 	c.Tail = c.tail
 }

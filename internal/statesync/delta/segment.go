@@ -74,7 +74,7 @@ func (s *segmentReader) lastLane() int { return min(s.Hi.Lane, len(s.store.Lanes
 func (s *segmentReader) enter(lane int) {
 	s.index, s.lane, s.codes, s.lastAdd = lane, s.store.Lanes[lane], s.model.lanes[lane], 0
 	s.rows, s.added = s.lane.Rows, s.added[:0]
-	s.row.start(lane, s.lane)
+	s.row.start(s.lane)
 	s.lane.Open(s.snapshot, s.floor)
 	s.overtaken = s.overtaken || s.lane.Floor()+uint64(mathbits.Len64(s.baselines>>1)) > s.snapshot
 	a := agesIn(s.baselines)
@@ -113,7 +113,7 @@ func (s *segmentReader) skipTo(lane int) {
 func (s *segmentReader) seek(before core.ID) bool {
 	for ; len(s.rows) > 0 && s.rows[0].ID < before; s.rows = s.rows[1:] {
 		row := s.rows[0]
-		if s.past(row, row.Present)&s.baselines&-s.baselines != 0 {
+		if listed(s.past(row, row.Present), s.baselines) {
 			return true
 		}
 		s.mark(row, &row.Absent)
@@ -189,7 +189,7 @@ func (s *segmentReader) fastPath(op int) bool {
 	g, words := &s.extrapolator, history.NarrowAt(s.row.Words, 0)
 	g.guess(words, s.lane.Narrow(row.RecentPlace(g.last)), s.lane.Narrow(row.RecentPlace(g.before)))
 	if op != opRun {
-		s.row.correct(s.r, s.codes.fields, 0, uint(op), 0)
+		s.row.readGroup(s.r, s.codes.fields, 0, uint(op), 0)
 		if s.r.Failed() {
 			row.Known &^= 1
 			return true
@@ -214,7 +214,7 @@ func (s *segmentReader) change(row *history.Row, op int) {
 	default:
 		var b basis
 		s.ratioCache.basis(&b, s.store.Cadence, row, s.snapshot, a)
-		s.row.read(s.r, s.lane, s.codes, op, &b)
+		s.row.read(s.r, s.codes, op, &b)
 		s.record(row)
 	}
 }
@@ -232,7 +232,7 @@ func (s *segmentReader) apply(row *history.Row, op int) {
 			s.waiting = s.snapshot
 		}
 	case op == opFresh:
-		s.row.readFresh(s.r, s.lane, s.codes)
+		s.row.readFresh(s.r, s.codes)
 		s.record(row)
 	case op == opOversize && !row.Empty():
 		b := still(row.Version(s.snapshot - s.r.Wide()))
@@ -241,7 +241,7 @@ func (s *segmentReader) apply(row *history.Row, op int) {
 			s.r.Fail()
 			return
 		}
-		s.row.read(s.r, s.lane, s.codes, op, &b)
+		s.row.read(s.r, s.codes, op, &b)
 		s.record(row)
 	default:
 		s.r.Fail()

@@ -204,9 +204,9 @@ func countBefore(lane int, entries []entry, k Key) int {
 }
 
 // ages returns the entry's baselines among a segment's. It has none unless it is in
-// the segment's list, which is that of the newest.
+// the segment's list.
 func (x *entry) ages(baselines uint64) ages {
-	if x.present&baselines&-baselines == 0 {
+	if !listed(x.present, baselines) {
 		return ages{}
 	}
 	return agesIn(x.known & baselines)

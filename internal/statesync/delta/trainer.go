@@ -120,7 +120,7 @@ func (t *Trainer) sampleSpan(st *laneStats, snapshot uint64, entries []entry, ba
 	run, last := 0, opRun
 	for i := range entries {
 		x := &entries[i]
-		inList, op := x.present&baselines&-baselines != 0, opRemove
+		inList, op := listed(x.present, baselines), opRemove
 		switch {
 		case x.state == send:
 			op = t.sampleRow(st, t.store.Slots[x.slot], snapshot, x.ages(baselines))
@@ -157,8 +157,7 @@ func (t *Trainer) sampleRow(st *laneStats, r *history.Row, snapshot uint64, a ag
 	v := r.Version(snapshot)
 	if a.last == 0 {
 		for i := 0; !st.secret && i < len(st.fields); i++ {
-			class, _ := classOf(v.Words[i])
-			st.fields[i].classes[freshContext][class]++
+			st.countResidual(i, freshContext, v.Words[i])
 		}
 		return opFresh
 	}
@@ -172,20 +171,17 @@ func (t *Trainer) sampleRow(st *laneStats, r *history.Row, snapshot uint64, a ag
 		st.tryGains(v, &b, trialEvery)
 	}
 	op := t.coder.opFor(st.trial, v, &b)
-	var context uint
-	for g := 0; op != opRun && g*groupSize < len(st.fields); g++ {
-		mask := t.coder.masks[g]
-		if g > 0 {
-			st.masks[g-1][mask]++
-		}
-		for ; mask != 0; mask &= mask - 1 {
-			i := g*groupSize + mathbits.TrailingZeros8(mask)
-			class, _ := classOf(t.coder.residuals[i])
-			st.fields[i].classes[context][class]++
-			context = min(class, contexts-1)
-		}
+	if op != opRun {
+		t.coder.symbols(st.countMask, st.countResidual)
 	}
 	return op
+}
+
+func (st *laneStats) countMask(group, mask int) { st.masks[group-1][mask]++ }
+
+func (st *laneStats) countResidual(field int, context uint, residual int64) {
+	class, _ := classOf(residual)
+	st.fields[field].classes[context][class]++
 }
 
 // tryGains adds what so many rows like v would cost under each gain.

@@ -162,7 +162,7 @@ func (w *writer) fastPath(lane int, codes []shortCode, next int) []shortCode {
 
 // entry writes any entry.
 func (w *writer) entry(lane int, x *entry) bool {
-	k, inList := Key{lane, x.id}, x.present&w.baselines&-w.baselines != 0
+	k, inList := Key{lane, x.id}, listed(x.present, w.baselines)
 	if x.state != send {
 		return w.other(lane, x, inList)
 	}

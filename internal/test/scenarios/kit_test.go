@@ -247,8 +247,8 @@ func (f dialFunc) Dial(hello []byte) transport.Conn { return f(hello) }
 func attach[W, I any](p *gametest.Peer[W, I], model tap) {
 	c := inside(p)
 	wrap := func(conn transport.Conn) transport.Conn { return &tap{conn, model.up, model.down} }
-	dialer := c.Dialer
-	c.Link.Conn, c.Dialer = wrap(c.Link.Conn), dialFunc(func(hello []byte) transport.Conn { return wrap(dialer.Dial(hello)) })
+	dialer := c.Dialer()
+	c.Link.Conn, c.Hooks.Dialer = wrap(c.Link.Conn), dialFunc(func(hello []byte) transport.Conn { return wrap(dialer.Dial(hello)) })
 }
 
 // A loop drives a server and clients by hand, for tests that choose the times.

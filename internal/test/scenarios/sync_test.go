@@ -11,6 +11,7 @@ import (
 
 	"github.com/entrain/entrain"
 	"github.com/entrain/entrain/gametest"
+	"github.com/entrain/entrain/internal/core"
 	"github.com/entrain/entrain/internal/driver"
 	"github.com/entrain/entrain/internal/rules"
 	"github.com/entrain/entrain/internal/schema"
@@ -145,19 +146,18 @@ func TestAClientStalledAtItsLimitTakesADifferentInputRight(t *testing.T) {
 func TestNoFalseDesyncAndAFlippedBitIsNamedAndHealed(t *testing.T) {
 	eachInputMode(t, func(t *testing.T, mode entrain.Mode) {
 		far := netsim.Link{RTT: 300 * ms, Jitter: 10 * ms, Loss: 0.02}
-		// The fault strikes in the second client's frames, which follow the first's.
-		g, inSecond, flipAt := walkers, false, uint64(0)
-		g.Step = func(w *world, t *tick) {
-			walk(w, t)
-			for _, me := range w.Walkers.Owned(1) {
-				if inSecond && t.Number() == flipAt {
+		m, p := start(t, entrain.ServerConfig{Mode: mode}, far, far)
+		// Each client has a plan of its own, so only the second one's rules go wrong.
+		plan, flipAt := inside(p[1]).Plan, uint64(0)
+		step := plan.Step
+		plan.Step = func(w *schema.World, t *core.Tick) {
+			step(w, t)
+			for _, me := range schema.As[world](w).Walkers.Owned(1) {
+				if core.StepOf(t).Tick == flipAt {
 					me.Shots ^= 1 << 20
 				}
 			}
 		}
-		m, p := startGame(t, g, entrain.ServerConfig{Mode: mode}, far, far)
-		inside(p[0]).AfterUpdate = func(time.Time) { inSecond = true }
-		inside(p[1]).AfterUpdate = func(time.Time) { inSecond = false }
 		heard := 0
 		m.Run(10_000*second/60, both(mash(p[0]), listen(t, p[1], &heard)))
 		equal(t, "desyncs", p[0].Stats().Desyncs+p[1].Stats().Desyncs, 0)

@@ -68,7 +68,7 @@ func (r *run) join(spectator bool, c cheat, secret wire.Secret) *actor {
 	hello := wire.Hello{Instance: uint32(a.name), Spectator: spectator, Resume: secret}
 	config := session.ClientConfig{Hello: hello, SendRate: pick(d, 0, 0, 0, 0, 10, 30)}
 	a.client = session.NewClient(a.fallible(r.plan), a, config, a.newViewer)
-	a.client.Dial()
+	a.client.Start()
 	a.logf("joins as %v (spectator: %v), with frames of %v and SendRate %d, behind %v", c, spectator, a.frameTime, config.SendRate, a.link)
 	r.actors = append(r.actors, a)
 	return a

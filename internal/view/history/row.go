@@ -28,6 +28,9 @@ type Row struct {
 	lane    *Lane
 }
 
+// Newest returns the bit of the newest snapshot in a mask, or 0.
+func Newest(mask uint64) uint64 { return mask & -mask }
+
 // Advance makes bit 0 of the masks stand for a snapshot that is not before At.
 func (r *Row) Advance(snapshot uint64) {
 	if !r.step(snapshot, 0) {
@@ -53,7 +56,7 @@ func (r *Row) leap(snapshot uint64) {
 	// The newest of what falls off the end moves to bit 63.
 	keep := 63 - min(n, 63)
 	old := (r.Present | r.Absent) >> keep
-	newest := old & -old << keep
+	newest := Newest(old) << keep
 	shift := func(mask uint64) uint64 { return mask<<n&^(1<<63) | min(mask&newest, 1)<<63 }
 	r.At, r.Present, r.Absent, r.Known = snapshot, shift(r.Present), shift(r.Absent), shift(r.Known)
 }

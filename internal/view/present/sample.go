@@ -47,7 +47,7 @@ func (br *bracket) include(l *history.Lane, r *history.Row, m moment) {
 		future = (2<<(r.At-m.to) - 1) &^ past
 	}
 	samples, told := r.Samples(), (r.Present|r.Absent)&past
-	present := told&-told&r.Present != 0
+	present := history.Newest(told)&r.Present != 0
 	// Only samples from the same unbroken stay count.
 	if gone := r.Absent & future; present && gone != 0 {
 		future &= ^uint64(0) << bits.Len64(gone)
@@ -60,7 +60,7 @@ func (br *bracket) include(l *history.Lane, r *history.Row, m moment) {
 		}
 	}
 	gone := r.Absent & past
-	if earlier := samples & past & (gone&-gone - 1); present && earlier != 0 {
+	if earlier := samples & past & (history.Newest(gone) - 1); present && earlier != 0 {
 		s := sample{l, r, r.At - min(r.At, uint64(bits.TrailingZeros64(earlier)))}
 		if br.a.row == nil || s.snapshot > br.a.snapshot {
 			br.a = s
@@ -73,7 +73,7 @@ func (br *bracket) extend() {
 	r := br.a.row
 	past := ^uint64(0) << (r.At - br.a.snapshot + 1)
 	gone := r.Absent & past
-	if earlier := r.Samples() & past & (gone&-gone - 1); earlier != 0 && !br.leaves {
+	if earlier := r.Samples() & past & (history.Newest(gone) - 1); earlier != 0 && !br.leaves {
 		br.b = sample{br.a.lane, r, r.At - min(r.At, uint64(bits.TrailingZeros64(earlier)))}
 	}
 }

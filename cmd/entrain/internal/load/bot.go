@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/entrain/entrain"
-	"github.com/entrain/entrain/internal/statesync/delta"
 )
 
 // A bot keeps an input for about as long as a person would.
@@ -18,8 +17,8 @@ const rejoinAfter = time.Second
 // A client is an entrain.Client of any game.
 type client interface {
 	Update(now time.Time) error
-	Status() entrain.Status
 	Mode() entrain.Mode
+	Status() entrain.Status
 	Stats() entrain.ClientStats
 	Close() error
 	// randomInput sets a random input.
@@ -28,11 +27,11 @@ type client interface {
 
 // A bot plays match after match, until it fails.
 type bot struct {
-	join func(*delta.Meter) (client, error)
+	join func() (client, *meter, error)
 	rng  *rand.Rand
 
 	client    client // nil between matches
-	meter     *delta.Meter
+	meter     *meter
 	joinAt    time.Time
 	nextInput time.Time
 	lastFrame time.Time
@@ -47,8 +46,8 @@ func (b *bot) frame(now time.Time) {
 		if b.failure != nil || now.Before(b.joinAt) {
 			return
 		}
-		b.meter, b.lastFrame = new(delta.Meter), now
-		b.client, b.failure = b.join(b.meter)
+		b.lastFrame = now
+		b.client, b.meter, b.failure = b.join()
 		if b.failure != nil {
 			return
 		}
@@ -81,7 +80,9 @@ func (b *bot) leave() {
 		return
 	}
 	b.past.count(b.client.Stats())
-	b.past.weigh(b.meter)
+	if b.client.Mode() < entrain.Lockstep { // under input sync no field has a cost
+		b.meter.addTo(&b.past)
+	}
 	_ = b.client.Close() // a seat that is not given up now lapses by itself
 	b.client = nil
 }

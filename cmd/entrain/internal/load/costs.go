@@ -10,8 +10,6 @@ import (
 
 	"github.com/entrain/entrain/cmd/entrain/internal/output"
 	"github.com/entrain/entrain/internal/schema"
-	"github.com/entrain/entrain/internal/statesync/delta"
-	"github.com/entrain/entrain/internal/view/history"
 )
 
 // worthAdvice is the share of all bytes from which a field is worth tagging.
@@ -28,12 +26,6 @@ var index = regexp.MustCompile(`\[\d+\]`)
 
 // folded makes one field of an array's elements.
 func folded(path string) string { return index.ReplaceAllString(path, "[]") }
-
-func (t *tally) weigh(m *delta.Meter) {
-	for r := range m.Readings() {
-		t.spend(field{r.Table, folded(r.Field), r.Audience != history.Everyone}, r.Bits)
-	}
-}
 
 func (t *tally) spend(f field, bits uint64) {
 	if t.bits == nil {
@@ -70,7 +62,7 @@ type fieldCost struct {
 	Exact bool `json:"exact"` // it holds fractions and has no step
 }
 
-// costs returns the tables and their fields, dearest first.
+// costs returns the tables and their fields, largest first.
 func costs(plan *schema.Plan, bits map[field]uint64, over time.Duration) []tableCost {
 	tables := []tableCost{}
 	for f, n := range bits {

@@ -16,7 +16,6 @@ import (
 	"github.com/entrain/entrain/cmd/entrain/internal/output"
 	"github.com/entrain/entrain/internal/driver"
 	"github.com/entrain/entrain/internal/schema"
-	"github.com/entrain/entrain/internal/statesync/delta"
 	"github.com/entrain/entrain/netsim"
 	"github.com/entrain/entrain/sim"
 	"github.com/entrain/entrain/transport"
@@ -78,17 +77,18 @@ func measure[W, I any](ctx context.Context, g sim.Game[W, I], j job.Load, dialer
 		if j.Tickets != nil {
 			config.Ticket = j.Tickets[i]
 		}
-		b.join = func(meter *delta.Meter) (client, error) {
+		b.join = func() (client, *meter, error) {
 			d := dialer()
 			if j.Link.Given() {
 				d = netsim.WrapDialer(d, link, b.rng.Uint64())
 			}
 			c, err := entrain.NewClient(g, d, config)
 			if err != nil {
-				return nil, err
+				return nil, nil, err
 			}
-			(*driver.Client)(c).Session().Meter = meter
-			return gameClient[W, I]{c, plan.Input}, nil
+			m := newMeter(plan)
+			(*driver.Client)(c).Session().Hooks.Meter = m
+			return gameClient[W, I]{c, plan.Input}, m, nil
 		}
 	}
 	return s.run(ctx, progress), nil

@@ -3,11 +3,44 @@ package delta
 import (
 	"bytes"
 	"math"
-	"math/bits"
+	mathbits "math/bits"
 	"slices"
 
+	"github.com/entrain/entrain/internal/bits"
 	"github.com/entrain/entrain/internal/view/history"
 )
+
+// This file holds the fast paths for the format of row.go. They give the same bits and words
+// as its reference coder, and leave to it what they cannot handle.
+
+// An extrapolator guesses the narrow rows of one lane from one pair of baselines.
+type extrapolator struct {
+	factors      [groupSize]int64
+	fields       uint
+	lane         *history.Lane
+	last, before uint64 // the baselines
+	quick        bool   // the lane is plain, and its rows know the baselines' places outright
+}
+
+func newExtrapolator(l *history.Lane, m *laneModel, snapshot uint64, a ages, ratio int64) extrapolator {
+	g := extrapolator{
+		fields: uint(min(len(m.gains), groupSize)), lane: l, quick: l.Plain() && a.before != 0 && a.before < history.Recent,
+		last: snapshot - uint64(a.last), before: snapshot - uint64(a.before),
+	}
+	for i := range g.fields {
+		g.factors[i] = m.gains[i] * ratio
+	}
+	return g
+}
+
+// guess sets words to a row's guesses.
+func (g *extrapolator) guess(words, last, before *history.Narrow) {
+	n := min(g.fields, groupSize)
+	for i := range n {
+		words[i] = extrapolate(last[i], before[i], g.factors[i])
+	}
+	words[n] = last[n]
+}
 
 // A shortCode is a row's operation with all that follows it, or zero if the row hit its
 // guess. From the bottom it holds a length in 6 bits, 48 bits, and in a batch an index.
@@ -91,8 +124,8 @@ func (c *shortCoder) sift(codes []shortCode, rows []*history.Row) (n uint) {
 
 // shiftIn returns twice mask, plus 1 unless v is zero. It compiles to two instructions.
 func shiftIn(mask uint64, v int64) uint64 {
-	_, nonzero := bits.Add64(uint64(v), math.MaxUint64, 0)
-	mask, _ = bits.Add64(mask, mask, nonzero)
+	_, nonzero := mathbits.Add64(uint64(v), math.MaxUint64, 0)
+	mask, _ = mathbits.Add64(mask, mask, nonzero)
 	return mask
 }
 
@@ -105,11 +138,11 @@ func (m *laneModel) shorten(codes []shortCode, missed []missedRow) {
 		if x.mask < other {
 			word, length := m.ops.Word(int(x.mask))
 			for mask, context := x.mask, uint(0); mask != 0; mask &= mask - 1 {
-				i := bits.TrailingZeros32(mask) % groupSize
+				i := mathbits.TrailingZeros32(mask) % groupSize
 				class, rest := classOf(x.residuals[i])
 				symbol, n := fields[i].classes[context].Word(int(class))
 				word |= (symbol | rest&^(1<<(class&63))<<(n&63)) << (length & 63)
-				length, context = length+n+class, min(class, contexts-1)
+				length, context = length+n+class, contextAfter(class)
 			}
 			if length <= maxShortBits {
 				code = shortCode(word<<lengthBits | uint64(length))
@@ -117,4 +150,23 @@ func (m *laneModel) shorten(codes []shortCode, missed []missedRow) {
 		}
 		codes[x.slot] = code
 	}
+}
+
+// readGroupFast reads as many of a group's residuals as lie within one look ahead, which is
+// most often all. It returns the mask of the others, and the next context.
+func (c *rowReader) readGroupFast(r *bits.Reader, fields []fieldModel, first int, mask, context uint) (_, _ uint) {
+	next, left := r.Peek(), uint(bits.MaxRun)
+	for ; mask != 0; mask &= mask - 1 {
+		i := first + mathbits.TrailingZeros(mask)
+		symbol, n := fields[i].classes[context].Decode(next)
+		class := uint(symbol)
+		if n+class > left {
+			break
+		}
+		next >>= n & 63
+		c.Words[i] += residualOf(class&63, next)
+		next, left, context = next>>(class&63), left-n-class, contextAfter(class)
+	}
+	r.Skip(bits.MaxRun - left)
+	return mask, context
 }
