@@ -30,7 +30,7 @@ func NewIntent(plan *schema.Input) *Intent {
 	return &Intent{plan: plan, now: slices.Clone(plan.Neutral), was: slices.Clone(plan.Neutral)}
 }
 
-// Set takes the input at r, which was given while saw was on the screen.
+// Set takes the input at r, which was given while viewTime was on the screen.
 func (in *Intent) Set(r schema.Ref, viewTime core.ViewTime) {
 	in.now, in.was = in.was, in.now
 	in.plan.Pack(in.now, r)

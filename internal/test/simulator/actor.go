@@ -43,6 +43,8 @@ type actor struct {
 	pressesLost      bool  // some may rightly never reach the rules
 	commands         [][]byte
 
+	screen *screen // while the match is calm
+
 	cheating
 	witness
 	convergence
@@ -101,6 +103,9 @@ func (a *actor) frame() {
 	if a.cheat != honest {
 		a.misbehave()
 	}
+	if a.screen != nil {
+		a.screen.steer()
+	}
 	err := c.Update(epoch.Add(a.local))
 	a.checkEvents()
 	if c.Status() != a.status {
@@ -110,6 +115,8 @@ func (a *actor) frame() {
 	if err != nil {
 		a.checkEnding(err)
 		a.retire()
+	} else if a.screen != nil {
+		a.screen.check()
 	}
 }
 

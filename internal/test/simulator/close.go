@@ -26,11 +26,7 @@ func (r *run) close() {
 			return !slices.ContainsFunc(r.actors, func(a *actor) bool { return a.settled })
 		})
 	}
-	for len(r.actors) > 0 {
-		_ = r.actors[0].client.Close()
-		r.actors[0].retire()
-	}
-	r.play(r.now + 200*ms)
+	r.dismiss()
 	if err := r.server.Shutdown(&wire.Ending{Code: wire.Closed}); err != nil {
 		r.failf("the recording failed: %v", err)
 	}
@@ -44,6 +40,15 @@ func (r *run) close() {
 	if r.err == nil {
 		r.checkReplay()
 	}
+}
+
+// dismiss has every client leave, and gives the server time to hear of it.
+func (r *run) dismiss() {
+	for len(r.actors) > 0 {
+		_ = r.actors[0].client.Close()
+		r.actors[0].retire()
+	}
+	r.play(r.now + 200*ms)
 }
 
 func (r *run) await(fault string, done func() bool) {

@@ -49,6 +49,10 @@ const (
 	inputsChecked
 	commandsChecked
 	eventsChecked
+	framesChecked
+	predictionsChecked
+	fadesChecked
+	shotsChecked
 	convergences
 	endings
 	replays
@@ -71,6 +75,8 @@ var kindNames = [kinds]string{
 
 	rowsChecked: "decoded rows checked", hashesChecked: "sealed hashes checked", inputsChecked: "inputs checked",
 	commandsChecked: "commands checked", eventsChecked: "events checked", convergences: "clients that converged",
+	framesChecked: "drawn frames checked", predictionsChecked: "predicted places checked",
+	fadesChecked: "frames of a fading correction checked", shotsChecked: "shots checked against the screen",
 	endings: "last states checked", replays: "replays verified",
 }
 

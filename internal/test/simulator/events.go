@@ -7,6 +7,7 @@ import (
 
 	"github.com/entrain/entrain/internal/rules"
 	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/sim"
 )
 
 // A witness is what an actor has been shown.
@@ -64,6 +65,9 @@ func (a *actor) checkEmitted(e rules.Event) {
 	a.shown[e.ID()] = true
 	mode := r.match.Mode
 	if guess := !a.spectator && (mode == wire.Rollback || mode == wire.Predicted && e.Cause == a.player()); guess {
+		if !r.game.model.hears(nil, r.plan.Value(e.Data), sim.Player(e.Cause), sim.Player(a.player())) {
+			a.failf("guessed %s, which is hidden from it", r.describe(e))
+		}
 		return
 	}
 	if h := r.emitted[e.ID()]; h == nil || !bytes.Equal(h.Data, e.Data) || slices.Contains(h.excluded, a.player()) {

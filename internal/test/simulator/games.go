@@ -22,19 +22,24 @@ type game struct {
 	anyRate  bool          // the seed picks its tick rate
 	appetite int           // twice the bytes that a tick may need
 	bot      session.Bot   // or nil
+	model    model
 	// audit, if set, names what is wrong with a player's view under state sync.
 	audit func(view *schema.World, p core.Player) string
 }
 
 var (
-	zooGame = &game{name: "zoo", plan: compile(zooRules), weight: 300, length: 30 * time.Second, appetite: 600, anyRate: true, audit: auditZoo}
-	games   = []*game{
-		zooGame,
-		{name: "tally", plan: compile(tallyRules), weight: 450, length: 110 * time.Second, appetite: 100, anyRate: true},
-		{name: "dots", plan: compile(dots.Game), weight: 150, length: 110 * time.Second, appetite: 100, anyRate: true},
-		{name: "arena", plan: compile(arena.Game), weight: 50, length: 12 * time.Second, appetite: 100, bot: botOf(arena.Bot)},
-		{name: "duel", plan: compile(duel.Game), weight: 48, length: 12 * time.Second, appetite: 100, bot: botOf(duel.Bot)},
-		{name: "siege", plan: compile(siege.Game), weight: 2, length: 6 * time.Second, appetite: 3000, bot: botOf(siege.Bot)},
+	zooGame     = &game{name: "zoo", plan: compile(zooRules), weight: 300, length: 30 * time.Second, appetite: 600, anyRate: true, model: zooModel{}, audit: auditZoo}
+	galleryGame = &game{
+		name: "gallery", plan: compile(galleryRules), weight: 450, length: 20 * time.Second, appetite: 300, anyRate: true,
+		model: galleryModel{openModel{"Ahead": true}},
+	}
+	games = []*game{
+		zooGame, galleryGame,
+		{name: "tally", plan: compile(tallyRules), weight: 300, length: 110 * time.Second, appetite: 100, anyRate: true, model: openModel{}},
+		{name: "dots", plan: compile(dots.Game), weight: 100, length: 110 * time.Second, appetite: 100, anyRate: true, model: openModel{}},
+		{name: "arena", plan: compile(arena.Game), weight: 50, length: 12 * time.Second, appetite: 100, bot: botOf(arena.Bot), model: openModel{}},
+		{name: "duel", plan: compile(duel.Game), weight: 48, length: 12 * time.Second, appetite: 100, bot: botOf(duel.Bot), model: duelModel},
+		{name: "siege", plan: compile(siege.Game), weight: 2, length: 6 * time.Second, appetite: 3000, bot: botOf(siege.Bot), model: openModel{}},
 	}
 )
 

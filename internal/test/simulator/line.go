@@ -35,9 +35,10 @@ type end struct {
 // Dial implements transport.Dialer.
 func (a *actor) Dial(hello []byte) transport.Conn {
 	r, link := a.run, a.link
-	link.Reliable = a.chance(a.reliability)
+	link.Reliable = a.chance(a.reliability) && !r.lossy // loss would stall it, which is not calm
 	if link.Reliable {
 		r.counts[reliableLinks]++
+		a.logf("dials a link like TCP")
 	}
 	client, server := netsim.Pipe(link, a.Uint64(), hello)
 	a.line = &line{end{Conn: client, run: r}, end{Conn: server, run: r}, a, r.now, r.now + a.between(0, link.RTT), r.cadence.Snapshot(r.match.Tick())}

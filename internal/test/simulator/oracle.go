@@ -9,6 +9,8 @@ import (
 	"github.com/entrain/entrain/internal/schema"
 	"github.com/entrain/entrain/internal/session"
 	"github.com/entrain/entrain/internal/session/pace"
+	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/sim"
 )
 
 // commandsPerTick is the most of one player's commands that a tick may have.
@@ -77,6 +79,11 @@ func (r *run) observe(w *schema.World, tick uint64, events []rules.Event) {
 	}
 	r.checkMembers(&m.Turn)
 	r.checkCommands(&m.Turn)
+	for _, a := range r.actors {
+		if a.screen != nil {
+			a.screen.observe(schema.As[gallery](w), &m.Turn)
+		}
+	}
 }
 
 // remember keeps the present state, and lets go of those that no client can be sent.
@@ -112,19 +119,23 @@ func (r *run) moment(snapshot uint64) *moment {
 
 func (r *run) witness(e rules.Event) {
 	m := r.match
-	audience := rules.AudienceOf(r.plan, e, !m.Mode.SyncsInputs())
-	h := happening{Event: e, everyone: audience.Everyone()}
-	for i := -1; !h.everyone && i < len(m.Turn.Members); i++ {
-		var p core.Player
-		if i >= 0 {
-			p = m.Turn.Members[i].Player
-		}
-		if audience.Includes(m.World, p) {
+	var sighted *schema.World
+	if m.Mode < wire.Lockstep {
+		sighted = m.World
+	}
+	h, value := happening{Event: e}, r.plan.Value(e.Data)
+	judge := func(p core.Player) {
+		if r.game.model.hears(sighted, value, sim.Player(e.Cause), sim.Player(p)) {
 			h.included = append(h.included, p)
 		} else {
 			h.excluded = append(h.excluded, p)
 		}
 	}
+	judge(0)
+	for _, member := range m.Turn.Members {
+		judge(member.Player)
+	}
+	h.everyone = r.game.model.public(value, sighted != nil)
 	if e.Final {
 		r.announced = append(r.announced, h)
 	} else {

@@ -3,13 +3,13 @@ package simulator
 import (
 	"bytes"
 	"fmt"
-	"math"
 	"slices"
+	"strings"
 
 	"github.com/entrain/entrain/internal/core"
 	"github.com/entrain/entrain/internal/schema"
-	"github.com/entrain/entrain/internal/statesync/interest"
 	"github.com/entrain/entrain/internal/view/history"
+	"github.com/entrain/entrain/sim"
 )
 
 // checkRows checks all that the client holds of its latest snapshot: each row is one
@@ -70,7 +70,7 @@ func (v *viewer) expect(m *moment, l *history.Lane, id core.ID) bool {
 	}
 	t := &m.world.Tables[l.Table]
 	i := t.Find(id)
-	if i < 0 || !entitled(m.world, l, i, v.player(), interest.Margin*1.000001) {
+	if i < 0 || !v.run.entitled(m.world, l, i, v.player(), sightMargin*1.000001) {
 		return false
 	}
 	image.Words = slices.Grow(image.Words[:0], l.Width())[:l.Width()]
@@ -81,26 +81,17 @@ func (v *viewer) expect(m *moment, l *history.Lane, id core.ID) bool {
 
 // entitled reports whether p is to have the ith row of a lane's table in that lane,
 // if its sight reaches so many times its radius.
-func entitled(w *schema.World, l *history.Lane, i int, p core.Player, reach float64) bool {
+func (r *run) entitled(w *schema.World, l *history.Lane, i int, p core.Player, reach float64) bool {
 	t := &w.Tables[l.Table]
-	switch own := p != 0 && t.Metas[i].Owner == p; {
-	case t.Tag.Has(schema.Server):
-		return false
-	case own || l.Audience == history.Owner:
+	if own := p != 0 && t.Metas[i].Owner == p; own || l.Audience == history.Owner {
 		return own && l.Audience == history.Owner
-	case t.Tag.Has(schema.Owner) || t.VisibleTo != nil && !t.VisibleTo(t.Store.At(i), w, p):
-		return false
-	case l.Audience == history.Predictors && !t.Tag.Has(schema.Predict) && (p == 0 || !t.PredictedBy(t.Store.At(i), w, p)):
-		return false
-	case w.Plan.Sight == nil || t.Dimensions() == 0:
-		return true
 	}
-	s, at := w.Plan.Sight(w, p), t.Place(t.Row(i))
-	var squared float64
-	for d, centre := range []float64{s.X, s.Y, s.Z}[:t.Dimensions()] {
-		squared += (at[d] - centre) * (at[d] - centre)
+	name := t.Name
+	if t.Single && len(t.Scalars) > 0 {
+		name, _, _ = strings.Cut(t.Scalars[0].Path, ".")
 	}
-	return s.Radius > 0 && math.Sqrt(squared) <= s.Radius*reach
+	a := r.game.model.row(w, name, sim.ID(t.IDs[i]), sim.Player(p))
+	return a.distance <= reach && (a.predicted || l.Audience != history.Predictors)
 }
 
 // missingRow names a row that the player is to have in its latest snapshot, and has had
@@ -111,7 +102,7 @@ func (v *viewer) missingRow(since uint64) string {
 	for _, l := range store.Lanes {
 		for i := 0; l.Table >= 0 && i < len(m.world.Tables[l.Table].IDs); i++ {
 			id := m.world.Tables[l.Table].IDs[i]
-			if birth, _, _ := id.Split(); birth > v.run.cadence.Tick(since) || !entitled(m.world, l, i, p, 0.999999) {
+			if birth, _, _ := id.Split(); birth > v.run.cadence.Tick(since) || !v.run.entitled(m.world, l, i, p, 0.999999) {
 				continue
 			}
 			if row := l.Find(id); row == nil || row.At < since || row.Known&(2<<min(row.At-since, 63)-1) == 0 && !v.current(m, l, row) {
@@ -126,5 +117,5 @@ func (v *viewer) missingRow(since uint64) string {
 // has at a moment. That can be so with no snapshot having given it, if it came by the stream.
 func (v *viewer) current(m *moment, l *history.Lane, row *history.Row) bool {
 	told := row.Present | row.Absent
-	return told&-told&row.Present != 0 && !row.Empty() && v.expect(m, l, row.ID) && same(row.Version(row.At), v.scratch)
+	return history.Newest(told)&row.Present != 0 && !row.Empty() && v.expect(m, l, row.ID) && same(row.Version(row.At), v.scratch)
 }

@@ -39,14 +39,14 @@ type script struct {
 	busy     float64       // the chance that the server runs out of time before each client's snapshot
 	crowd    int           // the most clients at a time
 	length   time.Duration // of the trouble
-	calm     time.Duration // the mean time between faults
+	faultGap time.Duration // the mean time between faults
 	cheating float64       // the share of clients that cheat
 }
 
 func (r *run) drawScript() script {
 	d := r.dice
 	s := script{game: drawGame(d), crowd: pick(d, 1, 2, 2, 2, 2, 3, 3, 4), cheating: pick(d, 0, 0, 0.2, 0.4)}
-	s.length, s.calm = d.between(s.game.length/4, s.game.length*7/4), pick(d, 500*ms, 2000*ms, 2000*ms, 5000*ms)
+	s.length, s.faultGap = d.between(s.game.length/4, s.game.length*7/4), pick(d, 500*ms, 2000*ms, 2000*ms, 5000*ms)
 	s.rate = s.game.plan.TickRate
 	if s.game.anyRate {
 		s.rate = pick(d, 10, 15, 20, 20, 20, 30, 30, 30, 60, 60, 128)
@@ -73,9 +73,13 @@ func (r *run) drawScript() script {
 	return s
 }
 
-// goodLink returns a link that has healed.
+// goodLink returns a link that has healed. In calm play it may be lossy.
 func (r *run) goodLink() netsim.Link {
-	return netsim.Link{RTT: pick(r.dice, 0, 20*ms, 60*ms, 120*ms), Jitter: pick(r.dice, 0, 0, 3*ms)}
+	l := netsim.Link{RTT: pick(r.dice, 0, 20*ms, 60*ms, 120*ms), Jitter: pick(r.dice, 0, 0, 3*ms)}
+	if r.lossy {
+		l.RTT, l.Jitter, l.Loss = l.RTT+20*ms, 10*ms, 0.05
+	}
+	return l
 }
 
 // drawLink returns a link with any number of things wrong with it, short of an outage.

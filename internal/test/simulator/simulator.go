@@ -2,10 +2,10 @@
 // all the while that the engines keep their promises.
 //
 // One seed picks everything: the game, the mode and rates, who joins and leaves,
-// what goes wrong with their links and clocks, and who cheats. A run has three acts.
+// what goes wrong with their links and clocks, and who cheats. A run has four acts.
 // First comes the trouble. Then the links heal, and every honest client must
-// converge in time. Last, the match ends, and must leave nothing behind but a replay
-// that verifies.
+// converge in time. In the gallery, calm play follows, and every frame is checked. Last,
+// the match ends, and must leave nothing behind but a replay that verifies.
 //
 // To run more seeds than the tests do, or one again:
 //
@@ -50,7 +50,7 @@ type Result struct {
 func Run(seed uint64, o Options) Result {
 	r := newRun(seed, o)
 	r.open(r.drawScript())
-	for _, act := range []func(){r.trouble, r.heal, r.close} {
+	for _, act := range []func(){r.trouble, r.heal, r.calm, r.close} {
 		if r.err == nil {
 			act()
 		}
@@ -81,6 +81,7 @@ type run struct {
 	lines    []*line // all that ever reached the server
 	bots     []core.Player
 	healed   bool
+	lossy    bool // the links of calm play
 
 	oracle
 	counts Counts
@@ -115,7 +116,7 @@ func (r *run) open(s script) {
 	}
 	r.server.OnTick(r.observe)
 	r.start(r.match)
-	r.logf("%s, %s, %d Hz, %+v, polled every %v", s.game.name, modeNames[s.config.Mode], s.rate, r.match.Timing, s.poll)
+	r.logf("%s, %s, %d Hz, %+v, polled every %v, busy %v", s.game.name, modeNames[s.config.Mode], s.rate, r.match.Timing, s.poll, s.busy)
 	r.logf("%d B/s, MaxWait %v, %d to %d players", r.match.Bandwidth, r.match.MaxWait, r.match.MinPlayers, r.match.MaxPlayers)
 }
 

@@ -16,7 +16,7 @@ func (r *run) trouble() {
 		r.addClient()
 	}
 	for r.now < r.length && r.err == nil {
-		r.play(min(r.now+r.wait(r.calm), r.length))
+		r.play(min(r.now+r.wait(r.faultGap), r.length))
 		switch n := r.IntN(20); {
 		case len(r.actors) < r.crowd && (n < 8 || len(r.actors) == 0):
 			r.addClient()

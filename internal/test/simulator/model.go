@@ -1,0 +1,101 @@
+package simulator
+
+import (
+	"math"
+
+	"github.com/entrain/entrain/fixed"
+	"github.com/entrain/entrain/internal/schema"
+	"github.com/entrain/entrain/sim"
+)
+
+// A model says who may see a game's rows and events. It is written from the manual, against
+// the game's own types, and calls nothing of the engines, the schema's tags and hooks included.
+type model interface {
+	// row is asked about a row that p does not own. The world's own fields are a table with
+	// the name of its first field.
+	row(w *schema.World, table string, id sim.ID, p sim.Player) access
+	// hears reports whether p is to get an event. w is nil where sight does not count.
+	hears(w *schema.World, event any, cause, p sim.Player) bool
+	// public reports whether an event is for all, even for a player who has yet to join.
+	public(event any, sighted bool) bool
+}
+
+// An access is what a player gets of a row.
+type access struct {
+	distance  float64 // in radii of its sight: 0 if sight does not matter, and infinite if the row is hidden
+	predicted bool
+}
+
+var hidden = access{distance: math.Inf(1)}
+
+// sightMargin is how many radii away a row that was in sight may still be sent.
+const sightMargin = 1.1
+
+// An openModel is that of a game that hides nothing. It names the tables that all predict.
+type openModel map[string]bool
+
+func (m openModel) row(_ *schema.World, table string, _ sim.ID, _ sim.Player) access {
+	return access{predicted: m[table]}
+}
+
+func (openModel) hears(*schema.World, any, sim.Player, sim.Player) bool { return true }
+
+func (openModel) public(any, bool) bool { return true }
+
+var duelModel = openModel{"Bout": true, "Fighters": true, "Fireballs": true}
+
+type zooModel struct{}
+
+func (m zooModel) row(world *schema.World, table string, id sim.ID, p sim.Player) access {
+	switch w := schema.As[zoo](world); table {
+	case "Hands", "Deck":
+		return hidden
+	case "Pawns":
+		at := w.Pawns.Get(id)
+		return access{distance: m.distance(w, p, float64(at.X), float64(at.Y))}
+	case "Beasts":
+		b := w.Beasts.Get(id)
+		if !b.VisibleTo(w, p) {
+			return hidden
+		}
+		x, y := float64(b.At.X)/float64(fixed.One), float64(b.At.Y)/float64(fixed.One)
+		return access{m.distance(w, p, x, y), p != 0 && b.Rider == p}
+	}
+	return access{predicted: table == "Wind" || table == "Balls"}
+}
+
+func (zooModel) distance(w *zoo, p sim.Player, x, y float64) float64 {
+	s := zooSight(w, p)
+	if s.Radius <= 0 {
+		return hidden.distance
+	}
+	return math.Sqrt((x-s.X)*(x-s.X)+(y-s.Y)*(y-s.Y)) / s.Radius
+}
+
+func (m zooModel) hears(w *schema.World, event any, cause, p sim.Player) bool {
+	switch e := event.(type) {
+	case whisper:
+		return e.VisibleTo(nil, p)
+	case bang:
+		return w == nil || p != 0 && p == cause || m.distance(schema.As[zoo](w), p, float64(e.X), float64(e.Y)) <= 1
+	}
+	return true
+}
+
+func (zooModel) public(event any, sighted bool) bool {
+	_, secret := event.(whisper)
+	_, placed := event.(bang)
+	return !secret && (!placed || !sighted)
+}
+
+type galleryModel struct{ openModel }
+
+func (galleryModel) public(event any, _ bool) bool {
+	_, secret := event.(beep)
+	return !secret
+}
+
+func (galleryModel) hears(_ *schema.World, event any, _, p sim.Player) bool {
+	e, secret := event.(beep)
+	return !secret || e.VisibleTo(nil, p)
+}
