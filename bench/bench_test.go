@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"encoding/json"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -64,6 +65,38 @@ func TestAClientWithWrongRowsFailsItsWorkload(t *testing.T) {
 	}
 }
 
+func TestAStarvedClientMissesTheMarkOfTheWildLink(t *testing.T) {
+	narrow := wildLink
+	narrow.Rate = 20_000
+	r := workload{run: func(t *trial) { wild(t, narrow) }}.measure(options{seed: 1})
+	if r.Failed != "" || !r.Figures[0].missed() {
+		t.Errorf("got %+v", r)
+	}
+}
+
+func TestSeveralRunsGiveEachFiguresMedian(t *testing.T) {
+	values := []float64{9, 1, 4}
+	w := workload{run: func(t *trial) {
+		t.note("rising", values[0], "").atMost(5)
+		t.note("falling", -values[0]*values[0], "")
+		values = values[1:]
+	}}
+	if r := w.median(options{}, 3); !r.passed() || r.Figures[0].Value != 4 || r.Figures[1].Value != -16 {
+		t.Errorf("got %+v", r)
+	}
+}
+
+func TestFeelGivesItsWorstRunBesideTheMean(t *testing.T) {
+	r := workload{run: func(t *trial) {
+		t.feelRuns(roughMarks, func(run uint64, _ *rand.Rand) feel { return feel{inputDelay: float64(run % 5 * 8)} })
+	}}.measure(options{})
+	var text strings.Builder
+	printText(&text, r)
+	if f := r.Figures[1]; f.cell() != "13 ms (≤ 36); worst 32" || !strings.Contains(text.String(), "worst run 32") {
+		t.Errorf("got %q and\n%s", f.cell(), &text)
+	}
+}
+
 // folderWith returns a data folder whose crowd is the given text.
 func folderWith(t *testing.T, crowd string) string {
 	var packed bytes.Buffer
@@ -99,7 +132,9 @@ func TestWhatCannotRunSaysWhy(t *testing.T) {
 		want   string
 	}{
 		{[]string{"bytes/cubes", "rollback/host"}, 0, "skipped: it needs cubes/cubes.bin.gz"},
-		{[]string{"-data", t.TempDir(), "bytes/cubes"}, 0, "skipped: there is no"},
+		{[]string{"-data", t.TempDir(), "bytes/cubes"}, 1, "FAILED: there is no"},
+		{[]string{"-data", t.TempDir(), "rollback/host"}, 1, "FAILED: there is no"},
+		{[]string{"-runs", "0", "bytes"}, 2, "-runs is 0"},
 		{[]string{"-data", folderWith(t, "frame,id,x_mm\n1,1,1\n"), "bytes/crowd"}, 1, "has no column y_mm"},
 		{[]string{"-data", folderWith(t, "frame,id,x_mm,y_mm\n1,1,1,far\n"), "bytes/crowd"}, 1, "line 2"},
 		{[]string{"-data", "nowhere", "bytes"}, 2, "-data nowhere is not a folder"},

@@ -15,13 +15,14 @@ type chart struct {
 
 type bar struct{ label, figure, colour string }
 
-const ours, alsoOurs, theirs, limit = "#1a7f64", "#7cc4b0", "#c2571a", "#8c959f"
+const ours, alsoOurs, oursToo, theirs, limit = "#1a7f64", "#7cc4b0", "#3b7fc4", "#c2571a", "#8c959f"
 
 var charts = []chart{
 	{"performance-cpu.svg", "Server CPU, in cores", []string{"cpu/a", "cpu/b", "cpu/c"}, []bar{
 		{"bare sender", "bare sender: CPU", limit},
 		{"Entrain, UDP", "UDP: CPU", ours},
 		{"Entrain, WebSocket", "WebSocket: CPU", alsoOurs},
+		{"Entrain, WebRTC", "WebRTC: CPU", oursToo},
 		{"Colyseus", "Colyseus: CPU", theirs},
 	}},
 	{"performance-bytes.svg", "Bytes a second to each client", []string{"cpu/a", "cpu/b", "cpu/c"}, []bar{

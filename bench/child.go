@@ -34,7 +34,7 @@ type question string
 
 const (
 	askUsage question = "usage"
-	askRows  question = "rows" // a server stops the swarm first
+	askRows  question = "rows" // a server stops the game first
 )
 
 // An answer holds whichever of its fields a child knows. Counts are totals.
@@ -44,7 +44,7 @@ type answer struct {
 	At, CPU               time.Duration
 	Resident              int
 	Ticks, LateTicks      uint64
-	Snapshots             uint64
+	Snapshots, Events     uint64
 	BytesIn, BytesOut     uint64
 	PacketsIn, PacketsOut uint64
 	Connected             int
@@ -75,11 +75,13 @@ func die(err error) {
 }
 
 func answerParent(role string, in *json.Decoder, out *json.Encoder) error {
-	start := map[string]func(brief) side{
-		"server": startServer, "clients": startClients, "bare server": startBareServer, "bare clients": startBareClients,
-	}[role]
 	var b brief
-	if err := in.Decode(&b); err != nil || start == nil {
+	err := in.Decode(&b)
+	start := map[string]func(brief) side{
+		"server": b.Load.sides().startServer, "clients": b.Load.sides().startClients,
+		"bare server": startBareServer, "bare clients": startBareClients,
+	}[role]
+	if err != nil || start == nil {
 		return errors.Join(err, fmt.Errorf("%s is for the processes that bench starts", roleVariable))
 	}
 	s := start(b)
@@ -121,12 +123,12 @@ type child struct {
 const childLife = 3 * time.Minute
 
 // spawn starts a child, and waits until it is ready. The caller must stop it.
-func (t *trial) spawn(role string, b brief, env ...string) *child {
+func (t *trial) spawn(role string, b brief) *child {
 	self, err := os.Executable()
 	t.check(err)
 	ctx, cancel := context.WithTimeout(context.Background(), childLife)
 	cmd := exec.CommandContext(ctx, self)
-	cmd.Env, cmd.Stderr = append(append(os.Environ(), env...), roleVariable+"="+role), os.Stderr
+	cmd.Env, cmd.Stderr = append(os.Environ(), roleVariable+"="+role), os.Stderr
 	in, inErr := cmd.StdinPipe()
 	out, outErr := cmd.StdoutPipe()
 	c := &child{t: t, role: role, in: in, out: json.NewDecoder(out), stop: func() {

@@ -13,7 +13,8 @@ import (
 	"strconv"
 )
 
-// recording returns a gzipped file of the data folder, or skips the workload.
+// recording returns a gzipped file of the data folder. It skips the workload if there is
+// no such folder, and fails it if the folder lacks the file.
 func (t *trial) recording(name string) []byte {
 	if t.data == "" {
 		t.skip("it needs " + name + ": name the folder of recordings with -data")
@@ -21,7 +22,7 @@ func (t *trial) recording(name string) []byte {
 	path := filepath.Join(t.data, name)
 	f, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		t.skip("there is no " + path)
+		t.Fatalf("there is no %s", path)
 	}
 	t.check(err)
 	defer f.Close()

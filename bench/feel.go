@@ -51,7 +51,7 @@ func feelWorkloads() []workload {
 		return workload{"feel/" + name, func(t *trial) {
 			s := newSitting(t, 0, rough)
 			s.peer.SetDrift(drift)
-			t.noteFeel(s.measure(10*time.Minute, rough.RTT/2), roughMarks)
+			t.noteFeel(roughMarks, s.measure(10*time.Minute, rough.RTT/2))
 		}}
 	}
 	return []workload{
@@ -68,22 +68,34 @@ func feelWorkloads() []workload {
 	}
 }
 
-// feelRuns records the mean of the runs.
+// feelRuns records the mean of the runs, and the worst.
 func (t *trial) feelRuns(marks feel, play func(run uint64, r *rand.Rand) feel) {
-	var sum feel
+	var runs []feel
 	r := rand.New(rand.NewPCG(t.seed, 0))
 	for run := range uint64(feelRuns) {
-		f := play(run, r)
-		sum = feel{sum.late + f.late, sum.inputDelay + f.inputDelay, sum.dry + f.dry, sum.viewDelay + f.viewDelay}
+		runs = append(runs, play(run, r))
 	}
-	t.noteFeel(feel{sum.late / feelRuns, sum.inputDelay / feelRuns, sum.dry / feelRuns, sum.viewDelay / feelRuns}, marks)
+	t.noteFeel(marks, runs...)
 }
 
-func (t *trial) noteFeel(f, marks feel) {
-	t.note("late inputs", f.late, "%").atMost(marks.late)
-	t.note("input delay", f.inputDelay, "ms").atMost(marks.inputDelay)
-	t.note("dry frames", f.dry, "%").atMost(marks.dry)
-	t.note("view delay", f.viewDelay, "ms").atMost(marks.viewDelay)
+func (t *trial) noteFeel(marks feel, runs ...feel) {
+	note := func(what, unit string, of func(feel) float64) {
+		var all mean
+		worst := of(runs[0])
+		for _, run := range runs {
+			all.add(of(run))
+			worst = max(worst, of(run))
+		}
+		f := t.note(what, all.value(), unit)
+		f.atMost(of(marks))
+		if len(runs) > 1 {
+			f.Worst = &worst
+		}
+	}
+	note("late inputs", "%", func(f feel) float64 { return f.late })
+	note("input delay", "ms", func(f feel) float64 { return f.inputDelay })
+	note("dry frames", "%", func(f feel) float64 { return f.dry })
+	note("view delay", "ms", func(f feel) float64 { return f.viewDelay })
 }
 
 // trace returns a recorded link that starts at one of its probes, and goes round.

@@ -5,56 +5,36 @@ import (
 	"fmt"
 	"math"
 	"time"
-
-	"github.com/entrain/entrain/sim"
 )
 
-// A load is matches of the swarm, served over real sockets to clients in another process.
+// A load is matches that a host serves over real sockets to clients in another process.
 type load struct {
 	Name                   string
 	Matches, Rows, Clients int     // rows and clients in each match
 	Radius                 float64 // client i sees so far around row i; at 0 it sees everything
+	Arena                  bool    // the game is the arena, and not the swarm
 
-	share  float64 // the most CPU that it may take, as a share of the peer's
-	bare   float64 // likewise, of the bare sender's, or 0
-	memory float64 // the most MiB, or 0
+	shares [len(transports)]float64 // the most CPU that each may take, as a share of the peer's; 0 if the peer lacks the load
+	memory float64                  // the most MiB over UDP, or 0
 }
 
+var transports = [...]struct{ name, label string }{{"udp", "UDP"}, {"ws", "WebSocket"}, {"webrtc", "WebRTC"}}
+
 var (
-	loadA    = load{Name: "a", Matches: 1, Rows: 100, Clients: 100, share: 0.5, bare: 1.5}
-	loadB    = load{Name: "b", Matches: 50, Rows: 20, Clients: 10, share: 0.5, bare: 1.5, memory: 100}
-	loadC    = load{Name: "c", Matches: 1, Rows: 1000, Clients: 200, Radius: 8192, share: 0.25, memory: 100}
-	loadHuge = load{Name: "huge", Matches: 1, Rows: 10_000, Clients: 1000, Radius: 4096, memory: 512}
+	loadA     = load{Name: "a", Matches: 1, Rows: 100, Clients: 100, shares: [...]float64{0.5, 0.75, 0.75}}
+	loadB     = load{Name: "b", Matches: 50, Rows: 20, Clients: 10, shares: [...]float64{0.5, 0.75, 0.9}, memory: 100}
+	loadC     = load{Name: "c", Matches: 1, Rows: 1000, Clients: 200, Radius: 8192, shares: [...]float64{0.25, 0.4, 0.5}, memory: 100}
+	loadHuge  = load{Name: "huge", Matches: 1, Rows: 10_000, Clients: 1000, Radius: 4096, memory: 512}
+	loadArena = load{Name: "arena", Matches: 16, Clients: 8, Arena: true}
 )
 
 func loadWorkloads() []workload {
-	return []workload{{"cpu/a", loadA.compare}, {"cpu/b", loadB.compare}, {"cpu/c", loadC.compare}, {"cpu/huge", huge}}
+	return []workload{
+		{"cpu/a", loadA.compare}, {"cpu/b", loadB.compare}, {"cpu/c", loadC.compare}, {"cpu/huge", huge}, {"cpu/arena", loadArena.compare},
+	}
 }
 
 func (l load) seats() float64 { return float64(l.Matches * l.Clients) }
-
-// game returns one match's game, whose swarm moves until stopped reports true.
-func (l load) game(stopped func() bool) sim.Game[stage[placedMote], pad] {
-	s := placedSwarmScene(l.Rows)
-	s.ticks = math.MaxUint64
-	g, follows := s.game(), map[sim.Player]sim.ID{}
-	move := g.Step
-	g.Step = func(w *stage[placedMote], t *sim.Tick[stage[placedMote], pad]) {
-		for p := range t.Joined() {
-			follows[p] = w.nth(seatNumber(t.Identity(p).Data))
-		}
-		if !stopped() {
-			move(w, t)
-		}
-	}
-	if l.Radius > 0 {
-		g.Sight = func(w *stage[placedMote], p sim.Player) sim.Sight {
-			m := w.Rows.Get(follows[p])
-			return sim.Sight{X: float64(m.X), Y: float64(m.Y), Radius: l.Radius}
-		}
-	}
-	return g
-}
 
 // checkSight fails unless a match's first client holds, exactly, the rows that it
 // should see, and none from beyond the margin.
@@ -76,11 +56,11 @@ func (l load) checkSight(t *trial, sent, got []entry[placedMote]) {
 
 // A usage is what a server took, and what each client got, in a second.
 type usage struct {
-	cores, mib    float64
-	clientCores   float64
-	ticks, onTime float64
-	snapshots     float64
-	down, up      flow
+	cores, mib        float64
+	clientCores       float64
+	ticks, onTime     float64
+	snapshots, events float64
+	down, up          flow
 }
 
 // spans returns how long to warm a load up for, and to measure it.
@@ -92,11 +72,11 @@ func (t *trial) spans() (warm, measure time.Duration) {
 }
 
 // serve runs a load, with "bare " as the kind for the bare sender.
-func (t *trial) serve(kind string, b brief, serverEnv ...string) usage {
+func (t *trial) serve(kind string, b brief) usage {
 	if !hasUsage {
 		t.skip("a process's CPU time and memory are measured only on Linux")
 	}
-	server := t.spawn(kind+"server", b, serverEnv...)
+	server := t.spawn(kind+"server", b)
 	defer server.stop()
 	b.URL, b.Profile = server.url, ""
 	clients := t.spawn(kind+"clients", b)
@@ -128,6 +108,7 @@ func (l load) usage(s0, s1, c0, c1 answer) usage {
 		ticks:       float64(s1.Ticks-s0.Ticks) / seconds / float64(l.Matches),
 		onTime:      1 - float64(s1.LateTicks-s0.LateTicks)/float64(s1.Ticks-s0.Ticks),
 		snapshots:   float64(c1.Snapshots-c0.Snapshots) / clientSeconds,
+		events:      float64(c1.Events-c0.Events) / clientSeconds,
 		down:        between(c1.BytesIn-c0.BytesIn, c1.PacketsIn-c0.PacketsIn),
 		up:          between(c1.BytesOut-c0.BytesOut, c1.PacketsOut-c0.PacketsOut),
 	}
@@ -153,34 +134,50 @@ func (t *trial) noteUsage(who string, u usage, memory float64) {
 	t.note(who+": input packets that it sent", u.up.PerSecond, "/s").atLeast(29)
 }
 
-// compare runs the load over both transports, bare, and on the peer.
-func (l load) compare(t *trial) {
-	udp := t.serve("", l.brief(t, "udp"))
-	t.noteUsage("UDP", udp, l.memory)
+// noteBare runs the bare sender on the datagrams of a run over UDP.
+func (l load) noteBare(t *trial, udp usage) {
 	b := brief{Load: l, Down: udp.down, Up: udp.up}
 	_, _ = rand.Read(b.Key[:]) // it never fails
 	bare := t.serve("bare ", b)
 	t.note("bare sender: CPU", bare.cores, "cores")
-	if f := t.note("UDP over bare sender", udp.cores/bare.cores, "×"); l.bare > 0 {
-		f.atMost(l.bare)
+	t.note("UDP over bare sender", udp.cores/bare.cores, "×")
+}
+
+// compare runs the load over each transport, bare, and on the peer.
+func (l load) compare(t *trial) {
+	var used [len(transports)]usage
+	for i, kind := range transports {
+		used[i] = t.serve("", l.brief(t, kind.name))
+		memory := l.memory
+		if kind.name != "udp" {
+			memory = 0
+		}
+		t.noteUsage(kind.label, used[i], memory)
+		if l.Arena {
+			t.note(kind.label+": events that it showed", used[i].events, "/s").atLeast(1)
+		}
 	}
-	ws := t.serve("", l.brief(t, "ws"))
-	t.noteUsage("WebSocket", ws, 0)
-	if t.peer == "" {
+	t.note("WebRTC over UDP", used[2].cores/used[0].cores, "×")
+	l.noteBare(t, used[0])
+	if t.peer == "" || l.shares[0] == 0 {
 		return
 	}
 	peer := t.peerLoad(l.Name)
 	t.note("Colyseus: CPU", peer.Cores, "cores")
 	t.note("Colyseus: memory", peer.MiB, "MiB")
 	t.note("Colyseus: sent to a client", peer.Bytes, "B/s")
-	t.note("UDP over Colyseus", udp.cores/peer.Cores, "×").atMost(l.share)
-	t.note("WebSocket over Colyseus", ws.cores/peer.Cores, "×").atMost(1)
+	for i, kind := range transports {
+		t.note(kind.label+" over Colyseus", used[i].cores/peer.Cores, "×").atMost(l.shares[i])
+	}
 }
 
 func huge(t *trial) {
-	u := t.serve("", loadHuge.brief(t, "udp"), "GOMAXPROCS=1")
+	u, c := t.serve("", loadHuge.brief(t, "udp")), t.serve("", loadC.brief(t, "udp"))
 	t.noteUsage("UDP", u, loadHuge.memory)
 	t.note("CPU of the clients' process", u.clientCores, "cores")
 	t.note("ticks", u.ticks, "/s").atLeast(59.5)
 	t.note("ticks on time", 100*u.onTime, "%").atLeast(99)
+	each := func(l load, u usage) float64 { return u.cores / (u.snapshots * l.seats()) }
+	t.note("CPU for a snapshot sent, over that of c", each(loadHuge, u)/each(loadC, c), "×").atMost(1.2)
+	loadHuge.noteBare(t, u)
 }

@@ -2,75 +2,65 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"net"
-	"net/http"
+	"log/slog"
+	"os"
 	"strconv"
+	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/entrain/entrain"
+	"github.com/entrain/entrain/host"
 	"github.com/entrain/entrain/internal/driver"
 	"github.com/entrain/entrain/internal/session"
-	"github.com/entrain/entrain/transport"
-	"github.com/entrain/entrain/transport/udp"
-	"github.com/entrain/entrain/transport/ws"
 )
 
 // loopback is where every server of a load listens.
 const loopback = "127.0.0.1:0"
 
-// A loadServer serves each match of a load on its own goroutine, behind one listener.
-type loadServer struct {
-	address string // a URL, with %d for the number of a match
-	matches []*entrain.Server[stage[placedMote], pad]
+// A loadServer is a host with its default ports and limits, and a room for each match of a load.
+type loadServer[W, I any] struct {
+	game    loadGame[W, I]
+	address string
 	stopped atomic.Bool
+
+	mu      sync.Mutex
+	matches map[int]*entrain.Server[W, I] // by the number that is the room's name
 }
 
-func startServer(b brief) side {
-	s := new(loadServer)
-	for range b.Load.Matches {
-		m, err := entrain.NewServer(b.Load.game(s.stopped.Load), entrain.ServerConfig{MaxPlayers: b.Load.Clients})
-		die(err)
-		s.matches = append(s.matches, m)
-		go func() { die(m.Serve(context.Background())) }()
-	}
-	go s.accept(s.listen(b.Transport))
+func (g loadGame[W, I]) startServer(b brief) side {
+	s, listening := &loadServer[W, I]{game: g, matches: map[int]*entrain.Server[W, I]{}}, make(chan string)
+	go func() {
+		die(host.Serve(context.Background(), s.open, host.Config{
+			Addr: loopback, Server: entrain.ServerConfig{MaxPlayers: b.Load.Clients},
+			Log:       slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn})),
+			Listening: func(url, _ string) { listening <- url },
+		}))
+	}()
+	s.address = <-listening
 	return s
 }
 
-func (s *loadServer) listen(kind string) transport.Listener {
-	if kind == "udp" {
-		l, err := udp.Listen(loopback, udp.ListenConfig{})
-		die(err)
-		s.address = fmt.Sprintf("udp://%s/%%d?key=%s", l.Addr(), l.Key())
-		return l
+func (s *loadServer[W, I]) open(_ context.Context, r host.Room) (*entrain.Server[W, I], error) {
+	number, err := strconv.Atoi(r.Name)
+	if err != nil {
+		return nil, err
 	}
-	tcp, err := net.Listen("tcp", loopback)
-	die(err)
-	l := ws.NewListener(ws.ListenConfig{})
-	go func() { die((&http.Server{Handler: l, ReadHeaderTimeout: time.Minute}).Serve(tcp)) }()
-	s.address = fmt.Sprintf("ws://%s/?route=%%d", tcp.Addr())
-	return l
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.matches[number], err = entrain.NewServer(s.game.rules(s.stopped.Load), r.Server)
+	return s.matches[number], err
 }
 
-func (s *loadServer) accept(l transport.Listener) {
-	for {
-		c, err := l.Accept(context.Background())
-		die(err)
-		if i, err := strconv.Atoi(c.Info().Route); err == nil && i >= 0 && i < len(s.matches) {
-			s.matches[i].AddConn(c)
-		} else {
-			_ = c.Close()
-		}
-	}
-}
+func (s *loadServer[W, I]) url() string { return s.address }
 
-func (s *loadServer) url() string { return s.address }
-
-func (s *loadServer) count(a *answer) {
+func (s *loadServer[W, I]) count(a *answer) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	for _, m := range s.matches {
-		stats := freshStats(m)
+		// Stats alone would not wait for a tick in progress, and would then count a busy match's
+		// ticks as they were up to a quarter of a second before.
+		(*driver.Server)(m).Inspect((*session.Match).Publish)
+		stats := m.Stats()
 		a.Ticks, a.LateTicks = a.Ticks+stats.Ticks, a.LateTicks+stats.LateTicks
 		for _, p := range stats.Players {
 			if p.Connected && p.Inputs > 0 && p.BadPackets == 0 {
@@ -80,17 +70,12 @@ func (s *loadServer) count(a *answer) {
 	}
 }
 
-// freshStats waits for a tick in progress. Stats alone would not, and would then count a
-// busy match's ticks as they were up to a quarter of a second before.
-func freshStats(m *entrain.Server[stage[placedMote], pad]) entrain.ServerStats {
-	(*driver.Server)(m).Inspect((*session.Match).Publish)
-	return m.Stats()
-}
-
-func (s *loadServer) rows() (rows [][]entry[placedMote]) {
+func (s *loadServer[W, I]) rows() (rows [][]entry[placedMote]) {
 	s.stopped.Store(true)
-	for _, m := range s.matches {
-		m.Read(func(w *stage[placedMote], _ uint64) { rows = append(rows, w.entries()) })
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for number := range len(s.matches) {
+		s.matches[number].Read(func(w *W, _ uint64) { rows = append(rows, s.game.rows(w)) })
 	}
 	return rows
 }

@@ -31,7 +31,7 @@ type options struct {
 
 func workloads() []workload {
 	return slices.Concat(feelWorkloads(), hitsWorkloads(), throttleWorkloads(), bytesWorkloads(), rollbackWorkloads(),
-		codecWorkloads(), loadWorkloads(), scaleWorkloads())
+		codecWorkloads(), loadWorkloads(), growthWorkloads(), scaleWorkloads())
 }
 
 func main() {
@@ -49,6 +49,7 @@ func command(args []string, stdout, stderr io.Writer) (status int) {
 	flags.Uint64Var(&o.seed, "seed", 1, "decides what links lose, and where a recorded one starts")
 	flags.BoolVar(&o.short, "short", false, "measure CPU for less time")
 	asJSON := flags.Bool("json", false, "print a line of JSON for each workload")
+	runs := flags.Int("runs", 1, "run each workload this many `times`, and give each figure's median")
 	page := flags.String("page", "", "rewrite the tables and charts of this Markdown `file` from the workloads that ran")
 	flags.Usage = func() {
 		fmt.Fprintf(stderr, "Usage: go run ./bench [flags] [NAME...]\n\nNames:\n%s\nFlags:\n", catalogue())
@@ -62,6 +63,9 @@ func command(args []string, stdout, stderr io.Writer) (status int) {
 	}
 	chosen, err := choose(names)
 	err = cmp.Or(err, checkFolder("-data", o.data), checkFolder("-peer", o.peer))
+	if *runs < 1 {
+		err = fmt.Errorf("-runs is %d: use 1 or more", *runs)
+	}
 	if err != nil {
 		fmt.Fprintln(stderr, "bench:", err)
 		return 2
@@ -78,7 +82,7 @@ func command(args []string, stdout, stderr io.Writer) (status int) {
 	defer stop()
 	results := map[string]result{}
 	for _, w := range chosen {
-		r := w.measure(o)
+		r := w.median(o, *runs)
 		show(stdout, r)
 		if !r.passed() {
 			status = 1

@@ -111,9 +111,12 @@ func (f figure) cell() string {
 	text := strings.TrimSpace(number(f.Value) + " " + f.Unit)
 	switch {
 	case f.missed():
-		return "**" + text + "** (" + f.mark() + ", missed)"
+		text = "**" + text + "** (" + f.mark() + ", missed)"
 	case f.mark() != "":
-		return text + " (" + f.mark() + ")"
+		text += " (" + f.mark() + ")"
+	}
+	if f.Worst != nil {
+		text += "; worst " + number(*f.Worst)
 	}
 	return text
 }

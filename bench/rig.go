@@ -8,6 +8,7 @@ import (
 	"github.com/entrain/entrain"
 	"github.com/entrain/entrain/internal/bits"
 	"github.com/entrain/entrain/internal/driver"
+	"github.com/entrain/entrain/internal/inputsync"
 	"github.com/entrain/entrain/internal/schema"
 	"github.com/entrain/entrain/internal/session"
 	"github.com/entrain/entrain/internal/session/pace"
@@ -34,38 +35,49 @@ func allocations() float64 {
 // A cost is what a meter counted from one snapshot to the next.
 type cost struct {
 	server float64 // in Update, less what the rules took
-	decode float64 // by the first client, in reading packets
-	frames float64 // by it in its three frames
+	rules  float64 // on the server
+	client float64 // in the first client's Update, of which:
+	decode float64 // in reading packets
+	frames float64 // in its three frames
 }
 
-// A rig runs a scene at 60 ticks and 20 snapshots a second on a virtual clock, and
-// meters the server and one client apart. The other clients are extras. All are on the
-// clean link.
-type rig[R comparable] struct {
+// toStructs returns what it takes to get one snapshot into the game's structs: reading it, and one frame.
+func (c cost) toStructs() float64 { return c.decode + c.frames/3 }
+
+func (c *cost) parts() []*float64 {
+	return []*float64{&c.server, &c.rules, &c.client, &c.decode, &c.frames}
+}
+
+// A rig runs a game at 60 ticks and 20 snapshots a second on a virtual clock, and meters
+// the server and one client apart. The other clients are extras. All are on the clean link.
+type rig[W any] struct {
 	t       *trial
 	meter   meter
 	cost    cost
-	server  *entrain.Server[stage[R], pad]
+	server  *entrain.Server[W, pad]
 	clients []*session.Client
 	now     time.Time
 	ticks   uint64
 }
 
-func newRig[R comparable](t *trial, g sim.Game[stage[R], pad], clients int, m meter) *rig[R] {
-	r, step := &rig[R]{t: t, meter: m, now: born}, g.Step
-	g.Step = func(w *stage[R], t *sim.Tick[stage[R], pad]) {
-		if !t.Partial() {
-			r.cost.server += m()
-			step(w, t)
-			r.cost.server -= m()
-		}
-	}
-	var err error
-	r.server, err = entrain.NewServer(g, entrain.ServerConfig{MaxPlayers: clients, Bandwidth: uncapped})
+func newRig[W any](t *trial, g sim.Game[W, pad], c entrain.ServerConfig, clients int, m meter) *rig[W] {
+	plan, err := schema.Compile(g)
 	t.check(err)
-	plan := (*driver.Server)(r.server).Plan()
+	r, step := &rig[W]{t: t, meter: m, now: born}, g.Step
+	g.Step = func(w *W, t *sim.Tick[W, pad]) {
+		from := m()
+		step(w, t)
+		r.cost.rules += m() - from
+	}
+	c.MaxPlayers, c.Bandwidth = max(c.MaxPlayers, clients), uncapped
+	r.server, err = entrain.NewServer(g, c)
+	t.check(err)
+	newViewer := statesync.NewViewer
+	if c.Mode >= entrain.Lockstep {
+		newViewer = inputsync.NewViewer
+	}
 	r.clients = append(r.clients, dial(plan, r, 0, seatData(0), func(c *session.Client) session.Viewer {
-		return meteredViewer{statesync.NewViewer(c), m, &r.cost}
+		return meteredViewer{newViewer(c), m, &r.cost}
 	}))
 	for i := 1; i < clients; i++ {
 		r.clients = append(r.clients, newExtra(plan, r, i, seatData(i)))
@@ -74,14 +86,14 @@ func newRig[R comparable](t *trial, g sim.Game[stage[R], pad], clients int, m me
 }
 
 // Dial implements transport.Dialer.
-func (r *rig[R]) Dial(hello []byte) transport.Conn {
+func (r *rig[W]) Dial(hello []byte) transport.Conn {
 	client, server := netsim.Pipe(clean, 1, hello)
 	(*driver.Server)(r.server).AddConnAt(r.now, server)
 	return client
 }
 
 // run plays some snapshots, and returns the cost of each.
-func (r *rig[R]) run(snapshots int) []cost {
+func (r *rig[W]) run(snapshots int) []cost {
 	costs := make([]cost, snapshots)
 	for i := range 3 * snapshots {
 		r.now = born.Add(pace.Rate(60).Time(r.ticks))
@@ -90,19 +102,24 @@ func (r *rig[R]) run(snapshots int) []cost {
 		err := r.server.Update(r.now)
 		r.cost.server += r.meter()
 		r.t.check(err)
-		for _, c := range r.clients {
+		r.cost.client -= r.meter()
+		for k, c := range r.clients {
 			r.t.check(mash(c, r.now.Add(5*time.Millisecond)))
+			if k == 0 {
+				r.cost.client += r.meter()
+			}
 		}
 		if i%3 == 2 {
+			r.cost.server -= r.cost.rules
 			costs[i/3], r.cost = r.cost, cost{}
 		}
 	}
 	return costs
 }
 
-// settle plays on, once the scene is over, until its end has arrived. It returns the
+// settle plays on, once a scene is over, until its end has arrived. It returns the
 // rows of the server, and those of the first client.
-func (r *rig[R]) settle() (sent, got []entry[R]) {
+func settle[R any](r *rig[stage[R]]) (sent, got []entry[R]) {
 	r.run(10)
 	r.server.Read(func(w *stage[R], _ uint64) { sent = w.entries() })
 	want := r.clients[0].Totals.Snapshots
@@ -142,13 +159,14 @@ func typical(passes int, pass func() []cost) (mean cost) {
 	for i := range all {
 		all[i] = pass()
 	}
-	for i := range all[0] {
-		var server, decode, frames []float64
-		for _, costs := range all {
-			server, decode, frames = append(server, costs[i].server), append(decode, costs[i].decode), append(frames, costs[i].frames)
+	for part, total := range mean.parts() {
+		for i := range all[0] {
+			var values []float64
+			for _, costs := range all {
+				values = append(values, *costs[i].parts()[part])
+			}
+			*total += quantile(values, 0.5) / float64(len(all[0]))
 		}
-		n := float64(len(all[0]))
-		mean = cost{mean.server + quantile(server, 0.5)/n, mean.decode + quantile(decode, 0.5)/n, mean.frames + quantile(frames, 0.5)/n}
 	}
 	return mean
 }

@@ -61,8 +61,11 @@ func rollbackWorkloads() []workload {
 // bouts returns the inputs of the two players of each recorded match.
 func (t *trial) bouts() (bouts [][2][]controller) {
 	files, _ := filepath.Glob(filepath.Join(t.data, "inputs", "melee_*.csv.gz")) // the pattern's only fault would be the folder's name
-	if t.data == "" || len(files) == 0 {
-		t.skip("it needs inputs/melee_*.csv.gz in the folder that -data names")
+	if t.data == "" {
+		t.skip("it needs inputs/melee_*.csv.gz: name the folder of recordings with -data")
+	}
+	if len(files) == 0 {
+		t.Fatalf("there is no inputs/melee_*.csv.gz in %s", t.data)
 	}
 	for _, file := range files {
 		byPort := map[int32][]controller{}

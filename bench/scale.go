@@ -3,6 +3,8 @@ package main
 import (
 	"math"
 	"runtime"
+
+	"github.com/entrain/entrain"
 )
 
 // aboutTen is the most that ten times the work may cost.
@@ -44,11 +46,11 @@ type footprint struct{ time, heap float64 }
 func (l load) footprint(t *trial) (f footprint) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // workers would add the cost of waking them
 	stopped := false
-	r := newRig(t, l.game(func() bool { return stopped }), l.Clients, microseconds)
+	r := newRig(t, l.game(func() bool { return stopped }), entrain.ServerConfig{}, l.Clients, microseconds)
 	r.run(80)
 	f.time = typical(t.passes(), func() []cost { return r.run(10) }).server
 	stopped = true
-	sent, got := r.settle()
+	sent, got := settle(r)
 	l.checkSight(t, sent, got)
 	f.heap = liveBytes()
 	r.server = nil

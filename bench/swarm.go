@@ -2,6 +2,7 @@ package main
 
 import (
 	"math"
+	"strconv"
 
 	"github.com/entrain/entrain/sim"
 )
@@ -20,6 +21,33 @@ type placedMote struct {
 	HP     uint8
 }
 
+// A wideRow is 20 numbers that move as four motes do, with a string and a hook.
+type wideRow struct {
+	Motes [4]mote
+	Name  string `net:"max=16"`
+}
+
+func (r *wideRow) VisibleTo(*stage[wideRow], sim.Player) bool { return r.Name != "" }
+
+// wideScene gives each row an owner, who is never the one who watches.
+func wideScene(n int) scene[wideRow] {
+	s := &swarm{random: swarmSeed, targets: make([][2]int, n*len(wideRow{}.Motes))}
+	return scene[wideRow]{tickRate: 60, sendRate: 20, ticks: swarmTicks, play: func(rows *sim.Table[wideRow], tick uint64) {
+		for rows.Len() < n {
+			rows.AddFor(sim.Player(2+rows.Len()%7), wideRow{Name: "unit " + strconv.Itoa(rows.Len())})
+		}
+		i := 0
+		for _, row := range rows.All() {
+			for k := range row.Motes {
+				s.play(&row.Motes[k], i, tick)
+				i++
+			}
+		}
+	}}
+}
+
+const swarmSeed = 2463534242
+
 const swarmTicks = 3600
 
 // swarm is the state that is not sent: the random stream, and the velocity that each
@@ -36,21 +64,27 @@ func placedSwarmScene(rows int) scene[placedMote] {
 }
 
 func newSwarm[R any](n int, as func(*R) *mote) scene[R] {
-	s := &swarm{random: 2463534242, targets: make([][2]int, n)}
+	s := &swarm{random: swarmSeed, targets: make([][2]int, n)}
 	return scene[R]{tickRate: 60, sendRate: 20, ticks: swarmTicks, play: func(rows *sim.Table[R], tick uint64) {
+		for rows.Len() < n {
+			rows.Add(*new(R))
+		}
 		i := 0
-		for ; tick == 0 && i < n; i++ {
-			*as(rows.Get(rows.Add(*new(R)))) = mote{X: uint16(s.next()), Y: uint16(s.next()), HP: 100}
-			s.targets[i] = s.draw()
-		}
-		if tick == 0 {
-			return
-		}
 		for _, row := range rows.All() {
-			s.move(as(row), &s.targets[i])
+			s.play(as(row), i, tick)
 			i++
 		}
 	}}
+}
+
+// play places the ith mote in tick 0, and moves it in the others.
+func (s *swarm) play(m *mote, i int, tick uint64) {
+	if tick > 0 {
+		s.move(m, &s.targets[i])
+		return
+	}
+	*m = mote{X: uint16(s.next()), Y: uint16(s.next()), HP: 100}
+	s.targets[i] = s.draw()
 }
 
 // next is xorshift32.

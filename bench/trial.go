@@ -29,6 +29,7 @@ type result struct {
 type figure struct {
 	What    string   `json:"what"`
 	Value   float64  `json:"value"`
+	Worst   *float64 `json:"worst,omitempty"` // of the runs that Value is the mean of
 	Unit    string   `json:"unit,omitempty"`
 	AtMost  *float64 `json:"atMost,omitempty"`
 	AtLeast *float64 `json:"atLeast,omitempty"`
@@ -48,6 +49,25 @@ func (w workload) measure(o options) result {
 	}()
 	<-done
 	return t.result
+}
+
+// median measures a workload several times, and returns the median of each figure. It stops
+// at a run that fails or is skipped.
+func (w workload) median(o options, runs int) (r result) {
+	values := map[string][]float64{}
+	for range runs {
+		r = w.measure(o)
+		if r.Failed != "" || r.Skipped != "" {
+			return r
+		}
+		for _, f := range r.Figures {
+			values[f.What] = append(values[f.What], f.Value)
+		}
+	}
+	for i, f := range r.Figures {
+		r.Figures[i].Value = quantile(values[f.What], 0.5)
+	}
+	return r
 }
 
 // Helper implements gametest.TB.
@@ -117,7 +137,10 @@ func printText(w io.Writer, r result) {
 		} else if f.mark() != "" {
 			verdict = "ok"
 		}
-		fmt.Fprintf(w, "%-28s %-42s %8s %-6s %-8s %s\n", r.Workload, f.What, number(f.Value), f.Unit, f.mark(), verdict)
+		if f.Worst != nil {
+			verdict = fmt.Sprintf("%-6s worst run %s", verdict, number(*f.Worst))
+		}
+		fmt.Fprintf(w, "%-28s %-48s %8s %-6s %-8s %s\n", r.Workload, f.What, number(f.Value), f.Unit, f.mark(), verdict)
 	}
 	if r.Skipped != "" {
 		fmt.Fprintf(w, "%-28s skipped: %s\n", r.Workload, r.Skipped)
