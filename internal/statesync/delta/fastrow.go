@@ -15,7 +15,7 @@ import (
 
 // An extrapolator guesses the narrow rows of one lane from one pair of baselines.
 type extrapolator struct {
-	factors      [groupSize]int64
+	factors      [maskWidth]int64
 	fields       uint
 	lane         *history.Lane
 	last, before uint64 // the baselines
@@ -24,7 +24,7 @@ type extrapolator struct {
 
 func newExtrapolator(l *history.Lane, m *laneModel, snapshot uint64, a ages, ratio int64) extrapolator {
 	g := extrapolator{
-		fields: uint(min(len(m.gains), groupSize)), lane: l, quick: l.Plain() && a.before != 0 && a.before < history.Recent,
+		fields: uint(min(len(m.gains), maskWidth)), lane: l, quick: l.Plain() && a.before != 0 && a.before < history.Recent,
 		last: snapshot - uint64(a.last), before: snapshot - uint64(a.before),
 	}
 	for i := range g.fields {
@@ -35,7 +35,7 @@ func newExtrapolator(l *history.Lane, m *laneModel, snapshot uint64, a ages, rat
 
 // guess sets words to a row's guesses.
 func (g *extrapolator) guess(words, last, before *history.Narrow) {
-	n := min(g.fields, groupSize)
+	n := min(g.fields, maskWidth)
 	for i := range n {
 		words[i] = extrapolate(last[i], before[i], g.factors[i])
 	}
@@ -59,7 +59,7 @@ func (c shortCode) bits() uint64           { return uint64(c) << (64 - indexShif
 func (c shortCode) index() int             { return int(c >> indexShift) }
 func (c shortCode) at(index int) shortCode { return c | shortCode(index)<<indexShift }
 
-// A shortCoder codes rows as a rowCoder would, if they have a single group of fields and
+// A shortCoder codes rows as a rowCoder would, if they have a single mask and
 // nothing else has changed. It first sifts a few rows for those that missed their guess,
 // since which rows do is not something that a processor could predict.
 type shortCoder struct {
@@ -70,7 +70,7 @@ type shortCoder struct {
 const siftSize = 32
 
 type missedRow struct {
-	residuals [groupSize]int64
+	residuals [maskWidth]int64
 	slot      int32
 	mask      uint32 // the bit above the fields' is set if something else has changed
 }
@@ -96,7 +96,7 @@ func (c *shortCoder) sift(codes []shortCode, rows []*history.Row) (n uint) {
 		nowAt, lastAt, beforeAt := r.RecentPlace(r.Last), r.RecentPlace(c.last), r.RecentPlace(c.before)
 		if !c.quick {
 			lastAt, beforeAt = r.Place(c.last), r.Place(c.before)
-			if len(l.Form.Fields) > groupSize || !bytes.Equal(l.Tail(nowAt), l.Tail(lastAt)) {
+			if len(l.Form.Fields) > maskWidth || !bytes.Equal(l.Tail(nowAt), l.Tail(lastAt)) {
 				out.mask, n = math.MaxUint32, n+1
 				continue
 			}
@@ -132,13 +132,13 @@ func shiftIn(mask uint64, v int64) uint64 {
 // shorten sets the codes of rows that missed their guess.
 func (m *laneModel) shorten(codes []shortCode, missed []missedRow) {
 	fields := m.fields
-	other := uint32(1) << min(len(fields), groupSize)
+	other := uint32(1) << min(len(fields), maskWidth)
 	for k := range missed {
 		x, code := &missed[k], long
 		if x.mask < other {
 			word, length := m.ops.Word(int(x.mask))
 			for mask, context := x.mask, uint(0); mask != 0; mask &= mask - 1 {
-				i := mathbits.TrailingZeros32(mask) % groupSize
+				i := mathbits.TrailingZeros32(mask) % maskWidth
 				class, rest := classOf(x.residuals[i])
 				symbol, n := fields[i].classes[context].Word(int(class))
 				word |= (symbol | rest&^(1<<(class&63))<<(n&63)) << (length & 63)
@@ -152,9 +152,9 @@ func (m *laneModel) shorten(codes []shortCode, missed []missedRow) {
 	}
 }
 
-// readGroupFast reads as many of a group's residuals as lie within one look ahead, which is
+// readMaskedFast reads as many of a mask's residuals as lie within one look ahead, which is
 // most often all. It returns the mask of the others, and the next context.
-func (c *rowReader) readGroupFast(r *bits.Reader, fields []fieldModel, first int, mask, context uint) (_, _ uint) {
+func (c *rowReader) readMaskedFast(r *bits.Reader, fields []fieldModel, first int, mask, context uint) (_, _ uint) {
 	next, left := r.Peek(), uint(bits.MaxRun)
 	for ; mask != 0; mask &= mask - 1 {
 		i := first + mathbits.TrailingZeros(mask)

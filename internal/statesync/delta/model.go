@@ -25,7 +25,7 @@ type Model struct {
 // A laneModel holds a lane's codes, any of which may be a stock one.
 type laneModel struct {
 	ops    *huffman.Code
-	masks  []*huffman.Code // for the groups of fields after the first
+	masks  []*huffman.Code // for the masks after the first
 	gains  []int64
 	fields []fieldModel
 	runs   [shortRuns]word // the operations for runs that are not long; none for 0
@@ -79,12 +79,12 @@ var stock = sync.OnceValue(func() (s struct{ ops, masks, classes *huffman.Code }
 	return s
 })
 
-func groups(l *history.Lane) int { return (len(l.Form.Fields) + groupSize - 1) / groupSize }
+func maskCount(l *history.Lane) int { return (len(l.Form.Fields) + maskWidth - 1) / maskWidth }
 
 func stockLane(l *history.Lane) *laneModel {
 	m := &laneModel{gains: make([]int64, len(l.Form.Fields)), fields: make([]fieldModel, len(l.Form.Fields))}
 	m.setOps(stock().ops)
-	for g := 1; g < groups(l); g++ {
+	for g := 1; g < maskCount(l); g++ {
 		m.masks = append(m.masks, stock().masks)
 	}
 	for i := range m.fields {

@@ -47,7 +47,7 @@ const (
 	opEnd
 	opCount
 
-	opRun      = 1 << groupSize
+	opRun      = 1 << maskWidth
 	runClasses = 24
 )
 

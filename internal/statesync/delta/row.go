@@ -13,14 +13,14 @@ import (
 // This file defines how a row is coded, and holds the reference coder. The tests hold the
 // fast paths of fastrow.go to it.
 //
-// A field's residual is its value less its guess. Fields come in groups of groupSize, and a
-// group's mask has a bit for each field whose residual is not zero. A row's operation is
-// opRun if it has no such field, and otherwise the first group's mask; or opExtra if its meta
+// A field's residual is its value less its guess. Every maskWidth fields have a mask, with
+// a bit set for each field whose residual is not zero. A row's operation is
+// opRun if it has no such field, and otherwise the first mask; or opExtra if its meta
 // word or its tail has changed. After any but opRun comes:
 //
 //	for extra only   1 bit and, if set, the change in the meta word (Wide, exclusive or); 1 bit
 //	                 and, if set, the change in the tail; and the first mask, a bit for each field
-//	for each group   its mask, unless it is the first; then the residuals that are not zero
+//	for each mask    the mask, unless it is the first; then the residuals that it marks
 //
 // A residual is its class, which is its length in bits; then its sign, and its bits below the
 // top one. The class is a symbol of the field's code for a context: the class of the row's
@@ -30,8 +30,8 @@ import (
 // word (Wide), and its tail as a change from nothing.
 
 const (
-	// groupSize is the number of fields that one mask covers.
-	groupSize = history.MaxNarrow
+	// maskWidth is the number of fields that one mask covers.
+	maskWidth = history.MaxNarrow
 	classes   = 65
 	contexts  = 24
 	// freshContext is for values that have no baseline, which may be zero.
@@ -69,16 +69,16 @@ func readResidual(r *bits.Reader, c *huffman.Code) (residual int64, class uint) 
 // A rowCoder codes single rows. Call opFor, and then write or symbols.
 type rowCoder struct {
 	residuals []int64 // by field
-	masks     []uint8 // by group
+	masks     []uint8
 }
 
 // measure fills residuals and masks, and reports whether any residual is not zero.
 func (c *rowCoder) measure(gains, words []int64, b *basis) (missed bool) {
-	c.residuals, c.masks = zeros(c.residuals, len(gains)), zeros(c.masks, (len(gains)+groupSize-1)/groupSize)
+	c.residuals, c.masks = zeros(c.residuals, len(gains)), zeros(c.masks, (len(gains)+maskWidth-1)/maskWidth)
 	for i, gain := range gains {
 		c.residuals[i] = words[i] - b.guess(i, gain)
 		if c.residuals[i] != 0 {
-			c.masks[i/groupSize] |= 1 << (i % groupSize)
+			c.masks[i/maskWidth] |= 1 << (i % maskWidth)
 			missed = true
 		}
 	}
@@ -107,11 +107,11 @@ func (c *rowCoder) write(w *bits.Writer, l *history.Lane, m *laneModel, op int, 
 			writeTail(w, l.Form, b.tail, v.Tail)
 		}
 		if meta > 0 {
-			w.Write(uint64(c.masks[0]), uint(min(meta, groupSize)))
+			w.Write(uint64(c.masks[0]), uint(min(meta, maskWidth)))
 		}
 	}
 	c.symbols(
-		func(group, mask int) { m.masks[group-1].Write(w, mask) },
+		func(index, mask int) { m.masks[index-1].Write(w, mask) },
 		func(field int, context uint, residual int64) {
 			writeResidual(w, m.fields[field].classes[context], residual)
 		})
@@ -119,14 +119,14 @@ func (c *rowCoder) write(w *bits.Writer, l *history.Lane, m *laneModel, op int, 
 
 // symbols gives the masks after the first and the residuals of the row that was measured,
 // in the order in which they are written.
-func (c *rowCoder) symbols(onMask func(group, mask int), onResidual func(field int, context uint, residual int64)) {
+func (c *rowCoder) symbols(onMask func(index, mask int), onResidual func(field int, context uint, residual int64)) {
 	var context uint
-	for group, mask := range c.masks {
-		if group > 0 {
-			onMask(group, int(mask))
+	for index, mask := range c.masks {
+		if index > 0 {
+			onMask(index, int(mask))
 		}
 		for ; mask != 0; mask &= mask - 1 {
-			field := group*groupSize + mathbits.TrailingZeros8(mask)
+			field := index*maskWidth + mathbits.TrailingZeros8(mask)
 			onResidual(field, context, c.residuals[field])
 			class, _ := classOf(c.residuals[field])
 			context = contextAfter(class)
@@ -153,7 +153,7 @@ type rowReader struct {
 	history.Version
 	lane  *history.Lane
 	tail  []byte
-	meter Meter // if set, readGroup takes no fast path
+	meter Meter // if set, readMasked takes no fast path
 }
 
 func (c *rowReader) start(l *history.Lane) {
@@ -183,23 +183,23 @@ func (c *rowReader) read(r *bits.Reader, m *laneModel, op int, b *basis) {
 		if r.Flag() {
 			c.readTail(r, b.tail)
 		}
-		op = int(r.Read(uint(min(meta, groupSize))))
+		op = int(r.Read(uint(min(meta, maskWidth))))
 	}
-	context := c.readGroup(r, m.fields, 0, uint(op), 0)
+	context := c.readMasked(r, m.fields, 0, uint(op), 0)
 	for g, masks := range m.masks {
-		context = c.readGroup(r, m.fields, (g+1)*groupSize, uint(masks.Read(r)), context)
+		context = c.readMasked(r, m.fields, (g+1)*maskWidth, uint(masks.Read(r)), context)
 	}
 }
 
-// readGroup reads the residuals of the group that starts at a field, and adds them to the
+// readMasked reads the residuals of the mask that starts at a field, and adds them to the
 // words. It returns the next context.
-func (c *rowReader) readGroup(r *bits.Reader, fields []fieldModel, first int, mask, context uint) uint {
-	if mask>>min(len(fields)-first, groupSize) != 0 {
+func (c *rowReader) readMasked(r *bits.Reader, fields []fieldModel, first int, mask, context uint) uint {
+	if mask>>min(len(fields)-first, maskWidth) != 0 {
 		r.Fail()
 		return 0
 	}
 	if c.meter == nil {
-		mask, context = c.readGroupFast(r, fields, first, mask, context)
+		mask, context = c.readMaskedFast(r, fields, first, mask, context)
 	}
 	for ; mask != 0; mask &= mask - 1 {
 		i, from := first+mathbits.TrailingZeros(mask), r.Pos()

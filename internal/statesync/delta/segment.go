@@ -189,7 +189,7 @@ func (s *segmentReader) fastPath(op int) bool {
 	g, words := &s.extrapolator, history.NarrowAt(s.row.Words, 0)
 	g.guess(words, s.lane.Narrow(row.RecentPlace(g.last)), s.lane.Narrow(row.RecentPlace(g.before)))
 	if op != opRun {
-		s.row.readGroup(s.r, s.codes.fields, 0, uint(op), 0)
+		s.row.readMasked(s.r, s.codes.fields, 0, uint(op), 0)
 		if s.r.Failed() {
 			row.Known &^= 1
 			return true

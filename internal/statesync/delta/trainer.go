@@ -99,7 +99,7 @@ func (t *Trainer) Sample(s *Sender) {
 		if t.lanes[lane] == nil {
 			l := t.store.Lanes[lane]
 			t.lanes[lane] = &laneStats{
-				trial: stockLane(l), masks: make([][opRun]uint32, max(groups(l)-1, 0)),
+				trial: stockLane(l), masks: make([][opRun]uint32, max(maskCount(l)-1, 0)),
 				fields: make([]fieldStats, len(l.Form.Fields)), secret: l.Secret,
 			}
 		}
@@ -177,7 +177,7 @@ func (t *Trainer) sampleRow(st *laneStats, r *history.Row, snapshot uint64, a ag
 	return op
 }
 
-func (st *laneStats) countMask(group, mask int) { st.masks[group-1][mask]++ }
+func (st *laneStats) countMask(index, mask int) { st.masks[index-1][mask]++ }
 
 func (st *laneStats) countResidual(field int, context uint, residual int64) {
 	class, _ := classOf(residual)

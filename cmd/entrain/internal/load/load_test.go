@@ -92,7 +92,7 @@ func TestTheReportShowsTheLinkAndAgreesWithTheServer(t *testing.T) {
 	}
 }
 
-func TestTheDearestFieldComesFirstWithAdvice(t *testing.T) {
+func TestTheCostliestFieldComesFirstWithAdvice(t *testing.T) {
 	r, text, _ := play(t, game, entrain.ServerConfig{}, job.Load{Bots: 2, For: 5 * time.Second})
 	if len(r.Tables) != 1 || r.Tables[0].Name != "Things" {
 		t.Fatal(text)
