@@ -113,14 +113,14 @@ func TestFastPathsAgreeWithTheReferenceCoder(t *testing.T) {
 				v := row.Version(snapshot)
 				op, want := referenceCode(l, m, v, &b)
 				var got bits.Writer
-				switch c := cache.codes[row.Slot]; {
-				case c == long:
+				switch c := cache.codes[row.Slot]; c {
+				case long:
 					longs++
 					if l.Plain() && op <= opRun && want.Len() <= maxShortBits {
 						t.Fatalf("seed %d: the fast path leaves out a row of %d bits", seed, want.Len())
 					}
 					got = want
-				case c == 0:
+				case 0:
 					runs++
 				default:
 					shorts++
