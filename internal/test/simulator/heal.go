@@ -112,6 +112,9 @@ func (a *actor) startClock() {
 	if a.strayTick > a.client.Known { // that trouble is still to come
 		a.allowance += m.Rate.Time(a.strayTick - min(a.strayTick, m.Tick()))
 	}
+	if m.Mode == wire.Lockstep && slices.ContainsFunc(r.actors, func(b *actor) bool { return b.cheat == hoarder }) {
+		a.allowance += m.MaxWait // it may hold a tick for so long, on any link
+	}
 	queued := 0
 	for _, h := range r.announced[a.next:] {
 		queued += len(h.Data) + 16
