@@ -58,6 +58,7 @@ func publicCounters(c session.Counters) Counters {
 	return Counters{
 		BytesIn: c.BytesIn, BytesOut: c.BytesOut, Inputs: c.Inputs, LateInputs: c.LateInputs, Corrections: c.Corrections,
 		Desyncs: c.Desyncs, ClampedInputs: c.ClampedInputs, RefusedCommands: c.RefusedCommands, BadPackets: c.BadPackets,
+		Rewinds: c.Rewinds, ClampedRewinds: c.ClampedRewinds,
 	}
 }
 
@@ -67,5 +68,6 @@ func publicClientStats(s session.ClientStats) ClientStats {
 		Loss: s.Loss, Desync: s.Desync, BytesIn: s.BytesIn, BytesOut: s.BytesOut, PacketsIn: s.PacketsIn,
 		PacketsOut: s.PacketsOut, Snapshots: s.Snapshots, Frames: s.Frames, DryFrames: s.DryFrames,
 		LateInputs: s.LateInputs, Corrections: s.Corrections, Rollbacks: s.Rollbacks, Replayed: s.Replayed, Desyncs: s.Desyncs,
+		ClampedRewinds: s.ClampedRewinds,
 	}
 }

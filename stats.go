@@ -47,6 +47,12 @@ type Counters struct {
 	LateInputs        uint64 // those in which it had not arrived
 	Corrections       uint64 // snapshots that the client had predicted differently
 	Desyncs           uint64 // times that the client reported a world other than the server's
+	// Rewinds counts the ticks in which Seen looked back for the player. It stays 0
+	// for a bot, under input sync, and if MaxRewind is None.
+	Rewinds uint64
+	// ClampedRewinds counts those in which Seen gave a later moment than the client
+	// said it showed, because of MaxRewind or the lag that it is seen to have.
+	ClampedRewinds uint64
 	// An honest client causes none of these: inputs beyond their bounds, commands
 	// that are malformed, forbidden or over the cap, and packets that make no sense.
 	ClampedInputs, RefusedCommands, BadPackets uint64
@@ -71,6 +77,7 @@ type ClientStats struct {
 	Frames            uint64 // calls of Update while playing
 	DryFrames         uint64 // those in which the view had run out of data
 	LateInputs        uint64 // inputs that reached the server after their tick, or never
+	ClampedRewinds    uint64 // ticks in which the server's Seen gave a later moment than the view showed
 	Corrections       uint64 // times that a prediction was wrong and was run again
 	Rollbacks         uint64 // times that a guessed input was wrong
 	Replayed          uint64 // ticks run again for corrections and rollbacks

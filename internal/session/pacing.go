@@ -35,7 +35,7 @@ type pacing struct {
 	sent      uint64              // the newest input sent
 	sendAt    time.Duration       // the next packet, at a fixed SendRate
 	unacked   int                 // packets accepted since the last was sent
-	late      uint64
+	counts    counts              // as last told
 }
 
 // InputBuffer returns where to put an input for TakeInput.

@@ -53,9 +53,11 @@ type Peer struct {
 	unflushed bool
 	announced uint64 // the position of the last announcement that it has or is being sent
 
-	firstInput     uint64
-	report         report
-	late, lateTold uint64 // inputs
+	firstInput  uint64
+	report      report
+	counts      counts
+	countsSent  channel.Log[uint64] // their sum, for each packet that has them
+	countsAcked uint64              // the greatest of those that has arrived
 }
 
 // Post is the stream's, and has the peer looked at in the next Update.

@@ -59,6 +59,7 @@ func (p *Peer) packet(packet transport.Packet) bool {
 	acked := 0
 	for _, a := range p.Acks {
 		acked += a.Bytes
+		p.reportAcked(a.Seq)
 		if p.feed != nil {
 			p.feed.Acked(a.Seq)
 		}

@@ -22,6 +22,7 @@ type Seat struct {
 	input        Bot // nil for a restored bot that no one has taken up
 	commands     commandQueue
 	Counters     Counters
+	viewClamped  bool // the view time of this tick is later than the one claimed
 
 	// Desync is the client's report of its last desync.
 	Desync string

@@ -33,6 +33,7 @@ type PlayerStats struct {
 type Counters struct {
 	BytesIn, BytesOut                          uint64
 	Inputs, LateInputs, Corrections, Desyncs   uint64
+	Rewinds, ClampedRewinds                    uint64
 	ClampedInputs, RefusedCommands, BadPackets uint64
 }
 
@@ -43,6 +44,8 @@ func (c *Counters) add(o *Counters) {
 	c.LateInputs += o.LateInputs
 	c.Corrections += o.Corrections
 	c.Desyncs += o.Desyncs
+	c.Rewinds += o.Rewinds
+	c.ClampedRewinds += o.ClampedRewinds
 	c.ClampedInputs += o.ClampedInputs
 	c.RefusedCommands += o.RefusedCommands
 	c.BadPackets += o.BadPackets
@@ -89,7 +92,7 @@ type ClientStats struct {
 	BytesIn, BytesOut, PacketsIn, PacketsOut uint64
 	Snapshots, Frames, DryFrames, LateInputs uint64
 	Corrections, Rollbacks, Replayed         uint64
-	Desyncs                                  uint64
+	Desyncs, ClampedRewinds                  uint64
 }
 
 // Stats describes the client as it is now.

@@ -120,10 +120,11 @@ func (m *Match) gather(s *Seat, i int) {
 	viewTime, onTime := s.Inputs.Take(tick, words)
 	if p := s.Peer; p != nil && p.firstInput != 0 && tick >= p.firstInput {
 		member.ViewTime = m.engine.ViewTime(p, tick, viewTime)
+		s.viewClamped = member.ViewTime.At > viewTime.At
 		s.Counters.Inputs++
 		if !onTime && !s.Inputs.Idle {
 			s.Counters.LateInputs++
-			p.late++
+			p.counts.lateInputs++
 		}
 	}
 	m.Turn.Commands = s.commands.take(m.Turn.Commands, s.Player, tick)
@@ -132,8 +133,20 @@ func (m *Match) gather(s *Seat, i int) {
 func (m *Match) rewind(w *schema.World, p core.Player, viewTime core.ViewTime) *schema.World {
 	if i, ok := slices.BinarySearch(m.rewound, p); !ok {
 		m.rewound = slices.Insert(m.rewound, i, p)
+		m.countRewind(p)
 	}
 	return m.engine.Rewind(w, p, viewTime)
+}
+
+// countRewind counts this tick for a player who has a view time, and so a seat and a peer.
+func (m *Match) countRewind(p core.Player) {
+	i, _ := m.findSeat(p)
+	s := m.seats[i]
+	s.Counters.Rewinds++
+	if s.viewClamped {
+		s.Counters.ClampedRewinds++
+		s.Peer.counts.clampedRewinds++
+	}
 }
 
 // An Observer is called after each tick.

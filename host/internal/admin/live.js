@@ -19,6 +19,7 @@ const columns = {
   "Round trip": p => ms(p.RTT, 0),
   "Loss": p => percent(p.Loss),
   "Late inputs": p => percent(p.LateInputs / Math.max(p.Inputs, 1)),
+  "Clamped rewinds": p => `${p.ClampedRewinds} of ${p.Rewinds}`,
   "Corrections": p => p.Corrections,
   "Desyncs": p => p.Desyncs,
   "Received": p => kB(p.BytesIn),

@@ -23,6 +23,8 @@ var totals = []struct {
 	{"sent_bytes", "Bytes of game packets sent.", func(s *entrain.ServerStats) uint64 { return s.Total.BytesOut }},
 	{"inputs", "Inputs that were due.", func(s *entrain.ServerStats) uint64 { return s.Total.Inputs }},
 	{"late_inputs", "Inputs that had not arrived when due.", func(s *entrain.ServerStats) uint64 { return s.Total.LateInputs }},
+	{"rewinds", "Ticks in which Seen looked back, for each player.", func(s *entrain.ServerStats) uint64 { return s.Total.Rewinds }},
+	{"clamped_rewinds", "Rewinds that stopped short of what the player saw.", func(s *entrain.ServerStats) uint64 { return s.Total.ClampedRewinds }},
 	{"corrections", "Snapshots that a client had predicted differently.", func(s *entrain.ServerStats) uint64 { return s.Total.Corrections }},
 	{"desyncs", "Times that a client's world differed under input sync.", func(s *entrain.ServerStats) uint64 { return s.Total.Desyncs }},
 	{"violations", "Inputs out of bounds, refused commands and bad packets.", func(s *entrain.ServerStats) uint64 {

@@ -31,6 +31,7 @@ func Watch(c *session.Client) {
 		trip:        newChart(p.root, "Round trip", "#5cc8ff", 50),
 		bytes:       newChart(p.root, "Bytes", "#7be495", 2),
 		corrections: newChart(p.root, "Corrections", "#ff8a7a", 5),
+		clamped:     newChart(p.root, "Clamped rewinds", "#ffd166", 5),
 	}
 	js.Global().Call("setInterval", js.FuncOf(func(js.Value, []js.Value) any {
 		g.add(reading{c.Stats(), time.Now()})
@@ -44,8 +45,8 @@ type reading struct {
 }
 
 type graph struct {
-	recent                   []reading
-	trip, bytes, corrections *chart
+	recent                            []reading
+	trip, bytes, corrections, clamped *chart
 }
 
 func (g *graph) add(now reading) {
@@ -63,6 +64,7 @@ func (g *graph) add(now reading) {
 	g.bytes.add(down+up, "↓ "+decimal(down)+"  ↑ "+decimal(up)+" kB/s")
 	corrections := rate(then.Corrections+then.Rollbacks, now.Corrections+now.Rollbacks)
 	g.corrections.add(corrections, decimal(corrections)+" a second")
+	g.clamped.add(rate(then.ClampedRewinds, now.ClampedRewinds), decimal(float64(now.ClampedRewinds))+" in all")
 }
 
 func keepLast[T any](s []T, v T, n int) []T {
