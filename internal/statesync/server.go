@@ -89,11 +89,12 @@ func (s *Server) Hold(uint64) bool { return false }
 const viewSlack = 80 * time.Millisecond
 
 // ViewTime implements session.Engine. A client is held to the lag that it is seen to
-// have: its round trip, how early its inputs come, and a fair view delay.
+// have: its round trip, how early or late this input came, and a fair view delay.
 func (s *Server) ViewTime(p *session.Peer, tick uint64, claimed core.ViewTime) core.ViewTime {
 	cadence := s.store.Cadence
-	early := s.m.Rate.Time(max(p.Seat.Inputs.Newest, tick) - tick)
-	lag := p.Lag + early + 2*cadence.Interval() + viewSlack
+	// A press waits up to a tick for an input, and Early is rounded down by up to another.
+	inputs := p.Seat.Inputs.Early + min(p.Seat.Inputs.Late, Policy.InputLife) + s.m.Rate.Time(2)
+	lag := p.Lag + inputs + 2*cadence.Interval() + viewSlack
 	g := present.Bound(claimed, tick, cadence, min(s.m.MaxRewind, lag))
 	if s.first == 0 || cadence.Snapshot(g.At/core.Subticks) < s.first+uint64(g.Behind) {
 		return core.ViewTime{}

@@ -2,6 +2,7 @@ package input
 
 import (
 	"slices"
+	"time"
 
 	"github.com/entrain/entrain/internal/bits"
 	"github.com/entrain/entrain/internal/core"
@@ -15,6 +16,9 @@ type Queue struct {
 	Newest uint64
 	// Idle is true while the sender has said that it may skip inputs.
 	Idle bool
+	// Early is how far ahead of the server's clock the batch that brought the input in use
+	// reached, in whole ticks. Late is how long after its own tick that input was taken.
+	Early, Late time.Duration
 
 	cursor   uint64  // the tick of the input in use
 	current  []int64 // that input
@@ -43,7 +47,7 @@ func (q *Queue) Restart() {
 	clear(q.pressed)
 	q.Plan.Relax(q.current)
 	q.Plan.Release(q.current)
-	q.Newest, q.Idle, q.viewTime = 0, false, core.ViewTime{}
+	q.Newest, q.Idle, q.Early, q.Late, q.viewTime = 0, false, 0, 0, core.ViewTime{}
 }
 
 // An Arrival is what a batch brought.
@@ -74,13 +78,13 @@ func (q *Queue) Read(b *Batch, r *bits.Reader, now uint64) (got Arrival, ok bool
 		oldest = min(oldest, q.cursor)
 	}
 	q.reserve(2 * (max(newest, q.Newest) - oldest + 1))
-	width := uint64(len(q.current))
+	width, early := uint64(len(q.current)), q.Rate.Time(max(newest, now)-now)
 	for k := range n {
 		s, words, have := q.at(from + k)
 		if have || s.tick > from+k {
 			continue // an input never changes
 		}
-		*s = slot{tick: from + k, viewTime: b.viewTimes[k]}
+		*s = slot{tick: from + k, viewTime: b.viewTimes[k], at: early}
 		copy(words, b.words[k*width:])
 		if q.Plan.Clamp(words) {
 			got.Clamped++
@@ -133,6 +137,7 @@ func (q *Queue) Take(tick uint64, out []int64) (viewTime core.ViewTime, onTime b
 		if s, words, ok := q.at(t); ok {
 			copy(q.current, words)
 			q.cursor, q.viewTime, q.missed = t, s.viewTime, 0
+			q.Early, q.Late = s.at, q.Rate.Time(tick-t)
 		}
 	}
 	copy(out, q.current)

@@ -17,7 +17,7 @@ type ring struct {
 type slot struct {
 	tick     uint64
 	viewTime core.ViewTime
-	at       time.Duration // when it was made
+	at       time.Duration // in a Source, when it was made; in a Queue, how early its batch came
 }
 
 // newRing returns a ring that holds a few ticks.
