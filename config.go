@@ -40,7 +40,9 @@ type ServerConfig struct {
 	// and Rollback it trades corrections for delay, and 0 means none.
 	InputDelay time.Duration
 	// MaxRewind, up to 1 s, bounds how far Seen looks back; 0 means 400 ms. It
-	// has to cover a round trip and about 100 ms more.
+	// has to cover a round trip, the view's delay and the input's, which grow with
+	// jitter and loss: docs/performance.md has the least for several links, under
+	// Hits. Counters.ClampedRewinds grows when it is too small.
 	MaxRewind time.Duration
 	// MaxRollback, up to 1 s, bounds how far a Rollback client runs on guesses,
 	// and how long the server waits for an input; 0 means 300 ms.

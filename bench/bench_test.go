@@ -23,7 +23,8 @@ func TestMain(m *testing.M) {
 // Figures in bytes and virtual time are the same in every run, so their marks are tests.
 func TestMarksThatNeedNoRecordingsHold(t *testing.T) {
 	chosen, err := choose([]string{
-		"feel/rough", "feel/awful", "feel/fast-clock", "feel/slow-clock", "hits", "link", "rollback/lockstep",
+		"feel/rough", "feel/awful", "feel/fast-clock", "feel/slow-clock", "link", "rollback/lockstep",
+		"hits/0ms", "hits/100ms", "hits/200ms", "hits/rough",
 		"bytes/swarm", "bytes/swarm-reliable", "bytes/movey", "bytes/allaxis", "bytes/wander", "bytes/rest",
 	})
 	if err != nil {

@@ -47,7 +47,7 @@ func command(args []string, stdout, stderr io.Writer) (status int) {
 	flags.StringVar(&o.peer, "peer", "", "the `folder` of the Colyseus scripts, to run beside the cpu workloads")
 	flags.StringVar(&o.profile, "cpuprofile", "", "write a CPU profile to this `file`, and one beside it for each server over real sockets")
 	flags.Uint64Var(&o.seed, "seed", 1, "decides what links lose, and where a recorded one starts")
-	flags.BoolVar(&o.short, "short", false, "measure CPU for less time")
+	flags.BoolVar(&o.short, "short", false, "measure CPU for less time, and hits with fewer values of MaxRewind")
 	asJSON := flags.Bool("json", false, "print a line of JSON for each workload")
 	runs := flags.Int("runs", 1, "run each workload this many `times`, and give each figure's median")
 	page := flags.String("page", "", "rewrite the tables and charts of this Markdown `file` from the workloads that ran")
