@@ -112,6 +112,9 @@ func (t *Tick[W, I]) Announce(cause Player, event any) {
 // are as they are now, rows that have teleported since are left out, and fields
 // hidden from p are zero. For bots, the server and input sync it is the present
 // world. It is read only, and valid until Seen is called again or the step ends.
+//
+// Shoot before you move. Seen has p's own rows as they are at the call, so after
+// a move the shot starts a tick further on than the place that p aimed from.
 func (t *Tick[W, I]) Seen(p Player) *W { return t.step().Engine.Seen(core.Player(p)).(*W) }
 
 // Rand returns this tick's random stream. Under state sync it is secret, and a
