@@ -57,6 +57,12 @@ func NewServer(plan *schema.Plan, c ServerConfig) (*Server, error) {
 	return s, nil
 }
 
+// Ended reports whether the rules have ended the match. It does not wait for a tick.
+func (s *Server) Ended() bool { return s.mailbox.Ended() }
+
+// ReleaseSeats has a match that has ended wait only for clients that are connected.
+func (s *Server) ReleaseSeats() { s.mailbox.ReleaseSeats() }
+
 // admit asks the game about a joiner, on a goroutine of its own.
 func (s *Server) admit(ask func(wire.Hello) (core.Identity, error), h wire.Hello, done func(core.Identity, error)) {
 	answered := make(chan struct{})

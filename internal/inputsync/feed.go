@@ -1,7 +1,6 @@
 package inputsync
 
 import (
-	"math"
 	"strings"
 	"time"
 
@@ -83,7 +82,9 @@ func (f *feed) serve() {
 	if !f.asked || m.Now-f.servedAt < syncInterval || f.Backlog() > maxSealBacklog {
 		return
 	}
-	f.Announce(math.MaxInt)
+	if !f.Announce(maxSealBacklog) { // they all go before the state
+		return
+	}
 	if f.askedTick != 0 {
 		var evidence []byte
 		if age := s.sealed.Tick - f.askedTick; age < uint64(len(s.states)) {
@@ -108,7 +109,7 @@ func (f *feed) serve() {
 
 func (f *feed) send() {
 	m, since := f.s.m, f.s.m.Now-f.sentAt
-	if !m.Started || f.Quiet() || since < minGap || !f.fresh && since < maxGap {
+	if f.Gone || !m.Started || f.Quiet() || since < minGap || !f.fresh && since < maxGap {
 		return
 	}
 	budget := f.Budget()

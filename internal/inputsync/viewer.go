@@ -189,6 +189,9 @@ func (v *Viewer) Finish() error {
 	v.c.Events.Settle(core.MaxTick)
 	v.c.Outbox.Show(core.MaxTick, core.MaxTick)
 	v.c.Show(v.canvas.World, float64(v.head), false)
+	if v.desynced {
+		return session.EndedUnseen()
+	}
 	return nil
 }
 

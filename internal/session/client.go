@@ -147,6 +147,10 @@ func (c *Client) frame(elapsed time.Duration) (err error) {
 		c.Link.Leap()
 	}
 	c.receive(elapsed)
+	if c.Events.Overflowed() {
+		c.Events.Reveal(^uint64(0), 0)
+		c.stop(eventsOverflowed())
+	}
 	if c.Link == nil {
 		return nil
 	}
@@ -160,6 +164,11 @@ func (c *Client) frame(elapsed time.Duration) (err error) {
 	c.Events.Forget(c.heard-min(c.heard, c.Rate.Ticks(30*time.Second)), uint64(c.Rate))
 	c.transmit()
 	return nil
+}
+
+// eventsOverflowed returns the ending of a client that had no room for an announcement.
+func eventsOverflowed() *wire.Ending {
+	return &wire.Ending{Code: wire.Connection, Text: "more events were waiting to be shown than the client can hold"}
 }
 
 // maxClockLag is how far the input clock may be behind a tick that the server has told of.

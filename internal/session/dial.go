@@ -127,13 +127,32 @@ func (c *Client) farewell(e *wire.Ending) {
 	if e.Code == wire.Closed {
 		e.Code = wire.Shutdown
 	}
-	if e.Code == wire.Ended && c.viewer != nil {
-		if failure, ok := errors.AsType[*wire.Ending](c.viewer.Finish()); ok {
-			e = failure
-		}
+	if e.Code == wire.Ended {
+		e = c.finish(e)
 	}
 	c.Events.Reveal(^uint64(0), 0) // such as why the player is being kicked
 	c.stop(e)
+}
+
+// finish shows the last state that the client has of a match that has ended, and returns
+// the client's ending, given the server's.
+func (c *Client) finish(e *wire.Ending) *wire.Ending {
+	if c.viewer == nil {
+		if c.welcomed || c.config.Hello.Resume != (wire.Secret{}) {
+			return EndedUnseen()
+		}
+		return e
+	}
+	failure, failed := errors.AsType[*wire.Ending](c.viewer.Finish())
+	switch {
+	case failed:
+		return failure
+	case c.Events.Overflowed():
+		return eventsOverflowed()
+	case c.Known == 0:
+		return EndedUnseen()
+	}
+	return e
 }
 
 func (c *Client) readMessages(at time.Duration) {

@@ -114,6 +114,9 @@ func (m *Match) resume(c transport.Conn, h wire.Hello) (found bool, refusal *wir
 	if i := slices.IndexFunc(m.expelled, func(b expulsion) bool { return sameSecret(b.secret, h.Resume) }); i >= 0 {
 		return true, m.expelled[i].ending
 	}
+	if m.Ended {
+		return true, EndedUnseen()
+	}
 	return true, wire.Endingf(wire.Connection, "the seat is no longer held")
 }
 
@@ -191,6 +194,7 @@ func (m *Match) connect(c transport.Conn, h wire.Hello, s *Seat) {
 			s.Peer.drop(&wire.Ending{Code: wire.Replaced})
 		}
 		s.Peer, s.leaving, s.instance, s.attempt = p, false, h.Instance, h.Attempt
+		s.finished = false
 		s.Inputs.Restart()
 		p.Player, p.Counters = s.Player, &s.Counters
 		terms.Player, terms.Identity, terms.Secret, terms.Commands = s.Player, s.identity, s.secret, s.commands.received

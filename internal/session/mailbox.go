@@ -27,6 +27,8 @@ type Mailbox struct {
 	plan   *schema.Plan
 	ending *wire.Ending // what clients are told, once the match is over
 
+	ended, seatsReleased bool
+
 	requests requests
 	commands []core.Command
 	watchers []Observer

@@ -243,9 +243,6 @@ func (m *Match) play() (err error) {
 	return nil
 }
 
-// linger is how long a match that has ended waits for peers to get the last state.
-const linger = 10 * time.Second
-
 // review lets go of the peers and seats whose time is up.
 func (m *Match) review() {
 	for _, p := range m.peers {
@@ -263,8 +260,8 @@ func (m *Match) review() {
 		}
 	}
 	m.seats = slices.DeleteFunc(m.seats, func(s *Seat) bool { return s.leaving && !s.Joined && m.vacate(s) })
-	if m.Ended && (len(m.peers) == 0 || m.Now-m.endedAt > linger) {
-		m.finish(&wire.Ending{Code: wire.Ended})
+	if m.Ended {
+		m.reviewEnd()
 	}
 }
 
@@ -277,7 +274,11 @@ func (m *Match) finish(e *wire.Ending) {
 	m.Mailbox.close(e)
 	told := m.Mailbox.Ending()
 	for _, p := range m.peers {
-		p.drop(told)
+		if told.Code == wire.Ended {
+			p.drop(EndedUnseen())
+		} else {
+			p.drop(told)
+		}
 	}
 	for _, a := range m.admitting {
 		m.closeConn(a.conn, told)

@@ -128,6 +128,9 @@ func (p *Peer) pump() {
 	if p.feed != nil && !m.Policy.ClientsSimulate {
 		p.Announce(announceBacklog)
 	}
+	if p.Gone {
+		return
+	}
 	idle := m.Now - p.sentAt
 	bare := func(room int) {
 		p.Channel.Begin(&p.W, m.Now, room)
@@ -169,6 +172,9 @@ func (p *Peer) review() {
 		p.drop(wire.Endingf(wire.Connection, "loading took too long"))
 	case m.Ended && p.feed != nil && p.feed.Drained() && p.Backlog() == 0:
 		p.drop(&wire.Ending{Code: wire.Ended})
+		if p.Seat != nil {
+			p.Seat.finished = true
+		}
 	}
 }
 

@@ -32,6 +32,8 @@ type Seat struct {
 	instance, attempt uint32 // of the last hello
 	joinedAt          uint64
 	droppedAt         time.Duration
+	finished          bool   // its client has had the last state
+	discarded         uint64 // as in announcements, for those that listed this seat
 }
 
 // A Bot returns a bot's input.

@@ -11,8 +11,14 @@ import (
 	"github.com/entrain/entrain/internal/rules"
 )
 
-// maxWaiting bounds the events that wait for the view to reach them.
-const maxWaiting = 1 << 16
+const (
+	// These bound the events that wait for the view to reach them. Each is twice what
+	// a server keeps of announcements.
+	maxWaiting      = 1 << 21
+	maxWaitingBytes = 128 << 20
+	// With maxKnown emitted events, twice what a tick may have, the oldest are forgotten early.
+	maxKnown = 1 << 21
+)
 
 // An EventQueue shows each event exactly once, however often it is guessed, replayed
 // or resent. The zero value is empty.
@@ -20,13 +26,22 @@ type EventQueue struct {
 	// Announced is the position of the last announced event that it has had.
 	Announced uint64
 
-	known     map[uint64]uint64 // the ticks of emitted events, by ID
-	forgotten uint64            // the tick before which they are no longer known
-	guesses   []rules.Event     // shown, and not yet confirmed
-	waiting   []rules.Event     // confirmed, and not yet shown
-	shown     []rules.Event
-	retracted []rules.Event
+	known        map[uint64]uint64 // the ticks of emitted events, by ID, with unconfirmed
+	forgotten    uint64            // the tick before which they are no longer known
+	guesses      []rules.Event     // shown, and not yet settled
+	waiting      []rules.Event     // confirmed, and not yet shown
+	waitingBytes int
+	overflowed   bool
+	shown        []rules.Event
+	retracted    []rules.Event
 }
+
+// unconfirmed is added to the tick of a known event that has only been guessed.
+const unconfirmed = 1 << 63
+
+// Overflowed reports whether there was no room for an announced event. The queue then
+// takes no later one, so its client must end.
+func (l *EventQueue) Overflowed() bool { return l.overflowed }
 
 // BeginFrame empties Shown and Retracted.
 func (l *EventQueue) BeginFrame() { l.shown, l.retracted = l.shown[:0], l.retracted[:0] }
@@ -37,47 +52,54 @@ func (l *EventQueue) Shown() []rules.Event { return l.shown }
 // Retracted returns the guesses that this frame found to be wrong.
 func (l *EventQueue) Retracted() []rules.Event { return l.retracted }
 
-// learn reports whether an emitted event is new.
-func (l *EventQueue) learn(e rules.Event) bool {
-	if _, ok := l.known[e.ID()]; ok || e.Tick < l.forgotten || len(l.known) >= 4*maxWaiting {
+// learn reports whether an emitted event is new. flag is unconfirmed for a guess, or else 0.
+func (l *EventQueue) learn(e rules.Event, flag uint64) bool {
+	if len(l.known) >= maxKnown {
+		l.forgetOlderHalf()
+	}
+	id := e.ID()
+	_, known := l.known[id]
+	if e.Tick < l.forgotten || known && flag == unconfirmed {
 		return false
 	}
 	if l.known == nil {
 		l.known = map[uint64]uint64{}
 	}
-	l.known[e.ID()] = e.Tick
-	return true
+	l.known[id] = e.Tick | flag
+	return !known
 }
 
 // Guess shows an event from a tick that is not yet certain, unless it is one that
 // must wait until it is.
 func (l *EventQueue) Guess(e rules.Event) {
-	if !e.Final && l.learn(e) {
+	if !e.Final && l.learn(e, unconfirmed) {
 		l.guesses, l.shown = append(l.guesses, e), append(l.shown, e)
 	}
 }
 
 // Confirm takes an event that is certain. Announced ones must come in order.
 func (l *EventQueue) Confirm(e rules.Event) {
-	switch {
-	case e.Final && e.Position() <= l.Announced:
+	if e.Final && e.Position() <= l.Announced || !e.Final && !l.learn(e, 0) {
 		return
-	case e.Final:
+	}
+	if l.overflowed || len(l.waiting) == maxWaiting || l.waitingBytes+len(e.Data) > maxWaitingBytes {
+		l.overflowed = l.overflowed || e.Final
+		return
+	}
+	if e.Final {
 		l.Announced = e.Position()
-	case !l.learn(e):
-		l.guesses = slices.DeleteFunc(l.guesses, func(g rules.Event) bool {
-			return g.Tick == e.Tick && g.Cause == e.Cause && g.Place == e.Place && g.Data[0] == e.Data[0]
-		})
-		return
 	}
-	if len(l.waiting) < maxWaiting {
-		l.waiting = append(l.waiting, e)
-	}
+	l.waiting, l.waitingBytes = append(l.waiting, e), l.waitingBytes+len(e.Data)
 }
 
 // Settle retracts the guesses up to a tick whose events have all been confirmed.
 func (l *EventQueue) Settle(tick uint64) {
-	l.guesses = move(&l.retracted, l.guesses, func(e rules.Event) bool { return e.Tick <= tick })
+	for _, e := range l.guesses {
+		if e.Tick <= tick && l.known[e.ID()]&unconfirmed != 0 {
+			l.retracted = append(l.retracted, e)
+		}
+	}
+	l.Lapse(tick)
 }
 
 // Lapse lets the guesses up to a tick stand, since their fate will never be known.
@@ -89,8 +111,12 @@ func (l *EventQueue) Lapse(tick uint64) {
 // caused by a player whose own view is ahead, if there is one.
 func (l *EventQueue) Reveal(tick uint64, ahead core.Player) {
 	n := len(l.shown)
-	l.waiting = move(&l.shown, l.waiting, func(e rules.Event) bool {
-		return e.Tick <= tick || ahead != 0 && e.Cause == ahead && !e.Final
+	l.waiting = slices.DeleteFunc(l.waiting, func(e rules.Event) bool {
+		due := e.Tick <= tick || ahead != 0 && e.Cause == ahead && !e.Final
+		if due {
+			l.shown, l.waitingBytes = append(l.shown, e), l.waitingBytes-len(e.Data)
+		}
+		return due
 	})
 	sortEvents(l.shown[n:])
 }
@@ -112,17 +138,15 @@ func sortEvents(events []rules.Event) {
 func (l *EventQueue) Forget(before, step uint64) {
 	if before >= l.forgotten+step {
 		l.forgotten = before
-		maps.DeleteFunc(l.known, func(_, tick uint64) bool { return tick < before })
+		maps.DeleteFunc(l.known, func(_, tick uint64) bool { return tick&^unconfirmed < before })
 	}
 }
 
-// move moves the events that are due from one list to another, in order.
-func move(to *[]rules.Event, from []rules.Event, due func(rules.Event) bool) []rules.Event {
-	return slices.DeleteFunc(from, func(e rules.Event) bool {
-		if due(e) {
-			*to = append(*to, e)
-			return true
-		}
-		return false
-	})
+// forgetOlderHalf forgets the older half of the ticks that have known events.
+func (l *EventQueue) forgetOlderHalf() {
+	oldest, newest := ^uint64(0), uint64(0)
+	for _, tick := range l.known {
+		oldest, newest = min(oldest, tick&^unconfirmed), max(newest, tick&^unconfirmed)
+	}
+	l.Forget(oldest+(newest-oldest)/2+1, 0)
 }

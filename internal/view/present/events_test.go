@@ -81,9 +81,44 @@ func TestAnEventThatWasForgottenIsNotShownAgain(t *testing.T) {
 	wantFrame(t, &q, []uint64{10}, nil)
 }
 
+func TestAQueueWithNoRoomForAnAnnouncementSaysSoAndLeavesNoGap(t *testing.T) {
+	var q EventQueue
+	const size = 1 << 16
+	data := make([]byte, size)
+	for tick := range uint64(maxWaitingBytes/size + 1) {
+		if q.Overflowed() {
+			t.Fatalf("overflowed after %d events", tick)
+		}
+		q.Confirm(rules.Event{Tick: tick, Order: 1, Final: true, Data: data})
+	}
+	q.Reveal(core.MaxTick, 0)
+	q.Confirm(announced(core.MaxTick, 1))
+	q.Reveal(core.MaxTick, 0)
+	if !q.Overflowed() || len(q.Shown()) != maxWaitingBytes/size {
+		t.Errorf("overflowed is %v, with %d events shown", q.Overflowed(), len(q.Shown()))
+	}
+}
+
+func TestAQueueThatKnowsTooManyEventsForgetsTheOldestAndShowsTheNew(t *testing.T) {
+	var q EventQueue
+	const perTick = 1 << 17
+	for tick := range uint64(maxKnown/perTick + 1) {
+		e := emitted(tick, 1)
+		for e.Place = 0; e.Place < perTick; e.Place++ {
+			q.Confirm(e)
+		}
+		q.Confirm(emitted(0, 1))
+		q.Reveal(tick, 0)
+		if len(q.Shown()) != perTick || len(q.known) > maxKnown {
+			t.Fatalf("tick %d: %d events shown and %d known", tick, len(q.Shown()), len(q.known))
+		}
+		q.BeginFrame()
+	}
+}
+
 func TestEventsAreSortedFromAnyOrder(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for _, n := range []int{0, 1, 2, 3, 4, 10, 100, maxWaiting} {
+	for _, n := range []int{0, 1, 2, 3, 4, 10, 100, 1 << 16} {
 		events := make([]rules.Event, n)
 		for i, tick := range random.Perm(n) {
 			events[i].Tick = uint64(tick)
