@@ -182,6 +182,46 @@ func TestARoomClosesWhenEmptyOrEndedAndItsNameIsFree(t *testing.T) {
 	})
 }
 
+// endWithOneAway ends a room's match while one of its two players has lost its connection,
+// and gets no frames.
+func endWithOneAway(r *rig, query string) (ender, away *player) {
+	ender, away = r.play(query), r.play(query)
+	_ = away.link.Close()
+	away.err = errors.New("frozen")
+	ender.order(hosttest.End)
+	r.pass(2 * time.Second)
+	ender.mustHear(entrain.ErrEnded, "")
+	return ender, away
+}
+
+func TestAPlayerWhoWasAwayAtTheEndGetsBackIntoTheRoom(t *testing.T) {
+	hosting(t, Config{}, func(t *testing.T, r *rig) {
+		ender, away := endWithOneAway(r, "quick")
+		if stranger := r.play("quick"); stranger.room == ender.room {
+			t.Error("a quick match led to the room that has ended")
+		}
+		away.err = nil
+		r.pass(2 * time.Second)
+		away.mustHear(entrain.ErrEnded, "the match has ended")
+		if away.Tick() < ender.Tick() {
+			t.Errorf("the view is at tick %v, before the end at %v", away.Tick(), ender.Tick())
+		}
+	})
+}
+
+func TestANewcomerDoesNotWaitForTheHeldSeatsOfARoomThatHasEnded(t *testing.T) {
+	for _, query := range []string{"room=a", ""} {
+		hosting(t, Config{}, func(t *testing.T, r *rig) {
+			ender, _ := endWithOneAway(r, query)
+			began := time.Now()
+			newcomer := r.play(query)
+			if took := time.Since(began); newcomer.room != ender.room || newcomer.View().Match == ender.View().Match || took > 1200*time.Millisecond {
+				t.Errorf("the newcomer is in match %v of room %q after %v", newcomer.View().Match, newcomer.room, took)
+			}
+		})
+	}
+}
+
 func TestAPanicInOneOfTenRoomsHarmsNoOther(t *testing.T) {
 	hosting(t, Config{}, func(t *testing.T, r *rig) {
 		for i := range 20 {

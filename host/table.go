@@ -78,6 +78,14 @@ func (n *node) expect(r *room, req directory.Request) (open bool, err error) {
 	if r.stage != running {
 		return false, nil
 	}
+	// A match that has ended is only waiting for its own players, who ask to open nothing.
+	switch ended := r.match.Ended(); {
+	case ended && (req.OnlyPublic || req.OnlyNew):
+		return true, directory.ErrUnsuitable
+	case ended && req.Open:
+		r.match.ReleaseSeats() // so that the name is soon free
+		return false, nil
+	}
 	now := time.Now()
 	c := r.census(now)
 	// A client that is coming back may be one of those who fill the room.
@@ -118,7 +126,7 @@ func (n *node) Describe() directory.Node {
 		}
 		c := r.census(now)
 		d.Load += c.players + c.bots + c.spectators
-		if !r.spec.Private && !n.draining && len(d.Rooms) < maxListed {
+		if !r.spec.Private && !n.draining && !r.match.Ended() && len(d.Rooms) < maxListed {
 			d.Rooms = append(d.Rooms, directory.Listing{
 				Name: r.name, Kind: r.spec.Kind,
 				Players: min(c.players, c.seats-c.bots), Bots: c.bots, Seats: c.seats, Spectators: c.spectators,
