@@ -1,30 +1,19 @@
 package statesync
 
 import (
-	mathbits "math/bits"
-	"slices"
 	"time"
 
 	"github.com/entrain/entrain/internal/bits"
 	"github.com/entrain/entrain/internal/core"
-	"github.com/entrain/entrain/internal/rules"
 	"github.com/entrain/entrain/internal/session"
 	"github.com/entrain/entrain/internal/session/channel"
 	"github.com/entrain/entrain/internal/statesync/delta"
 	"github.com/entrain/entrain/internal/view/history"
 	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/sim"
-	"github.com/entrain/entrain/transport"
 )
 
 const (
-	// An emitted event is resent until it is acknowledged or this old.
-	eventLife  = time.Second
-	maxPending = 4096
-	// One above this size goes by the stream, if that is not backed up.
-	maxPendingBytes  = 400
-	maxEventBacklog  = 256 << 10
-	maxEventPackets  = 4
 	packetHeaderBits = 1 + 80 + 1 + 1 + 1 // a packet's body without its first part, events or piece
 	// doubtAfter is how long past its round trip a packet on a reliable link may go
 	// unacknowledged before it is no longer taken to have arrived.
@@ -42,9 +31,7 @@ type feed struct {
 	acked   uint64 // the newest snapshot that the client is known to have a packet of
 	applied uint64 // the count of commands that it is known to have been told, plus one
 
-	pending []pendingEvent
-	serial  uint64
-	posted  uint64 // the mark of the last event that went by the stream
+	events emitted
 
 	last       uint64 // the last snapshot sent
 	doubted    uint64 // the snapshot since which a reliable link is not trusted, or 0
@@ -67,14 +54,8 @@ type feed struct {
 type sentPacket struct {
 	snapshot uint64
 	keys     delta.Range
-	from, to uint64 // the serials of events
+	events   eventRuns
 	applied  uint64
-}
-
-// A pendingEvent is an emitted event that has not been acknowledged.
-type pendingEvent struct {
-	rules.Event
-	serial uint64
 }
 
 // A predictionHash is the hash of what a client predicts for a snapshot.
@@ -87,8 +68,7 @@ func (f *feed) joined() bool { return f.Seat == nil || f.Seat.Joined }
 
 // ready reports whether the peer is to get the snapshot being taken.
 func (f *feed) ready() bool {
-	oldest := f.s.m.Turn.Tick - min(f.s.m.Turn.Tick, f.s.m.Rate.Ticks(eventLife))
-	f.pending = slices.DeleteFunc(f.pending, func(n pendingEvent) bool { return n.Tick < oldest })
+	f.events.expire(f.s.m.Turn.Tick - min(f.s.m.Turn.Tick, f.s.m.Rate.Ticks(eventLife)))
 	if !f.joined() || f.Quiet() {
 		return false
 	}
@@ -97,16 +77,6 @@ func (f *feed) ready() bool {
 		f.Throttle.Want()
 	}
 	return f.budget > 0
-}
-
-func (f *feed) emit(e rules.Event) {
-	switch {
-	case len(e.Data) <= maxPendingBytes && len(f.pending) < maxPending:
-		f.serial++
-		f.pending = append(f.pending, pendingEvent{e, f.serial})
-	case len(e.Data) > maxPendingBytes && f.Backlog() < maxEventBacklog && !f.Quiet():
-		f.posted = f.PostEvent(e)
-	}
 }
 
 // send codes and sends the snapshot being taken. It touches only what is the peer's own.
@@ -123,15 +93,12 @@ func (f *feed) send(e *delta.Encoder) {
 	}
 	f.last = s.snapshot
 
+	f.events.begin(s.store.Cadence.Tick(s.snapshot), s.m.Now, f.Lag)
+	share := 8 * (f.budget / 3)
 	r := f.begin(true)
-	for i := 1; i < maxEventPackets && f.unsentEvents(r.to) && f.budget > 2*transport.MaxPacket; i++ {
-		f.finish(r, nil)
-		from := r.to
-		r = f.begin(false)
-		f.writeEvents(&r, from, f.Room()-2)
-	}
 	f.W.Flag(false)
-	limits := delta.Limits{First: f.Room() - 1, Rest: f.BodyRoom() - packetHeaderBits, Budget: 8*f.budget - f.W.Len()}
+	reserved := f.events.unsentBits(share - f.W.Len())
+	limits := delta.Limits{First: f.Room() - 1, Rest: f.BodyRoom() - packetHeaderBits, Budget: 8*f.budget - f.W.Len() - reserved}
 	pieces, limited := f.sender.Write(e, limits)
 	for i := range pieces {
 		if i > 0 {
@@ -140,10 +107,22 @@ func (f *feed) send(e *delta.Encoder) {
 		}
 		f.finish(r, &pieces[i])
 	}
-	if limited {
+	f.sendEvents(reserved / 8)
+	if limited || f.events.unsent() {
 		f.Throttle.Want()
 	}
 	f.loaded = f.loaded || f.sender.Progress() == 1
+}
+
+// sendEvents sends packets of events alone, with the bytes that were reserved for them or
+// those that the pieces have left. The stream keeps up to half of the latter.
+func (f *feed) sendEvents(reserved int) {
+	f.budget = max(reserved, f.budget-min(f.Unsent(), f.budget/2))
+	for f.events.unsent() && f.events.nextBits() <= 8*f.budget && !f.Quiet() {
+		r := f.begin(false)
+		r.events = f.events.write(&f.W, min(8*f.budget, f.Room()-2))
+		f.finish(r, nil)
+	}
 }
 
 // reviewLink takes packets on a reliable link to arrive, unless some seem not to have.
@@ -176,16 +155,8 @@ func (f *feed) begin(first bool) (r sentPacket) {
 	if w.Flag(!f.loaded) {
 		w.Write(uint64(f.sender.Progress()*(1<<progressBits-1)), progressBits)
 	}
-	pending := f.dueEvents()
-	room = min(f.Room()-firstPieceBits, 8*max(f.budget/3, minShare))
-	if len(pending) > 0 {
-		room = min(max(room, pending[0].bits()), f.Room()-firstPieceBits)
-	}
-	if eventsBits(pending) > room {
-		f.Throttle.Want()
-	}
-	w.Flag(f.Delivered(f.posted) && eventsBits(pending) <= room)
-	f.writeEvents(&r, 0, room)
+	room = min(f.events.share(8*max(f.budget/3, minShare)), f.Room()-firstPieceBits)
+	r.events = f.events.writeFirst(w, room)
 	return r
 }
 
@@ -221,48 +192,6 @@ func (f *feed) mispredicted() bool {
 	return true
 }
 
-// bits returns the most that a pendingEvent takes.
-func (n *pendingEvent) bits() int {
-	return 8*len(n.Data) + 64 + 4*mathbits.Len32(n.Order|n.Place) + mathbits.Len32(uint32(n.Cause))
-}
-
-func eventsBits(pending []pendingEvent) (total int) {
-	for i := range pending {
-		total += pending[i].bits()
-	}
-	return total
-}
-
-// dueEvents returns the pending events from before the snapshot was taken.
-func (f *feed) dueEvents() []pendingEvent {
-	pending := f.pending
-	for len(pending) > 0 && pending[len(pending)-1].Tick > f.s.store.Cadence.Tick(f.s.snapshot) {
-		pending = pending[:len(pending)-1]
-	}
-	return pending
-}
-
-func (f *feed) unsentEvents(after uint64) bool {
-	pending := f.dueEvents()
-	return len(pending) > 0 && pending[len(pending)-1].serial > after
-}
-
-// writeEvents writes the events after a serial, as far as they fit in room bits.
-func (f *feed) writeEvents(r *sentPacket, after uint64, room int) {
-	r.from, r.to = after+1, after
-	pending, end := f.dueEvents(), f.W.Len()+min(room, f.Room()-firstPieceBits)
-	for i := range pending {
-		if n := &pending[i]; n.serial > after {
-			if f.W.Len()+n.bits() > end {
-				return
-			}
-			f.W.Flag(true)
-			n.Write(&f.W, f.s.store.Cadence.Tick(f.s.snapshot))
-			r.to = n.serial
-		}
-	}
-}
-
 // finish sends a packet. With a piece, its list of events must have been ended.
 func (f *feed) finish(r sentPacket, piece *delta.Piece) {
 	if piece == nil {
@@ -288,9 +217,7 @@ func (f *feed) Acked(seq uint64) {
 		f.acked = max(f.acked, r.snapshot)
 	}
 	f.applied = max(f.applied, r.applied)
-	if r.to >= r.from {
-		f.pending = slices.DeleteFunc(f.pending, func(n pendingEvent) bool { return n.serial >= r.from && n.serial <= r.to })
-	}
+	f.events.ack(r.events)
 }
 
 // Trailer implements session.Feed.
@@ -312,5 +239,5 @@ func (f *feed) Message(_ wire.Kind, r *bits.Reader) { r.Fail() }
 
 // Drained implements session.Feed.
 func (f *feed) Drained() bool {
-	return !f.joined() || f.awaitedEnd && f.sender.Progress() == 1 && len(f.pending) == 0 && f.Announce(0)
+	return !f.joined() || f.awaitedEnd && f.sender.Progress() == 1 && f.events.empty() && f.Announce(0)
 }

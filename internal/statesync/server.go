@@ -10,9 +10,12 @@
 //	  commands   1 bit and, if set, how many have been applied (Wide)
 //	  missed     1 bit: the client's prediction was wrong, however slightly
 //	  loading    1 bit and, if set, the progress (7 bits)
-//	  complete   1 bit: this packet has all the emitted events that are outstanding
+//	  settled    1 bit, set if no event that the client could have guessed is outstanding
+//	             after this packet; or else the age in ticks of the oldest that is (Wide)
 //	events     each after a 1 bit, and then a 0 bit
 //	piece      1 bit and, if set, a piece of package delta
+//
+// Emitted events that do not fit the first packet follow the pieces, in packets of their own.
 //
 // After a batch of inputs, a predicting client adds 1 bit and, if set, the low 6
 // bits of a snapshot's number and a 16-bit hash of what it predicts for it.
@@ -77,6 +80,7 @@ func (s *Server) Attach(p *session.Peer) session.Feed {
 	f := &feed{Peer: p, s: s, sender: delta.NewSender(s.trainer, p)}
 	f.picks, f.others = make([][]delta.Pick, len(s.store.Lanes)), make([][]delta.Pick, len(s.store.Lanes))
 	f.leads = make([]int, len(s.store.Lanes))
+	f.events = newEmitted(p, s.m.Mode, s.m.Bandwidth)
 	p.Loaded, s.feeds = true, append(s.feeds, f)
 	return f
 }
@@ -116,7 +120,7 @@ func (s *Server) Ticked(events []rules.Event) {
 		audience := rules.AudienceOf(s.m.Plan, e, true)
 		for _, f := range s.feeds {
 			if !f.Gone && f.joined() && audience.Includes(s.m.World, f.Player) {
-				f.emit(e)
+				f.events.add(e)
 			}
 		}
 	}

@@ -50,9 +50,10 @@ func NewViewer(c *session.Client) session.Viewer {
 
 // A header is the part of a snapshot's first packet that is not a report.
 type header struct {
-	applied                uint64 // commands, plus one, or 0
-	mispredicted, complete bool
-	progress               float64
+	applied      uint64 // commands, plus one, or 0
+	mispredicted bool
+	progress     float64
+	unsettled    uint64 // how many of the last ticks may have events still to come
 }
 
 // Policy implements session.Viewer.
@@ -97,7 +98,9 @@ func readHeader(r *bits.Reader) (h header) {
 	if r.Flag() {
 		h.progress = float64(r.Read(progressBits)) / (1 << progressBits)
 	}
-	h.complete = r.Flag()
+	if !r.Flag() {
+		h.unsettled = min(r.Wide(), core.MaxTick) + 1
+	}
 	return h
 }
 
@@ -110,8 +113,8 @@ func (v *Viewer) applyHeader(h header, snapshot uint64) {
 	if h.mispredicted {
 		v.mispredicted = max(v.mispredicted, snapshot)
 	}
-	if h.complete {
-		c.Events.Settle(tick)
+	if h.unsettled <= tick {
+		c.Events.Settle(tick - h.unsettled)
 	}
 }
 
