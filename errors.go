@@ -5,7 +5,8 @@ import "github.com/entrain/entrain/internal/wire"
 // Why a client or a match came to an end. The errors that Update and Serve
 // return match one of these with errors.Is, and their text says more.
 var (
-	// ErrEnded means that the rules called End. The view holds the last state.
+	// ErrEnded means that the rules called End. The view holds the last state,
+	// unless Reason says that it did not arrive in time.
 	ErrEnded error = wire.Ended
 	// ErrClosed means that this client or server was closed by its own program.
 	ErrClosed error = wire.Closed
@@ -24,7 +25,8 @@ var (
 	// ErrReplaced means that another client resumed this one's seat.
 	ErrReplaced error = wire.Replaced
 	// ErrConnection means that the server could not be reached, or not again
-	// before the seat was given up.
+	// before the seat was given up; or that the client fell so far behind that it
+	// would miss an announcement, which Reason then says.
 	ErrConnection error = wire.Connection
 	// ErrProtocol means that the other end sent something that makes no sense.
 	ErrProtocol error = wire.Protocol

@@ -94,15 +94,16 @@ func (t *Tick[W, I]) Commands() iter.Seq2[Player, any] {
 }
 
 // Emit records an event that is shown as soon as a client guesses it, such as
-// the sound of a shot. A wrong guess is retracted, and a client that hears
-// nothing for a second may miss one. Emit panics unless the event's type is in
-// Game.Events.
+// the sound of a shot. A wrong guess is retracted, and a client misses one
+// that its link and the server's Bandwidth cannot bring it in a second. Emit
+// panics unless the event's type is in Game.Events.
 func (t *Tick[W, I]) Emit(cause Player, event any) {
 	t.step().Engine.Emit(core.Player(cause), event, false)
 }
 
 // Announce is Emit for an event that is shown only once it is certain, such as
-// a kill. Announced events arrive reliably and in order.
+// a kill. Announced events arrive reliably and in order; a client that falls
+// too far behind for that ends with an error.
 func (t *Tick[W, I]) Announce(cause Player, event any) {
 	t.step().Engine.Emit(core.Player(cause), event, true)
 }
@@ -133,5 +134,6 @@ func (t *Tick[W, I]) RandFor(p Player) *Rand { return (*Rand)(t.step().Engine.Ra
 func (t *Tick[W, I]) Partial() bool { return t.step().Partial }
 
 // End makes this tick the match's last, once the tick is certain. Clients are
-// shown the last state and then told that the match has ended.
+// shown the last state and then told that the match has ended. The server
+// waits up to 10 s for that, also for dropped players whose seats are held.
 func (t *Tick[W, I]) End() { t.step().Ended = true }
