@@ -25,6 +25,7 @@ const (
 // The zero value has no samples.
 type Gauge struct {
 	samples []sample // oldest first
+	offered sample   // the last given to Add, whether or not it was kept
 	drift   drift
 
 	median, high time.Duration // as of ranked
@@ -46,6 +47,11 @@ func (g *Gauge) High(now time.Duration) time.Duration { return g.high + g.drift.
 
 // Add records a value that was measured at a local time.
 func (g *Gauge) Add(at, value time.Duration) {
+	repeated := g.repeatsStall(sample{at, value})
+	g.offered = sample{at, value}
+	if repeated {
+		return
+	}
 	if len(g.samples) == gaugeSamples {
 		g.samples = slices.Delete(g.samples, 0, 1)
 	}
@@ -55,6 +61,13 @@ func (g *Gauge) Add(at, value time.Duration) {
 	if g.shifted(at) || g.unranked >= 8 || len(g.samples) <= cautionSamples || value > g.High(at) {
 		g.rank(at)
 	}
+}
+
+// repeatsStall reports whether s is far above the median only because it waited with the
+// sample before it: the value has fallen by more than the time that has passed. All that
+// a stall releases at once counts as one sample, or it would outnumber the usual ones.
+func (g *Gauge) repeatsStall(s sample) bool {
+	return g.Ready() && s.value > g.Median(s.at)+maxSpread && g.offered.value-s.value > s.at-g.offered.at
 }
 
 // shifted drops the old samples, and reports true, if the latest lie together

@@ -122,3 +122,15 @@ func TestAGaugeBelievesAGreatFallAtOnce(t *testing.T) {
 	p.run(200*ms, level(50*ms))
 	p.want(t, 55*ms, 75*ms, 7*ms)
 }
+
+func TestAGaugeCountsWhatAStallReleasesAsOneSample(t *testing.T) {
+	p := newProbe()
+	p.run(500*ms, level(50*ms))
+	p.now += 2 * time.Second
+	for waited := 2 * time.Second; waited > 0; waited -= 50 * ms {
+		p.Add(p.now, 50*ms+waited)
+		if median := p.Median(p.now); median > 60*ms {
+			t.Fatalf("after a sample that waited %v, the median is %v", waited, median)
+		}
+	}
+}
