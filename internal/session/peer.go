@@ -87,12 +87,14 @@ func (p *Peer) burst() time.Duration {
 	return max(time.Second/time.Duration(p.m.SendRate), 40*time.Millisecond) * 5 / 4
 }
 
-// streamBudget returns the bytes of the stream that may go in a packet of their own.
+// streamBudget returns the bytes of the stream that may go in a packet of their own. Only a
+// probe may use the budget that is reserved for the engine.
 func (p *Peer) streamBudget() int {
 	budget, room := p.Budget(), p.StreamRoom(0)
 	if p.feed != nil && p.m.Policy.ReserveBudget {
 		rested := p.Throttle
 		budget = min(budget, p.Throttle.Budget(p.m.Now, p.burst())-rested.Budget(p.m.Now+time.Hour, p.burst())/2)
+		budget = max(budget, min(p.Budget(), p.Throttle.Probe()))
 		room = min(room, max(budget, eagerBytes))
 	}
 	if budget <= 0 {

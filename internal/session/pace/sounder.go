@@ -9,6 +9,8 @@ const (
 	blur       = 5 * time.Millisecond
 	// A level is believed once it has lasted for so many round trips.
 	minSoundings = 4
+	// probeWait is how long past its round trip the result of a probe may take.
+	probeWait = 200 * time.Millisecond
 )
 
 // A Sample is one measured round trip. The zero value is none.
@@ -31,7 +33,8 @@ type sounder struct {
 	leap int
 	span time.Duration
 
-	probed time.Duration // the level of the last probe
+	probed   time.Duration // the level of the last probe
+	probedAt time.Duration // when that was, or 0 if the level has been broken since
 }
 
 func (s *sounder) add(x Sample) {
@@ -57,11 +60,14 @@ func (s *sounder) capacity() float64 {
 	return s.speed(s.leap, s.span)
 }
 
-// probe reports whether to send one larger burst, which it does once for each level.
-func (s *sounder) probe() bool {
-	if s.count < minSoundings || s.probed > 0 && (s.short-s.probed).Abs() <= steadiness/2 {
+// probe reports whether to send one larger burst. It does so once for each level, and again if
+// the level outlasts the probe, which was then lost or not timed: a narrow link would have broken it.
+func (s *sounder) probe(now time.Duration) bool {
+	known := s.probed > 0 && (s.short-s.probed).Abs() <= steadiness/2
+	missed := s.probedAt > 0 && now > s.probedAt+s.long+probeWait
+	if s.count < minSoundings || known && !missed {
 		return false
 	}
-	s.probed = s.short
+	s.probed, s.probedAt = s.short, now
 	return true
 }

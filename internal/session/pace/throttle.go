@@ -11,9 +11,14 @@ const (
 	startBandwidth = 128 << 10
 	// Growth from below lowBandwidth is too slow to wait for, so the link is sounded.
 	lowBandwidth = 32 << 10
-	// Below probeBandwidth, bursts are too small to sound it by, so one may have probeBytes.
-	probeBandwidth = 4500
+	// Below probeBandwidth, bursts may be too small or too alike to sound it by. So one, the
+	// probe, may have a period's worth of bytes, and at least probeBytes.
+	probeBandwidth = 16000
 	probeBytes     = 600
+	// From calmBandwidth up, a probe waits for probeCalm periods of growth. A link that has
+	// just been full is spared the delay.
+	calmBandwidth = 4500
+	probeCalm     = 4
 	// On a narrow link a probe delays what follows it, for up to probeWake. That is no
 	// jitter, and it can hide the cost of a slightly larger burst from the sounder.
 	probeWake = 700 * time.Millisecond
@@ -81,6 +86,10 @@ func (t *Throttle) Budget(now, burst time.Duration) int {
 	return int(t.tokens)
 }
 
+// Probe returns the bytes that should go at once, to sound the link, or 0. They are part of
+// the budget. Spread over time they would show nothing.
+func (t *Throttle) Probe() int { return t.loan }
+
 // Spend records bytes that were sent.
 func (t *Throttle) Spend(bytes int) {
 	t.tokens, t.spent, t.loan = t.tokens-float64(bytes), t.spent+bytes, max(t.loan-bytes, 0)
@@ -130,13 +139,15 @@ func (t *Throttle) judge(now, span time.Duration) {
 // sound lifts a low rate at once when the link proves to be much wider.
 func (t *Throttle) sound(now time.Duration) {
 	masked := now < t.wake && t.sounder.short > t.floor+blur && t.sounder.leap < probeBytes/2
+	growing := t.calm >= probeCalm && t.jam.before == 0
+	mayProbe := t.wanted && (t.rate < calmBandwidth || t.rate < probeBandwidth && growing)
 	switch capacity := t.sounder.capacity(); {
 	case t.rate >= min(lowBandwidth, t.limit):
 	case capacity > 3*t.rate && !masked:
 		t.setRate(min(capacity/2, lowBandwidth))
 		t.floor, t.calm, t.jam, t.sounder.probed = t.sounder.short, unhurt, jam{}, 0
-	case t.wanted && t.rate < probeBandwidth && t.sounder.probe():
-		t.loan, t.wake = probeBytes, now+t.lowest+probeWake
+	case mayProbe && t.sounder.probe(now):
+		t.loan, t.wake = max(probeBytes, int(t.rate*period.Seconds())), now+t.lowest+probeWake
 	}
 }
 

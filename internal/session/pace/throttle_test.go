@@ -162,3 +162,21 @@ func TestAThrottleGrowsToItsLimitAndNoFurther(t *testing.T) {
 		t.Errorf("it sent %d B/s", rate)
 	}
 }
+
+func TestAThrottleProbesAgainWhenAProbeIsLost(t *testing.T) {
+	p := newPath(1, 20_000)
+	p.capacity = 2500
+	p.run(time.Minute)
+	p.capacity, p.trip = 10<<20, 40*ms
+	for end := p.now + 2*time.Second; p.now < end && len(p.acks) > 0; {
+		p.run(50 * ms)
+		if last := len(p.acks) - 1; p.acks[last].burst >= probeBytes {
+			p.acks = p.acks[:last]
+			break
+		}
+	}
+	p.run(700 * ms)
+	if rate, _ := p.run(200 * ms); rate < 19_500 {
+		t.Errorf("it sent %d B/s after the link widened", rate)
+	}
+}
