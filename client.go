@@ -53,6 +53,18 @@ func (c *Client[W, I]) Update(now time.Time) error { return c.session().Update(n
 // It is read only, and valid until the next Update.
 func (c *Client[W, I]) View() *W { return schema.As[W](c.session().View()) }
 
+// ViewAt returns the world at a time in ticks, for a kill-cam or a replay while play goes on.
+// It has only what this client was sent, all at that one time, and nothing predicted. It reaches
+// from at least the last event that the server has confirmed and Events has yielded, back for
+// [ClientConfig.History], but not beyond joining or the last Load. Outside that it returns nil.
+// The world is read only, and valid until the next ViewAt or Update.
+func (c *Client[W, I]) ViewAt(tick float64) *W {
+	if w := c.session().ViewAt(tick); w != nil {
+		return schema.As[W](w)
+	}
+	return nil
+}
+
 // Tick returns the time, in ticks, at which View shows the local player.
 func (c *Client[W, I]) Tick() float64 { return c.session().Tick() }
 
@@ -104,7 +116,7 @@ func (c *Client[W, I]) Resume() string { return c.session().Resume() }
 // Status returns the stage that the client has reached.
 func (c *Client[W, I]) Status() Status { return Status(c.session().Status()) }
 
-// Progress returns how much of the world has arrived while Loading, from 0 to 1.
+// Progress returns how much of the world or new level has arrived while Loading, from 0 to 1.
 // It is one of those two while the match waits for MinPlayers.
 func (c *Client[W, I]) Progress() float64 { return c.session().Progress }
 

@@ -50,6 +50,9 @@ type ServerConfig struct {
 	// MaxWait, up to 5 s, is how long Lockstep holds a tick for a missing input
 	// before it goes on without that player until they catch up; 0 means 500 ms.
 	MaxWait time.Duration
+	// MaxLoad, up to 2 minutes, is how long the match waits after the rules call Load for
+	// players who lack the new level; 0 means 5 s. Those who need longer join in when they have it.
+	MaxLoad time.Duration
 	// MaxPing turns away a player whose round trip stays above it for five
 	// seconds; 0 means no limit.
 	MaxPing time.Duration
@@ -69,7 +72,7 @@ type ServerConfig struct {
 	Record io.Writer
 	// Restore, if set, is read for what Save wrote, and the match goes on from
 	// there in place of Init. The saved seed and setup are used unless Seed or
-	// Setup is given. The saved players' seats are held for Grace.
+	// Setup is given; a setup that the rules gave to Load is used in any case. The saved players' seats are held for Grace.
 	Restore io.Reader
 
 	// InsecureRevealState lets Lockstep and Rollback, under which every client
@@ -103,4 +106,6 @@ type ClientConfig struct {
 	// SendRate is the number of input packets a second. 0 means one a tick, and
 	// fewer while the player is idle. A lower rate loses nothing but adds delay.
 	SendRate int
+	// History, up to a minute, is how much of the past [Client.ViewAt] can show; 0 means none.
+	History time.Duration
 }

@@ -20,7 +20,7 @@ func (c ServerConfig) internal() driver.ServerConfig {
 	out := driver.ServerConfig{
 		Mode: int(c.Mode), Seed: c.Seed, Setup: c.Setup, MinPlayers: c.MinPlayers, MaxPlayers: c.MaxPlayers,
 		SendRate: c.SendRate, Bandwidth: c.Bandwidth, InputDelay: c.InputDelay, MaxRewind: c.MaxRewind,
-		MaxRollback: c.MaxRollback, MaxWait: c.MaxWait, MaxPing: c.MaxPing, Grace: c.Grace,
+		MaxRollback: c.MaxRollback, MaxWait: c.MaxWait, MaxLoad: c.MaxLoad, MaxPing: c.MaxPing, Grace: c.Grace,
 		Record: c.Record, Restore: c.Restore, InsecureRevealState: c.InsecureRevealState,
 	}
 	if c.Admit != nil {
@@ -33,7 +33,7 @@ func (c ServerConfig) internal() driver.ServerConfig {
 }
 
 func (c ClientConfig) internal() driver.ClientConfig {
-	return driver.ClientConfig{Ticket: c.Ticket, Resume: c.Resume, Data: c.Data, Spectator: c.Spectator, SendRate: c.SendRate}
+	return driver.ClientConfig{Ticket: c.Ticket, Resume: c.Resume, Data: c.Data, Spectator: c.Spectator, SendRate: c.SendRate, History: c.History}
 }
 
 func publicEvent(plan *schema.Plan, e rules.Event) Event {
@@ -43,6 +43,7 @@ func publicEvent(plan *schema.Plan, e rules.Event) Event {
 func publicServerStats(s session.Stats) ServerStats {
 	out := ServerStats{
 		Mode: Mode(s.Mode), Tick: s.Tick, Started: s.Started, Ticks: s.Ticks, LateTicks: s.LateTicks, Busy: s.Busy,
+		SlowTicks: s.SlowTicks, Speed: s.Speed,
 		MaxPlayers: s.MaxPlayers, Spectators: s.Spectators, Total: publicCounters(s.Total),
 	}
 	for _, p := range s.Players {
@@ -68,6 +69,6 @@ func publicClientStats(s session.ClientStats) ClientStats {
 		Loss: s.Loss, Desync: s.Desync, BytesIn: s.BytesIn, BytesOut: s.BytesOut, PacketsIn: s.PacketsIn,
 		PacketsOut: s.PacketsOut, Snapshots: s.Snapshots, Frames: s.Frames, DryFrames: s.DryFrames,
 		LateInputs: s.LateInputs, Corrections: s.Corrections, Rollbacks: s.Rollbacks, Replayed: s.Replayed, Desyncs: s.Desyncs,
-		ClampedRewinds: s.ClampedRewinds,
+		ClampedRewinds: s.ClampedRewinds, Speed: s.Speed,
 	}
 }

@@ -68,7 +68,8 @@ const (
 	// Connecting lasts until the server first admits the client.
 	Connecting Status = iota
 	// Loading lasts until the match has begun and all that was in sight has
-	// arrived. In a large world, view and input already work meanwhile.
+	// arrived. In a large world, view and input already work meanwhile. It comes
+	// again after the rules call Load, and lasts until the match goes on with the new level.
 	Loading
 	// Playing is the normal state.
 	Playing

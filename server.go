@@ -45,6 +45,7 @@ func (s *Server[W, I]) Serve(ctx context.Context, l ...transport.Listener) error
 // Update reads what has arrived, runs the ticks that are due at now, and sends.
 // Call it at least once a tick, and more often under Rollback, which forwards
 // inputs as they come. After a pause it makes up a quarter of a second at most.
+// While ticks take longer than they may, it runs one at a time, and the match slows.
 // An error is final: it comes once clients have been told, and says why.
 func (s *Server[W, I]) Update(now time.Time) error { return s.driver().Update(now) }
 

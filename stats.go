@@ -16,6 +16,8 @@ type ServerStats struct {
 	Started    bool          // false while waiting for MinPlayers
 	Ticks      uint64        // ticks run by this server
 	LateTicks  uint64        // those that began over a tick late for want of processor time
+	SlowTicks  uint64        // those that ran in slow motion, because ticks took longer than they may
+	Speed      float64       // of the match's clock: 1, or less in slow motion
 	Busy       time.Duration // real time spent stepping, receiving and sending
 	MaxPlayers int           // the number of seats
 	Spectators int           // connected now
@@ -68,6 +70,7 @@ type ClientStats struct {
 	ViewDelay   time.Duration // how far the view of other players is behind the server
 	InputDelay  time.Duration // from SetInput to its effect on the view, beyond the next tick
 	Loss        float64       // the recent share of the server's packets that did not arrive
+	Speed       float64       // of the match's clock, as last told: 1, or less while its server is overloaded
 	Desync      string        // the report of the last desync: its first tick and field
 
 	BytesIn, BytesOut uint64 // from and to the server

@@ -4,10 +4,12 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"math"
 	"runtime/pprof"
 	"strings"
 	"time"
 
+	"github.com/entrain/entrain"
 	"github.com/entrain/entrain/host/internal/directory"
 	"github.com/entrain/entrain/internal/wire"
 )
@@ -141,6 +143,7 @@ func (r *room) watch() (why cause, err error) {
 	ticker := time.NewTicker(lookEvery)
 	defer ticker.Stop()
 	closing, watchdog := n.closing.Done(), watchdog{limit: n.config.Stuck}
+	var overload overloadWatch
 	for why = ended; ; {
 		select {
 		case err := <-served:
@@ -151,7 +154,11 @@ func (r *room) watch() (why cause, err error) {
 		case <-closing:
 			closing = nil
 		case <-ticker.C:
-			meter.Observe(r.match.stats())
+			stats := r.match.stats()
+			meter.Observe(stats)
+			if overload.began(stats, time.Now()) {
+				r.log.Warn("ticks take longer than they may, so the match runs in slow motion", "speed", math.Round(stats.Speed*100)/100)
+			}
 			if watchdog.expired(r.match.StuckFor(time.Now())) {
 				return stuck, nil
 			}
@@ -162,6 +169,22 @@ func (r *room) watch() (why cause, err error) {
 			go func() { _ = r.match.Shutdown(c.farewell(r.spec.Persistent)) }()
 		}
 	}
+}
+
+// overloadQuiet is how long a room must have run at full speed before its slowing is news again.
+const overloadQuiet = time.Minute
+
+// An overloadWatch tells one spell of slow motion from the next.
+type overloadWatch struct{ seenAt time.Time }
+
+// began reports whether the stats are the first to show a spell.
+func (w *overloadWatch) began(s entrain.ServerStats, now time.Time) bool {
+	if s.Speed == 1 {
+		return false
+	}
+	last := w.seenAt
+	w.seenAt = now
+	return now.Sub(last) > overloadQuiet
 }
 
 // A watchdog notices a step that does not return. It counts its own looks as

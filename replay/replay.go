@@ -39,7 +39,7 @@ type Info struct {
 	Game, Version string       // the game's Name and Version
 	Mode          entrain.Mode // that the match ran under
 	TickRate      int          // ticks a second
-	Setup         []byte       // what Prepare was given
+	Setup         []byte       // what Prepare was first given
 	// First is the tick that the first state is after: 0, unless the match was
 	// restored. Last is the last whole tick.
 	First, Last uint64

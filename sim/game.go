@@ -20,7 +20,8 @@
 //	smooth, snap  make an integer blend, or a float jump
 //	owner, server state sync sends it only to the row's owner, or to no one
 //	predict       every client predicts this table or world field
-//	position      one to three numbers that place a row or event, for Sight
+//	position      one to three numbers that place a row or event, for Sight and rides
+//	rides=Lifts   an ID in a row: it is drawn moving with that row of the table Lifts
 //	press         an input bool that is true for exactly one tick for each press
 //	hold          an input field that keeps its value when input goes neutral
 //	-             a world field that is not state: static data from Prepare
@@ -32,6 +33,12 @@
 //	VisibleTo(w *W, p Player) bool    on a row or event: whether p is sent it
 //	PredictedBy(w *W, p Player) bool  on a row: whether p predicts it without owning it
 //	Lerp(to T, f float64) T           on a field's type T: how it blends, for f in [0, 1]
+//
+// A row with a rides tag is moved by as much as its carrier's position. For a carrier
+// of type C that turns, give the row a method that changes it alone, and is as
+// deterministic as Step:
+//
+//	Carry(from, to *C)  with a pointer receiver: move as the carrier does from one value to the other
 //
 // A player is always sent the rows that it owns. For a spectator, p is 0.
 package sim
@@ -62,8 +69,9 @@ type Game[W, I any] struct {
 	// Events lists the types that rules may emit or announce.
 	Events []any
 
-	// Prepare, if set, runs once on every machine before anything else. It fills
-	// the fields tagged "-" from the match's setup; other changes are discarded.
+	// Prepare, if set, runs on every machine before anything else, and again after
+	// each [Tick.Load]. It fills the fields tagged "-" of an empty world from the setup;
+	// other changes are discarded. An error ends the match, or that client.
 	Prepare func(w *W, setup []byte) error
 	// Init, if set, makes the first state. It runs once, on the server, as tick 0.
 	Init func(w *W, t *Tick[W, I])

@@ -22,7 +22,9 @@ func (t *Table[T]) Add(row T) ID { return t.AddFor(0, row) }
 // beyond 4,194,304 rows in the table, or 32,767 for one player in one tick.
 func (t *Table[T]) AddFor(owner Player, row T) ID { return ID(t.rows.Add(core.Player(owner), row)) }
 
-// Get returns a row, or nil if it is gone or out of sight.
+// Get returns a row, or nil if it is gone or out of sight. Under state sync, a client's
+// view or partial step may also lack a row that has not reached it yet, though another row
+// already holds its ID: rows travel separately, and may be lost or wait for bandwidth.
 func (t *Table[T]) Get(id ID) *T {
 	row, _ := t.rows.Lookup(core.ID(id))
 	return row

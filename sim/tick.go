@@ -2,6 +2,7 @@ package sim
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/entrain/entrain/internal/core"
 )
@@ -137,3 +138,16 @@ func (t *Tick[W, I]) Partial() bool { return t.step().Partial }
 // shown the last state and then told that the match has ended. The server
 // waits up to 10 s for that, also for dropped players whose seats are held.
 func (t *Tick[W, I]) End() { t.step().Ended = true }
+
+// Load changes the level after this tick, once the tick is certain. The game's Prepare runs again
+// on every machine, with a copy of setup, and its results replace the fields tagged "-". The state
+// stays, so reset in this tick what belongs to the old level. Clients are Loading until they have the
+// level and all that is in sight, and the next tick waits for the players, up to the server's MaxLoad.
+// The last call in a tick counts, and none does in a tick that calls End. Load panics if setup is over 1 MiB.
+func (t *Tick[W, I]) Load(setup []byte) {
+	if len(setup) > core.MaxSetup {
+		panic("sim: the setup given to Load is over 1 MiB: send the level's name, and embed its data")
+	}
+	s := t.step()
+	s.Loads, s.Setup = true, slices.Clone(setup)
+}

@@ -54,9 +54,12 @@ func NewID(birth uint64, seat, place int) ID {
 	return id
 }
 
+// Birth returns the tick that added the row.
+func (id ID) Birth() uint64 { return uint64(id >> birthShift) }
+
 // Split undoes NewID.
 func (id ID) Split() (birth uint64, seat, place int) {
-	birth = uint64(id >> birthShift)
+	birth = id.Birth()
 	if id&seatedBit == 0 {
 		return birth, 0, int(id & (seatedBit - 1))
 	}

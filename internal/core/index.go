@@ -27,6 +27,8 @@ type Index struct {
 	IDs   []ID
 	Metas []Meta
 	Marks []Mark // only in tables that are filled by Align
+	// Removed are the rows that the last step removed, of those that were there before it.
+	Removed []ID
 
 	tick    uint64   // the birth tick of new rows
 	dead    int      // rows of IDs that were removed in this step
@@ -45,9 +47,18 @@ func (x *Index) Find(id ID) int {
 	return -1
 }
 
+// BornSince returns the position of the first row that was added in a tick or later.
+func (x *Index) BornSince(tick uint64) int {
+	i := len(x.IDs)
+	for i > 0 && x.IDs[i-1].Birth() >= tick {
+		i--
+	}
+	return i
+}
+
 // Begin readies the table for the step of the given tick.
 func (x *Index) Begin(tick uint64) {
-	x.tick = tick
+	x.tick, x.Removed = tick, x.Removed[:0]
 	if x.indexed || len(x.IDs) <= scanLimit {
 		return
 	}

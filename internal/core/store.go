@@ -15,6 +15,8 @@ type Store interface {
 	Align(ids []ID)
 	// At returns a pointer to the ith row.
 	At(i int) any
+	// Get returns a pointer to a live row, or nil, and its meta. It may be called during a step.
+	Get(id ID) (any, Meta)
 	// Fork makes dst, a table of the same type, a shallow copy of the rows that
 	// are alive now and that keep accepts. It may be called during a step.
 	Fork(dst Store, table int, keep Filter)
@@ -59,6 +61,7 @@ func (t *Table[T]) closeGaps() {
 	n := 0
 	for i, m := range t.Metas {
 		if m.dead {
+			t.Removed = append(t.Removed, t.IDs[i])
 			continue
 		}
 		if n != i {
@@ -121,6 +124,14 @@ func (t *Table[T]) swap(i, j int) {
 
 // At implements Store.
 func (t *Table[T]) At(i int) any { return &t.Rows[i] }
+
+// Get implements Store.
+func (t *Table[T]) Get(id ID) (any, Meta) {
+	if row, m := t.Lookup(id); row != nil {
+		return row, *m
+	}
+	return nil, Meta{}
+}
 
 // Fork implements Store.
 func (t *Table[T]) Fork(dst Store, table int, keep Filter) {

@@ -1,5 +1,8 @@
 package core
 
+// MaxSetup is the most bytes that a level's setup may take.
+const MaxSetup = 1 << 20
+
 // Tick is what the rules are handed. It exports nothing, so that sim.Tick,
 // which is defined from it, shows only its own methods.
 type Tick struct{ step Step }
@@ -12,8 +15,10 @@ type Step struct {
 	*Turn
 	Rate    int
 	Partial bool
-	Ended   bool  // the rules asked for the match to end
-	Values  []any // the decoded Commands
+	Ended   bool   // the rules asked for the match to end
+	Loads   bool   // they asked for a new level
+	Setup   []byte // of that level
+	Values  []any  // the decoded Commands
 	Engine  Engine
 }
 

@@ -29,6 +29,7 @@ type ViewTime struct {
 	Behind uint8  // snapshots that were missing just before At
 	Ahead  uint8  // and just after it
 	Dry    bool   // there was none after it
+	Next   bool   // an event had been shown since the one before, so what does not blend was drawn from the one after
 }
 
 // A Command is an encoded command and its sender.

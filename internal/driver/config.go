@@ -24,7 +24,7 @@ type ServerConfig struct {
 	Setup                                       []byte
 	MinPlayers, MaxPlayers, SendRate, Bandwidth int
 	InputDelay, MaxRewind, MaxRollback          time.Duration
-	MaxWait, MaxPing, Grace                     time.Duration
+	MaxWait, MaxLoad, MaxPing, Grace            time.Duration
 	Admit                                       func(wire.Hello) (core.Identity, error)
 	Record                                      io.Writer
 	Restore                                     io.Reader
@@ -74,6 +74,7 @@ func (c ServerConfig) check(plan *schema.Plan) (session.Config, error) {
 		MaxPlayers: k.number("MaxPlayers", c.MaxPlayers, max(64, min(c.MinPlayers, core.MaxSeats)), 1, core.MaxSeats),
 		Bandwidth:  k.number("Bandwidth", c.Bandwidth, 1<<20, pace.MinBandwidth, 1<<30),
 		MaxWait:    k.duration("MaxWait", c.MaxWait, 500*time.Millisecond, 5*time.Second),
+		MaxLoad:    k.duration("MaxLoad", c.MaxLoad, 5*time.Second, session.LoadTimeout),
 		MaxPing:    k.duration("MaxPing", c.MaxPing, 0, time.Minute),
 	}
 	out.MinPlayers = k.number("MinPlayers", c.MinPlayers, 0, 0, out.MaxPlayers)
@@ -91,6 +92,7 @@ type ClientConfig struct {
 	Data           []byte
 	Spectator      bool
 	SendRate       int
+	History        time.Duration
 }
 
 func (c ClientConfig) check() (session.ClientConfig, error) {
@@ -98,6 +100,7 @@ func (c ClientConfig) check() (session.ClientConfig, error) {
 	out := session.ClientConfig{
 		Hello:    wire.Hello{Instance: rand.Uint32(), Spectator: c.Spectator, Ticket: c.Ticket, Data: slices.Clone(c.Data)},
 		SendRate: k.number("SendRate", c.SendRate, 0, 1, schema.MaxTickRate),
+		History:  k.duration("History", c.History, 0, time.Minute),
 	}
 	if n := len(c.Ticket) + len(c.Data); n > wire.MaxClaim {
 		k.errs = append(k.errs, fmt.Errorf("entrain: ClientConfig.Ticket and Data take %d bytes, and the limit is %d: "+

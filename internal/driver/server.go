@@ -102,7 +102,9 @@ func (s *Server) update(now time.Time) (sleep time.Duration, err error) {
 	s.began.Store(int64(max(began, 1)))
 	err = s.match.Update(now)
 	s.began.Store(0)
-	s.busy.Add(int64(time.Since(s.born) - began))
+	work := time.Since(s.born) - began
+	s.busy.Add(int64(work))
+	s.match.Worked(work)
 	return s.match.Sleep(), err
 }
 

@@ -109,7 +109,7 @@ func (f *feed) serve() {
 
 func (f *feed) send() {
 	m, since := f.s.m, f.s.m.Now-f.sentAt
-	if f.Gone || !m.Started || f.Quiet() || since < minGap || !f.fresh && since < maxGap {
+	if f.Gone || !m.Started || m.Loading || f.Quiet() || since < minGap || !f.fresh && since < maxGap {
 		return
 	}
 	budget := f.Budget()
@@ -159,6 +159,9 @@ func (f *feed) Message(kind wire.Kind, r *bits.Reader) {
 		r.Fail()
 	}
 }
+
+// WriteLevel implements session.Feed. The seals before it have all that a client needs.
+func (f *feed) WriteLevel(*bits.Writer) {}
 
 // Drained implements session.Feed.
 func (f *feed) Drained() bool { return f.streaming && !f.asked }

@@ -91,7 +91,8 @@ func (t *timeline) readState(r *bits.Reader) {
 	f := t.frame(turn.Tick)
 	f.world.Set(w)
 	f.turn.Set(&turn)
-	f.events, f.ended = nil, false
+	f.events, f.ended, f.loads = nil, false, false
+	t.archive(f)
 	t.loaded, t.base, t.sealed, t.head, t.received, t.last = true, turn.Tick, turn.Tick, turn.Tick, turn.Tick, turn
 	t.seals, t.previews, t.applied, t.ended = nil, t.previews[:0], applied, false
 	t.asked, t.desynced, c.Known = false, false, turn.Tick

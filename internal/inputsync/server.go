@@ -94,13 +94,16 @@ func (s *Server) ViewTime(*session.Peer, uint64, core.ViewTime) core.ViewTime { 
 // Rewind implements session.Engine.
 func (s *Server) Rewind(w *schema.World, _ core.Player, _ core.ViewTime) *schema.World { return w }
 
+// Load implements session.Engine. Clients make the state themselves.
+func (s *Server) Load() {}
+
 // Hold implements session.Engine.
 func (s *Server) Hold(tick uint64) (hold bool) {
 	s.awaited = s.awaited[:0]
 	overdue := s.m.Time() - s.m.Rate.Time(tick)
 	for _, f := range s.feeds {
 		switch {
-		case f.Gone || !f.trusted || f.Seat.Inputs.Newest >= tick:
+		case f.Gone || f.Preparing || !f.trusted || f.Seat.Inputs.Newest >= tick:
 		case overdue >= s.wait:
 			f.trusted, f.lateAt = false, s.m.Now
 		default:

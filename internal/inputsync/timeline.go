@@ -48,6 +48,7 @@ type frame struct {
 	world  *schema.World
 	events []rules.Event
 	ended  bool
+	loads  bool // it asked for a level that has not come
 }
 
 type seal struct {
@@ -106,9 +107,19 @@ func (t *timeline) advance(tick uint64) error {
 	return t.run(min(tick, t.received+t.window, t.head+max(t.client.Rate.Ticks(maxFrameWork)+1, minFrameTicks)))
 }
 
+// runSeals drops the guesses, and runs all the ticks whose seals have come.
+func (t *timeline) runSeals() error {
+	for t.head = t.sealed; t.sealed < t.received; {
+		if err := t.advance(t.received); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (t *timeline) run(to uint64) error {
 	c := t.client
-	for t.head < to && (t.head < t.received || !t.frame(t.head).ended) {
+	for t.head < to && (t.head < t.received || !t.frame(t.head).ended && !t.frame(t.head).loads) {
 		f := t.frame(t.head + 1)
 		f.turn.Set(t.turnFor(t.head + 1))
 		f.world.Set(t.frame(t.head).world)
@@ -117,6 +128,7 @@ func (t *timeline) run(to uint64) error {
 		}
 		t.head++
 		f.events, f.ended = f.events[:0], t.runner.Ended()
+		_, f.loads = t.runner.Loaded()
 		for _, e := range t.runner.Events {
 			if audience := rules.AudienceOf(c.Plan, e, false); audience.Includes(f.world, c.Terms.Player) {
 				f.events = append(f.events, e)
@@ -169,11 +181,19 @@ func (t *timeline) confirm() {
 	if t.desynced { // its events may be wrong; the server sends those that must not be missed
 		return
 	}
+	t.archive(f)
 	for _, e := range f.events {
 		c.Events.Confirm(e)
 	}
 	c.Events.Settle(t.sealed)
 	t.ended = f.ended
+}
+
+// archive adds a sealed tick to the client's history, if it keeps one.
+func (t *timeline) archive(f *frame) {
+	if a := t.client.Archive; a != nil {
+		a.Add(f.world, f.turn.Tick)
+	}
 }
 
 // grown returns s with one more element, which keeps whatever memory it had.

@@ -31,14 +31,14 @@ type Viewer struct {
 	serverTick uint64
 	delay      pace.Gauge // from a seal's time to its arrival
 	caughtUp   bool       // a seal has come that was not queued behind the first state
-	clock      pace.Clock
+	clock      pace.Follower
 	shown      time.Duration // the view's time: it blends into the tick that is due then
 }
 
 // NewViewer returns the engine for a client that has been welcomed.
 func NewViewer(c *session.Client) session.Viewer {
 	v := &Viewer{c: c, canvas: present.NewCanvas(c.Prepared)}
-	v.canvas.Succeed(c.Attempt())
+	v.canvas.Succeed(c.NextCanvas())
 	var window uint64
 	if c.Terms.Mode == wire.Rollback && c.Terms.Player != 0 {
 		window = c.Rate.Round(c.Terms.MaxRollback)
@@ -97,7 +97,7 @@ func (v *Viewer) timeSeal(at time.Duration) {
 		v.delay, v.caughtUp = pace.Gauge{}, v.received+1 >= v.serverTick
 	}
 	if v.received+c.Rate.Ticks(maxStall) >= v.serverTick && c.Status() == session.Playing || !v.delay.Ready() {
-		v.delay.Add(at, at-c.Rate.Time(v.received))
+		v.delay.Add(at, at-c.Tempo.Results(c.Rate).Real(c.Rate.Time(v.received)))
 	}
 }
 
@@ -105,7 +105,8 @@ func (v *Viewer) timeSeal(at time.Duration) {
 func (v *Viewer) Frame(elapsed time.Duration) error {
 	c := v.c
 	if !v.loaded {
-		c.Progress = min(c.Link.Receiving(), 0.99)
+		_, progress := c.Link.Receiving()
+		c.Progress = min(progress, 0.99)
 		return nil
 	}
 	target, started := v.steer()
@@ -124,7 +125,7 @@ func (v *Viewer) steer() (target time.Duration, started bool) {
 		// All players share the server's clock, and so the rollbacks. One whose inputs
 		// would then miss their seal sends them earlier, and so has more input delay.
 		shared := c.ServerOffset() + c.Rate.Time(1)/2
-		target = v.clock.Steer(c.Now, shared)
+		target = v.clock.Follow(c.Now, shared, c.Tempo, 0)
 		delay := c.Rate.Time(c.Rate.Round(c.Terms.InputDelay))
 		c.Totals.InputDelay = c.MakeInputs(max(shared+delay, lead-c.Terms.MaxRollback*3/4)) - target
 		return min(target, c.Rate.Time(c.Source.Newest+1)-1), true
@@ -132,7 +133,7 @@ func (v *Viewer) steer() (target time.Duration, started bool) {
 	if !v.delay.Ready() || v.window > 0 {
 		return 0, false
 	}
-	target = v.clock.Steer(c.Now, -v.delay.High(c.Now)-bufferSlack)
+	target = v.clock.Follow(c.Now, -v.delay.High(c.Now)-bufferSlack, c.Tempo.Results(c.Rate), 0)
 	c.Totals.ViewDelay = -v.clock.Offset - v.delay.Median(c.Now) + c.Link.RTT/2 + c.Rate.Time(1)
 	if playing {
 		c.Totals.InputDelay = c.MakeInputs(max(lead, v.clock.Offset+c.Terms.InputDelay)) - target
@@ -175,15 +176,28 @@ func (v *Viewer) show(target, elapsed time.Duration) error {
 // Trailer implements session.Viewer. Input sync has none.
 func (v *Viewer) Trailer(*bits.Writer) {}
 
+// Load implements session.Viewer. The ticks up to the call still belong to the old level.
+func (v *Viewer) Load(uint64, *bits.Reader) error {
+	c := v.c
+	if err := v.runSeals(); err != nil {
+		return err
+	}
+	for i := range v.frames {
+		v.frames[i].world.Share(c.Prepared)
+		v.frames[i].loads = false
+	}
+	v.fader, v.delay, v.caughtUp, v.clock, v.shown = present.Fader{}, pace.Gauge{}, false, pace.Follower{}, c.Rate.Time(v.head+1)-1
+	c.Awaited = nil
+	return nil
+}
+
 // Finish implements session.Viewer.
 func (v *Viewer) Finish() error {
 	if !v.loaded {
 		return nil
 	}
-	for v.head = v.sealed; v.sealed < v.received; {
-		if err := v.advance(v.received); err != nil {
-			return err
-		}
+	if err := v.runSeals(); err != nil {
+		return err
 	}
 	v.canvas.Draw(v.tween(1))
 	v.c.Events.Settle(core.MaxTick)

@@ -3,6 +3,7 @@
 package rules
 
 import (
+	"errors"
 	"fmt"
 	"runtime"
 
@@ -60,7 +61,18 @@ func Prepare(plan *schema.Plan, setup []byte) (w *schema.World, err error) {
 			return nil, &wire.Ending{Code: wire.Rules, Cause: fmt.Errorf("in Prepare: %w", err)}
 		}
 	}
-	return w.Sibling(), nil
+	return w.Level(), nil
+}
+
+// Load gives w, which is the state after a tick, the static data of a new level.
+func Load(w *schema.World, tick uint64, setup []byte) error {
+	prepared, err := Prepare(w.Plan, setup)
+	if e, failed := errors.AsType[*wire.Ending](err); failed {
+		e.Text = fmt.Sprintf("the level that was asked for in tick %d could not be loaded", tick)
+		return e
+	}
+	w.Share(prepared)
+	return nil
 }
 
 // Catch turns a panic into an ending that carries the stack. It must be deferred.
@@ -80,6 +92,12 @@ func (r *Runner) Step(w *schema.World, turn *core.Turn) error { return r.run(r.p
 
 // Ended reports whether the last step called End.
 func (r *Runner) Ended() bool { return core.StepOf(&r.tick).Ended }
+
+// Loaded returns the setup that the last step gave to Load, if it did and the match goes on.
+func (r *Runner) Loaded() (setup []byte, ok bool) {
+	s := core.StepOf(&r.tick)
+	return s.Setup, s.Loads && !s.Ended
+}
 
 func (r *Runner) run(f func(*schema.World, *core.Tick), w *schema.World, turn *core.Turn) (err error) {
 	defer Catch(&err)

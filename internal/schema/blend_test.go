@@ -50,7 +50,7 @@ func TestAnglesGoTheShortWayInBlendsAndCorrections(t *testing.T) {
 	l := layoutOf[angles](t)
 	a, b := angles{359, 179 * fixed.One, 255}, angles{1, -179 * fixed.One, 1}
 	var o Offset
-	l.Absorb(&o, 0, RefOf(&a), RefOf(&b))
+	l.Absorb(&o, RefOf(&a), RefOf(&b))
 	for f := 0.0; f <= 1; f += 0.125 {
 		shifted := b
 		l.Shift(RefOf(&shifted), &o, 1-f)
@@ -139,10 +139,11 @@ func TestACorrectionDuringAnotherMakesNoJump(t *testing.T) {
 	l := layoutOf[row](t)
 	var o Offset
 	first, second, third := row{}, row{8, nlerp{8, 0}}, row{20, nlerp{0, 20}}
-	if l.Absorb(&o, 0, RefOf(&first), RefOf(&first)) || !l.Absorb(&o, 0, RefOf(&first), RefOf(&second)) {
+	if l.Absorb(&o, RefOf(&first), RefOf(&first)) || !l.Absorb(&o, RefOf(&first), RefOf(&second)) {
 		t.Fatal("Absorb does not tell whether there is an offset")
 	}
-	l.Absorb(&o, 0.5, RefOf(&second), RefOf(&third))
+	l.Shift(RefOf(&second), &o, 0.5)
+	l.Absorb(&o, RefOf(&second), RefOf(&third))
 	for weight, want := range map[float64]row{1: {4, nlerp{4, 0}}, 0.5: {12, nlerp{2, 10}}, 0: third} {
 		got := third
 		l.Shift(RefOf(&got), &o, weight)

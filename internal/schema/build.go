@@ -119,6 +119,9 @@ func (b *builder) addStruct(at site) (used Flags) {
 			b.plan.statics = append(b.plan.statics, static{f.Type, inner.offset})
 			continue
 		}
+		if own.Has(Rides) && f.Type != reflect.TypeFor[sim.ID]() {
+			b.fail(inner.path, "tag rides does not apply to %s: make the field a sim.ID", f.Type)
+		}
 		inner.tag = own.Within(at.tag)
 		applied := b.add(inner)
 		if idle := own.Flags &^ applied; idle != 0 {
@@ -137,11 +140,12 @@ func (b *builder) addScalar(at site, kind Kind) Flags {
 		return Universal | Press
 	}
 	s.Tag.Flags &^= Press
+	s.inLerp = b.inLerp
 	s.blends = !b.inLerp && !s.Tag.Has(Snap) && (kind.float() || kind == Fixed || s.Tag.Has(Smooth|Wrap))
 	if err := s.bound(); err != "" {
 		b.fail(at.path, "%s", err)
 	}
-	return Universal | Numeric | Position
+	return Universal | Numeric | Position | Rides
 }
 
 // bound sets the scalar's bounds from its tag, or says what is wrong with them.

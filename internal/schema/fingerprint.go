@@ -52,5 +52,5 @@ func (t Tag) describe(b []byte) []byte {
 	for _, v := range [...]float64{t.Step, t.Min, t.Max, t.Wrap} {
 		b = binary.LittleEndian.AppendUint64(b, math.Float64bits(v))
 	}
-	return b
+	return append(b, t.Carrier...)
 }

@@ -10,6 +10,7 @@ package schema
 
 import (
 	"reflect"
+	"slices"
 	"unsafe"
 )
 
@@ -154,6 +155,12 @@ func (l *Layout) finish() {
 		if s.Tag.Has(Position) && s.Kind != Bool {
 			l.position = append(l.position, s)
 		}
+	}
+	for i := range l.lerps {
+		hook := &l.lerps[i]
+		hook.numbers = slices.DeleteFunc(slices.Clone(l.Scalars), func(s *Scalar) bool {
+			return s.offset < hook.offset || s.offset >= hook.offset+hook.size || !s.Kind.float() && s.Kind != Fixed
+		})
 	}
 	l.clean, l.blends = len(l.checked) == 0, len(l.smooth)+len(l.lerps) > 0
 	for _, q := range l.Seqs {

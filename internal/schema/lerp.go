@@ -10,6 +10,7 @@ type lerp struct {
 	offset, size uintptr
 	predict      bool
 	call         lerpFunc
+	numbers      []*Scalar // its floats and fixed numbers
 }
 
 // A lerpFunc sets *dst to from.Lerp(*to, f). The three may be the same.
@@ -33,7 +34,7 @@ func (b *builder) addLerp(at site) bool {
 		b.fail(at.path, "%s has a Lerp method but holds more than numbers: put the method on the part that blends", t)
 		return false
 	}
-	b.layout.lerps = append(b.layout.lerps, lerp{at.offset, t.Size(), at.tag.Has(Predict), bindLerp(t, m.Func)})
+	b.layout.lerps = append(b.layout.lerps, lerp{offset: at.offset, size: t.Size(), predict: at.tag.Has(Predict), call: bindLerp(t, m.Func)})
 	return true
 }
 

@@ -29,6 +29,7 @@ type Plan struct {
 	Input    *Input
 	Messages []*Message // commands, admin commands and events, in that order
 	Print    Fingerprint
+	Riding   bool // some table has Rides
 
 	// The game's functions. All but Step may be nil.
 	Prepare    func(w *World, setup []byte) error
@@ -57,9 +58,17 @@ type Table struct {
 
 	// The row type's hooks, or nil. They take a pointer to a row.
 	VisibleTo, PredictedBy Hook
+	// Rides are the row's fields with that tag. Carries says that one of some table names this.
+	Rides   []Ride
+	Carries bool
 
 	storage reflect.Type // the core.Table
 	offset  uintptr
+}
+
+// Shows reports whether the table's tags and hooks let p have one of its rows, wherever that is.
+func (t *Table) Shows(row any, m core.Meta, w *World, p core.Player) bool {
+	return !t.Tag.Has(Server) && (m.Owner == p && p != 0 || !t.Tag.Has(Owner) && (t.VisibleTo == nil || t.VisibleTo(row, w, p)))
 }
 
 // A Hook calls a VisibleTo or PredictedBy method on a pointer.
@@ -144,6 +153,7 @@ func (b builder) buildWorld() {
 		b.fail("", `the game has a Sight but no row has a position: tag its coordinates net:"position"`)
 	}
 	p.Tables = append(singles, p.Tables...)
+	b.linkRides()
 }
 
 // single returns a table of those of the world's fields whose predict tag is as given.

@@ -23,7 +23,7 @@ type Role struct {
 // The roles.
 var (
 	WorldRole   = Role{"a world field", Numeric | Server | Predict | Static}
-	RowRole     = Role{"a row's field", Numeric | Owner | Server | Position}
+	RowRole     = Role{"a row's field", Numeric | Owner | Server | Position | Rides}
 	InputRole   = Role{"an input", Numeric | Press | Hold | Owner | Server}
 	MessageRole = Role{"a command or event", Numeric | Position}
 )
@@ -36,7 +36,7 @@ func (r Role) Check(own Tag, table, nested bool) error {
 		allowed |= Owner
 	}
 	if nested {
-		allowed &^= Static | Predict
+		allowed &^= Static | Predict | Rides
 	}
 	switch wrong := own.Flags &^ allowed; {
 	case wrong&Predict != 0:
@@ -45,6 +45,8 @@ func (r Role) Check(own Tag, table, nested bool) error {
 		return errors.New("tag - goes on a field of the world: move static data there, or tag this server to keep it off the wire")
 	case wrong&(Press|Hold) != 0:
 		return fmt.Errorf("tag %s goes on a field of the input: remove it, or move the field to the input", wrong)
+	case wrong&Rides != 0:
+		return errors.New("tag rides goes on a sim.ID field of a row, outside any slice or array: move it there")
 	case wrong != 0:
 		return fmt.Errorf("tag %s cannot go on %s: remove it", wrong, r.name)
 	}

@@ -75,7 +75,11 @@ type Scalar struct {
 	lo, hi   int64 // raw bounds
 	qlo, qhi int64 // rounded bounds, which stand for lo and hi
 	blends   bool
+	inLerp   bool // it is part of a field that blends itself
 }
+
+// Moves reports whether the scalar changes gradually in a view.
+func (s *Scalar) Moves() bool { return s.blends || s.inLerp }
 
 // order32 and order64 map a float's bits to its raw form, and back.
 func order32(b int32) int32 { return b ^ int32(uint32(b>>31)>>1) }

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -27,10 +28,11 @@ const (
 	Press
 	Hold
 	Static
+	Rides
 )
 
 var flagNames = [...]string{
-	"step", "min", "max", "wrap", "smooth", "snap", "owner", "server", "predict", "position", "press", "hold", "-",
+	"step", "min", "max", "wrap", "smooth", "snap", "owner", "server", "predict", "position", "press", "hold", "-", "rides",
 }
 
 // String lists the tags in f.
@@ -48,6 +50,7 @@ func (f Flags) String() string {
 type Tag struct {
 	Flags                Flags
 	Step, Min, Max, Wrap float64
+	Carrier              string // the table that rides names
 }
 
 // Has reports whether t has any of the given tags.
@@ -105,6 +108,11 @@ func (t *Tag) parseTerm(term string) error {
 		return fmt.Errorf("unknown tag %q: use %s", name, strings.Join(flagNames[:], ", "))
 	case t.Has(flag):
 		return fmt.Errorf("tag %s is given twice: remove one", name)
+	case flag == Rides:
+		t.Carrier = strings.TrimSpace(text)
+		if t.Carrier == "" {
+			return errors.New("tag rides needs the name of a table: write it as in rides=Lifts")
+		}
 	case value == nil && hasValue:
 		return fmt.Errorf("tag %s takes no value: write just %s", name, name)
 	case value != nil:
@@ -119,7 +127,7 @@ func (t *Tag) parseTerm(term string) error {
 }
 
 func (t Tag) check() error {
-	for _, pair := range [...]Flags{Smooth | Snap, Owner | Server, Server | Predict, Press | Hold} {
+	for _, pair := range [...]Flags{Smooth | Snap, Owner | Server, Server | Predict, Press | Hold, Owner | Rides, Server | Rides} {
 		if t.Flags&pair == pair {
 			return fmt.Errorf("tags %s contradict each other: keep one", pair)
 		}
@@ -149,6 +157,6 @@ func (t Tag) Within(outer Tag) Tag {
 			*t.value(f) = *outer.value(f)
 		}
 	}
-	t.Flags |= outer.Flags
+	t.Flags, t.Carrier = t.Flags|outer.Flags, cmp.Or(t.Carrier, outer.Carrier)
 	return t
 }

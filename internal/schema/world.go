@@ -20,9 +20,13 @@ type World struct {
 	Value  any    // a pointer to the world
 
 	ref     Ref
+	level   *level // what its static data came from; nil if it has none
 	pools   []pool
 	scratch []byte
 }
+
+// A level is one result of a game's Prepare. Only its address matters.
+type level struct{ _ byte }
 
 // Rows is a handle to one table of a World.
 type Rows struct {
@@ -71,13 +75,31 @@ func (p *Plan) NewWorld() *World {
 	return w
 }
 
+// Level returns an empty world with the static data that has just been written to w.
+func (w *World) Level() *World {
+	w.level = new(level)
+	return w.Sibling()
+}
+
 // Sibling returns an empty world that shares w's static data.
 func (w *World) Sibling() *World {
 	s := w.Plan.NewWorld()
-	for _, f := range w.Plan.statics {
-		reflect.NewAt(f.typ, s.ref.add(f.offset).p).Elem().Set(reflect.NewAt(f.typ, w.ref.add(f.offset).p).Elem())
-	}
+	s.copyStatics(w)
 	return s
+}
+
+// Share makes w share src's static data, which costs nothing if it does already.
+func (w *World) Share(src *World) {
+	if w.level != src.level {
+		w.copyStatics(src)
+	}
+}
+
+func (w *World) copyStatics(src *World) {
+	w.level = src.level
+	for _, f := range w.Plan.statics {
+		reflect.NewAt(f.typ, w.ref.add(f.offset).p).Elem().Set(reflect.NewAt(f.typ, src.ref.add(f.offset).p).Elem())
+	}
 }
 
 // Set makes w's state a deep copy of src's, which must not be a fork of w.

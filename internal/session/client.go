@@ -32,6 +32,8 @@ type Viewer interface {
 	Trailer(w *bits.Writer)
 	// Finish shows the last state that it has, with all the events.
 	Finish() error
+	// Load starts on the level of a tick, which is Prepared. r has what the feed wrote, or is nil.
+	Load(tick uint64, r *bits.Reader) error
 	// Authoritative returns the newest state that is certain, or nil.
 	Authoritative() *schema.World
 }
@@ -64,6 +66,8 @@ type Client struct {
 	Source *input.Source
 	Events present.EventQueue
 	Outbox Outbox
+	// Archive is nil unless the client keeps a history. The viewer adds the ticks that are certain.
+	Archive *present.Archive
 
 	// The viewer keeps these up to date.
 	Totals    ClientStats
@@ -85,8 +89,10 @@ type Client struct {
 	ending    *wire.Ending
 	view      *schema.World
 	tick      float64
+	canvases  uint32
 	connection
 	pacing
+	loading
 
 	inbox    inbox
 	reader   bits.Reader
@@ -146,7 +152,13 @@ func (c *Client) frame(elapsed time.Duration) (err error) {
 	if elapsed > clockJump && c.Link != nil {
 		c.Link.Leap()
 	}
-	c.receive(elapsed)
+	c.mayPrepare = c.levelComing
+	if c.levelComing {
+		c.readMessages(c.Now)
+	}
+	if c.ending == nil {
+		c.receive(elapsed)
+	}
 	if c.Events.Overflowed() {
 		c.Events.Reveal(^uint64(0), 0)
 		c.stop(eventsOverflowed())
@@ -156,7 +168,7 @@ func (c *Client) frame(elapsed time.Duration) (err error) {
 	}
 	c.timeFrame(elapsed)
 	c.resyncClock()
-	if c.viewer != nil {
+	if c.viewer != nil && !c.levelComing {
 		if err := c.viewer.Frame(elapsed); err != nil {
 			return err
 		}
@@ -177,7 +189,7 @@ const maxClockLag = 500 * time.Millisecond
 // resyncClock starts the input clock afresh if the machine's own has stood still, as in sleep.
 // Inputs so late would be dropped unread, and no report would ever correct it.
 func (c *Client) resyncClock() {
-	behind := c.Rate.Time(c.heard) - c.Now
+	behind := c.Tempo.Real(c.Rate.Time(c.heard)) - c.Now
 	if lead, ok := c.Lead(); ok && lead < behind-maxClockLag {
 		c.lead = pace.Gauge{}
 		c.lead.Add(c.Now, behind+c.Link.RTT)
@@ -243,8 +255,28 @@ func (c *Client) Certain() (*schema.World, uint64) {
 // Viewer returns the engine of the present connection, or nil.
 func (c *Client) Viewer() Viewer { return c.viewer }
 
-// Attempt returns how many times the client has dialled.
-func (c *Client) Attempt() uint32 { return c.config.Hello.Attempt }
+// NextCanvas returns a number that no earlier call has, to keep a canvas's revisions apart from all others'.
+func (c *Client) NextCanvas() uint32 {
+	c.canvases++
+	return c.canvases
+}
+
+// ViewAt returns the world at a time in ticks, or nil if the archive does not reach it.
+func (c *Client) ViewAt(tick float64) *schema.World {
+	if c.Archive == nil {
+		return nil
+	}
+	return c.Archive.Draw(tick)
+}
+
+// resetArchive starts the history afresh, if the client keeps one.
+func (c *Client) resetArchive() {
+	if c.config.History > 0 {
+		canvas := present.NewCanvas(c.Prepared)
+		canvas.Succeed(c.NextCanvas())
+		c.Archive = present.NewArchive(canvas, c.Rate.Ticks(c.config.History)+2)
+	}
+}
 
 // Resume returns the seat's secret as text, or "".
 func (c *Client) Resume() string {

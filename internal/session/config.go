@@ -11,14 +11,14 @@ import (
 // Config is a match's config, checked and with its defaults filled in.
 type Config struct {
 	wire.Timing
-	Policy                 Policy // of the engine
-	Seed                   uint64 // 0 to use a saved one, or else draw one
-	Setup                  []byte
-	MinPlayers, MaxPlayers int
-	Bandwidth              int
-	MaxWait, MaxPing       time.Duration
-	Record                 io.Writer
-	Restore                io.Reader
+	Policy                    Policy // of the engine
+	Seed                      uint64 // 0 to use a saved one, or else draw one
+	Setup                     []byte
+	MinPlayers, MaxPlayers    int
+	Bandwidth                 int
+	MaxWait, MaxLoad, MaxPing time.Duration
+	Record                    io.Writer
+	Restore                   io.Reader
 
 	// Served says that Update is called as soon as Sleep asks. The match then has a
 	// Deadline, and delays its first tick by up to one, so that all the matches of a
@@ -44,4 +44,5 @@ const MaxWorkers = 16
 type ClientConfig struct {
 	Hello    wire.Hello // without the fingerprint
 	SendRate int
+	History  time.Duration
 }

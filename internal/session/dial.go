@@ -55,7 +55,7 @@ func (c *Client) hangUp() {
 	if c.Link != nil {
 		_ = c.Link.Conn.Close()
 	}
-	c.Link, c.viewer, c.Source, c.Awaited = nil, nil, nil, nil
+	c.Link, c.viewer, c.Source, c.Awaited, c.loading = nil, nil, nil, nil, loading{}
 }
 
 // receive takes in what has arrived, and dials again when it must.
@@ -124,6 +124,10 @@ func (c *Client) packet(packet transport.Packet) bool {
 }
 
 func (c *Client) farewell(e *wire.Ending) {
+	if c.levelComing && e.Code == wire.Ended { // the last ticks may lie behind it
+		c.mayPrepare = true
+		c.readMessages(c.Now)
+	}
 	if e.Code == wire.Closed {
 		e.Code = wire.Shutdown
 	}
@@ -156,7 +160,7 @@ func (c *Client) finish(e *wire.Ending) *wire.Ending {
 }
 
 func (c *Client) readMessages(at time.Duration) {
-	for l, r := c.Link, &c.reader; c.Link == l; {
+	for l, r := c.Link, &c.reader; c.Link == l && !c.holdsLevel(); {
 		kind, body, ok, sane := l.Next(maxMessage)
 		if ok {
 			*r = bits.NewReader(body)
@@ -179,6 +183,8 @@ func (c *Client) message(kind wire.Kind, r *bits.Reader, at time.Duration) {
 		}
 	case c.viewer == nil:
 		r.Fail()
+	case kind == wire.Level:
+		c.readLevel(r)
 	case kind == wire.Announcement:
 		if e := rules.ReadEvent(r, c.Plan, r.Wide()); !r.Failed() {
 			c.Confirm(e, r.Pos())
@@ -190,7 +196,9 @@ func (c *Client) message(kind wire.Kind, r *bits.Reader, at time.Duration) {
 
 // welcome starts to play on a connection, be it the first or a later one.
 func (c *Client) welcome(t wire.Terms) {
-	if !c.welcomed || !bytes.Equal(t.Setup, c.Terms.Setup) {
+	sameMatch := c.welcomed && t.Match == c.Terms.Match
+	sameLevel := c.welcomed && bytes.Equal(t.Setup, c.Terms.Setup) && (t.Level == c.Terms.Level || !sameMatch)
+	if !sameLevel {
 		prepared, err := rules.Prepare(c.Plan, t.Setup)
 		if e, failed := errors.AsType[*wire.Ending](err); failed {
 			c.leave(e)
@@ -198,22 +206,21 @@ func (c *Client) welcome(t wire.Terms) {
 		}
 		c.Prepared, c.view = prepared, prepared
 	}
-	sameMatch := c.welcomed && t.Match == c.Terms.Match
+	if !sameMatch || !sameLevel {
+		c.resetArchive()
+	}
 	if !sameMatch {
 		c.Events = present.EventQueue{Announced: t.Announced}
 	}
 	if c.status == Connecting {
 		c.status = Loading
 	}
-	c.Terms, c.welcomed, c.Progress, c.Known = t, true, 0, 0
+	c.Terms, c.welcomed, c.Progress, c.Unstarted, c.Known = t, true, 0, false, 0
 	c.config.Hello.Resume = t.Secret
 	c.Outbox.restart(t.Commands, sameMatch)
 	c.pacing = pacing{intent: c.intent, buffer: c.buffer, frameTime: c.frameTime}
-	l := c.Link
-	l.measure()
-	l.W.Reset()
-	l.W.Wide(c.Events.Announced)
-	l.Post(wire.Ready, l.W.Bytes())
+	c.Link.measure()
+	c.postReady()
 	c.viewer = c.newViewer(c)
 	c.policy = c.viewer.Policy()
 	if t.Player != 0 {

@@ -186,9 +186,10 @@ func (m *Match) spectators() (n int) {
 // Joining, resuming and spectating are the same from here on.
 func (m *Match) connect(c transport.Conn, h wire.Hello, s *Seat) {
 	p := &Peer{m: m, Seat: s, Throttle: pace.NewThrottle(m.Now, m.Bandwidth), Counters: new(Counters), heardAt: m.Now, since: m.Now}
+	p.lostBefore = m.governor.Lost
 	p.open(c)
 	p.Info, p.polled, p.onPacket = c.Info(), poll.Of(c), p.packet
-	terms := wire.Terms{Timing: m.Timing, Match: m.id, Announced: m.log.last, Setup: m.Setup}
+	terms := wire.Terms{Timing: m.Timing, Match: m.id, Announced: m.log.last, Level: m.level, Setup: m.Setup}
 	if s != nil {
 		if s.Peer != nil {
 			s.Peer.drop(&wire.Ending{Code: wire.Replaced})

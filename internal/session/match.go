@@ -34,6 +34,8 @@ type Engine interface {
 	// Ticked follows each tick. After the last, it goes on with no events and
 	// with only the number of the turn changing.
 	Ticked(events []rules.Event)
+	// Load follows Ticked for a tick that has changed the level, before the feeds write it.
+	Load()
 	// Send ends each Update.
 	Send()
 }
@@ -46,6 +48,8 @@ type Feed interface {
 	Message(kind wire.Kind, r *bits.Reader)
 	// Acked notes that a packet arrived.
 	Acked(seq uint64)
+	// WriteLevel adds to the message that tells of a new level.
+	WriteLevel(w *bits.Writer)
 	// Drained reports, after the end, whether the peer has the last state.
 	Drained() bool
 }
@@ -62,16 +66,22 @@ type Match struct {
 	Turn core.Turn
 	// Started is set once MinPlayers have loaded, and Ended once the rules end the match.
 	Started, Ended bool
+	// Loading is set from a tick that calls Load until the next may run.
+	Loading bool
 
 	engine   Engine
 	runner   *rules.Runner
 	recorder *record.Recorder
 	inputs   input.Rules
 	id       uint64
-	epoch    time.Duration // the match's time, less Now
-	stepped  uint64        // the last tick that the rules ran
+	stepped  uint64 // the last tick that the rules ran
 	endedAt  time.Duration
 	ending   *wire.Ending // set once all peers have been told to go
+
+	timing
+	level        uint64 // the tick of the last Load, or 0
+	loaded       bool   // Setup is from a Load, perhaps before a save
+	loadingSince time.Duration
 
 	seats      []*Seat // in player order
 	peers      []*Peer
@@ -83,7 +93,6 @@ type Match struct {
 	initEvents []rules.Event // those of Init, for the first tick
 	rewound    []core.Player
 
-	held      bool // the engine has held a tick, and the match has not caught up since
 	totals    Stats
 	published time.Duration
 	scratch   bits.Writer
@@ -96,6 +105,7 @@ type Match struct {
 func NewMatch(plan *schema.Plan, c Config, newEngine func(*Match) Engine) (*Match, error) {
 	m := &Match{Config: c, Plan: plan, Rate: pace.Rate(plan.TickRate), inputs: inputRules(plan, c.Timing, c.Policy)}
 	m.Mailbox, m.id = &Mailbox{plan: plan, roster: roster{capacity: c.MaxPlayers}}, m.random()
+	m.governor = pace.NewGovernor(m.Rate)
 	saved := &save.Match{}
 	if c.Restore != nil {
 		var err error
@@ -105,8 +115,8 @@ func NewMatch(plan *schema.Plan, c Config, newEngine func(*Match) Engine) (*Matc
 		}
 	}
 	m.Seed = cmp.Or(c.Seed, saved.Seed, m.random())
-	if c.Setup == nil {
-		m.Setup = saved.Setup
+	if c.Setup == nil || saved.Loaded {
+		m.Setup, m.loaded = saved.Setup, saved.Loaded
 	}
 	var err error
 	m.World, err = rules.Prepare(plan, m.Setup)
@@ -135,8 +145,11 @@ func (m *Match) random() uint64 {
 }
 
 func (m *Match) init() error {
-	err := m.runner.Init(m.World)
+	if err := m.runner.Init(m.World); err != nil {
+		return err
+	}
 	m.initEvents = slices.Clone(m.runner.Events)
+	_, err := m.load()
 	return err
 }
 
@@ -156,7 +169,7 @@ func (m *Match) Save() (*save.Match, error) {
 	if m.ending != nil && m.ending.Code == wire.Rules {
 		return nil, errors.New("entrain: the rules failed, so the world may be half stepped and cannot be saved")
 	}
-	saved := &save.Match{Tick: m.stepped, Seed: m.Seed, Setup: m.Setup, World: m.World.Sibling(), Generations: m.Mailbox.generationsNow()}
+	saved := &save.Match{Tick: m.stepped, Seed: m.Seed, Setup: m.Setup, Loaded: m.loaded, World: m.World.Sibling(), Generations: m.Mailbox.generationsNow()}
 	saved.World.Set(m.World)
 	for _, s := range m.seats {
 		if s.Joined { // one that is leaving too, so that the rules hear of it in the end
@@ -173,42 +186,12 @@ func (m *Match) Save() (*save.Match, error) {
 // Tick returns the last tick that the rules ran.
 func (m *Match) Tick() uint64 { return m.stepped }
 
-// Time returns the match's clock, on which tick n is due at Rate.Time(n).
-func (m *Match) Time() time.Duration {
-	if !m.Started {
-		return m.Rate.Time(m.Turn.Tick)
-	}
-	return m.Now + m.epoch
-}
-
-// Sleep returns how long after the last Update the next one is needed.
-func (m *Match) Sleep() time.Duration {
-	const longest = 50 * time.Millisecond
-	switch wait := m.Rate.Time(m.Turn.Tick+1) - m.Time(); {
-	case !m.Started || m.ending != nil:
-		return longest / 5
-	case wait <= 0 && m.held:
-		return longest / 10
-	default:
-		return min(wait, longest)
-	}
-}
-
-// Deadline returns when work that can wait should give way to the next tick, or the zero
-// time if it need not.
-func (m *Match) Deadline() time.Time {
-	if !m.Served {
-		return time.Time{}
-	}
-	return m.wall.Add(m.Rate.Time(m.Turn.Tick+1) - m.Time())
-}
-
 // Update does all that is due at now. An error is final.
 func (m *Match) Update(now time.Time) error {
 	for _, s := range m.sockets {
 		s.Poll()
 	}
-	m.advance(now, max(MaxCatchUp, m.Rate.Time(2)))
+	m.keepTime(now)
 	if err := m.play(); err != nil {
 		m.finish(err.(*wire.Ending)) //nolint:errorlint // the rules fail with nothing else
 	}

@@ -24,12 +24,15 @@ const (
 
 // pacing is the state of making and sending inputs.
 type pacing struct {
+	// Tempo is the server's, as last told.
+	Tempo pace.Tempo
+
 	intent *input.Intent
 	buffer schema.Ref
 
-	lead      pace.Gauge // the server's time when an input arrives, less ours when it was made
-	inputTime pace.Clock // shows the last tick that should have an input
-	heard     uint64     // the server's tick, as last told
+	lead      pace.Gauge    // the server's real time when an input arrives, less ours when it was made
+	inputTime pace.Follower // shows the last tick that should have an input
+	heard     uint64        // the server's tick, as last told
 	frameTime time.Duration
 	batches   channel.Log[uint64] // the newest input of each packet
 	sent      uint64              // the newest input sent
@@ -74,9 +77,9 @@ func (c *Client) ServerOffset() time.Duration {
 }
 
 // MakeInputs steers the input clock toward an offset from Now, gives an input to
-// each tick that it has reached, and returns its time.
+// each tick that it has reached, and returns the match's time that it shows.
 func (c *Client) MakeInputs(offset time.Duration) time.Duration {
-	now, s := c.inputTime.Steer(c.Now, offset), c.Source
+	now, s := c.inputTime.Follow(c.Now, offset, c.Tempo, 0), c.Source
 	due := min(c.Rate.Ticks(now), c.heard+s.Horizon)
 	from := s.Newest + 1
 	// A client that has fallen behind the server skips ahead. One whose clock has jumped

@@ -16,8 +16,8 @@ const (
 	// sent nothing but keep-alives.
 	quietAfter  = 2500 * time.Millisecond
 	maxInFlight = channel.Window - 48
-	// loadTimeout is how long a peer may take to prepare.
-	loadTimeout = 2 * time.Minute
+	// LoadTimeout is how long a peer may take to prepare.
+	LoadTimeout = 2 * time.Minute
 	// pingPatience is how long a round trip may stay above MaxPing.
 	pingPatience = 5 * time.Second
 	// Piggyback is the most stream data that waits for one of the engine's packets,
@@ -38,6 +38,8 @@ type Peer struct {
 	Throttle pace.Throttle
 	// Loaded is set by the engine when the peer can play. Gone is set when it has left.
 	Loaded, Gone bool
+	// Preparing is set from a change of level until the client has the new one.
+	Preparing bool
 	// Lag is as long as a round trip may well take.
 	Lag time.Duration
 
@@ -46,7 +48,7 @@ type Peer struct {
 	polled   poll.Conn // Conn's optional methods
 	onPacket func(transport.Packet) bool
 
-	since     time.Duration // when it connected
+	since     time.Duration // when it connected, or was sent a level
 	heardAt   time.Duration
 	pingSince time.Duration // when the round trip was last within MaxPing
 	restUntil time.Duration // pump has nothing else to do before then
@@ -57,6 +59,7 @@ type Peer struct {
 	report      report
 	counts      counts
 	countsSent  channel.Log[uint64] // their sum, for each packet that has them
+	lostBefore  time.Duration       // by the match's clock, when the peer connected
 	countsAcked uint64              // the greatest of those that has arrived
 }
 
@@ -91,7 +94,7 @@ func (p *Peer) burst() time.Duration {
 // probe may use the budget that is reserved for the engine.
 func (p *Peer) streamBudget() int {
 	budget, room := p.Budget(), p.StreamRoom(0)
-	if p.feed != nil && p.m.Policy.ReserveBudget {
+	if p.feed != nil && p.m.Policy.ReserveBudget && !p.Preparing {
 		rested := p.Throttle
 		budget = min(budget, p.Throttle.Budget(p.m.Now, p.burst())-rested.Budget(p.m.Now+time.Hour, p.burst())/2)
 		budget = max(budget, min(p.Budget(), p.Throttle.Probe()))
@@ -139,7 +142,7 @@ func (p *Peer) pump() {
 		p.W.Flag(false)
 		p.Send()
 	}
-	for p.Due() && !p.Quiet() && (p.feed == nil || p.Wants() > Piggyback || m.Now-p.sentAt >= streamWait) {
+	for p.Due() && !p.Quiet() && (p.feed == nil || p.Preparing || p.Wants() > Piggyback || m.Now-p.sentAt >= streamWait) {
 		room := p.streamBudget()
 		if room == 0 {
 			p.Throttle.Want()
@@ -170,7 +173,7 @@ func (p *Peer) review() {
 	case m.Now-p.pingSince >= pingPatience:
 		p.expel(wire.Endingf(wire.Ping, "it has stayed at about %d ms, and this match allows %d ms",
 			p.RTT.Milliseconds(), m.MaxPing.Milliseconds()))
-	case !p.Loaded && m.Now-p.since > loadTimeout:
+	case (!p.Loaded || p.Preparing) && m.Now-p.since > LoadTimeout:
 		p.drop(wire.Endingf(wire.Connection, "loading took too long"))
 	case m.Ended && p.feed != nil && p.feed.Drained() && p.Backlog() == 0:
 		p.drop(&wire.Ending{Code: wire.Ended})

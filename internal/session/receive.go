@@ -80,7 +80,7 @@ func (p *Peer) readInputs(r *bits.Reader, at time.Duration) bool {
 	got, ok := p.Seat.Inputs.Read(&m.batch, r, m.Rate.Ticks(m.Time()))
 	p.Counters.ClampedInputs += got.Clamped
 	if got.First != 0 {
-		p.report.note(got.First, m.Rate.Time(got.First)-(at+m.epoch))
+		p.report.note(got.First, m.Rate.Time(got.First)-(at+m.epoch), m.governor.Lost)
 		if p.firstInput == 0 {
 			p.firstInput = got.First
 		}
@@ -110,9 +110,8 @@ func (p *Peer) readMessages(r *bits.Reader) {
 
 func (p *Peer) message(kind wire.Kind, r *bits.Reader) {
 	switch {
-	case kind == wire.Ready && p.feed == nil:
-		p.announced = r.Wide()
-		p.feed = p.m.engine.Attach(p)
+	case kind == wire.Ready && (p.feed == nil || p.Preparing):
+		p.ready(r)
 	case p.feed == nil:
 		r.Fail()
 	case kind == wire.Command && p.Seat != nil:

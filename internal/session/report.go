@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/bits"
+	"github.com/entrain/entrain/internal/session/pace"
 )
 
 // A report tells a client how its inputs are arriving, so that it can aim them to
@@ -11,13 +12,24 @@ import (
 //
 //	1 bit and, if set, the input that had the least to spare since the last report:
 //	    its tick, from the packet's (Int), and the milliseconds it was early (Wide, zigzag)
-//	1 bit and, if set, the counts of this connection: late inputs, then clamped rewinds (Wide)
+//	1 bit and, if set:
+//	    1 bit and, if set, the counts of this connection: late inputs, then clamped rewinds (Wide)
+//	    1 bit and, if set, the tempo: the time that the match's clock has lost during this
+//	    connection, in tenths of a millisecond (Wide), and its speed in 65,536ths, less one (16 bits)
 //
-// Counts that have changed are in every report until one of those is acknowledged.
+// Counts that have changed are in every report until one of those is acknowledged. The tempo is
+// there while the match is slowed, and for tempoRepeat after.
 type report struct {
 	tick   uint64 // 0 if no input has come since the last report
 	margin time.Duration
+	lost   time.Duration // by the match's clock, when that input came
 }
+
+const (
+	tempoRepeat = time.Second
+	lostUnit    = 100 * time.Microsecond
+	speedBits   = 16
+)
 
 // counts are the totals of one connection that only the server can know.
 type counts struct{ lateInputs, clampedRewinds uint64 }
@@ -26,27 +38,35 @@ type counts struct{ lateInputs, clampedRewinds uint64 }
 func (c counts) sum() uint64 { return c.lateInputs + c.clampedRewinds }
 
 // ReportBits is the most that a report takes.
-const ReportBits = 216
+const ReportBits = 288
 
-func (r *report) note(tick uint64, margin time.Duration) {
+func (r *report) note(tick uint64, margin, lost time.Duration) {
 	if r.tick == 0 || margin < r.margin {
-		*r = report{tick, margin}
+		*r = report{tick, margin, lost}
 	}
 }
 
 // WriteReport adds a report to the packet being written, which tells of a tick.
 func (p *Peer) WriteReport(tick uint64) {
-	w := &p.W
+	w, governor := &p.W, &p.m.governor
 	if w.Flag(p.report.tick != 0) {
 		w.Int(int64(p.report.tick - tick))
-		w.Wide(bits.Zigzag(p.report.margin.Round(time.Millisecond).Milliseconds()))
+		w.Wide(bits.Zigzag((p.report.margin + governor.Lost - p.report.lost).Round(time.Millisecond).Milliseconds()))
 	}
-	if w.Flag(p.counts.sum() > p.countsAcked) {
+	p.report = report{}
+	counted, slowed := p.counts.sum() > p.countsAcked, governor.Lost > 0 && p.m.Now-p.m.slowedAt < tempoRepeat
+	if !w.Flag(counted || slowed) {
+		return
+	}
+	if w.Flag(counted) {
 		w.Wide(p.counts.lateInputs)
 		w.Wide(p.counts.clampedRewinds)
 		p.countsSent.Put(&p.Channel, p.counts.sum())
 	}
-	p.report = report{}
+	if w.Flag(slowed) {
+		w.Wide(uint64((governor.Lost - p.lostBefore) / lostUnit))
+		w.Write(uint64(governor.Speed*(1<<speedBits))-1, speedBits)
+	}
 }
 
 // reportAcked notes that the client has the counts of a packet, if it had any.
@@ -59,26 +79,47 @@ func (p *Peer) reportAcked(seq uint64) {
 // ReadReport reads the report of a packet that arrived at the given time, and that
 // was sent when the server's clock had just reached a tick.
 func (c *Client) ReadReport(r *bits.Reader, tick uint64, at time.Duration) {
-	c.heard = max(c.heard, tick)
-	if !c.lead.Ready() && c.Link.RTT > 0 && c.Source != nil {
-		// Until there are reports, suppose that an input takes the rest of a round trip.
-		c.lead.Add(at, c.Rate.Time(tick)-at+c.Link.RTT+c.batching())
-	}
+	var worst uint64
+	var margin time.Duration
 	if r.Flag() {
-		worst := tick + uint64(r.Int())
-		margin := time.Duration(min(max(bits.Unzigzag(r.Wide()), -1e6), 1e6)) * time.Millisecond
-		if c.Source != nil && !r.Failed() {
-			if made, ok := c.Source.MadeAt(worst); ok {
-				c.lead.Add(made, c.Rate.Time(worst)-margin-made)
-			}
-		}
+		worst = tick + uint64(r.Int())
+		margin = time.Duration(min(max(bits.Unzigzag(r.Wide()), -1e6), 1e6)) * time.Millisecond
 	}
-	if r.Flag() {
-		told := counts{max(r.Wide(), c.counts.lateInputs), max(r.Wide(), c.counts.clampedRewinds)}
+	more := r.Flag()
+	if more && r.Flag() {
+		c.readCounts(r)
+	}
+	then := c.Tempo // as of this packet, which may have been overtaken
+	if more && r.Flag() {
+		lost, speed := time.Duration(min(r.Wide(), 1<<44))*lostUnit, max(float64(r.Read(speedBits)+1)/(1<<speedBits), pace.MinSpeed)
 		if !r.Failed() {
-			c.Totals.LateInputs += told.lateInputs - c.counts.lateInputs
-			c.Totals.ClampedRewinds += told.clampedRewinds - c.counts.clampedRewinds
-			c.counts = told
+			then = pace.Tempo{}
+			then.Note(c.Rate.Time(tick), lost, speed)
+			c.Tempo.Note(c.Rate.Time(tick), lost, speed)
 		}
+	} else {
+		c.Tempo.NoteFullSpeed(c.Rate.Time(tick))
+		then = c.Tempo
+	}
+	c.heard = max(c.heard, tick)
+	if c.Source == nil || r.Failed() || c.loadedTick != 0 && tick <= c.loadedTick {
+		return
+	}
+	sent := then.Real(c.Rate.Time(tick))
+	if !c.lead.Ready() && c.Link.RTT > 0 {
+		// Until there are reports, suppose that an input takes the rest of a round trip.
+		c.lead.Add(at, sent-at+c.Link.RTT+c.batching())
+	}
+	if made, ok := c.Source.MadeAt(worst); ok && made >= c.loadedAt {
+		c.lead.Add(made, sent-c.Rate.Time(tick)+c.Rate.Time(worst)-margin-made)
+	}
+}
+
+func (c *Client) readCounts(r *bits.Reader) {
+	told := counts{max(r.Wide(), c.counts.lateInputs), max(r.Wide(), c.counts.clampedRewinds)}
+	if !r.Failed() {
+		c.Totals.LateInputs += told.lateInputs - c.counts.lateInputs
+		c.Totals.ClampedRewinds += told.clampedRewinds - c.counts.clampedRewinds
+		c.counts = told
 	}
 }

@@ -43,7 +43,7 @@ type Bot func(w *schema.World, p core.Player) schema.Ref
 func (s *Seat) Applied() uint64 { return s.commands.applied() }
 
 func (s *Seat) playing() bool {
-	return !s.leaving && (s.input != nil || s.Peer != nil && s.Peer.Loaded)
+	return !s.leaving && (s.input != nil || s.Peer != nil && s.Peer.Loaded && !s.Peer.Preparing)
 }
 
 func (m *Match) findSeat(p core.Player) (int, bool) {

@@ -10,7 +10,9 @@ import (
 // Stats is what a match publishes. The public types say what each field means.
 type Stats struct {
 	Mode                   wire.Mode
-	Tick, Ticks, LateTicks uint64
+	Tick, Ticks            uint64
+	LateTicks, SlowTicks   uint64
+	Speed                  float64
 	Started                bool
 	Busy                   time.Duration // filled in by the driver
 	MaxPlayers, Spectators int
@@ -61,6 +63,7 @@ func (m *Match) Publish() {
 	defer m.Mailbox.mu.Unlock()
 	s := m.totals
 	s.Mode, s.Tick, s.Started, s.MaxPlayers, s.Players = m.Mode, m.stepped, m.Started, m.MaxPlayers, m.Mailbox.stats.Players[:0]
+	s.Speed = m.governor.Speed
 	for _, seat := range m.seats {
 		s.Total.add(&seat.Counters)
 		if seat.leaving {
@@ -88,7 +91,7 @@ func (m *Match) Publish() {
 type ClientStats struct {
 	Transport, Desync                        string
 	RTT, Jitter, ViewDelay, InputDelay       time.Duration
-	Loss                                     float64
+	Loss, Speed                              float64
 	BytesIn, BytesOut, PacketsIn, PacketsOut uint64
 	Snapshots, Frames, DryFrames, LateInputs uint64
 	Corrections, Rollbacks, Replayed         uint64
@@ -98,6 +101,8 @@ type ClientStats struct {
 // Stats describes the client as it is now.
 func (c *Client) Stats() ClientStats {
 	s := c.Totals
+	s.Speed = c.Tempo.Speed()
+	s.InputDelay = time.Duration(float64(s.InputDelay) / s.Speed)
 	if l := c.Link; l != nil {
 		s.Transport, s.RTT, s.Jitter, s.Loss = l.Conn.Info().Name, l.RTT, l.Jitter, l.LossIn
 	}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/core"
+	"github.com/entrain/entrain/internal/format/record"
 	"github.com/entrain/entrain/internal/rules"
 	"github.com/entrain/entrain/internal/schema"
 )
@@ -14,8 +15,12 @@ func (m *Match) runTicks() error {
 	if m.ending != nil || !m.Started && !m.start() {
 		return nil
 	}
-	due := m.Rate.Ticks(m.Time())
-	for n := m.Rate.Ticks(MaxCatchUp) + 1; n > 0 && m.Turn.Tick < due; n-- {
+	m.Loading = m.Loading && !m.levelLoaded()
+	due, most := m.Rate.Ticks(m.Time()), m.Rate.Ticks(MaxCatchUp)+1
+	if m.governor.Strained { // inputs are to be read, and snapshots sent, between ticks that take so long
+		most = 1
+	}
+	for ; m.ran < most && m.Turn.Tick < due && !m.Loading; m.ran++ {
 		if m.Ended {
 			m.Turn.Next()
 			m.engine.Ticked(nil)
@@ -27,6 +32,9 @@ func (m *Match) runTicks() error {
 		}
 		if m.Turn.Tick+1 < due && !m.held {
 			m.totals.LateTicks++
+		}
+		if m.governor.Speed < 1 {
+			m.totals.SlowTicks++
 		}
 		if err := m.step(); err != nil {
 			return err
@@ -72,6 +80,11 @@ func (m *Match) step() error {
 	if err := m.runner.Step(m.World, &m.Turn); err != nil {
 		return err
 	}
+	var err error
+	m.Loading, err = m.load()
+	if err != nil {
+		return err
+	}
 	m.stepped, m.totals.Ticks = m.Turn.Tick, m.totals.Ticks+1
 	if m.runner.Ended() || m.stepped == core.MaxTick-uint64(m.Rate)*60 {
 		m.Ended, m.endedAt = true, m.Now
@@ -83,10 +96,13 @@ func (m *Match) step() error {
 	m.announce(events)
 	m.engine.Ticked(events)
 	if m.recorder != nil {
-		m.recorder.Tick(m.World, &m.Turn, m.rewound)
+		m.recorder.Tick(m.World, &m.Turn, record.Step{Rewound: m.rewound, Loads: m.Loading, Setup: m.Setup})
 	}
 	for _, f := range m.Mailbox.observers() {
 		f(m.World, m.stepped, events)
+	}
+	if m.Loading {
+		m.sendLevel()
 	}
 	return nil
 }

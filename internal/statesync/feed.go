@@ -5,6 +5,7 @@ import (
 
 	"github.com/entrain/entrain/internal/bits"
 	"github.com/entrain/entrain/internal/core"
+	"github.com/entrain/entrain/internal/schema"
 	"github.com/entrain/entrain/internal/session"
 	"github.com/entrain/entrain/internal/session/channel"
 	"github.com/entrain/entrain/internal/statesync/delta"
@@ -32,8 +33,12 @@ type feed struct {
 	applied uint64 // the count of commands that it is known to have been told, plus one
 
 	events emitted
+	// Rows that were hidden from the client when they were added. So may any be that is no younger than attachedAt.
+	bornHidden map[schema.RowKey]bool
+	attachedAt uint64
 
 	last       uint64 // the last snapshot sent
+	level      uint64 // the one that came with the level, or 0
 	doubted    uint64 // the snapshot since which a reliable link is not trusted, or 0
 	loaded     bool
 	awaitedEnd bool
@@ -69,7 +74,8 @@ func (f *feed) joined() bool { return f.Seat == nil || f.Seat.Joined }
 // ready reports whether the peer is to get the snapshot being taken.
 func (f *feed) ready() bool {
 	f.events.expire(f.s.m.Turn.Tick - min(f.s.m.Turn.Tick, f.s.m.Rate.Ticks(eventLife)))
-	if !f.joined() || f.Quiet() {
+	f.forgetBirths(f.s.snapshot)
+	if !f.joined() || f.Preparing || f.Quiet() {
 		return false
 	}
 	f.budget = f.Budget()
@@ -83,13 +89,10 @@ func (f *feed) ready() bool {
 func (f *feed) send(e *delta.Encoder) {
 	s := f.s
 	f.reviewLink()
-	f.sender.Begin(s.snapshot, s.trainer.Best())
-	for lane, picks := range f.picks {
-		f.sender.Select(e, lane, s.selector.rows[lane], picks, f.leads[lane])
-	}
-	if f.last == 0 || s.round.ended && !f.awaitedEnd {
+	f.selectRows(e)
+	if f.lacksLevel() || s.round.ended && !f.awaitedEnd {
 		f.sender.Await()
-		f.awaitedEnd = s.round.ended
+		f.loaded, f.awaitedEnd = f.loaded && !f.lacksLevel(), s.round.ended
 	}
 	f.last = s.snapshot
 
@@ -97,6 +100,7 @@ func (f *feed) send(e *delta.Encoder) {
 	share := 8 * (f.budget / 3)
 	r := f.begin(true)
 	f.W.Flag(false)
+	r = f.writeNotes(e, r)
 	reserved := f.events.unsentBits(share - f.W.Len())
 	limits := delta.Limits{First: f.Room() - 1, Rest: f.BodyRoom() - packetHeaderBits, Budget: 8*f.budget - f.W.Len() - reserved}
 	pieces, limited := f.sender.Write(e, limits)
@@ -114,13 +118,21 @@ func (f *feed) send(e *delta.Encoder) {
 	f.loaded = f.loaded || f.sender.Progress() == 1
 }
 
+func (f *feed) selectRows(e *delta.Encoder) {
+	f.sender.Begin(f.s.snapshot, f.s.trainer.Best())
+	for lane, picks := range f.picks {
+		f.sender.Select(e, lane, f.s.selector.rows[lane], picks, f.leads[lane])
+	}
+}
+
 // sendEvents sends packets of events alone, with the bytes that were reserved for them or
 // those that the pieces have left. The stream keeps up to half of the latter.
 func (f *feed) sendEvents(reserved int) {
 	f.budget = max(reserved, f.budget-min(f.Unsent(), f.budget/2))
 	for f.events.unsent() && f.events.nextBits() <= 8*f.budget && !f.Quiet() {
 		r := f.begin(false)
-		r.events = f.events.write(&f.W, min(8*f.budget, f.Room()-2))
+		r.events = f.events.write(&f.W, min(8*f.budget, f.Room()-3))
+		f.W.Flag(false)
 		f.finish(r, nil)
 	}
 }
@@ -192,14 +204,13 @@ func (f *feed) mispredicted() bool {
 	return true
 }
 
-// finish sends a packet. With a piece, its list of events must have been ended.
+// finish sends a packet. Its list of events must have been ended.
 func (f *feed) finish(r sentPacket, piece *delta.Piece) {
-	if piece == nil {
-		f.W.Flag(false)
-	}
 	if f.W.Flag(piece != nil) {
 		f.W.Append(&piece.Bits)
 		r.keys = piece.Range
+	} else {
+		f.W.Flag(false)
 	}
 	f.sent.Put(&f.Channel, r)
 	f.budget -= f.W.Len() / 8

@@ -26,14 +26,19 @@ type predictor struct {
 	world  *schema.World
 	turn   core.Turn
 
-	known    uint64  // the tick of the last snapshot that was reconciled with
+	snapshot uint64  // the last that was reconciled with
+	known    uint64  // its tick
 	tick     uint64  // the last tick predicted, or 0 before there is a start
+	held     bool    // it could not go as far as it was asked to
 	fraction float64 // how far the view is from the tick before to that one
 	// The predicted rows after those two ticks.
 	before, after *schema.World
-	fork          *schema.World
-	isPredicted   core.Filter
+	simulated     *present.Simulated
+	steered       core.Filter
 	groupLanes    [][]*history.Lane // by table
+	// While predictions hold, the other rows of the world are only reset to each snapshot, and so lag.
+	// boarded says that a predicted row has got on such a one.
+	lagging, boarded bool
 
 	predictions []prediction // by snapshot
 	received    group
@@ -51,11 +56,14 @@ func newPredictor(c *session.Client, store *history.Store) *predictor {
 	like := c.Prepared
 	p := &predictor{
 		c: c, store: store, runner: rules.NewPartialRunner(c.Plan, c.Terms.Player, c.Terms.Key),
-		base: present.NewInterpolator(store, like), world: like.Sibling(), before: like.Sibling(), after: like.Sibling(), fork: like.Sibling(),
+		base: present.NewInterpolator(store, like), world: like.Sibling(), before: like.Sibling(), after: like.Sibling(),
 		groupLanes: make([][]*history.Lane, len(like.Tables)), predictions: make([]prediction, c.Terms.SendRate+2),
 		own: slices.Clone(c.Plan.Input.Neutral),
 	}
-	p.runner.Rewind, p.isPredicted = present.NewRewinder(store, like, true).Rewind, p.predicts
+	p.runner.Rewind, p.simulated = present.NewRewinder(store, like, true).Rewind, present.NewSimulated(like, p.predicts, nil)
+	p.steered = func(k int, _ core.ID, m core.Meta, row any) bool {
+		return present.Steered(p.world, c.Terms.Player, k, m, row)
+	}
 	for _, l := range store.Lanes[:store.Group] {
 		if l.Table >= 0 {
 			p.groupLanes[l.Table] = append(p.groupLanes[l.Table], l)
@@ -76,7 +84,7 @@ func (p *predictor) predicts(table int, id core.ID, m core.Meta, _ any) bool {
 		return true
 	}
 	for _, l := range p.groupLanes[table] {
-		if r := l.Find(id); r != nil && r.Present&1 != 0 {
+		if r := l.Find(id); r != nil && r.LastPresent(p.snapshot) == p.snapshot {
 			return true
 		}
 	}
@@ -87,30 +95,41 @@ func (p *predictor) predicts(table int, id core.ID, m core.Meta, _ any) bool {
 // wrong, or there was none, it starts again from there and reports true.
 func (p *predictor) reconcile(snapshot uint64, exact bool) (corrected bool, err error) {
 	c, head := p.c, p.tick
-	p.known = p.store.Cadence.Tick(snapshot)
+	p.snapshot, p.known = snapshot, p.store.Cadence.Tick(snapshot)
 	p.seat(snapshot)
-	frame := present.Frame{ViewTime: core.ViewTime{At: p.known * core.Subticks, Dry: true}, Still: true}
 	g := &p.predictions[snapshot%uint64(len(p.predictions))]
 	predicted := g.snapshot == snapshot && head >= p.known
 	if predicted && g.group.matches(p.receive(snapshot), p.store.Lanes, exact) && !c.Hooks.Lesson.NoReconciliation {
-		frame.Over = present.Tween{From: p.after, To: p.after, F: 1}
-		p.base.Show(frame)
-		p.world.Set(p.base.World)
+		p.reset(present.Tween{From: p.after, To: p.after, F: 1})
+		p.lagging = true
 		return false, nil
 	}
-	p.base.Show(frame)
+	if predicted {
+		c.Totals.Corrections++
+	}
+	p.simulated.Reset()
+	return true, p.replay(head, predicted)
+}
+
+// reset makes the world that of the snapshot, with the rows of over in place of its own.
+func (p *predictor) reset(over present.Tween) {
+	p.base.Show(present.Frame{ViewTime: core.ViewTime{At: p.known * core.Subticks, Dry: true}, Still: true, Over: over, Known: p.snapshot})
 	p.world.Set(p.base.World)
-	p.tick = p.known
-	if c.Hooks.Lesson.NoReconciliation {
-		p.tick = max(head, p.known)
+}
+
+// replay starts again from the snapshot, and runs up to a tick.
+func (p *predictor) replay(to uint64, counted bool) error {
+	p.reset(present.Tween{})
+	p.tick, p.lagging, p.boarded = p.known, false, false
+	if p.c.Hooks.Lesson.NoReconciliation {
+		p.tick = max(to, p.known)
 	}
 	p.keep()
 	p.before.Set(p.after)
-	if predicted {
-		c.Totals.Corrections++
-		c.Totals.Replayed += head - p.tick
+	if counted {
+		p.c.Totals.Replayed += to - min(to, p.tick)
 	}
-	return true, p.run(head)
+	return p.run(to)
 }
 
 // receive returns the group that a snapshot holds.
@@ -147,8 +166,9 @@ func (p *predictor) advance(tick uint64, fraction float64) error {
 	}
 	shown := p.tick
 	err := p.run(min(tick, p.c.Source.Newest, p.known+max(2, p.c.Rate.Ticks(maxPrediction))))
+	p.held = p.tick < tick
 	switch {
-	case p.tick < tick:
+	case p.held:
 		p.fraction = 1
 	case p.tick == tick && (p.tick > shown || fraction > p.fraction):
 		p.fraction = fraction
@@ -186,9 +206,9 @@ func (p *predictor) run(to uint64) error {
 // keep copies the predicted rows out of the world, for the view and for the
 // snapshot of this tick if there is one.
 func (p *predictor) keep() {
-	p.fork.Fork(p.world, p.isPredicted)
+	p.boarded = p.simulated.Take(p.world) && p.lagging || p.boarded
 	p.before, p.after = p.after, p.before
-	p.after.Set(p.fork)
+	p.after.Set(p.simulated.World)
 	snapshot, due := p.store.Cadence.Due(p.tick)
 	if !due {
 		return

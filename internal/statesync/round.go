@@ -18,6 +18,9 @@ type round struct {
 	ended   bool    // the snapshot is of the last state
 }
 
+// noDeadline has a round go on to its end.
+var noDeadline time.Time
+
 // begin starts the round for the snapshot being taken, which the feeds have picked so
 // many rows of.
 func (s *Server) begin(picked int) {
@@ -60,8 +63,12 @@ func (s *Server) proceed(until time.Time) {
 }
 
 func (s *Server) encode(worker, i int) {
+	s.round.waiting[i].send(s.encoder(worker))
+}
+
+func (s *Server) encoder(worker int) *delta.Encoder {
 	if s.encoders[worker] == nil {
 		s.encoders[worker] = delta.NewEncoder(s.store)
 	}
-	s.round.waiting[i].send(s.encoders[worker])
+	return s.encoders[worker]
 }

@@ -20,11 +20,12 @@ type selector struct {
 	tables []tableLanes
 	inputs int // the lane, or -1
 
-	bySeat []*feed
-	grid   interest.Grid
-	wanted []int32      // places in the table being selected, to capture
-	all    []delta.Pick // every place, at full weight
-	radii  []float64
+	bySeat   []*feed
+	grid     interest.Grid
+	wanted   []int32         // places in a table, to capture
+	carriers schema.Carriers // of one client's rows
+	all      []delta.Pick    // every place, at full weight
+	radii    []float64
 
 	// The table in hand.
 	world *schema.World
@@ -36,7 +37,7 @@ type selector struct {
 type tableLanes struct{ owner, predictors, everyone int }
 
 func newSelector(store *history.Store) selector {
-	s := selector{store: store, rows: make([]delta.Captured, len(store.Lanes)), ids: make([][]core.ID, len(store.Lanes)), inputs: -1}
+	s := selector{store: store, rows: make([]delta.Captured, len(store.Lanes)), ids: make([][]core.ID, len(store.Lanes)), inputs: -1, carriers: schema.Carriers{}}
 	for range store.Plan.Tables {
 		s.tables = append(s.tables, tableLanes{-1, -1, -1})
 	}
@@ -77,6 +78,14 @@ func (s *selector) run(w *schema.World, turn *core.Turn, feeds []*feed, snapshot
 		s.table, s.lanes = &w.Tables[k], s.tables[k]
 		s.selectTable(feeds, snapshot, floor)
 	}
+	for i := 0; w.Plan.Riding && s.inputs >= 0 && i < len(feeds); i++ {
+		s.pickCarriers(feeds[i])
+	}
+	for lane, l := range s.store.Lanes {
+		if l.Audience == history.Owner || l.Audience == history.Predictors {
+			s.capturePicked(feeds, lane, snapshot, floor)
+		}
+	}
 	if s.inputs >= 0 {
 		s.selectInputs(turn, feeds, snapshot, floor)
 	}
@@ -103,7 +112,6 @@ func (s *selector) selectTable(feeds []*feed, snapshot, floor uint64) {
 	}
 	if lanes.owner >= 0 {
 		s.pickOwned(feeds)
-		s.captureWanted(lanes.owner, snapshot, floor)
 	}
 	if lanes.everyone < 0 && lanes.predictors < 0 {
 		return
@@ -119,9 +127,6 @@ func (s *selector) selectTable(feeds []*feed, snapshot, floor uint64) {
 	for _, f := range feeds {
 		s.pickSeen(f, sighted)
 	}
-	if lanes.predictors >= 0 {
-		s.captureWanted(lanes.predictors, snapshot, floor)
-	}
 }
 
 // pickOwned gives each player its own rows.
@@ -134,7 +139,6 @@ func (s *selector) pickOwned(feeds []*feed) {
 		if seat := m.Owner.Seat(); seat != 0 && seat < len(s.bySeat) {
 			if f := s.bySeat[seat]; f != nil && f.Player == m.Owner {
 				f.picks[lane] = append(f.picks[lane], delta.Pick{Index: int32(i), Weight: delta.FullWeight})
-				s.wanted = append(s.wanted, int32(i))
 			}
 		}
 	}
@@ -152,7 +156,7 @@ func (s *selector) pickSeen(f *feed, sighted bool) {
 	if sighted {
 		hits = s.grid.Query(interest.Point{f.sight.X, f.sight.Y, f.sight.Z}, f.sight.Radius)
 	}
-	switch hooked := t.VisibleTo != nil || lanes.predictors >= 0; {
+	switch hooked := t.VisibleTo != nil || lanes.predictors >= 0 && (t.Tag.Has(schema.Predict) || t.PredictedBy != nil); {
 	case sighted && hooked:
 		for _, h := range hits {
 			s.see(f, h.Row, h.Nearness)
@@ -203,28 +207,35 @@ func (s *selector) see(f *feed, row int32, weight uint8) {
 	if owner == f.Player && owner != 0 || t.VisibleTo != nil && !t.VisibleTo(t.Store.At(int(row)), s.world, f.Player) {
 		return
 	}
-	if lane := s.lanes.everyone; lane >= 0 {
-		f.picks[lane] = append(f.picks[lane], delta.Pick{Index: row, Weight: weight})
-	}
 	lane := s.lanes.predictors
-	if lane >= 0 && (t.Tag.Has(schema.Predict) || f.Player != 0 && t.PredictedBy(t.Store.At(int(row)), s.world, f.Player)) {
-		f.picks[lane], s.wanted = append(f.picks[lane], delta.Pick{Index: row, Weight: weight}), append(s.wanted, row)
+	byAll := lane >= 0 && t.Tag.Has(schema.Predict)
+	if !byAll {
+		f.picks[s.lanes.everyone] = append(f.picks[s.lanes.everyone], delta.Pick{Index: row, Weight: weight})
+	}
+	if byAll || lane >= 0 && f.Player != 0 && t.PredictedBy != nil && t.PredictedBy(t.Store.At(int(row)), s.world, f.Player) {
+		f.picks[lane] = append(f.picks[lane], delta.Pick{Index: row, Weight: weight})
 		if owner != 0 && f.Player != 0 && weight > 0 {
 			f.owners = append(f.owners, owner)
 		}
 	}
 }
 
-// captureWanted captures the rows that have been picked in a lane.
-func (s *selector) captureWanted(lane int, snapshot, floor uint64) {
-	c, rows := s.store.Capture(s.store.Lanes[lane], snapshot, floor), &s.rows[lane]
-	rows.IDs, rows.Slots = s.table.IDs, slices.Grow(rows.Slots[:0], len(s.table.IDs))[:len(s.table.IDs)]
+// capturePicked captures the rows that have been picked in a lane.
+func (s *selector) capturePicked(feeds []*feed, lane int, snapshot, floor uint64) {
+	l, rows := s.store.Lanes[lane], &s.rows[lane]
+	c, t := s.store.Capture(l, snapshot, floor), &s.world.Tables[l.Table]
+	rows.IDs, rows.Slots = t.IDs, slices.Grow(rows.Slots[:0], len(t.IDs))[:len(t.IDs)]
+	s.wanted = s.wanted[:0]
+	for _, f := range feeds {
+		for _, pick := range f.picks[lane] {
+			s.wanted = append(s.wanted, pick.Index)
+		}
+	}
 	slices.Sort(s.wanted)
 	for _, i := range slices.Compact(s.wanted) {
-		rows.Slots[i] = c.Row(s.table, int(i))
+		rows.Slots[i] = c.Row(t, int(i))
 	}
 	c.Done()
-	s.wanted = s.wanted[:0]
 }
 
 // selectInputs gives each client the inputs of those whose rows it predicts.

@@ -13,7 +13,8 @@
 //	  settled    1 bit, set if no event that the client could have guessed is outstanding
 //	             after this packet; or else the age in ticks of the oldest that is (Wide)
 //	events     each after a 1 bit, and then a 0 bit
-//	piece      1 bit and, if set, a piece of package delta
+//	notes      of package delta, on births and removals: each after a 0 bit and a 1 bit
+//	piece      a 1 bit and a piece of package delta; or else two 0 bits
 //
 // Emitted events that do not fit the first packet follow the pieces, in packets of their own.
 //
@@ -49,15 +50,16 @@ var Policy = session.Policy{ViewTimes: true, ReserveBudget: true, SkipIdleInputs
 
 // Server is the engine's side of a match.
 type Server struct {
-	m        *session.Match
-	store    *history.Store
-	rewinder *present.Rewinder
-	trainer  *delta.Trainer
-	encoders [session.MaxWorkers]*delta.Encoder
-	selector selector
+	m          *session.Match
+	predicting bool
+	store      *history.Store
+	rewinder   *present.Rewinder
+	trainer    *delta.Trainer
+	encoders   [session.MaxWorkers]*delta.Encoder
+	selector   selector
 
 	feeds    []*feed
-	first    uint64 // the first snapshot taken
+	first    uint64 // the first snapshot that Seen may read
 	snapshot uint64 // the last
 	round    round
 	job      func(worker, i int)
@@ -65,22 +67,24 @@ type Server struct {
 
 // NewServer returns the engine for a match.
 func NewServer(m *session.Match) session.Engine {
-	predicting := m.Mode == wire.Predicted
-	store := history.NewStore(m.Plan, pace.Cadence{Rate: m.Rate, SendRate: m.SendRate}, predicting)
-	s := &Server{
-		m: m, store: store, rewinder: present.NewRewinder(store, m.World, predicting),
-		trainer: delta.NewTrainer(store), selector: newSelector(store),
-	}
+	s := &Server{m: m, predicting: m.Mode == wire.Predicted}
 	s.job = s.encode
+	s.reset()
 	return s
+}
+
+// reset starts with no history.
+func (s *Server) reset() {
+	s.store = history.NewStore(s.m.Plan, pace.Cadence{Rate: s.m.Rate, SendRate: s.m.SendRate}, s.predicting)
+	s.rewinder, s.trainer = present.NewRewinder(s.store, s.m.World, s.predicting), delta.NewTrainer(s.store)
+	s.selector, s.round = newSelector(s.store), round{}
+	clear(s.encoders[:])
 }
 
 // Attach implements session.Engine.
 func (s *Server) Attach(p *session.Peer) session.Feed {
-	f := &feed{Peer: p, s: s, sender: delta.NewSender(s.trainer, p)}
-	f.picks, f.others = make([][]delta.Pick, len(s.store.Lanes)), make([][]delta.Pick, len(s.store.Lanes))
-	f.leads = make([]int, len(s.store.Lanes))
-	f.events = newEmitted(p, s.m.Mode, s.m.Bandwidth)
+	f := &feed{Peer: p, s: s, events: newEmitted(p, s.m.Mode, s.m.Bandwidth)}
+	f.reset()
 	p.Loaded, s.feeds = true, append(s.feeds, f)
 	return f
 }
@@ -113,6 +117,7 @@ func (s *Server) Rewind(w *schema.World, p core.Player, viewTime core.ViewTime) 
 
 // Ticked implements session.Engine.
 func (s *Server) Ticked(events []rules.Event) {
+	s.noteLifetimes()
 	for _, e := range events {
 		if e.Final || len(s.feeds) == 0 {
 			continue
@@ -124,7 +129,7 @@ func (s *Server) Ticked(events []rules.Event) {
 			}
 		}
 	}
-	if snapshot, ok := s.store.Cadence.Due(s.m.Turn.Tick); ok {
+	if snapshot, ok := s.store.Cadence.Due(s.m.Turn.Tick); ok && snapshot > s.snapshot && !s.m.Loading {
 		s.take(snapshot)
 	}
 }
@@ -134,7 +139,7 @@ func (s *Server) Send() { s.resume(s.m.Deadline()) }
 
 // take captures a snapshot, and sends it to those who can take it.
 func (s *Server) take(snapshot uint64) {
-	s.resume(time.Time{})
+	s.resume(noDeadline)
 	s.feeds = slices.DeleteFunc(s.feeds, func(f *feed) bool { return f.Gone })
 	s.snapshot = snapshot
 	if s.first == 0 {

@@ -1,6 +1,8 @@
 package statesync
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"github.com/entrain/entrain/internal/bits"
@@ -27,25 +29,36 @@ type Viewer struct {
 	interpolator  *present.Interpolator
 	authoritative *present.Interpolator // made when first asked for
 	fader         present.Fader
-	predictor     *predictor // nil if this client predicts nothing
+	bridge        *present.Bridge // nil if this client predicts nothing
+	predictor     *predictor      // nil if this client predicts nothing
 
-	first        uint64     // the first snapshot received
-	mispredicted uint64     // the last in which the server said that the prediction was wrong
-	wait         pace.Gauge // from one snapshot's time to the next's arrival
-	age          pace.Gauge // from a snapshot's time to its arrival
-	clock        pace.Clock // the time that others are drawn at
+	level        uint64        // snapshots up to this one are of an earlier level
+	first        uint64        // the first snapshot received
+	eventTick    uint64        // of the newest event that the view has reached
+	mispredicted uint64        // the last in which the server said that the prediction was wrong
+	whole        []uint64      // the snapshots that could be reconciled with, and have not been
+	wait         pace.Gauge    // from one snapshot's time to the next's arrival
+	age          pace.Gauge    // from a snapshot's time to its arrival
+	clock        pace.Follower // the time that others are drawn at
 }
 
 // NewViewer returns the engine for a client that has been welcomed.
 func NewViewer(c *session.Client) session.Viewer {
+	v := &Viewer{c: c}
+	v.reset()
+	return v
+}
+
+// reset starts with no history, and with the client's static data.
+func (v *Viewer) reset() {
+	c := v.c
 	cadence, predicting := pace.Cadence{Rate: c.Rate, SendRate: c.Terms.SendRate}, c.Terms.Mode == wire.Predicted
 	store := history.NewStore(c.Plan, cadence, predicting)
-	v := &Viewer{c: c, cadence: cadence, store: store, receiver: delta.NewReceiver(store, c.Hooks.Meter), interpolator: present.NewInterpolator(store, c.Prepared)}
-	v.interpolator.Succeed(c.Attempt())
+	*v = Viewer{c: c, cadence: cadence, store: store, receiver: delta.NewReceiver(store, c.Hooks.Meter), interpolator: present.NewInterpolator(store, c.Prepared)}
+	v.interpolator.Succeed(c.NextCanvas())
 	if predicting && c.Terms.Player != 0 {
-		v.predictor = newPredictor(c, store)
+		v.predictor, v.bridge = newPredictor(c, store), present.NewBridge(v.interpolator, &v.fader)
 	}
-	return v
 }
 
 // A header is the part of a snapshot's first packet that is not a report.
@@ -63,7 +76,7 @@ func (*Viewer) Policy() session.Policy { return Policy }
 func (v *Viewer) Packet(r *bits.Reader, at time.Duration) bool {
 	c, before := v.c, v.receiver.Latest
 	snapshot := r.Serial(before, numberBits)
-	if snapshot == 0 || snapshot > core.MaxTick || v.cadence.Tick(snapshot) > core.MaxTick {
+	if snapshot <= v.level || snapshot > core.MaxTick || v.cadence.Tick(snapshot) > core.MaxTick {
 		return false
 	}
 	tick, first := v.cadence.Tick(snapshot), r.Flag()
@@ -78,7 +91,11 @@ func (v *Viewer) Packet(r *bits.Reader, at time.Duration) bool {
 			c.Confirm(e, r.Pos()-from)
 		}
 	}
-	if r.Flag() && !v.receiver.Read(r, snapshot) || r.Failed() {
+	piece := r.Flag()
+	for ; !piece && r.Flag(); piece = r.Flag() {
+		v.receiver.ReadNote(r, snapshot)
+	}
+	if piece && !v.receiver.Read(r, snapshot) || r.Failed() {
 		return false
 	}
 	if first {
@@ -106,7 +123,7 @@ func readHeader(r *bits.Reader) (h header) {
 
 func (v *Viewer) applyHeader(h header, snapshot uint64) {
 	c, tick := v.c, v.cadence.Tick(snapshot)
-	c.Progress = max(c.Progress, h.progress)
+	c.Progress, c.Unstarted = max(c.Progress, h.progress), c.Unstarted && h.progress < 1
 	if h.applied != 0 {
 		c.Outbox.Applied(h.applied-1, tick)
 	}
@@ -124,11 +141,13 @@ func (v *Viewer) arrived(before uint64, at time.Duration) {
 	latest := v.receiver.Latest
 	v.c.Known = v.cadence.Tick(latest)
 	v.c.Totals.Snapshots++
-	if before == 0 {
-		v.first, before = latest, latest-1
+	if !v.age.Ready() {
+		v.first, before = cmp.Or(v.first, latest), latest-1
 	}
-	v.wait.Add(at, at-v.c.Rate.Time(v.cadence.Tick(before)))
-	v.age.Add(at, at-v.c.Rate.Time(v.cadence.Tick(latest)))
+	due := v.c.Rate.Time(v.cadence.Tick(latest))
+	age := at - v.c.Tempo.Results(v.c.Rate).Real(due)
+	v.wait.Add(at, age+due-v.c.Rate.Time(v.cadence.Tick(before)))
+	v.age.Add(at, age)
 }
 
 // Message implements session.Viewer.
@@ -149,11 +168,14 @@ func (v *Viewer) Frame(elapsed time.Duration) error {
 	if latest == 0 {
 		return nil
 	}
-	v.clock.Steer(c.Now, -v.wait.High(c.Now)-bufferSlack)
-	c.Totals.ViewDelay = -v.clock.Offset - v.age.Median(c.Now) + c.Link.RTT/2
+	if v.age.Ready() {
+		wait := v.wait.High(c.Now)
+		v.clock.Follow(c.Now, -wait-bufferSlack, c.Tempo.Results(c.Rate), max(wait-v.age.High(c.Now), v.cadence.Interval()))
+		c.Totals.ViewDelay = -v.clock.Offset - v.age.Median(c.Now) + c.Link.RTT/2
+	}
 	frame := present.Frame{ViewTime: v.viewTime(), Still: c.Hooks.Lesson.NoInterpolation, Fader: &v.fader}
-	viewTick := frame.ViewTime.At / core.Subticks
-	tick, predicted, ahead := float64(frame.ViewTime.At)/core.Subticks, uint64(0), core.Player(0)
+	viewTick, past := frame.ViewTime.At/core.Subticks, float64(frame.ViewTime.At)/core.Subticks
+	tick, predicted, ahead := past, uint64(0), core.Player(0)
 
 	if now, ok := v.makeInputs(); ok && v.predictor != nil && !c.Hooks.Lesson.NoPrediction {
 		if err := v.predict(now - c.Terms.InputDelay); err != nil {
@@ -164,9 +186,16 @@ func (v *Viewer) Frame(elapsed time.Duration) error {
 	}
 	if g := v.predictor; g != nil && g.tick != 0 {
 		frame.Over, tick, predicted, ahead = g.tween(), float64(g.tick-1)+g.fraction, g.tick, c.Terms.Player
+		frame.Known, frame.Steered = g.snapshot, g.steered
 	}
-	v.interpolator.Show(frame)
-	v.fader.Apply(v.interpolator.Canvas, elapsed)
+	v.reveal(&frame.ViewTime, ahead)
+	if v.bridge != nil {
+		v.bridge.Show(frame, tick-past, elapsed)
+	} else {
+		v.interpolator.Show(frame)
+		v.fader.Apply(v.interpolator.Canvas, elapsed)
+	}
+	v.archive(viewTick + 1)
 
 	c.ViewTime = frame.ViewTime
 	if c.Hooks.Lesson.NoLagCompensation {
@@ -174,27 +203,58 @@ func (v *Viewer) Frame(elapsed time.Duration) error {
 	}
 	keep := min(v.cadence.Snapshot(viewTick), latest)
 	if predicted != 0 {
-		keep = min(keep, latest-min(latest, present.RewindDepth(v.cadence, c.Terms.MaxRewind)))
+		keep = min(keep, v.predictor.snapshot, latest-min(latest, present.RewindDepth(v.cadence, c.Terms.MaxRewind)))
 		c.Outbox.Show(v.predictor.known, predicted)
+	} else if frame.ViewTime.Next {
+		c.Outbox.Show(v.cadence.Tick(v.cadence.Snapshot(viewTick)+1+uint64(frame.ViewTime.Ahead)), 0)
 	} else {
 		c.Outbox.Show(viewTick, 0)
 	}
 	v.receiver.Keep = keep - min(keep, present.MaxGap)
-	c.Events.Reveal(viewTick, ahead)
 	c.Seated() // snapshots begin only then
 	c.Show(v.interpolator.World, tick, frame.ViewTime.At > v.cadence.Tick(latest)*core.Subticks)
 	return nil
 }
 
+// reveal shows the events up to a view time, as far as snapshots have come. An event is to find
+// its effects, so once one has been shown, the view time takes what does not blend from the next snapshot.
+func (v *Viewer) reveal(g *core.ViewTime, ahead core.Player) {
+	tick := min(g.At/core.Subticks, v.cadence.Tick(v.receiver.Latest))
+	v.c.Events.Reveal(tick, ahead)
+	for _, e := range v.c.Events.Shown() {
+		if e.Tick <= tick {
+			v.eventTick = max(v.eventTick, e.Tick)
+		}
+	}
+	g.Next = !g.Dry && v.eventTick > v.cadence.Tick(v.cadence.Snapshot(tick)-uint64(g.Behind))
+}
+
+// archive adds the ticks up to one to the client's history, if it keeps one, as far as snapshots have come.
+func (v *Viewer) archive(to uint64) {
+	a, latest := v.c.Archive, v.receiver.Latest
+	if a == nil {
+		return
+	}
+	from := max(a.Last()+1, v.cadence.Tick(max(v.first, latest-min(latest, history.Window-present.MaxGap))))
+	for tick := from; tick <= min(to, v.cadence.Tick(latest)); tick++ {
+		g := v.viewTimeAt(tick * core.Subticks)
+		g.Next = !g.Dry && v.eventTick > v.cadence.Tick(v.cadence.Snapshot(tick)-uint64(g.Behind)) && v.eventTick <= tick
+		a.Add(v.drawCertain(present.Frame{ViewTime: g}), tick)
+	}
+}
+
 // viewTime returns the moment that others are to be drawn at.
 func (v *Viewer) viewTime() core.ViewTime {
-	latest := v.receiver.Latest
 	if v.c.Hooks.Lesson.NoInterpolation {
 		return v.newest()
 	}
-	whole, fraction := v.c.Rate.Split(v.clock.Time)
-	g := core.ViewTime{At: max(whole*core.Subticks+uint64(fraction*core.Subticks), v.cadence.Tick(v.first)*core.Subticks)}
-	n := v.cadence.Snapshot(g.At / core.Subticks)
+	whole, fraction := v.c.Rate.Split(v.clock.Match)
+	return v.viewTimeAt(max(whole*core.Subticks+uint64(fraction*core.Subticks), v.cadence.Tick(v.first)*core.Subticks))
+}
+
+// viewTimeAt returns a time in subticks, with the snapshots that are missing around it.
+func (v *Viewer) viewTimeAt(at uint64) core.ViewTime {
+	g, n, latest := core.ViewTime{At: at}, v.cadence.Snapshot(at/core.Subticks), v.receiver.Latest
 	if n >= latest {
 		g.Behind, g.Dry = uint8(min(n-latest, 255)), true
 		return g
@@ -217,7 +277,7 @@ func (v *Viewer) newest() core.ViewTime {
 func (v *Viewer) makeInputs() (time.Duration, bool) {
 	c := v.c
 	lead, ok := c.Lead()
-	if !ok {
+	if !ok || !v.age.Ready() {
 		return 0, false
 	}
 	if v.predictor != nil {
@@ -225,24 +285,56 @@ func (v *Viewer) makeInputs() (time.Duration, bool) {
 		return c.MakeInputs(lead), true
 	}
 	now := c.MakeInputs(max(lead, v.clock.Offset+c.Terms.InputDelay))
-	c.Totals.InputDelay = now - v.clock.Time
+	c.Totals.InputDelay = now - v.clock.Match
 	return now, true
 }
 
 // predict reconciles with any new snapshot, and predicts up to a time.
 func (v *Viewer) predict(to time.Duration) error {
 	g := v.predictor
-	if whole := v.receiver.Whole(); whole != 0 && (g.tick == 0 || v.cadence.Tick(whole) > g.known) {
-		shown := g.tick
-		corrected, err := g.reconcile(whole, v.mispredicted == whole)
+	tick, fraction := v.c.Rate.Split(to)
+	shown, shownFraction := g.tick, g.fraction
+	if snapshot := v.dueSnapshot(tick); snapshot != 0 {
+		corrected, err := g.reconcile(snapshot, v.mispredicted == snapshot)
 		if err != nil {
 			return err
 		}
 		if corrected && g.tick == shown && !v.c.Hooks.Lesson.NoReconciliation {
-			v.fader.Correct(v.interpolator.Canvas, g.tween())
+			v.bridge.Correct(g.tween())
 		}
 	}
-	return g.advance(v.c.Rate.Split(to))
+	if err := g.advance(tick, fraction); err != nil || !g.boarded {
+		return err
+	}
+	// The carrier was not where it will be. Running all again from the snapshot puts it there.
+	g.fraction = shownFraction
+	if err := g.replay(shown, true); err != nil {
+		return err
+	}
+	if g.tick == shown {
+		v.bridge.Correct(g.tween())
+	}
+	return g.advance(tick, fraction)
+}
+
+// dueSnapshot returns the newest snapshot to reconcile with before a tick is drawn, or 0. With an
+// InputDelay near the round trip, snapshots come before the prediction reaches them, and wait.
+func (v *Viewer) dueSnapshot(tick uint64) (due uint64) {
+	g, whole := v.predictor, v.receiver.Whole()
+	if n := len(v.whole); whole != 0 && (g.tick == 0 || whole > g.snapshot) && (n == 0 || whole > v.whole[n-1]) {
+		v.whole = append(v.whole, whole)
+	}
+	oldest := v.receiver.Latest - min(v.receiver.Latest, history.Window-present.MaxGap)
+	for len(v.whole) > 0 {
+		next := v.whole[0]
+		// A correction can be faded only if the last frame had passed the snapshot.
+		reached := v.cadence.Tick(next) < g.tick || v.cadence.Tick(next) < tick && (g.held || tick > g.tick+v.c.Rate.Ticks(session.MaxCatchUp))
+		if !reached && next > oldest && (g.tick != 0 || due != 0) {
+			break
+		}
+		due, v.whole = next, slices.Delete(v.whole, 0, 1)
+	}
+	return due
 }
 
 // Trailer implements session.Viewer.
@@ -257,6 +349,7 @@ func (v *Viewer) Trailer(w *bits.Writer) {
 func (v *Viewer) Finish() error {
 	if v.receiver.Latest != 0 {
 		v.interpolator.Show(present.Frame{ViewTime: v.newest(), Still: true})
+		v.archive(core.MaxTick)
 		v.c.Show(v.interpolator.World, float64(v.cadence.Tick(v.receiver.Latest)), false)
 		v.c.Outbox.Show(core.MaxTick, core.MaxTick)
 	}
@@ -269,10 +362,15 @@ func (v *Viewer) Authoritative() *schema.World {
 	if v.receiver.Latest == 0 {
 		return nil
 	}
+	return v.drawCertain(present.Frame{ViewTime: v.newest(), Still: true})
+}
+
+// drawCertain draws a frame with nothing predicted, beside the view.
+func (v *Viewer) drawCertain(f present.Frame) *schema.World {
 	if v.authoritative == nil {
 		v.authoritative = present.NewInterpolator(v.store, v.c.Prepared)
 	}
-	v.authoritative.Show(present.Frame{ViewTime: v.newest(), Still: true})
+	v.authoritative.Show(f)
 	return v.authoritative.World
 }
 

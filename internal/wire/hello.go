@@ -8,7 +8,7 @@ import (
 )
 
 // Version changes whenever anything on the wire does.
-const Version = 1
+const Version = 2
 
 // MaxClaim is the most bytes that a hello's ticket and data take together.
 const MaxClaim = 768

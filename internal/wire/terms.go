@@ -35,11 +35,12 @@ const (
 	Preview                  // input sync: another player's input, not yet sealed
 	Stale                    // input sync: seals have stopped, so ask for a state
 	Evidence                 // input sync: the server's state at a desync
+	Level                    // the rules have called Load
 )
 
 // The reliable messages from a client.
 const (
-	Ready     Kind = iota + 16 // prepared, with the last announcement that it has
+	Ready     Kind = iota + 16 // prepared for a level, with the last announcement that it has
 	Command                    // a tick and a command
 	Sync                       // input sync: asks for a state
 	Synced                     // input sync: has loaded it
@@ -48,7 +49,7 @@ const (
 
 // Limits on what a server decides.
 const (
-	MaxSetup      = 1 << 20
+	MaxSetup      = core.MaxSetup
 	MaxIdentity   = 4 << 10 // account, name and data together
 	MaxInputDelay = 2 * time.Second
 	MaxRewind     = time.Second
@@ -73,6 +74,7 @@ type Terms struct {
 	Key       core.Key // the player's own under state sync, and otherwise the match's
 	Commands  uint64   // how many of the seat's commands the server has had
 	Announced uint64   // the position of the last announcement so far
+	Level     uint64   // the tick in which the rules gave Setup to Load, or 0
 	Setup     []byte
 }
 
@@ -90,6 +92,7 @@ func (t *Terms) Write(w *bits.Writer) {
 	w.Raw(t.Key[:])
 	w.Wide(t.Commands)
 	w.Wide(t.Announced)
+	w.Wide(t.Level)
 	w.Blob(t.Setup)
 }
 
@@ -113,7 +116,7 @@ func ReadTerms(r *bits.Reader, tickRate int) (t Terms) {
 	t.Match, t.Player, t.Identity = r.Low(64), core.Player(r.Read(32)), ReadIdentity(r)
 	copy(t.Secret[:], r.Raw(nil, len(t.Secret)))
 	copy(t.Key[:], r.Raw(nil, len(t.Key)))
-	t.Commands, t.Announced, t.Setup = r.Wide(), r.Wide(), r.Blob(nil, MaxSetup)
+	t.Commands, t.Announced, t.Level, t.Setup = r.Wide(), r.Wide(), r.Wide(), r.Blob(nil, MaxSetup)
 	return t
 }
 

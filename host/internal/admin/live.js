@@ -39,6 +39,7 @@ function roomSection(room) {
     `${players.length} of ${s.MaxPlayers} seats`, count(s.Spectators, "spectator"),
     s.Started ? `tick ${s.Tick}` : "waiting for players",
     `${ms(s.Busy / Math.max(s.Ticks, 1), 2)} a tick`, count(s.LateTicks, "late tick"),
+    s.Speed < 1 && `overloaded: runs at ${Math.floor(s.Speed * 100)}% speed`,
     `open since ${new Date(room.Opened).toLocaleTimeString()}`,
   ];
   const head = element("tr", ...Object.keys(columns).map(name => element("th", name)));

@@ -19,6 +19,7 @@ var totals = []struct {
 }{
 	{"ticks", "Ticks run.", func(s *entrain.ServerStats) uint64 { return s.Ticks }},
 	{"late_ticks", "Ticks that began over a tick late.", func(s *entrain.ServerStats) uint64 { return s.LateTicks }},
+	{"slow_ticks", "Ticks that ran in slow motion, because ticks took longer than they may.", func(s *entrain.ServerStats) uint64 { return s.SlowTicks }},
 	{"received_bytes", "Bytes of game packets received.", func(s *entrain.ServerStats) uint64 { return s.Total.BytesIn }},
 	{"sent_bytes", "Bytes of game packets sent.", func(s *entrain.ServerStats) uint64 { return s.Total.BytesOut }},
 	{"inputs", "Inputs that were due.", func(s *entrain.ServerStats) uint64 { return s.Total.Inputs }},

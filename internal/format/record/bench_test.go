@@ -29,6 +29,6 @@ func BenchmarkTick(b *testing.B) {
 	r := NewRecorder(io.Discard, Header{}, w, turn)
 	for b.Loop() {
 		turn.Next()
-		r.Tick(w, turn, nil)
+		r.Tick(w, turn, Step{})
 	}
 }

@@ -21,6 +21,8 @@ type File struct {
 	// Complete is false if the file was cut short.
 	Complete bool
 
+	format    uint32
+	loads     []load
 	data      []byte
 	keys      []keyFrame
 	viewTimes bool // some tick has one
@@ -31,6 +33,12 @@ type Player struct {
 	Player   core.Player
 	Identity core.Identity
 	Tick     uint64
+}
+
+// A load is a setup that the rules gave to Load.
+type load struct {
+	tick  uint64
+	setup []byte
 }
 
 // A keyFrame is a state to start from, after those of the snapshots that lead up to it.
@@ -76,10 +84,11 @@ func Parse(data []byte) (*File, error) {
 	case len(data) < start:
 		return nil, formatError("it is cut short before its first state")
 	}
-	if format := binary.LittleEndian.Uint32(data[len(magic):]); format != version {
+	format := binary.LittleEndian.Uint32(data[len(magic):])
+	if format < 1 || format > version {
 		return nil, formatError("it has format %d, and this release reads up to %d: update Entrain", format, version)
 	}
-	f := &File{data: data}
+	f := &File{format: format, data: data}
 	if err := f.index(start); err != nil {
 		return nil, err
 	}
@@ -139,7 +148,10 @@ func (f *File) note(kind uint64, body []byte, next int) bool {
 	case kind == tickRecord && started && len(body) > 0 && f.Last < core.MaxTick:
 		f.Last++
 		f.viewTimes = f.viewTimes || body[0]&hasViewTimes != 0
-		return true
+		if r.Uint()&hasSetup != 0 {
+			f.loads = append(f.loads, load{f.Last, r.Blob(core.MaxSetup)})
+		}
+		return !r.Failed()
 	case kind == keyRecord || kind == sequelRecord && len(f.keys) > 1:
 		s := state{r.UpTo(core.MaxTick), r.Bytes(r.Left())}
 		return !r.Failed() && f.noteState(kind, s, next)

@@ -59,7 +59,7 @@ func TestNoDamagedByteGoesUnnoticed(t *testing.T) {
 func TestOtherFilesAreNamed(t *testing.T) {
 	for data, want := range map[string]string{
 		"": "empty", "ENTRSAVE....": "saved match", "<html>": "not an Entrain replay", "ENTR": "cut short",
-		"ENTRPLAY\x02\x00\x00\x00": "format 2", "ENTRPLAY\x01\x00\x00\x00\xf9\xff\xff\xff\x3f": "cut short",
+		"ENTRPLAY\x03\x00\x00\x00": "format 3", "ENTRPLAY\x01\x00\x00\x00\xf9\xff\xff\xff\x3f": "cut short",
 	} {
 		if _, err := Parse([]byte(data)); !errors.Is(err, ErrFormat) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", data, err, want)

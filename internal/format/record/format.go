@@ -22,7 +22,7 @@ import (
 
 const (
 	magic   = "ENTRPLAY"
-	version = 1
+	version = 2
 	// farewell closes the last record, so that a damaged file is not taken for a cut one.
 	farewell = "ENTRDONE"
 )
@@ -33,7 +33,7 @@ const (
 	playerRecord // a player and an identity, which rosters refer to by number
 	tickRecord
 	keyRecord    // a whole state, which starts a key frame
-	sequelRecord // the state at the next snapshot, which extends that key frame
+	sequelRecord // the state at a later tick that Seen may need, which extends that key frame
 	checkRecord  // a checksum of the bytes since the last
 	endRecord    // the same, and the farewell
 

@@ -41,6 +41,7 @@ type Playback struct {
 	events []rules.Event
 	broken bool
 
+	level   int            // how many of the file's loads World has had
 	origin  int            // the key frame that play started from
 	past    *history.Store // nil if the rules never look back
 	horizon uint64         // the first snapshot in past, or 0 if it has all that the server had
@@ -157,13 +158,44 @@ func (p *Playback) load(k int) error {
 	if p.viewTimes {
 		predicting := p.Mode == wire.Predicted
 		p.past = history.NewStore(p.World.Plan, p.Cadence, predicting)
-		p.runner.Rewind = present.NewRewinder(p.past, p.World, predicting).Rewind
+		rewinder := present.NewRewinder(p.past, p.World, predicting)
+		if p.format == 1 {
+			rewinder.BySnapshots()
+		}
+		p.runner.Rewind = rewinder.Rewind
 	}
 	w, err := p.readKey(k, &p.turns, k > 0)
-	if err == nil {
-		p.World.Set(w)
+	if err != nil {
+		return err
 	}
-	return err
+	p.World.Set(w)
+	return p.prepare()
+}
+
+// prepare gives World the static data that it had after its tick.
+func (p *Playback) prepare() error {
+	level, _ := slices.BinarySearchFunc(p.loads, p.Tick()+1, func(l load, tick uint64) int { return cmp.Compare(l.tick, tick) })
+	if level == p.level {
+		return nil
+	}
+	l := load{p.First, p.Setup}
+	if level > 0 {
+		l = p.loads[level-1]
+	}
+	if err := rules.Load(p.World, l.tick, l.setup); err != nil {
+		return fmt.Errorf("replay: %w", err)
+	}
+	p.level = level
+	return nil
+}
+
+// loadedAsRecorded reports whether the last step called Load as the recorded one did.
+func (p *Playback) loadedAsRecorded() bool {
+	setup, loads := p.runner.Loaded()
+	if p.level > 0 && p.loads[p.level-1].tick == p.Tick() {
+		return loads && bytes.Equal(setup, p.loads[p.level-1].setup)
+	}
+	return !loads
 }
 
 // readKey returns the state of a key frame, and gives turns its members and inputs.
@@ -182,15 +214,33 @@ func (p *Playback) readKey(k int, turns *turnCoder, remember bool) (w *schema.Wo
 			return nil, formatError("the key frame of tick %d: %v", s.tick, cmp.Or(err, stored.ErrMalformed))
 		}
 		if remember {
+			listRemoved(w, src.Base)
 			p.remember(w, s.tick)
 		}
 	}
 	return w, nil
 }
 
-// remember keeps the state after a tick for Seen, if that is a snapshot.
+// listRemoved sets w's Removed, as a step from an earlier world would have, which may be nil.
+func listRemoved(w, before *schema.World) {
+	for k := range w.Tables {
+		t := &w.Tables[k]
+		t.Removed = t.Removed[:0]
+		for i := 0; before != nil && i < len(before.Tables[k].IDs); i++ {
+			if id := before.Tables[k].IDs[i]; t.Find(id) < 0 {
+				t.Removed = append(t.Removed, id)
+			}
+		}
+	}
+}
+
+// remember keeps what Seen needs of the state after a tick.
 func (p *Playback) remember(w *schema.World, tick uint64) {
-	if snapshot, due := p.Due(tick); due && p.past != nil {
+	if p.past == nil {
+		return
+	}
+	p.past.NoteTick(w, tick)
+	if snapshot, due := p.Due(tick); due {
 		for _, l := range p.past.Lanes[p.past.Group:] {
 			p.rows, _ = p.past.CaptureTable(p.rows, l, w, snapshot, snapshot-min(snapshot, p.depth))
 		}
@@ -217,6 +267,12 @@ func (p *Playback) step() error {
 	}
 	p.events = p.runner.Events
 	p.remember(p.World, tick)
+	if err := p.prepare(); err != nil {
+		return err
+	}
+	if !p.loadedAsRecorded() {
+		return &Mismatch{Tick: tick, Field: &Difference{tick, schema.Difference{Path: "(Load)", A: "one level", B: "another"}}}
+	}
 	if k, ok := p.keyAt(tick); ok {
 		return p.compare(k)
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 
@@ -30,7 +31,7 @@ const hashBytes = 2
 //
 // A tick that calls Seen needs the snapshots before it as well as the state. So
 // once the rules have looked back, each key frame goes on for as many snapshots as
-// they can reach.
+// they can reach, with the ticks between in which rows came or went.
 type Recorder struct {
 	to  io.Writer
 	err error
@@ -74,33 +75,35 @@ func NewRecorder(w io.Writer, h Header, world *schema.World, turn *core.Turn) *R
 	r.turns = turnCoder{plan: plan, commands: r.commands}
 	r.out = binary.LittleEndian.AppendUint32([]byte(magic), version)
 	r.put(headerRecord, r.encode())
-	r.turns.append(nil, turn, nil, nil, r.playerNumber)
+	r.turns.append(nil, turn, Step{}, nil, r.playerNumber)
 	r.turns.turn.Tick = turn.Tick
 	r.putState(keyRecord, nil)
 	r.check(checkRecord, "")
 	return r
 }
 
-// Tick records the step that has just made world. rewound lists, in order, the
-// members whose view time Seen used.
-func (r *Recorder) Tick(world *schema.World, turn *core.Turn, rewound []core.Player) {
+// Tick records the step that has just made world.
+func (r *Recorder) Tick(world *schema.World, turn *core.Turn, step Step) {
 	if r.err != nil || r.live == nil {
 		return
 	}
-	r.live, r.looksBack = world, r.looksBack || len(rewound) > 0
+	r.live, r.looksBack = world, r.looksBack || len(step.Rewound) > 0
 	var hash []byte
 	if turn.Tick >= r.nextHash {
 		r.hash, r.hashed = r.sum(), turn.Tick
 		r.nextHash = turn.Tick + 1 + uint64(len(r.state)/hashedPerTick)
 		hash = binary.LittleEndian.AppendUint16(make([]byte, 0, hashBytes), uint16(r.hash))
 	}
-	r.body = r.turns.append(r.body[:0], turn, hash, rewound, r.playerNumber)
+	r.body = r.turns.append(r.body[:0], turn, step, hash, r.playerNumber)
 	r.put(tickRecord, r.body)
 	for _, m := range turn.Left {
 		delete(r.players, m.Player)
 	}
 	if _, due := r.Due(turn.Tick); due {
 		r.keep(turn.Tick)
+	} else if r.sequels > 0 && rowsCameOrWent(world, turn.Tick) {
+		r.putState(sequelRecord, r.base)
+		r.base.Set(r.live)
 	}
 	if r.keyed == turn.Tick || turn.Tick%uint64(r.Rate) == 0 {
 		r.check(checkRecord, "")
@@ -151,12 +154,16 @@ func (r *Recorder) keep(tick uint64) {
 	}
 }
 
+func rowsCameOrWent(w *schema.World, tick uint64) bool {
+	return slices.ContainsFunc(w.Tables, func(t schema.Rows) bool { return len(t.Removed) > 0 || t.BornSince(tick) < len(t.IDs) })
+}
+
 // putState adds a record of the tick and, compressed, the members with their
 // inputs and the state.
 func (r *Recorder) putState(kind uint64, base *schema.World) {
 	last := &r.turns.turn
 	whole := turnCoder{plan: r.turns.plan}
-	r.state = whole.append(r.state[:0], &core.Turn{Members: last.Members, Inputs: last.Inputs}, nil, nil, r.playerNumber)
+	r.state = whole.append(r.state[:0], &core.Turn{Members: last.Members, Inputs: last.Inputs}, Step{}, nil, r.playerNumber)
 	r.state = r.world.AppendWorld(r.state, r.live, base)
 
 	r.body = appendDeflated(stored.AppendUint(r.body[:0], last.Tick), r.state)

@@ -24,7 +24,7 @@ func TestAFailedWriteEndsTheRecording(t *testing.T) {
 	r := NewRecorder(disk, Header{}, w, turn)
 	for range 10 {
 		turn.Next()
-		r.Tick(w, turn, nil)
+		r.Tick(w, turn, Step{})
 	}
 	if err := r.Close(); !errors.Is(err, io.ErrShortWrite) || disk.left != -1 {
 		t.Errorf("got %v after %d failed writes", err, -disk.left)
@@ -39,7 +39,7 @@ func TestRecordingATickAllocatesNothing(t *testing.T) {
 	if n := testing.AllocsPerRun(100, func() {
 		turn.Next()
 		turn.Inputs[0]++
-		r.Tick(p.World, turn, nil)
+		r.Tick(p.World, turn, Step{})
 	}); n != 0 {
 		t.Errorf("%v allocations in a tick", n)
 	}

@@ -74,6 +74,7 @@ func record(t testing.TB, s session) *session {
 		improvise(t, plan, turn, rng)
 		for i := range turn.Members {
 			g := core.ViewTime{At: turn.Tick*core.Subticks - rng.Uint64N(20*core.Subticks), Behind: uint8(rng.IntN(6)), Ahead: uint8(rng.IntN(3)), Dry: rng.IntN(4) == 0}
+			g.Next = !g.Dry && g.At%3 == 0
 			if s.mode.SyncsInputs() || turn.Tick < max(s.quietUntil, s.first+25) {
 				g = core.ViewTime{}
 			}
@@ -81,7 +82,8 @@ func record(t testing.TB, s session) *session {
 		}
 		rewound = rewound[:0]
 		must(t, runner.Step(w, turn))
-		r.Tick(w, turn, rewound)
+		r.Tick(w, turn, Step{Rewound: rewound})
+		past.NoteTick(w, turn.Tick)
 		if snapshot, due := cadence.Due(turn.Tick); due {
 			for _, l := range past.Lanes[past.Group:] {
 				past.CaptureTable(nil, l, w, snapshot, snapshot-min(snapshot, history.Window))

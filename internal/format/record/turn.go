@@ -11,13 +11,15 @@ import (
 	"github.com/entrain/entrain/internal/schema"
 )
 
-// A turn starts with a byte that says which of these parts follow, in this order.
+// A turn starts with a byte that says which of these parts follow: the setup first, so
+// that a file can be indexed without the game, and then the others in this order.
 const (
 	hasHash = 1 << iota
 	hasRoster
 	hasInputs
 	hasCommands
 	hasViewTimes
+	hasSetup
 )
 
 // A view time's gaps are written as one number.
@@ -26,6 +28,7 @@ const (
 	behindShift = 1
 	aheadShift  = 4
 	gapMask     = 7
+	nextBit     = 1 << 7
 )
 
 // A turnCoder writes or reads each turn as its change from the one before.
@@ -67,19 +70,33 @@ func sameMember(a, b core.Member) bool {
 	return a.Player == b.Player && a.Connected == b.Connected && sameIdentity(a.Identity, b.Identity)
 }
 
-// append appends t, with its state's hash if there is one, and the view times of the
-// rewound members. enrol returns the number of a member's player record.
-func (c *turnCoder) append(b []byte, t *core.Turn, hash []byte, rewound []core.Player, playerNumber func(core.Member) int) []byte {
+// Step is what a tick did beside changing the world.
+type Step struct {
+	// Rewound lists, in order, the members whose view time Seen used.
+	Rewound []core.Player
+	// Loads says that the rules gave Setup to Load.
+	Loads bool
+	Setup []byte
+}
+
+// append appends t and its step, with its state's hash if there is one. playerNumber returns
+// the number of a member's player record.
+func (c *turnCoder) append(b []byte, t *core.Turn, step Step, hash []byte, playerNumber func(core.Member) int) []byte {
 	c.coast()
 	parts := len(b)
-	b = append(append(b, 0), hash...)
+	b = append(b, 0)
 	has := func(part byte, there bool) bool {
 		if there {
 			b[parts] |= part
 		}
 		return there
 	}
-	has(hasHash, len(hash) > 0)
+	if has(hasSetup, step.Loads) {
+		b = stored.AppendBlob(b, step.Setup)
+	}
+	if has(hasHash, len(hash) > 0) {
+		b = append(b, hash...)
+	}
 	if has(hasRoster, len(t.Joined)+len(t.Left) > 0 || !slices.EqualFunc(c.turn.Members, t.Members, sameMember)) {
 		b = appendMembers(appendMembers(b, t.Members, playerNumber), t.Left, playerNumber)
 		b = stored.AppendUint(b, len(t.Joined))
@@ -94,8 +111,8 @@ func (c *turnCoder) append(b []byte, t *core.Turn, hash []byte, rewound []core.P
 	if has(hasCommands, len(t.Commands) > 0) {
 		b = c.appendCommands(b, t.Commands)
 	}
-	if has(hasViewTimes, len(rewound) > 0) {
-		b = appendViewTimes(b, t, rewound)
+	if has(hasViewTimes, len(step.Rewound) > 0) {
+		b = appendViewTimes(b, t, step.Rewound)
 	}
 	return b
 }
@@ -140,7 +157,10 @@ func appendViewTimes(b []byte, t *core.Turn, rewound []core.Player) []byte {
 		if g.Dry {
 			gaps |= dryBit
 		}
-		b = append(stored.AppendUint(stored.AppendUint(b, i), t.Tick*core.Subticks-g.At), gaps)
+		if g.Next {
+			gaps |= nextBit
+		}
+		b = stored.AppendUint(stored.AppendUint(stored.AppendUint(b, i), t.Tick*core.Subticks-g.At), uint64(gaps))
 	}
 	return b
 }
@@ -150,7 +170,10 @@ func appendViewTimes(b []byte, t *core.Turn, rewound []core.Player) []byte {
 func (c *turnCoder) read(r *stored.Reader, tick uint64, players []Player) (hash []byte) {
 	c.coast()
 	c.turn.Tick = tick
-	parts := r.UpTo(2*hasViewTimes - 1)
+	parts := r.UpTo(2*hasSetup - 1)
+	if parts&hasSetup != 0 {
+		r.Blob(core.MaxSetup) // the file's index has it
+	}
 	if parts&hasHash != 0 {
 		hash = r.Bytes(hashBytes)
 	}
@@ -236,9 +259,10 @@ func (c *turnCoder) readViewTimes(r *stored.Reader) {
 	now := c.turn.Tick * core.Subticks
 	for range r.Count(len(c.turn.Members)) {
 		if i, ok := place(r, len(c.turn.Members)); ok {
-			age, gaps := r.UpTo(now), uint8(r.UpTo(1<<7-1))
+			age, gaps := r.UpTo(now), uint8(r.UpTo(2*nextBit-1))
 			c.turn.Members[i].ViewTime = core.ViewTime{
-				At: now - age, Behind: gaps >> behindShift & gapMask, Ahead: gaps >> aheadShift, Dry: gaps&dryBit != 0,
+				At: now - age, Behind: gaps >> behindShift & gapMask, Ahead: gaps >> aheadShift & gapMask,
+				Dry: gaps&dryBit != 0, Next: gaps&nextBit != 0,
 			}
 		}
 	}

@@ -27,7 +27,7 @@ import (
 
 const (
 	magic     = "ENTRSAVE"
-	version   = 1
+	version   = 2
 	headBytes = len(magic) + 4 + 8
 	sumBytes  = 8
 )
@@ -44,6 +44,7 @@ type Seat struct {
 type Match struct {
 	Tick, Seed  uint64
 	Setup       []byte
+	Loaded      bool          // the rules gave Setup to Load
 	World       *schema.World // the state after Tick
 	Seats       []Seat        // in player order
 	Generations []int         // by seat-1: how many players each seat has had
@@ -56,7 +57,7 @@ func Write(w io.Writer, m *Match) error {
 	b = binary.LittleEndian.AppendUint64(b, 0)
 	b = stored.AppendBlob(stored.AppendBlob(b, plan.Name), plan.Version)
 	b = stored.AppendBlob(stored.AppendUint(stored.AppendUint(b, m.Tick), m.Seed), m.Setup)
-	b = stored.AppendUint(b, len(m.Generations))
+	b = stored.AppendUint(stored.AppendBool(b, m.Loaded), len(m.Generations))
 	for _, n := range m.Generations {
 		b = stored.AppendUint(b, n)
 	}
@@ -77,51 +78,52 @@ func Write(w io.Writer, m *Match) error {
 // Read reads a save of any version of plan's game, and nothing after it. The
 // match's World has no static data.
 func Read(r io.Reader, plan *schema.Plan) (*Match, error) {
-	body, err := readBody(r)
+	body, format, err := readBody(r)
 	if err != nil {
 		return nil, err
 	}
-	return parse(stored.NewReader(body), plan)
+	return parse(stored.NewReader(body), format, plan)
 }
 
-// readBody returns the body once its checksum holds. Its memory follows the bytes
+// readBody returns the body and its format once its checksum holds. Its memory follows the bytes
 // that come, not the length that they claim.
-func readBody(r io.Reader) ([]byte, error) {
+func readBody(r io.Reader) ([]byte, uint32, error) {
 	var file bytes.Buffer
 	if _, err := file.ReadFrom(io.LimitReader(r, int64(headBytes))); err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	head := file.Bytes()
 	switch start := string(head[:min(len(head), len(magic))]); {
 	case len(head) == 0:
-		return nil, errors.New("the file is empty")
+		return nil, 0, errors.New("the file is empty")
 	case start == "ENTRPLAY":
-		return nil, errors.New("the file is a replay")
+		return nil, 0, errors.New("the file is a replay")
 	case !strings.HasPrefix(magic, start):
-		return nil, errors.New("the file is not an Entrain save")
+		return nil, 0, errors.New("the file is not an Entrain save")
 	case len(head) < headBytes:
-		return nil, fmt.Errorf("the file is cut short, after %d bytes", len(head))
+		return nil, 0, fmt.Errorf("the file is cut short, after %d bytes", len(head))
 	}
 	format := binary.LittleEndian.Uint32(head[len(magic):])
 	size := int64(min(binary.LittleEndian.Uint64(head[headBytes-8:]), math.MaxInt64/2)) + int64(headBytes+sumBytes)
 	if _, err := file.ReadFrom(io.LimitReader(r, size-int64(headBytes))); err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	b, end := file.Bytes(), file.Len()-sumBytes
 	switch {
 	case int64(len(b)) < size:
-		return nil, fmt.Errorf("the file is cut short, after %d of %d bytes", len(b), size)
+		return nil, 0, fmt.Errorf("the file is cut short, after %d of %d bytes", len(b), size)
 	case xxh3.Hash(b[:end]) != binary.LittleEndian.Uint64(b[end:]):
-		return nil, errors.New("the file is damaged: its checksum is wrong")
-	case format != version:
-		return nil, fmt.Errorf("the file has format %d, and this release reads up to %d: update Entrain", format, version)
+		return nil, 0, errors.New("the file is damaged: its checksum is wrong")
+	case format < 1 || format > version:
+		return nil, 0, fmt.Errorf("the file has format %d, and this release reads up to %d: update Entrain", format, version)
 	}
-	return b[headBytes:end], nil
+	return b[headBytes:end], format, nil
 }
 
-func parse(r *stored.Reader, plan *schema.Plan) (*Match, error) {
+func parse(r *stored.Reader, format uint32, plan *schema.Plan) (*Match, error) {
 	name, gameVersion := r.Text(), r.Text()
 	m := &Match{Tick: r.UpTo(core.MaxTick - 1), Seed: r.Uint(), Setup: r.Blob(wire.MaxSetup), World: plan.NewWorld()}
+	m.Loaded = format > 1 && r.UpTo(1) == 1
 	m.readSeats(r)
 	shape := r.Shape()
 	switch {

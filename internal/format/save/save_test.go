@@ -102,20 +102,22 @@ func expectSame(t *testing.T, got, want Match) {
 	}
 }
 
-// Every release must read this file.
-func TestPortableGoldenSaveOpens(t *testing.T) {
+// Every release must read these files.
+func TestPortableGoldenSavesOpen(t *testing.T) {
 	want, now := sample(t)
 	if !bytes.Equal(now, promise.Golden(t, fmt.Sprintf("testdata/format%d.save", version), func() []byte { return now })) {
 		t.Error("what is written has changed, and the format's version has not")
 	}
-	golden, err := os.ReadFile("testdata/format1.save")
-	must(t, err)
-	rest := bytes.NewBuffer(append(golden, "more"...))
-	got, err := Read(iotest.OneByteReader(rest), planOf[realm](t))
-	must(t, err)
-	expectSame(t, *got, *want)
-	if rest.String() != "more" {
-		t.Errorf("it left %q unread", rest)
+	for format := 1; format <= version; format++ {
+		golden, err := os.ReadFile(fmt.Sprintf("testdata/format%d.save", format))
+		must(t, err)
+		rest := bytes.NewBuffer(append(golden, "more"...))
+		got, err := Read(iotest.OneByteReader(rest), planOf[realm](t))
+		must(t, err)
+		expectSame(t, *got, *want)
+		if rest.String() != "more" {
+			t.Errorf("it left %q unread", rest)
+		}
 	}
 }
 
@@ -256,7 +258,7 @@ func TestBadFilesAreErrorsThatNameTheCause(t *testing.T) {
 	expect(strings.NewReader(""), "empty")
 	expect(strings.NewReader("{}"), "not an Entrain save")
 	expect(strings.NewReader("ENTRPLAY"), "is a replay")
-	expect(bytes.NewReader(sealed(2, nil)), "format 2")
+	expect(bytes.NewReader(sealed(3, nil)), "format 3")
 	expect(iotest.ErrReader(errors.New("disk on fire")), "disk on fire")
 	for _, seats := range [][]Seat{{{Player: 0}}, {{Player: 3}}, {{Player: core.NewPlayer(2, 1)}}, {{Player: 1}, {Player: core.NewPlayer(1, 1)}}} {
 		expect(bytes.NewReader(saved(t, &Match{Generations: []int{2, 1}, Seats: seats}, func(*realm) {})), "malformed")

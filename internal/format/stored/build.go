@@ -145,6 +145,9 @@ func note(typ string, t schema.Tag) string {
 			terms = append(terms, f.String())
 		}
 	}
+	if t.Has(schema.Rides) {
+		terms = append(terms, "rides="+t.Carrier)
+	}
 	return strings.Join(terms, ",")
 }
 

@@ -159,11 +159,12 @@ func (s *Stream) Next(limit int) (kind wire.Kind, body []byte, ok, sane bool) {
 	return wire.Kind(b[n]), b[n+1:][:size], true, true
 }
 
-// Receiving returns how much of the next message has arrived, from 0 to 1.
-func (s *Stream) Receiving() float64 {
+// Receiving returns the kind of the next message and how much of it has arrived, up to 1, or
+// else two zeros.
+func (s *Stream) Receiving() (wire.Kind, float64) {
 	b := s.in[s.taken-s.inBase : s.whole-s.inBase]
-	if size, n := binary.Uvarint(b); n > 0 {
-		return min(1, float64(len(b)-n)/float64(size+1))
+	if size, n := binary.Uvarint(b); n > 0 && len(b) > n {
+		return wire.Kind(b[n]), min(1, float64(len(b)-n)/float64(size+1))
 	}
-	return 0
+	return 0, 0
 }

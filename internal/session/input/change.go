@@ -97,6 +97,7 @@ func WriteViewTime(w *bits.Writer, before, g core.ViewTime) {
 		w.Uint(uint64(g.Behind))
 		w.Uint(uint64(g.Ahead))
 		w.Flag(g.Dry)
+		w.Flag(g.Next)
 	}
 }
 
@@ -104,7 +105,7 @@ func WriteViewTime(w *bits.Writer, before, g core.ViewTime) {
 func ReadViewTime(r *bits.Reader, before core.ViewTime) core.ViewTime {
 	g := core.ViewTime{At: advance(before).At + uint64(bits.Unzigzag(r.Wide()))}
 	if r.Flag() {
-		g.Behind, g.Ahead, g.Dry = uint8(r.Count(255)), uint8(r.Count(255)), r.Flag()
+		g.Behind, g.Ahead, g.Dry, g.Next = uint8(r.Count(255)), uint8(r.Count(255)), r.Flag(), r.Flag()
 	}
 	return g
 }

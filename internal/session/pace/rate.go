@@ -44,6 +44,11 @@ func (c Cadence) Snapshot(tick uint64) uint64 {
 	return ((tick+1)*uint64(c.SendRate) - 1) / uint64(c.Rate)
 }
 
+// Next returns the first snapshot that is taken at or after a tick.
+func (c Cadence) Next(tick uint64) uint64 {
+	return (tick*uint64(c.SendRate) + uint64(c.Rate) - 1) / uint64(c.Rate)
+}
+
 // Due returns the snapshot that is taken after a tick, if one is.
 func (c Cadence) Due(tick uint64) (snapshot uint64, ok bool) {
 	snapshot = c.Snapshot(tick)

@@ -9,6 +9,7 @@ import (
 // lends the bits to any number of Senders, one at a time. Encoders change nothing
 // that they share, so several may work on one snapshot at once.
 type Encoder struct {
+	note     bits.Writer
 	store    *history.Store
 	snapshot uint64
 

@@ -28,6 +28,7 @@ type Receiver struct {
 	row        rowReader
 	ratioCache ratioCache
 	added      []*history.Row
+	births     births
 }
 
 // NewReceiver returns a receiver into an empty store. meter may be nil.
@@ -141,6 +142,9 @@ func (d *Receiver) Read(r *bits.Reader, snapshot uint64) bool {
 		d.held.add(snapshot, s.Range)
 	}
 	d.Latest = snapshot
+	if d.births.snapshot == snapshot {
+		d.settleBirths()
+	}
 	d.prune(floor)
 	return true
 }

@@ -47,6 +47,9 @@ func (s *Sender) Select(e *Encoder, lane int, rows Captured, picks []Pick, lead 
 		for ; i < len(old) && old[i].id < before; i++ {
 			x := old[i]
 			x.present, x.known, x.waited, x.state = x.present<<shift, x.known<<shift, 0, unwanted
+			if x.present&(2<<history.Repeats-1) != 0 {
+				s.lapsed = append(s.lapsed, Key{lane, x.id})
+			}
 			if x.present&needed != 0 {
 				out, n = append(out[:n], x), n+1
 			}

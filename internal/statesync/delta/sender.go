@@ -37,6 +37,9 @@ type Sender struct {
 	floor    uint64 // the oldest that may be a baseline; it never goes back
 	deferred uint64 // the last snapshot that left a row waiting
 	segments []segment
+	lapsed   []Key // the rows that were in a recent snapshot, and are not in this one
+
+	toldTick uint64 // the births and removals up to this one need no telling
 
 	stock, model *Model
 	modelID      uint64 // what the client knows it by: 0 for stock, and otherwise 1 to 3
@@ -128,6 +131,10 @@ func (s *Sender) Begin(snapshot uint64, best *Model) {
 	held := &s.acked
 	if s.assuming {
 		held = &s.assumed
+	}
+	s.lapsed, s.toldTick = s.lapsed[:0], s.store.Cadence.Tick(snapshot-min(snapshot, history.Repeats))
+	if len(held.of(snapshot-1)) > 0 {
+		s.toldTick = s.store.Cadence.Tick(snapshot - 1)
 	}
 	// A row that waited has its baselines further back than the rest.
 	deep := s.deferred >= s.floor

@@ -11,7 +11,9 @@ import (
 func TestTagsAndPresetsOnlyGrow(t *testing.T) {
 	var lines []string
 	for name := range strings.SplitSeq((^schema.Flags(0)).String(), ",") {
-		if _, err := schema.ParseTag(name); err != nil {
+		if _, err := schema.ParseTag(name + "=Table"); err == nil {
+			name += "=TABLE"
+		} else if _, err := schema.ParseTag(name); err != nil {
 			name += "=N"
 		}
 		lines = append(lines, "tag "+name)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -145,19 +146,30 @@ func TestEachEndUnderstandsTheFirstBuildOfItsWireVersion(t *testing.T) {
 	}
 }
 
-// versioned is a dialer that makes a hello look like that of a later release.
-type versioned struct{ transport.Dialer }
-
-func (v versioned) Dial(hello []byte) transport.Conn {
-	return v.Dialer.Dial([]byte{hello[0], hello[1], wire.Version + 1, 0, 0xAB})
+// greeter is a dialer that sends a hello of its own.
+type greeter struct {
+	transport.Dialer
+	hello []byte
 }
 
+func (g greeter) Dial([]byte) transport.Conn { return g.Dialer.Dial(g.hello) }
+
 func TestAClientOfAnotherWireVersionIsToldToUpdate(t *testing.T) {
-	s, server := newServer(t, entrain.Predicted)
-	client := newClient(t, versioned{s.Local()}, false)
-	play(server, client)
-	want := fmt.Sprintf("the client speaks wire version %d and the server %d: reload the page, or update the game", wire.Version+1, wire.Version)
-	if !errors.Is(client.err, entrain.ErrIncompatible) || entrain.Reason(client.err) != want {
-		t.Errorf("the client ended with %v", client.err)
+	hellos := map[int][]byte{wire.Version + 1: {'E', 'n', wire.Version + 1, 0, 0xAB}}
+	for version := 1; version < wire.Version; version++ {
+		tape, err := os.ReadFile(fmt.Sprintf("testdata/wire%d-predicted.tape", version))
+		if err != nil {
+			t.Fatal(err)
+		}
+		hellos[version] = entries(tape, 0, hello)[0].data
+	}
+	for version, hello := range hellos {
+		s, server := newServer(t, entrain.Predicted)
+		client := newClient(t, greeter{s.Local(), hello}, false)
+		play(server, client)
+		want := fmt.Sprintf("the client speaks wire version %d and the server %d: reload the page, or update the game", version, wire.Version)
+		if !errors.Is(client.err, entrain.ErrIncompatible) || entrain.Reason(client.err) != want {
+			t.Errorf("the client ended with %v", client.err)
+		}
 	}
 }

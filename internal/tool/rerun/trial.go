@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/entrain/entrain/internal/core"
 	"github.com/entrain/entrain/internal/rules"
 	"github.com/entrain/entrain/internal/schema"
@@ -34,9 +36,16 @@ type outcome struct {
 	world  *schema.World
 	events []rules.Event
 	ended  bool
+	load   string // describes its call of Load
 }
 
-func (m machine) outcome() outcome { return outcome{m.world, m.runner.Events, m.runner.Ended()} }
+func (m machine) outcome() outcome {
+	o := outcome{m.world, m.runner.Events, m.runner.Ended(), "not called"}
+	if setup, loads := m.runner.Loaded(); loads {
+		o.load = fmt.Sprintf("given %d bytes, %.40q, with the hash %x", len(setup), setup, xxh3.Hash(setup))
+	}
+	return o
+}
 
 // A take is a tick as it was first played.
 type take struct {
@@ -44,6 +53,7 @@ type take struct {
 	state  []byte
 	events []rules.Event
 	ended  bool
+	load   string
 }
 
 // A trial is one match of the check. Its first machine plays straight through, as
@@ -77,7 +87,26 @@ func newTrial(plan *schema.Plan, c Config, generator *generator, clock *otherClo
 		t.partial = newPartialCheck(t.second.world, t.key)
 	}
 	t.saved = t.first.world.AppendState(nil)
-	return t, compareOutcomes("Prepare and Init", t.first.outcome(), t.second.outcome())
+	if err := compareOutcomes("Prepare and Init", t.first.outcome(), t.second.outcome()); err != nil {
+		return nil, err
+	}
+	return t, t.load()
+}
+
+// load has each machine prepare the level that the last step asked for, if it did.
+func (t *trial) load() error {
+	setup, loads := t.first.runner.Loaded()
+	if !loads {
+		return nil
+	}
+	tick := t.generator.turn.Tick
+	if err := cmp.Or(rules.Load(t.first.world, tick, setup), rules.Load(t.second.world, tick, setup)); err != nil {
+		return err
+	}
+	if t.partial != nil {
+		t.partial = newPartialCheck(t.second.world, t.key)
+	}
+	return nil
 }
 
 // play plays until the match ends, or for so many ticks.
@@ -87,11 +116,14 @@ func (t *trial) play(ticks int) error {
 			return err
 		}
 		over = t.first.runner.Ended() || t.generator.turn.Tick == uint64(ticks)
-		if over || len(t.takes) == spanTicks {
+		if _, loads := t.first.runner.Loaded(); over || loads || len(t.takes) == spanTicks {
 			if err := t.clock.run(t.retake); err != nil {
 				return err
 			}
 			t.saved, t.takes = t.takes[len(t.takes)-1].state, t.takes[:0]
+		}
+		if err := t.load(); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -115,7 +147,7 @@ func (t *trial) step() error {
 		}
 	}
 	first := t.first.outcome()
-	kept := take{state: first.world.AppendState(nil), events: slices.Clone(first.events), ended: first.ended}
+	kept := take{state: first.world.AppendState(nil), events: slices.Clone(first.events), ended: first.ended, load: first.load}
 	kept.turn.Set(turn)
 	t.takes = append(t.takes, kept)
 	return compareOutcomes(fmt.Sprintf("tick %d, run again from a copy of the world", turn.Tick), first, t.second.outcome())
@@ -136,7 +168,7 @@ func (t *trial) retake(wait func()) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", what, err)
 		}
-		if err := compareOutcomes(what, outcome{t.decoded, was.events, was.ended}, t.second.outcome()); err != nil {
+		if err := compareOutcomes(what, outcome{t.decoded, was.events, was.ended, was.load}, t.second.outcome()); err != nil {
 			return err
 		}
 	}
@@ -153,6 +185,9 @@ func compareOutcomes(what string, a, b outcome) error {
 	}
 	if d == nil && a.ended != b.ended {
 		d = &schema.Difference{Path: "End was called", A: fmt.Sprint(a.ended), B: fmt.Sprint(b.ended)}
+	}
+	if d == nil && a.load != b.load {
+		d = &schema.Difference{Path: "Load", A: a.load, B: b.load}
 	}
 	if d == nil {
 		return nil

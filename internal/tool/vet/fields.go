@@ -7,6 +7,7 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/entrain/entrain/internal/schema"
 	"github.com/entrain/entrain/internal/tool/vet/lower"
@@ -23,21 +24,28 @@ type place struct {
 	role schema.Role
 	tag  schema.Tag // with those of the fields around it
 
-	copies    int          // how many times arrays around it repeat it; 0 outside any
-	open      []types.Type // the elements of the slices around it
-	inLerp    bool
-	positions *int // counts the numbers tagged position
+	copies int          // how many times arrays around it repeat it; 0 outside any
+	open   []types.Type // the elements of the slices around it
+	inLerp bool
+	counts *counts
+}
+
+// counts are what a whole value has been found to hold.
+type counts struct {
+	positions int     // numbers with that tag
+	rides     []place // fields with that tag
 }
 
 func (p place) nested() bool { return p.copies > 0 || len(p.open) > 0 }
 
 // whole checks a world, an input, a row or a message.
-func (w *walk) whole(t types.Type, at place) {
-	at.positions = new(int)
+func (w *walk) whole(t types.Type, at place) counts {
+	at.counts = new(counts)
 	w.value(t, at)
-	if *at.positions > 3 {
-		w.fail(at, "%d numbers are tagged position: tag one to three", *at.positions)
+	if at.counts.positions > 3 {
+		w.fail(at, "%d numbers are tagged position: tag one to three", at.counts.positions)
 	}
+	return *at.counts
 }
 
 func tableRow(t types.Type) types.Type {
@@ -108,8 +116,9 @@ func (w *walk) table(row types.Type, at place) schema.Flags {
 	case at.tag.Has(schema.Predict) && at.tag.Has(schema.Owner|schema.Server):
 		w.fail(at, "a table that every client predicts cannot be hidden: remove one of its tags")
 	default:
+		_, name, _ := strings.Cut(at.path, ".")
 		at.path, at.role = at.path+"[]", schema.RowRole
-		w.whole(row, at)
+		w.tables = append(w.tables, table{name, row, at, w.whole(row, at)})
 		w.rowHook(row, at, "VisibleTo")
 		w.rowHook(row, at, "PredictedBy")
 	}
@@ -132,6 +141,9 @@ func (w *walk) fields(s *types.Struct, around place) (applied schema.Flags) {
 		}
 		at.tag = own.Within(around.tag)
 		inside := w.value(f.Type(), at)
+		if own.Has(schema.Rides) {
+			inside |= w.rides(f.Type(), at)
+		}
 		if idle := own.Flags &^ inside; idle != 0 {
 			w.fail(at, "tag %s does not apply to %s: remove it", idle, typeName(f.Type()))
 		}
@@ -158,7 +170,7 @@ func (w *walk) number(t *types.Basic, isFixed bool, at place) schema.Flags {
 		w.fail(at, "its tags, with those around it, allow no value: widen min and max, or the type")
 	}
 	if tag.Has(schema.Position) {
-		*at.positions += max(at.copies, 1)
+		at.counts.positions += max(at.copies, 1)
 		if len(at.open) > 0 {
 			w.fail(at, "a position cannot be inside a slice: tag one to three numbers of the row itself")
 		}

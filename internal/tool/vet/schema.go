@@ -20,6 +20,7 @@ func (c *checker) checkSchema(game *types.Named, at token.Pos) []*types.Func {
 	world := w.root(w.world, schema.WorldRole)
 	if _, ok := w.world.Underlying().(*types.Struct); ok && tableRow(w.world) == nil {
 		w.whole(w.world, world)
+		w.checkRides()
 	} else if _, generic := w.world.(*types.TypeParam); !generic {
 		w.fail(world, "the world is not a struct: make it one, with this as a field")
 	}
@@ -56,6 +57,7 @@ type walk struct {
 	world  types.Type
 	origin token.Pos // where the game uses them
 	hooks  []*types.Func
+	tables []table
 }
 
 func (c *checker) newWalk(game *types.Named, at token.Pos) *walk {

@@ -27,10 +27,13 @@ type Lane struct {
 	Form     *schema.Form
 	Secret   bool   // it holds what some client may not see
 	Rows     []*Row // in ID order, with some that are no longer present
+	// Interpolated says that some client draws a table's rows from this lane, and not by prediction.
+	Interpolated bool
 
 	pool
 	spareRows []*Row
 	made      int
+	intervals *[Window + 2]interval // by snapshot; nil until a row comes or goes
 }
 
 func newLane(a Audience, table int, form *schema.Form, secret bool) *Lane {
@@ -119,20 +122,23 @@ func NewStore(plan *schema.Plan, cadence pace.Cadence, predicting bool) *Store {
 				form := t.Form(hidden, exact)
 				secret := t.VisibleTo != nil || plan.Sight != nil && t.Dimensions() > 0 ||
 					a == Owner && (t.Tag.Has(schema.Owner) || form.MaxBytes != t.Form(hidden|schema.Owner, exact).MaxBytes)
-				s.Lanes = append(s.Lanes, newLane(a, k, form, secret))
+				l := newLane(a, k, form, secret)
+				l.Interpolated = !t.Single && (!exact || a == Predictors && t.Tag.Has(schema.Predict)) // by spectators
+				s.Lanes = append(s.Lanes, l)
 			}
 		}
 	}
 	const private = schema.Owner | schema.Server
 	byAll := func(t *schema.Table) bool { return predicting && t.Tag.Has(schema.Predict) }
 	add(Owner, schema.Server, predicting, func(t *schema.Table) bool { return !t.Single })
-	add(Predictors, private, true, func(t *schema.Table) bool { return byAll(t) || predicting && t.PredictedBy != nil })
+	add(Predictors, private, true, func(t *schema.Table) bool { return byAll(t) || predicting && (t.PredictedBy != nil || t.Carries) })
 	if slices.ContainsFunc(s.Lanes, func(l *Lane) bool { return l.Audience == Predictors }) {
 		s.Lanes = append(s.Lanes, newLane(Inputs, -1, plan.Input.Form, false))
 	}
 	s.Group = len(s.Lanes)
 	add(Everyone, private, false, func(t *schema.Table) bool {
-		return !byAll(t) && (!t.Single || len(t.Scalars)+len(t.Seqs) > 0)
+		// A carrier that all predict is not sent in this lane, but Seen needs its past.
+		return (!byAll(t) || t.Carries) && (!t.Single || len(t.Scalars)+len(t.Seqs) > 0)
 	})
 	return s
 }

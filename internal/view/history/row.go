@@ -4,7 +4,11 @@
 // and so can code against the same baselines and draw the same moments.
 package history
 
-import "github.com/entrain/entrain/internal/core"
+import (
+	"math/bits"
+
+	"github.com/entrain/entrain/internal/core"
+)
 
 // Window is how many snapshots back a baseline or a sample may lie.
 const Window = 62
@@ -75,6 +79,15 @@ func (r *Row) Samples() uint64 {
 // Has reports whether the row was present in a recent snapshot, and its value there
 // is held.
 func (r *Row) Has(snapshot uint64) bool { return r.Present&r.Samples()>>(r.At-snapshot)&1 != 0 }
+
+// LastPresent returns the newest snapshot, up to a recent one, that the row is known to be in, or 0.
+func (r *Row) LastPresent(snapshot uint64) uint64 {
+	snapshot = min(snapshot, r.At)
+	if present := r.Present >> (r.At - snapshot); present != 0 {
+		return snapshot - min(snapshot, uint64(bits.TrailingZeros64(present)))
+	}
+	return 0
+}
 
 // Record notes that a row is present in the open snapshot, which is after Last, with
 // the value v.

@@ -4,7 +4,6 @@ import (
 	"math"
 	"time"
 
-	"github.com/entrain/entrain/internal/core"
 	"github.com/entrain/entrain/internal/schema"
 )
 
@@ -20,13 +19,8 @@ const (
 // drawn, it goes on being drawn with the difference added, and that shrinks away.
 // State is never touched. The zero value has nothing to hide.
 type Fader struct {
-	fades map[rowKey]*fade
+	fades map[schema.RowKey]*fade
 	spare []*fade
-}
-
-type rowKey struct {
-	table int
-	id    core.ID
 }
 
 type fade struct {
@@ -36,52 +30,56 @@ type fade struct {
 	warps  uint8
 }
 
-// absorb hides that a row, which was to be drawn as before, is really after. If
-// drawn is true, before already has any earlier correction in it.
-func (f *Fader) absorb(k int, t *schema.Rows, i int, before, after schema.Ref, drawn bool) *fade {
-	key := rowKey{k, t.IDs[i]}
+// absorb hides that the ith row of table k, which was to be drawn as before, is really after.
+// It replaces any earlier correction, which before must have in it.
+func (f *Fader) absorb(k int, t *schema.Rows, i int, before, after schema.Ref, life time.Duration) {
+	key := schema.RowKey{Table: k, ID: t.IDs[i]}
 	e := f.fades[key]
 	if e == nil {
 		if f.fades == nil {
-			f.fades = map[rowKey]*fade{}
+			f.fades = map[schema.RowKey]*fade{}
 		}
 		if len(f.spare) == 0 {
 			f.spare = append(f.spare, new(fade))
 		}
 		e, f.spare = f.spare[len(f.spare)-1], f.spare[:len(f.spare)-1]
-		e.Reset()
 		f.fades[key] = e
 	}
-	if drawn {
-		e.weight = 0
+	e.weight, e.life, e.warps = 1, life, t.Metas[i].Warps
+	if !t.Absorb(&e.Offset, before, after) {
+		f.drop(key)
 	}
-	remains := t.Absorb(&e.Offset, e.weight, before, after)
-	e.weight, e.life, e.warps = 1, fadeTime, t.Metas[i].Warps
-	if !remains {
-		f.drop(key, e)
-	}
-	return e
 }
 
-func (f *Fader) drop(key rowKey, e *fade) {
-	delete(f.fades, key)
-	f.spare = append(f.spare, e)
+// shift adds to a copy of a row what is left of its correction.
+func (f *Fader) shift(key schema.RowKey, t *schema.Rows, row schema.Ref) {
+	if e := f.fades[key]; e != nil {
+		t.Shift(row, &e.Offset, e.weight)
+	}
+}
+
+func (f *Fader) drop(key schema.RowKey) {
+	if e := f.fades[key]; e != nil {
+		delete(f.fades, key)
+		f.spare = append(f.spare, e)
+	}
 }
 
 // Correct hides a correction: c shows the last frame, and tw is that same moment
 // as it is now known to have been.
 func (f *Fader) Correct(c *Canvas, tw Tween) {
+	c.uncover()
 	for k := range c.Tables {
 		t, to, cursor := &c.Tables[k], &tw.To.Tables[k], 0
 		for j := 0; t.Blends() && j < len(to.IDs); j++ {
 			i := t.Find(to.IDs[j])
-			if i < 0 || i >= len(t.Marks) || t.Metas[i].Warps != to.Metas[j].Warps {
+			if i < 0 || i >= len(t.Marks) || t.Metas[i].Warps != to.Metas[j].Warps || !predicted(t.Marks[i]) {
 				continue
 			}
 			if after := tw.row(k, j, &cursor, c.scratch[k][0]); !t.Equal(t.Row(i), after) {
-				f.absorb(k, t, i, t.Row(i), after, true)
-			} else if e := f.fades[rowKey{k, t.IDs[i]}]; e != nil {
-				f.drop(rowKey{k, t.IDs[i]}, e)
+				f.absorb(k, t, i, t.Row(i), after, fadeTime)
+			} else {
+				f.drop(schema.RowKey{Table: k, ID: t.IDs[i]})
 			}
 		}
 	}
@@ -94,11 +92,11 @@ func (f *Fader) Apply(c *Canvas, elapsed time.Duration) {
 		return
 	}
 	for key, e := range f.fades {
-		t := &c.Tables[key.table]
-		i := t.Find(key.id)
+		t := &c.Tables[key.Table]
+		i := t.Find(key.ID)
 		e.weight *= math.Exp(-float64(elapsed) / float64(e.life))
 		if i < 0 || e.weight < faded || t.Metas[i].Warps != e.warps {
-			f.drop(key, e)
+			f.drop(key)
 			continue
 		}
 		t.Shift(t.Row(i), &e.Offset, e.weight)

@@ -17,12 +17,18 @@ type Frame struct {
 	// that has left the predicted group is still drawn from its past there, but
 	// one that is in it and not in Over has been removed by prediction.
 	Over Tween
+	// Known is the snapshot that Over was predicted from.
+	Known uint64
+	// Steered, if set, picks rows of Over that are to be drawn from the history all the same.
+	Steered core.Filter
 	// Keep, if set, chooses among the rows of the history.
 	Keep func(table int, id core.ID, m core.Meta) bool
 	// Still turns blending and extrapolation off.
 	Still bool
-	// Fader, if set, hides the jump when a row starts to be drawn another way.
+	// Fader, if set, hides the jump when an extrapolation turns out to be wrong.
 	Fader *Fader
+	// Bridge, if set, is told of the rows that change between Over and the history.
+	Bridge *Bridge
 }
 
 // An Interpolator is a canvas that draws state sync's history.
@@ -34,6 +40,9 @@ type Interpolator struct {
 	ids     []core.ID
 	parts   []part
 	cursors []int
+	riders  []rider
+	// bySnapshots has rows come and go at snapshots, and hold still before they go.
+	bySnapshots bool
 }
 
 // A part is where one row comes from: a bracket, or else a position in Over.
@@ -55,6 +64,9 @@ const (
 	gapShift      = 8
 	snapshotShift = 16
 )
+
+// predicted reports whether a row was drawn from a Tween.
+func predicted(m core.Mark) bool { return m.Source&howMask == fromOver }
 
 // NewInterpolator returns an interpolator for a store, with the static data of like.
 func NewInterpolator(store *history.Store, like *schema.World) *Interpolator {
@@ -80,11 +92,8 @@ func (s *Interpolator) PublicOnly() {
 
 // Show draws a frame.
 func (s *Interpolator) Show(f Frame) {
-	n := s.store.Cadence.Snapshot(f.ViewTime.At / core.Subticks)
-	m := moment{f.ViewTime.At, n - min(n, uint64(f.ViewTime.Behind)), n + 1 + uint64(f.ViewTime.Ahead)}
-	if f.ViewTime.Dry || f.Still {
-		m.to = 1 << 62
-	}
+	s.uncover()
+	m := s.momentOf(f.ViewTime, f.Still)
 	for k := range s.Tables {
 		if s.update(k, &f, m) {
 			continue
@@ -96,7 +105,7 @@ func (s *Interpolator) Show(f Frame) {
 			if p := &s.parts[i]; p.a.row != nil {
 				s.showPast(k, i, &p.bracket, &f)
 			} else {
-				s.showOver(k, i, f.Over.row(k, p.over, &cursor, s.scratch[k][0]), f.Over.To.Tables[k].Metas[p.over], f.Fader)
+				s.showOver(k, i, f.Over.row(k, p.over, &cursor, s.scratch[k][0]), f.Over.To.Tables[k].Metas[p.over], f.Bridge)
 			}
 		}
 	}
@@ -123,11 +132,8 @@ func (s *Interpolator) update(k int, f *Frame, m moment) bool {
 		}
 		var br bracket
 		br.include(l, r, m)
-		if br.a.row == nil {
+		if !s.complete(&br, m) {
 			return false
-		}
-		if br.b.row == nil && !f.Still {
-			br.extend()
 		}
 		s.showPast(k, i, &br, f)
 	}
@@ -156,21 +162,26 @@ func (s *Interpolator) listRows(k int, f *Frame, m moment) {
 		if !more {
 			return
 		}
-		br, ok := s.gather(lanes, id, f, m)
-		switch {
-		case o < len(over) && over[o] == id:
-			s.ids, s.parts = append(s.ids, id), append(s.parts, part{over: o})
+		br, there, grouped := s.gather(lanes, id, f, m)
+		if o < len(over) && over[o] == id {
+			t := &f.Over.To.Tables[k]
 			o++
-		case ok && (f.Keep == nil || f.Keep(k, id, br.a.version().Meta())):
+			if !there || f.Steered == nil || !t.Carries || !f.Steered(k, id, t.Metas[o-1], t.Store.At(o-1)) {
+				s.ids, s.parts = append(s.ids, id), append(s.parts, part{over: o - 1})
+				continue
+			}
+			grouped = false
+		}
+		if there && !grouped && (f.Keep == nil || f.Keep(k, id, br.meta())) {
 			s.ids, s.parts = append(s.ids, id), append(s.parts, part{bracket: br})
 		}
 	}
 }
 
-// gather passes the row with an ID in each lane, and returns its bracket if it is to be seen.
-func (s *Interpolator) gather(lanes []*history.Lane, id core.ID, f *Frame, m moment) (br bracket, ok bool) {
-	var grouped, public bool // now; and public also if it never was in the group
-	wasGrouped := false
+// gather passes the row with an ID in each lane, and returns its bracket and whether it is there
+// at the moment. It also reports whether its fate is for Over to say, since it was last known in the group.
+func (s *Interpolator) gather(lanes []*history.Lane, id core.ID, f *Frame, m moment) (br bracket, there, grouped bool) {
+	var lastGrouped, lastPublic uint64
 	for j, l := range lanes {
 		c := s.cursors[j]
 		if c == len(l.Rows) || l.Rows[c].ID != id {
@@ -180,25 +191,20 @@ func (s *Interpolator) gather(lanes []*history.Lane, id core.ID, f *Frame, m mom
 		r := l.Rows[c]
 		br.include(l, r, m)
 		if l.Audience == history.Everyone {
-			public = r.Present&1 != 0
+			lastPublic = r.LastPresent(f.Known)
 		} else {
-			wasGrouped, grouped = true, grouped || r.Present&1 != 0
+			lastGrouped = max(lastGrouped, r.LastPresent(f.Known))
 		}
 	}
-	if br.a.row == nil || f.Over.To != nil && wasGrouped && (grouped || !public) {
-		return br, false
-	}
-	if br.b.row == nil && !f.Still {
-		br.extend()
-	}
-	return br, true
+	there = s.complete(&br, m)
+	return br, there, f.Over.To != nil && lastGrouped != 0 && lastGrouped >= lastPublic
 }
 
-func (s *Interpolator) showOver(k, i int, row schema.Ref, meta core.Meta, fader *Fader) {
+func (s *Interpolator) showOver(k, i int, row schema.Ref, meta core.Meta, bridge *Bridge) {
 	t := &s.Tables[k]
 	mark := &t.Marks[i]
-	if fader != nil && mark.Revision != 0 && mark.Source&howMask != fromOver && t.Metas[i].Warps == meta.Warps {
-		fader.absorb(k, t, i, t.Row(i), row, true)
+	if bridge != nil && mark.Revision != 0 && !predicted(*mark) && t.Metas[i].Warps == meta.Warps {
+		bridge.handOver(k, i)
 	}
 	s.put(t, i, row, meta)
 	mark.Source = fromOver
@@ -214,40 +220,42 @@ func (s *Interpolator) showPast(k, i int, br *bracket, f *Frame) {
 		if mark.Revision != 0 && mark.Source == source && source>>snapshotShift != 0 {
 			return
 		}
-	case br.b.snapshot > br.a.snapshot:
+	case br.newborn || br.b.snapshot > br.a.snapshot:
 		source |= between
 	default:
 		source |= beyond | (br.a.snapshot-br.b.snapshot)<<gapShift | br.a.snapshot<<snapshotShift
 	}
-	row, a := s.scratch[k][0], br.a.version()
+	row, meta := s.scratch[k][0], br.meta()
 	if moving {
 		s.paint(k, row, br, f.ViewTime.At)
 	} else {
-		br.a.lane.Form.Unpack(row, a.Words, a.Tail)
+		br.a.unpack(row)
 	}
-	if f.Fader != nil && mark.Revision != 0 && mark.Source&^shifted != source && t.Metas[i].Warps == a.Meta().Warps {
+	switch {
+	case mark.Revision == 0 || mark.Source&^shifted == source || t.Metas[i].Warps != meta.Warps:
+	case predicted(*mark) && f.Bridge != nil:
+		f.Bridge.handOver(k, i)
+	case mark.Source&howMask == beyond && f.Fader != nil:
 		s.smooth(k, i, br.a, row, f)
 	}
-	s.put(t, i, row, a.Meta())
+	s.put(t, i, row, meta)
 	mark.Source = source
 }
 
-// smooth hides the jump of a row that was predicted or extrapolated in the last
-// frame, and is now to be drawn as row, from a.
+// smooth hides the jump of a row that was extrapolated in the last frame, and is now to be
+// drawn as row, from a.
 func (s *Interpolator) smooth(k, i int, a sample, row schema.Ref, f *Frame) {
 	t := &s.Tables[k]
-	switch was := t.Marks[i].Source; {
-	case was&howMask == fromOver:
-		f.Fader.absorb(k, t, i, t.Row(i), row, true)
-	case was&howMask == beyond && history.Audience(was>>audienceShift&3) == a.lane.Audience:
-		old := bracket{a: a, b: a}
-		old.a.snapshot = was >> snapshotShift
-		old.b.snapshot = old.a.snapshot - was>>gapShift&0xFF
-		if old.moving() {
-			s.paint(k, s.scratch[k][1], &old, f.ViewTime.At)
-			// A row that is sent seldom has longer to hide its error in, and more of it.
-			gap := s.store.Cadence.Interval() * time.Duration(old.a.snapshot-old.b.snapshot)
-			f.Fader.absorb(k, t, i, s.scratch[k][1], row, false).life = min(max(fadeTime, gap/2), maxFadeTime)
-		}
+	was, old := t.Marks[i].Source, bracket{a: a, b: a}
+	old.a.snapshot = was >> snapshotShift
+	old.b.snapshot = old.a.snapshot - was>>gapShift&0xFF
+	if history.Audience(was>>audienceShift&3) != a.lane.Audience || !old.moving() {
+		return
 	}
+	before := s.scratch[k][1]
+	s.paint(k, before, &old, f.ViewTime.At)
+	f.Fader.shift(schema.RowKey{Table: k, ID: t.IDs[i]}, t, before)
+	// A row that is sent seldom has longer to hide its error in, and more of it.
+	gap := s.store.Cadence.Interval() * time.Duration(old.a.snapshot-old.b.snapshot)
+	f.Fader.absorb(k, t, i, before, row, min(max(fadeTime, gap/2), maxFadeTime))
 }

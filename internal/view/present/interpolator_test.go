@@ -44,7 +44,7 @@ func TestARowDoesNotSlideThroughATeleportOrOutliveItsRemoval(t *testing.T) {
 	r.snapshot(func() { r.Dots.Get(id).X = 1030 })
 	r.snapshot(func() { r.Dots.Remove(id) })
 	s := NewInterpolator(r.store, r.w)
-	for _, c := range [][2]float64{{8.9, 30}, {9, 1000}, {10, 1010}, {14.9, 1030}, {15, absent}} {
+	for _, c := range [][2]float64{{8.9, 30}, {9, 1000}, {10, 1010}, {14.5, 1055}, {15, absent}} {
 		s.Show(Frame{ViewTime: at(c[0])})
 		wantX(t, fmt.Sprint("tick ", c[0]), s.World, id, c[1])
 	}

@@ -38,38 +38,55 @@ func Bound(g core.ViewTime, tick uint64, c pace.Cadence, limit time.Duration) co
 // Everyone, the present world and the view time, so a replay can repeat it.
 type Rewinder struct {
 	interpolator *Interpolator
-	own          *schema.World
+	own          *Simulated
 	predicting   bool
 
 	// The call in progress, and the filters that read it.
-	world  *schema.World
-	player core.Player
-	isOwn  core.Filter
-	keep   func(table int, id core.ID, m core.Meta) bool
+	world   *schema.World
+	player  core.Player
+	steered core.Filter
+	keep    func(table int, id core.ID, m core.Meta) bool
 }
 
 // NewRewinder returns a rewinder for a match with or without prediction.
 func NewRewinder(store *history.Store, like *schema.World, predicting bool) *Rewinder {
-	r := &Rewinder{interpolator: NewInterpolator(store, like), own: like.Sibling(), predicting: predicting}
+	r := &Rewinder{interpolator: NewInterpolator(store, like), predicting: predicting}
 	r.interpolator.PublicOnly()
-	r.isOwn, r.keep = r.ownsOrPredicts, r.unwarped
+	r.own, r.steered, r.keep = NewSimulated(like, r.ownsOrPredicts, r.visible), r.isSteered, r.drawnFromPast
 	return r
 }
+
+// BySnapshots has rows come and go at snapshots and not at their own ticks, as in replays of format 1.
+func (r *Rewinder) BySnapshots() { r.interpolator.bySnapshots = true }
 
 // Rewind returns w, which may be in the middle of a step, as p saw it. The result
 // is valid until the next call.
 func (r *Rewinder) Rewind(w *schema.World, p core.Player, viewTime core.ViewTime) *schema.World {
+	s, own := r.interpolator, r.own.World
 	r.world, r.player = w, p
-	r.own.Fork(w, r.isOwn)
-	r.interpolator.Show(Frame{ViewTime: viewTime, Over: Tween{r.own, r.own, 1}, Keep: r.keep})
-	for k := range r.own.Tables {
-		for t, i := &r.interpolator.Tables[k], 0; len(r.own.Tables[k].IDs) > 0 && i < len(t.IDs); i++ {
-			if t.Marks[i].Source == fromOver {
+	r.own.Reset()
+	r.own.Take(w)
+	s.Share(w)
+	s.Show(Frame{ViewTime: viewTime, Over: Tween{own, own, 1}, Steered: r.steered, Keep: r.keep})
+	for k := range own.Tables {
+		for t, i := &s.Tables[k], 0; len(own.Tables[k].IDs) > 0 && i < len(t.IDs); i++ {
+			if predicted(t.Marks[i]) {
 				t.Conceal(t.Row(i), t.Metas[i].Owner == p)
 			}
 		}
 	}
-	return r.interpolator.World
+	for _, rider := range s.listRiders() {
+		s.cover(rider.row.table, rider.row.index, s.carried(rider, viewTime, own))
+	}
+	return s.World
+}
+
+func (r *Rewinder) visible(table int, _ core.ID, m core.Meta, row any) bool {
+	return r.world.Plan.Tables[table].Shows(row, m, r.world, r.player)
+}
+
+func (r *Rewinder) isSteered(table int, _ core.ID, m core.Meta, row any) bool {
+	return !r.predicting && m.Owner != r.player || Steered(r.world, r.player, table, m, row)
 }
 
 func (r *Rewinder) ownsOrPredicts(table int, _ core.ID, m core.Meta, row any) bool {
@@ -85,8 +102,12 @@ func (r *Rewinder) ownsOrPredicts(table int, _ core.ID, m core.Meta, row any) bo
 	}
 }
 
-func (r *Rewinder) unwarped(table int, id core.ID, then core.Meta) bool {
+// drawnFromPast leaves out a row that has teleported since, and one that was predicted but is gone.
+func (r *Rewinder) drawnFromPast(table int, id core.ID, then core.Meta) bool {
 	t := &r.world.Tables[table]
+	if r.predicting && t.Tag.Has(schema.Predict) {
+		return false
+	}
 	i := t.Find(id)
 	return i < 0 || t.Metas[i].Warps == then.Warps
 }

@@ -17,6 +17,17 @@ const maxExtrapolation = 100 * time.Millisecond
 type moment struct {
 	at       uint64 // in subticks
 	from, to uint64 // the last snapshot to use before it, and the first after
+	still    bool   // nothing is blended
+	next     bool   // as in the view time
+}
+
+func (s *Interpolator) momentOf(g core.ViewTime, still bool) moment {
+	n := s.store.Cadence.Snapshot(g.At / core.Subticks)
+	m := moment{g.At, n - min(n, uint64(g.Behind)), n + 1 + uint64(g.Ahead), still, g.Next}
+	if g.Dry || still {
+		m.to = 1 << 62
+	}
+	return m
 }
 
 // A sample is a row's value in some snapshot.
@@ -27,10 +38,13 @@ type sample struct {
 }
 
 // A bracket is the samples that a row is drawn from. It is between a and b if b is
-// the later; it goes on from b through a if b is the earlier; without b it is a.
+// the later; it goes on from b through a if b is the earlier. Without b it is a,
+// or on its way from its birth through a.
 type bracket struct {
-	a, b   sample
-	leaves bool // its lane is known to lose it before any later sample
+	a, b    sample
+	leaves  bool // its lane is known to lose it before any later sample
+	newborn bool // the store has its birth, as of a
+	next    bool // what does not blend is as in b
 }
 
 // settled reports whether a row has never been absent, and was seen to stay as it is
@@ -68,12 +82,51 @@ func (br *bracket) include(l *history.Lane, r *history.Row, m moment) {
 	}
 }
 
+// complete readies a bracket that has all its lanes for drawing, and reports whether the row is
+// there at the moment. It is from the tick that added it, and until the one that removed it.
+func (s *Interpolator) complete(br *bracket, m moment) bool {
+	switch {
+	case m.still:
+	case br.a.row != nil && br.b.row != nil:
+		br.next = m.next && br.b.snapshot == m.to
+		if br.next && !(s.Plan.Tables[br.a.lane.Table].Blends() && br.moving()) {
+			*br = bracket{a: br.b}
+		}
+	case s.bySnapshots:
+		if br.a.row != nil && !br.leaves {
+			br.extend()
+		}
+	case br.a.row != nil:
+		if br.leaves {
+			if tick := br.a.lane.Removal(br.a.row.ID, m.to); tick != 0 && tick*core.Subticks <= m.at {
+				return false
+			}
+		}
+		br.extend()
+		br.newborn = br.b.row == nil && s.birth(br.a) != nil
+	case br.b.row != nil:
+		if tick := br.b.row.ID.Birth(); tick > s.store.Cadence.Tick(m.from) && tick*core.Subticks <= m.at {
+			*br = bracket{a: br.b, newborn: s.birth(br.b) != nil}
+		}
+	}
+	return br.a.row != nil
+}
+
+// birth returns the words that a row began with, if they are known and lead to a sample without a teleport.
+func (s *Interpolator) birth(a sample) []int64 {
+	words := s.store.Birth(a.lane, a.row.ID, a.snapshot)
+	if words == nil || (history.Version{Words: words}).Meta().Warps != a.version().Meta().Warps {
+		return nil
+	}
+	return words
+}
+
 // extend gives a bracket with no later sample the one before a, to go on from.
 func (br *bracket) extend() {
 	r := br.a.row
 	past := ^uint64(0) << (r.At - br.a.snapshot + 1)
 	gone := r.Absent & past
-	if earlier := r.Samples() & past & (history.Newest(gone) - 1); earlier != 0 && !br.leaves {
+	if earlier := r.Samples() & past & (history.Newest(gone) - 1); earlier != 0 {
 		br.b = sample{br.a.lane, r, r.At - min(r.At, uint64(bits.TrailingZeros64(earlier)))}
 	}
 }
@@ -81,26 +134,69 @@ func (br *bracket) extend() {
 // moving reports whether the bracket's samples differ and may be blended.
 func (br *bracket) moving() bool {
 	if br.b.row == nil || br.a.row == br.b.row && br.a.row.Place(br.a.snapshot) == br.a.row.Place(br.b.snapshot) {
-		return false
+		return br.newborn
 	}
 	return br.a.version().Meta().Warps == br.b.version().Meta().Warps
 }
 
+// meta returns the owner and teleport count that the row is drawn with.
+func (br *bracket) meta() core.Meta {
+	if br.next {
+		return br.b.version().Meta()
+	}
+	return br.a.version().Meta()
+}
+
 func (s sample) version() history.Version { return s.row.Version(s.snapshot) }
+
+func (s sample) unpack(dst schema.Ref) {
+	v := s.version()
+	s.lane.Form.Unpack(dst, v.Words, v.Tail)
+}
 
 // paint draws a moving bracket at a time into dst.
 func (s *Interpolator) paint(k int, dst schema.Ref, br *bracket, at uint64) {
-	t, other := s.Plan.Tables[k], s.scratch[k][2]
-	a, b := br.a.version(), br.b.version()
-	br.a.lane.Form.Unpack(dst, a.Words, a.Tail)
-	br.b.lane.Form.Unpack(other, b.Words, b.Tail)
-	ta, tb := s.store.Cadence.Tick(br.a.snapshot)*core.Subticks, s.store.Cadence.Tick(br.b.snapshot)*core.Subticks
-	elapsed := at - min(at, ta)
-	if tb > ta {
-		t.Blend(dst, dst, other, float64(elapsed)/float64(tb-ta))
-		return
+	t, other, cadence := s.Plan.Tables[k], s.scratch[k][2], s.store.Cadence
+	a, b := dst, other
+	if br.next {
+		a, b = other, dst
 	}
-	gap, rate := max(1, ta-tb), s.store.Cadence.Rate
-	limit := min(max(rate.Ticks(maxExtrapolation)*core.Subticks, gap*3/2), uint64(rate)*core.Subticks)
-	t.Blend(dst, other, dst, 1+float64(min(elapsed, limit))/float64(gap))
+	br.a.unpack(a)
+	ta, tb := cadence.Tick(br.a.snapshot)*core.Subticks, br.a.row.ID.Birth()*core.Subticks
+	if br.newborn {
+		br.a.lane.Form.Unpack(b, s.birth(br.a), br.a.version().Tail)
+	} else {
+		br.b.unpack(b)
+		tb = cadence.Tick(br.b.snapshot) * core.Subticks
+	}
+	elapsed, gap := at-min(at, ta), max(1, ta-min(ta, tb))
+	switch {
+	case tb > ta:
+		t.Blend(dst, a, b, float64(elapsed)/float64(tb-ta))
+	case br.newborn && at < ta:
+		t.Blend(dst, b, a, float64(at-tb)/float64(gap))
+	default:
+		limit := min(max(cadence.Rate.Ticks(maxExtrapolation)*core.Subticks, gap*3/2), uint64(cadence.Rate)*core.Subticks)
+		t.Blend(dst, b, a, 1+float64(min(elapsed, limit))/float64(gap))
+	}
+}
+
+// rowAt draws a row of table k from the history alone into dst, and reports whether it is there at a view time.
+func (s *Interpolator) rowAt(k int, id core.ID, g core.ViewTime, dst schema.Ref) bool {
+	var br bracket
+	m := s.momentOf(g, false)
+	for _, l := range s.lanes[k] {
+		if r := l.Find(id); r != nil {
+			br.include(l, r, m)
+		}
+	}
+	switch {
+	case !s.complete(&br, m):
+		return false
+	case br.moving():
+		s.paint(k, dst, &br, m.at)
+	default:
+		br.a.unpack(dst)
+	}
+	return true
 }

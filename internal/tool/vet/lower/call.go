@@ -105,7 +105,7 @@ func (b *body) setHook(field *ssa.FieldAddr) {
 	}
 	for _, method := range b.Hooks(t, field.Pos()) {
 		fn := b.closure(b.methodRef(method))
-		if method.Name() == "Lerp" {
+		if method.Name() == "Lerp" || method.Name() == "Carry" {
 			enter(flow.Call, method.Name(), flow.Viewing, fn)
 		} else {
 			enter(flow.Call, method.Name(), flow.Viewing, fn, 0, world)
