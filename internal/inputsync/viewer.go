@@ -161,6 +161,9 @@ func (v *Viewer) show(target, elapsed time.Duration) error {
 	if v.head != tick {
 		v.shown, fraction = c.Rate.Time(v.head+1)-1, 1
 	}
+	if v.frame(v.head).loads { // its state is for a level that has not come
+		return nil
+	}
 	v.canvas.Draw(v.tween(fraction))
 	v.fader.Apply(v.canvas, elapsed)
 	if v.window > 0 {
@@ -177,7 +180,7 @@ func (v *Viewer) show(target, elapsed time.Duration) error {
 func (v *Viewer) Trailer(*bits.Writer) {}
 
 // Load implements session.Viewer. The ticks up to the call still belong to the old level.
-func (v *Viewer) Load(uint64, *bits.Reader) error {
+func (v *Viewer) Load(tick uint64, _ *bits.Reader) error {
 	c := v.c
 	if err := v.runSeals(); err != nil {
 		return err
@@ -188,6 +191,9 @@ func (v *Viewer) Load(uint64, *bits.Reader) error {
 	}
 	v.fader, v.delay, v.caughtUp, v.clock, v.shown = present.Fader{}, pace.Gauge{}, false, pace.Follower{}, c.Rate.Time(v.head+1)-1
 	c.Awaited = nil
+	if v.received != tick { // its seals had stopped, so it has asked for a state
+		v.loaded, c.Known = false, 0
+	}
 	return nil
 }
 

@@ -15,14 +15,14 @@ type Offset struct {
 	last    []float64 // the numbers' true values, as Brake last had them
 }
 
-// A lerpOffset is a field's value as it was drawn, its true value then, and room for a third.
-type lerpOffset struct{ drawn, truth, work Ref }
+// A lerpOffset is a field's value as it was drawn, its true value then, and room for two more.
+type lerpOffset struct{ drawn, truth, now, target Ref }
 
 // offsetIn splits the field's offset off the front of some words.
 func (f *lerp) offsetIn(words []uint64) (o lerpOffset, rest []uint64) {
 	n := f.words()
 	at := func(i int) Ref { return Ref{unsafe.Pointer(&words[i*n])} }
-	return lerpOffset{at(0), at(1), at(2)}, words[3*n:]
+	return lerpOffset{at(0), at(1), at(2), at(3)}, words[4*n:]
 }
 
 func (f *lerp) words() int { return int(f.size)/8 + 1 }
@@ -38,7 +38,7 @@ func (l *Layout) Absorb(o *Offset, before, after Ref) (differ bool) {
 	}
 	for i := range l.lerps {
 		hook, start := &l.lerps[i], len(o.lerps)
-		o.lerps = slices.Grow(o.lerps, 3*hook.words())[:start+3*hook.words()]
+		o.lerps = slices.Grow(o.lerps, 4*hook.words())[:start+4*hook.words()]
 		field, _ := hook.offsetIn(o.lerps[start:])
 		was, is := before.add(hook.offset), after.add(hook.offset)
 		copy(field.truth.bytes(hook.size), is.bytes(hook.size))
@@ -75,13 +75,14 @@ func (f *lerp) shift(r Ref, o lerpOffset, weight float64) {
 		return
 	}
 	field := r.add(f.offset)
-	copy(o.work.bytes(f.size), o.drawn.bytes(f.size))
+	f.call(o.now.p, o.truth.p, field.p, 1) // its nearest form
+	copy(o.target.bytes(f.size), o.drawn.bytes(f.size))
 	for _, s := range f.numbers {
 		at := s.offset - f.offset
 		in := func(value Ref) float64 { return s.Float(load(s.Kind, value.add(at).p)) }
-		store(s.Kind, o.work.add(at).p, s.clamp(s.Raw(in(o.drawn)+in(field)-in(o.truth))))
+		store(s.Kind, o.target.add(at).p, s.clamp(s.Raw(in(o.drawn)+in(o.now)-in(o.truth))))
 	}
-	f.call(field.p, field.p, o.work.p, weight)
+	f.call(field.p, field.p, o.target.p, weight)
 }
 
 // Brake is for an offset that has the value at r drawn ahead of itself, and is called in each

@@ -8,9 +8,6 @@ import (
 	"github.com/entrain/entrain/internal/core"
 )
 
-// MaxChain is the most carriers that may lie under one rider.
-const MaxChain = 8
-
 // A Ride is a row's field that holds the ID of its carrier.
 type Ride struct {
 	// Table is the carrier's, in the plan.
@@ -109,17 +106,15 @@ type Carriers map[RowKey]bool
 
 // Add adds what a row of table k rides, and what that rides in turn. It stops at a row that
 // is missing, or that keep refuses if it is set. w may be in the middle of a step.
-func (c Carriers) Add(w *World, k int, row Ref, keep core.Filter) { c.add(w, k, row, keep, MaxChain) }
-
-func (c Carriers) add(w *World, k int, row Ref, keep core.Filter, depth int) {
+func (c Carriers) Add(w *World, k int, row Ref, keep core.Filter) {
 	for _, ride := range w.Tables[k].Rides {
 		key := RowKey{ride.Table, ride.Carrier(row)}
-		if key.ID == 0 || depth == 0 || c[key] {
+		if key.ID == 0 || c[key] {
 			continue
 		}
 		if carrier, meta := w.Tables[key.Table].Store.Get(key.ID); carrier != nil && (keep == nil || keep(key.Table, key.ID, meta, carrier)) {
 			c[key] = true
-			c.add(w, key.Table, Ref{reflect.ValueOf(carrier).UnsafePointer()}, keep, depth-1)
+			c.Add(w, key.Table, Ref{reflect.ValueOf(carrier).UnsafePointer()}, keep)
 		}
 	}
 }

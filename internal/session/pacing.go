@@ -79,7 +79,7 @@ func (c *Client) ServerOffset() time.Duration {
 // MakeInputs steers the input clock toward an offset from Now, gives an input to
 // each tick that it has reached, and returns the match's time that it shows.
 func (c *Client) MakeInputs(offset time.Duration) time.Duration {
-	now, s := c.inputTime.Follow(c.Now, offset, c.Tempo, 0), c.Source
+	now, s := c.inputTime.Follow(c.Now, offset, c.Tempo.Expected(), 0), c.Source
 	due := min(c.Rate.Ticks(now), c.heard+s.Horizon)
 	from := s.Newest + 1
 	// A client that has fallen behind the server skips ahead. One whose clock has jumped

@@ -14,8 +14,8 @@ import (
 //	    its tick, from the packet's (Int), and the milliseconds it was early (Wide, zigzag)
 //	1 bit and, if set:
 //	    1 bit and, if set, the counts of this connection: late inputs, then clamped rewinds (Wide)
-//	    1 bit and, if set, the tempo: the time that the match's clock has lost during this
-//	    connection, in tenths of a millisecond (Wide), and its speed in 65,536ths, less one (16 bits)
+//	    1 bit and, if set, the tempo: the time that the match's clock had lost by that tick
+//	    during this connection, in tenths of a millisecond (Wide), and its speed in 65,536ths, less one (16 bits)
 //
 // Counts that have changed are in every report until one of those is acknowledged. The tempo is
 // there while the match is slowed, and for tempoRepeat after.
@@ -49,9 +49,10 @@ func (r *report) note(tick uint64, margin, lost time.Duration) {
 // WriteReport adds a report to the packet being written, which tells of a tick.
 func (p *Peer) WriteReport(tick uint64) {
 	w, governor := &p.W, &p.m.governor
+	lost := max(governor.LostBefore(p.m.Time()-p.m.Rate.Time(tick)), p.lostBefore)
 	if w.Flag(p.report.tick != 0) {
 		w.Int(int64(p.report.tick - tick))
-		w.Wide(bits.Zigzag((p.report.margin + governor.Lost - p.report.lost).Round(time.Millisecond).Milliseconds()))
+		w.Wide(bits.Zigzag((p.report.margin + lost - p.report.lost).Round(time.Millisecond).Milliseconds()))
 	}
 	p.report = report{}
 	counted, slowed := p.counts.sum() > p.countsAcked, governor.Lost > 0 && p.m.Now-p.m.slowedAt < tempoRepeat
@@ -64,7 +65,7 @@ func (p *Peer) WriteReport(tick uint64) {
 		p.countsSent.Put(&p.Channel, p.counts.sum())
 	}
 	if w.Flag(slowed) {
-		w.Wide(uint64((governor.Lost - p.lostBefore) / lostUnit))
+		w.Wide(uint64((lost - p.lostBefore) / lostUnit))
 		w.Write(uint64(governor.Speed*(1<<speedBits))-1, speedBits)
 	}
 }

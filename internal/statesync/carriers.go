@@ -9,7 +9,7 @@ import (
 	"github.com/entrain/entrain/internal/statesync/delta"
 )
 
-// pickCarriers gives a player what the rows that it predicts ride, to predict too. Sight does not
+// pickCarriers gives a player what its own and predicted rows ride, also to predict if it does. Sight does not
 // count for those: the middle of a large ship may lie beyond that of its crew.
 func (s *selector) pickCarriers(f *feed) {
 	if f.Player == 0 {
@@ -18,8 +18,8 @@ func (s *selector) pickCarriers(f *feed) {
 	w := s.world
 	visible := func(k int, _ core.ID, m core.Meta, row any) bool { return w.Tables[k].Shows(row, m, w, f.Player) }
 	clear(s.carriers)
-	for lane, l := range s.store.Lanes[:s.inputs] {
-		for i := 0; len(w.Tables[l.Table].Rides) > 0 && i < len(f.picks[lane]); i++ {
+	for lane, l := range s.store.Lanes[:s.store.Group] {
+		for i := 0; l.Table >= 0 && len(w.Tables[l.Table].Rides) > 0 && i < len(f.picks[lane]); i++ {
 			s.carriers.Add(w, l.Table, w.Tables[l.Table].Row(int(f.picks[lane][i].Index)), visible)
 		}
 	}
@@ -30,8 +30,10 @@ func (s *selector) pickCarriers(f *feed) {
 		if owner == f.Player {
 			continue
 		}
-		f.picks[lanes.predictors] = withPick(f.picks[lanes.predictors], i)
-		if !t.Tag.Has(schema.Predict) {
+		if lanes.predictors >= 0 {
+			f.picks[lanes.predictors] = withPick(f.picks[lanes.predictors], i)
+		}
+		if lanes.predictors < 0 || !t.Tag.Has(schema.Predict) {
 			f.picks[lanes.everyone] = withPick(f.picks[lanes.everyone], i)
 		}
 		if owner != 0 {

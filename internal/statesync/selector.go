@@ -78,7 +78,7 @@ func (s *selector) run(w *schema.World, turn *core.Turn, feeds []*feed, snapshot
 		s.table, s.lanes = &w.Tables[k], s.tables[k]
 		s.selectTable(feeds, snapshot, floor)
 	}
-	for i := 0; w.Plan.Riding && s.inputs >= 0 && i < len(feeds); i++ {
+	for i := 0; w.Plan.Riding && i < len(feeds); i++ {
 		s.pickCarriers(feeds[i])
 	}
 	for lane, l := range s.store.Lanes {

@@ -146,7 +146,9 @@ func (v *Viewer) arrived(before uint64, at time.Duration) {
 	}
 	due := v.c.Rate.Time(v.cadence.Tick(latest))
 	age := at - v.c.Tempo.Results(v.c.Rate).Real(due)
-	v.wait.Add(at, age+due-v.c.Rate.Time(v.cadence.Tick(before)))
+	// The view's clock counts one interval in the match's time, and any more in real time.
+	more := due - v.c.Rate.Time(v.cadence.Tick(before)) - v.cadence.Interval()
+	v.wait.Add(at, age+v.cadence.Interval()+time.Duration(float64(more)/v.c.Tempo.Speed()))
 	v.age.Add(at, age)
 }
 
@@ -169,8 +171,7 @@ func (v *Viewer) Frame(elapsed time.Duration) error {
 		return nil
 	}
 	if v.age.Ready() {
-		wait := v.wait.High(c.Now)
-		v.clock.Follow(c.Now, -wait-bufferSlack, c.Tempo.Results(c.Rate), max(wait-v.age.High(c.Now), v.cadence.Interval()))
+		v.clock.Follow(c.Now, -v.wait.High(c.Now)-bufferSlack, c.Tempo.Results(c.Rate), v.cadence.Interval())
 		c.Totals.ViewDelay = -v.clock.Offset - v.age.Median(c.Now) + c.Link.RTT/2
 	}
 	frame := present.Frame{ViewTime: v.viewTime(), Still: c.Hooks.Lesson.NoInterpolation, Fader: &v.fader}
@@ -226,7 +227,12 @@ func (v *Viewer) reveal(g *core.ViewTime, ahead core.Player) {
 			v.eventTick = max(v.eventTick, e.Tick)
 		}
 	}
-	g.Next = !g.Dry && v.eventTick > v.cadence.Tick(v.cadence.Snapshot(tick)-uint64(g.Behind))
+	g.Next = v.pastSnapshot(*g, v.eventTick)
+}
+
+// pastSnapshot reports whether a tick is after the first of two snapshots that a view time lies between.
+func (v *Viewer) pastSnapshot(g core.ViewTime, tick uint64) bool {
+	return !g.Dry && tick > v.cadence.Tick(v.cadence.Snapshot(g.At/core.Subticks)-uint64(g.Behind))
 }
 
 // archive adds the ticks up to one to the client's history, if it keeps one, as far as snapshots have come.
@@ -238,7 +244,7 @@ func (v *Viewer) archive(to uint64) {
 	from := max(a.Last()+1, v.cadence.Tick(max(v.first, latest-min(latest, history.Window-present.MaxGap))))
 	for tick := from; tick <= min(to, v.cadence.Tick(latest)); tick++ {
 		g := v.viewTimeAt(tick * core.Subticks)
-		g.Next = !g.Dry && v.eventTick > v.cadence.Tick(v.cadence.Snapshot(tick)-uint64(g.Behind)) && v.eventTick <= tick
+		g.Next = v.pastSnapshot(g, tick) // so that any event of the tick finds its effects
 		a.Add(v.drawCertain(present.Frame{ViewTime: g}), tick)
 	}
 }

@@ -11,7 +11,7 @@ const (
 	// A slowed match judges its speed after so much of its own time, or three times that of real time.
 	// It speeds up by at most speedUp each time, so that clients can follow.
 	speedWindow = 100 * time.Millisecond
-	speedUp     = 1.25
+	speedUp     = 1.125
 	// MinSpeed is the slowest that a match runs.
 	MinSpeed = 1.0 / 1024
 )
@@ -25,7 +25,8 @@ type Governor struct {
 	// Strained says that the last ticks took longer than they may at full speed.
 	Strained bool
 
-	rate Rate
+	rate  Rate
+	slack time.Duration // how late a tick may begin: as much of the match's time as the longest takes
 	// Since the match last kept up, or since its speed was last judged.
 	ticks       uint64
 	work, worst time.Duration
@@ -54,19 +55,23 @@ func (g *Governor) Worked(ticks uint64, work time.Duration) {
 	case g.work > allowed:
 		return
 	}
+	g.slack = time.Duration(float64(g.worst+g.rate.Time(1)) * g.Speed)
 	g.ticks, g.work, g.worst = 0, 0, 0
 }
 
 // Lose returns how much of some real time the match's clock is to miss. overdue is how late its
-// next tick would otherwise be. A slowed match gives up on making good more than a few ticks.
+// next tick would otherwise be. A slowed match gives up on making good more than one long tick.
 func (g *Governor) Lose(elapsed, overdue time.Duration) time.Duration {
 	if g.Speed == 1 {
 		return 0
 	}
-	lost := min(max(time.Duration(float64(elapsed)*(1-g.Speed)), overdue-g.rate.Time(1)), elapsed)
+	lost := min(max(time.Duration(float64(elapsed)*(1-g.Speed)), overdue-g.slack), elapsed)
 	g.Lost += lost
 	return lost
 }
+
+// LostBefore returns what Lost was so much of the match's time ago, if the speed has held.
+func (g *Governor) LostBefore(d time.Duration) time.Duration { return g.Lost - (g.Real(d) - d) }
 
 // Real returns the real time that some of the match's takes.
 func (g *Governor) Real(d time.Duration) time.Duration {

@@ -9,13 +9,20 @@ import "time"
 type Tempo struct {
 	at, lost time.Duration // by this time of the match, so much had been lost
 	speed    float64       // since then, or 0 if it has always been 1
+
+	changed time.Duration // when the speed last did
+	gain    float64       // by what factor
 }
 
 // Note records what had been lost by a time of the match, and its speed then, unless it knows of a later time.
 func (t *Tempo) Note(at, lost time.Duration, speed float64) {
-	if at >= t.at {
-		*t = Tempo{at, lost, speed}
+	if at < t.at {
+		return
 	}
+	if speed != t.Speed() {
+		t.changed, t.gain = at, speed/t.Speed()
+	}
+	t.at, t.lost, t.speed = at, lost, speed
 }
 
 // NoteFullSpeed is Note for a server that says only that it runs at full speed.
@@ -46,6 +53,15 @@ func (t Tempo) Match(real time.Duration) time.Duration {
 // Results returns the tempo at which the results of ticks leave the server: a slowed tick takes longer.
 func (t Tempo) Results(r Rate) Tempo {
 	t.lost += time.Duration(float64(r.Time(1)) * (1/t.Speed() - 1))
+	return t
+}
+
+// Expected returns the tempo to make inputs by. A speed that has just risen is taken to rise on,
+// or they would be late until the client had heard of each step.
+func (t Tempo) Expected() Tempo {
+	if t.gain > 1 && t.at-t.changed < 2*speedWindow {
+		t.speed = min(t.speed*t.gain*t.gain, 1)
+	}
 	return t
 }
 

@@ -93,7 +93,7 @@ func TestEveryonePredictsTheBallAndTheCarsThatHitIt(t *testing.T) {
 	equal(t, "goals shown", p[1].View().Goals, 1)
 }
 
-func TestARowIsHandedOverWithoutAJump(t *testing.T) {
+func TestARowThatIsHandedOverOnlySlowsOrHastensALittle(t *testing.T) {
 	link := netsim.Link{RTT: 200 * ms}
 	m, p := startGame(t, football, entrain.ServerConfig{}, link, link)
 	x := func(i int) float64 { return first(p[i].View().Trolleys.All()).X }
@@ -105,7 +105,7 @@ func TestARowIsHandedOverWithoutAJump(t *testing.T) {
 		m.Run(2*second, func() {
 			for i := range last {
 				// A jump would be the 17 ticks between the two times that rows are drawn at.
-				within(t, "a frame's move", x(i)-last[i], -4, 5.5)
+				within(t, "a frame's move", x(i)-last[i], 0.68, 1.32)
 				last[i] = x(i)
 			}
 		})

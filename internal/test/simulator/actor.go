@@ -36,6 +36,7 @@ type actor struct {
 	local, ticked      time.Duration // what its clock showed, and when
 
 	spectator        bool
+	history          time.Duration
 	restlessness     time.Duration // the mean time between its deeds
 	deedAt           time.Duration
 	input, was       []int64
@@ -67,8 +68,9 @@ func (r *run) join(spectator bool, c cheat, secret wire.Secret) *actor {
 		a.link = r.goodLink()
 	}
 	a.troubled = dire(a.link)
+	a.history = pick(d, 0, 0, 0, 2*time.Second)
 	hello := wire.Hello{Instance: uint32(a.name), Spectator: spectator, Resume: secret}
-	config := session.ClientConfig{Hello: hello, SendRate: pick(d, 0, 0, 0, 0, 10, 30)}
+	config := session.ClientConfig{Hello: hello, SendRate: pick(d, 0, 0, 0, 0, 10, 30), History: a.history}
 	a.client = session.NewClient(a.fallible(r.plan), a, config, a.newViewer)
 	a.client.Start()
 	a.logf("joins as %v (spectator: %v), with frames of %v and SendRate %d, behind %v", c, spectator, a.frameTime, config.SendRate, a.link)

@@ -25,6 +25,9 @@ func (r *run) calm() {
 	}
 	r.dismiss()
 	r.lossy, r.busy = r.chance(0.4), 0
+	r.overload(pick(r.dice, 0, 0, 0, 1.02, 1.5))
+	r.play(r.now + min(r.tickCost*200, 20*time.Second)) // until it has slowed
+	settleTime := r.slowed(settleTime)
 	for i := range min(max(r.crowd, 2), 4) {
 		a := r.join(i > 0 && r.chance(0.2), honest, wire.Secret{})
 		a.drift = pick(r.dice, 0, 0, -0.01, 0.01)
@@ -36,16 +39,14 @@ func (r *run) calm() {
 	}
 	r.logf("the screens are watched")
 	for end := r.now + watchTime; r.now < end && r.err == nil; r.play(r.now + watchTime/2) {
-		if r.server.Send(shove{}) == nil {
-			data, _ := r.plan.Encode(shove{}, schema.AdminCommand)
-			r.decrees = append(r.decrees, data)
-		}
+		r.decree(shove{})
 	}
 	for _, a := range r.actors {
 		a.screen.checkTotals()
 		a.screen = nil
 		a.convergence = convergence{clearLine: a.line, settled: true}
 	}
+	r.overload(0)
 }
 
 // steer gives the inputs of calm play: turns, pauses and shots.

@@ -18,6 +18,7 @@ func (r *run) close() {
 		r.checkMemory()
 	}
 	r.checkCounters()
+	r.counts[slowTicks] = r.server.Stats().SlowTicks
 	if m := r.match; m.Started && r.chance(0.5) {
 		r.endTick = m.Rate.Ticks(m.Time() + 700*ms)
 		r.logf("the rules will end the match in tick %d", r.endTick)

@@ -16,6 +16,8 @@ const (
 	drifts
 	clockJumps
 	serverStalls
+	overloads
+	levels
 	postponements
 	outages
 	oneWayOutages
@@ -43,6 +45,8 @@ const (
 	resyncs
 	oversizeRows
 	rewinds
+	slowTicks
+	levelsLoaded
 
 	rowsChecked
 	hashesChecked
@@ -53,6 +57,8 @@ const (
 	predictionsChecked
 	fadesChecked
 	shotsChecked
+	ridersChecked
+	pastsChecked
 	convergences
 	endings
 	replays
@@ -63,6 +69,8 @@ var kindNames = [kinds]string{
 	joins: "joins", spectators: "spectators", leaves: "leaves", vanishings: "clients that vanished", kicks: "kicks",
 	disconnects: "broken connections", reloads: "page reloads", freezes: "freezes", drifts: "drifting clocks",
 	clockJumps: "clock jumps", serverStalls: "server stalls", outages: "outages", oneWayOutages: "one-way outages",
+	overloads: "overloads of the server", levels: "changes of level", slowTicks: "ticks in slow motion", levelsLoaded: "levels that a client loaded",
+	ridersChecked: "drawn riders checked", pastsChecked: "moments of a history checked",
 	postponements: "snapshots put off for a tick",
 	burstyLinks:   "links with burst loss", narrowLinks: "narrow links", reliableLinks: "links like TCP",
 	tracedLinks: "links from traces", lostPackets: "packets lost", droppedPackets: "packets dropped by full queues",

@@ -5,7 +5,7 @@ import "github.com/entrain/entrain/sim"
 // The gallery is a game in which all that moves is a known function of the tick. So a screen
 // tells by itself which moment it shows, and whether it shows that moment rightly.
 var galleryRules = sim.Game[gallery, galleryInput]{
-	Name: "gallery", Commands: []any{shrug{}}, AdminCommands: []any{shove{}}, Events: []any{beep{}, tapped{}}, Step: stepGallery,
+	Name: "gallery", Commands: []any{shrug{}}, AdminCommands: []any{shove{}}, Events: []any{beep{}, tapped{}}, Init: openGallery, Step: stepGallery,
 }
 
 type gallery struct {
@@ -13,9 +13,17 @@ type gallery struct {
 	Ahead    float64 `net:"predict"` // likewise, of what it does
 	Targets  sim.Table[target]
 	Shooters sim.Table[shooter]
+	Lifts    sim.Table[lift]
 }
 
-// A target is born every targetPeriod, is teleported in the middle of its life, and is removed.
+// A lift's height is zigzag of the tick, and the tick. The server has one, and so has a player who is never there.
+type lift struct {
+	Height float64 `net:"position"`
+}
+
+const absentee sim.Player = 4000
+
+// A target is born a tick into every targetPeriod, is teleported in the middle of its life, and is removed.
 type target struct {
 	Born  uint64
 	Leapt bool
@@ -37,6 +45,8 @@ type shooter struct {
 	X      float64 // moved by its own input alone
 	DX     int8    // that input
 	Shoves float64 // moved by the server's commands alone
+	Lift   sim.ID  `net:"rides=Lifts"` // or none, as its player's number has it
+	Height float64 `net:"position"`    // as that lift's
 
 	// What Seen gave for its last shot.
 	Shot   uint16     `net:"server"`
@@ -44,7 +54,7 @@ type shooter struct {
 	Seen   []sighting `net:"server,max=64"`
 }
 
-// A sighting is where a target or another shooter is.
+// A sighting is where a target or a shooter is.
 type sighting struct {
 	ID   sim.ID
 	X, Y float64
@@ -63,16 +73,34 @@ type (
 
 func (e beep) VisibleTo(_ *gallery, p sim.Player) bool { return p%2 == e.Parity }
 
+func openGallery(w *gallery, _ *sim.Tick[gallery, galleryInput]) {
+	w.Lifts.Add(lift{})
+	w.Lifts.AddFor(absentee, lift{})
+}
+
 func stepGallery(w *gallery, t *sim.Tick[gallery, galleryInput]) {
 	w.Clock, w.Ahead = float64(t.Number()), float64(t.Number())
 	for p := range t.Joined() {
-		w.Shooters.AddFor(p, shooter{})
+		me, n := shooter{}, p%3
+		for id := range w.Lifts.All() {
+			n--
+			if n == 0 {
+				me.Lift = id
+			}
+		}
+		w.Shooters.AddFor(p, me)
 	}
 	for p := range t.Left() {
 		w.Shooters.RemoveOwned(p)
 	}
 	if !t.Partial() {
 		moveTargets(w, t.Number(), uint64(t.Rate()))
+	}
+	for _, l := range w.Lifts.All() {
+		l.Height = zigzag(t.Number()) + float64(t.Number())
+	}
+	for _, s := range w.Shooters.All() {
+		s.Height -= w.slip(s)
 	}
 	if t.Number()%7 == 0 {
 		t.Emit(0, beep{sim.Player(t.Number() % 2)})
@@ -97,7 +125,7 @@ func stepGallery(w *gallery, t *sim.Tick[gallery, galleryInput]) {
 }
 
 func moveTargets(w *gallery, tick, rate uint64) {
-	if tick%(targetPeriod*rate) == 0 {
+	if tick%(targetPeriod*rate) == 1 {
 		w.Targets.Add(target{Born: tick})
 	}
 	for id, t := range w.Targets.All() {
@@ -105,7 +133,7 @@ func moveTargets(w *gallery, tick, rate uint64) {
 		case targetLife * rate / 2:
 			t.Leapt = true
 			w.Targets.Teleport(id)
-		case targetLife * rate:
+		case targetLife*rate + 1:
 			w.Targets.Remove(id)
 		}
 		turns := turnRate * float64(tick) / float64(rate)
@@ -116,6 +144,14 @@ func moveTargets(w *gallery, tick, rate uint64) {
 	}
 }
 
+// slip returns how far a shooter is above its lift, if it has one.
+func (w *gallery) slip(s *shooter) float64 {
+	if l := w.Lifts.Get(s.Lift); l != nil {
+		return s.Height - l.Height
+	}
+	return 0
+}
+
 // sightings lists what p can aim at.
 func (w *gallery) sightings(p sim.Player) (all []sighting) {
 	for id, t := range w.Targets.All() {
@@ -123,7 +159,9 @@ func (w *gallery) sightings(p sim.Player) (all []sighting) {
 	}
 	for id, s := range w.Shooters.All() {
 		if w.Shooters.Owner(id) != p {
-			all = append(all, sighting{id, s.X, s.Shoves})
+			all = append(all, sighting{id, s.X, s.Shoves + w.slip(s)})
+		} else {
+			all = append(all, sighting{id, 0, w.slip(s)})
 		}
 	}
 	return all

@@ -16,6 +16,8 @@ const (
 	convergeTime = 2 * time.Second
 	// connectTime bounds what comes before that: a transport's timeout, and a new dial.
 	connectTime = 40 * time.Second
+	// recoverTime is how long a match may take to be back at full speed.
+	recoverTime = 6 * time.Second
 )
 
 // convergence is how far an actor is with that.
@@ -33,6 +35,7 @@ type convergence struct {
 func (r *run) heal() {
 	r.healed, r.serverAt = true, min(r.serverAt, r.now+r.match.Rate.Time(1))
 	r.logf("the links heal")
+	r.overload(0)
 	for _, a := range r.actors {
 		a.setLink(r.goodLink())
 		a.line.heal()
@@ -42,12 +45,16 @@ func (r *run) heal() {
 			a.takeInput()
 		}
 	}
+	r.pauses = 0
 	for end := r.now + connectTime; r.err == nil; {
 		if !r.match.Started && len(r.bots) < r.match.MinPlayers {
 			r.addBot()
 		}
 		r.play(r.now + 50*ms)
-		waiting := false
+		waiting := !r.steady() && r.match.Started
+		if speed := r.server.Stats().Speed; speed < 1 && r.now > end-connectTime+recoverTime+r.pauses {
+			r.failf("the match is still at %.2f of its speed", speed)
+		}
 		for _, a := range r.actors {
 			if l := a.line; l.client.received < l.client.owed || l.server.received < l.server.owed {
 				a.giveUpLine(r.now - end + connectTime)
@@ -65,6 +72,12 @@ func (r *run) heal() {
 	}
 }
 
+// steady reports whether the match runs at full speed, with no change of level to come.
+func (r *run) steady() bool {
+	m := r.match
+	return m.Started && !m.Loading && m.Tick() > r.lastLoad && len(r.decrees) == 0 && r.server.Stats().Speed == 1
+}
+
 // giveUpLine breaks a link like TCP that has been backed up for too long, as its
 // transport would.
 func (a *actor) giveUpLine(waited time.Duration) {
@@ -77,7 +90,7 @@ func (a *actor) giveUpLine(waited time.Duration) {
 // settle reports whether the actor has converged, and fails if it is overdue.
 func (a *actor) settle() bool {
 	r := a.run
-	if a.viewer == nil || a.viewer.line != a.line || !a.line.clear() || !r.match.Started {
+	if a.viewer == nil || a.viewer.line != a.line || !a.line.clear() || !r.steady() {
 		a.convergence = convergence{}
 		return false
 	}

@@ -20,13 +20,19 @@ type model interface {
 	public(event any, sighted bool) bool
 }
 
-// An access is what a player gets of a row.
+// An access is what a player gets of a row, as distances in radii of its sight. One is 0 if sight
+// does not matter, and infinite if no sight would do.
 type access struct {
-	distance  float64 // in radii of its sight: 0 if sight does not matter, and infinite if the row is hidden
-	predicted bool
+	drawn, predicted float64
+	byAll            bool // it is predicted by all, and so is sent only for that
 }
 
-var hidden = access{distance: math.Inf(1)}
+var (
+	never          = math.Inf(1)
+	hidden         = access{drawn: never, predicted: never}
+	drawn          = access{predicted: never}
+	predictedByAll = access{byAll: true}
+)
 
 // sightMargin is how many radii away a row that was in sight may still be sent.
 const sightMargin = 1.1
@@ -35,7 +41,10 @@ const sightMargin = 1.1
 type openModel map[string]bool
 
 func (m openModel) row(_ *schema.World, table string, _ sim.ID, _ sim.Player) access {
-	return access{predicted: m[table]}
+	if m[table] {
+		return predictedByAll
+	}
+	return drawn
 }
 
 func (openModel) hears(*schema.World, any, sim.Player, sim.Player) bool { return true }
@@ -52,22 +61,50 @@ func (m zooModel) row(world *schema.World, table string, id sim.ID, p sim.Player
 		return hidden
 	case "Pawns":
 		at := w.Pawns.Get(id)
-		return access{distance: m.distance(w, p, float64(at.X), float64(at.Y))}
+		return access{drawn: m.distance(w, p, float64(at.X), float64(at.Y)), predicted: never}
 	case "Beasts":
-		b := w.Beasts.Get(id)
-		if !b.VisibleTo(w, p) {
-			return hidden
-		}
-		x, y := float64(b.At.X)/float64(fixed.One), float64(b.At.Y)/float64(fixed.One)
-		return access{m.distance(w, p, x, y), p != 0 && b.Rider == p}
+		return m.beast(w, id, p)
 	}
-	return access{predicted: table == "Wind" || table == "Balls"}
+	return openModel{"Wind": true, "Balls": true}.row(world, table, id, p)
+}
+
+// beast has a player predict the beasts that it rides, and all that lie under what it predicts.
+func (m zooModel) beast(w *zoo, id sim.ID, p sim.Player) access {
+	shown := func(id sim.ID) bool {
+		b := w.Beasts.Get(id)
+		return b != nil && (p != 0 && w.Beasts.Owner(id) == p || b.VisibleTo(w, p))
+	}
+	distance := func(b *beast) float64 {
+		return m.distance(w, p, float64(b.At.X)/float64(fixed.One), float64(b.At.Y)/float64(fixed.One))
+	}
+	if !shown(id) {
+		return hidden
+	}
+	a := access{drawn: distance(w.Beasts.Get(id)), predicted: never}
+	descend := func(from sim.ID, by access) {
+		for n := w.Beasts.Len(); p != 0 && n > 0 && shown(from); n, from = n-1, w.Beasts.Get(from).Under {
+			if from == id {
+				a.drawn, a.predicted = min(a.drawn, by.drawn), min(a.predicted, by.predicted)
+			}
+		}
+	}
+	for _, me := range w.Pawns.Owned(p) {
+		descend(me.Mount, access{})
+	}
+	for top, b := range w.Beasts.All() {
+		if w.Beasts.Owner(top) == p {
+			descend(top, access{})
+		} else if b.Rider == p {
+			descend(top, access{drawn: never, predicted: distance(b)})
+		}
+	}
+	return a
 }
 
 func (zooModel) distance(w *zoo, p sim.Player, x, y float64) float64 {
 	s := zooSight(w, p)
 	if s.Radius <= 0 {
-		return hidden.distance
+		return never
 	}
 	return math.Sqrt((x-s.X)*(x-s.X)+(y-s.Y)*(y-s.Y)) / s.Radius
 }
@@ -89,6 +126,15 @@ func (zooModel) public(event any, sighted bool) bool {
 }
 
 type galleryModel struct{ openModel }
+
+func (m galleryModel) row(w *schema.World, table string, id sim.ID, p sim.Player) access {
+	for _, me := range schema.As[gallery](w).Shooters.Owned(p) {
+		if table == "Lifts" && me.Lift == id {
+			return access{}
+		}
+	}
+	return m.openModel.row(w, table, id, p)
+}
 
 func (galleryModel) public(event any, _ bool) bool {
 	_, secret := event.(beep)

@@ -3,6 +3,7 @@ package simulator
 import (
 	"bytes"
 	"slices"
+	"time"
 
 	"github.com/entrain/entrain/internal/core"
 	"github.com/entrain/entrain/internal/rules"
@@ -23,6 +24,8 @@ type oracle struct {
 	moments []moment // by snapshot, from first on, under state sync
 	first   uint64
 	spare   []moment
+	levels  map[uint64]*moment // by the tick that loaded each
+	pauses  time.Duration      // the most that the match may have waited for those
 
 	emitted   map[uint64]*happening // by ID
 	announced []happening
@@ -55,7 +58,7 @@ type seat struct {
 
 func (o *oracle) start(m *session.Match) {
 	*o = oracle{
-		cadence: pace.Cadence{Rate: m.Rate, SendRate: m.SendRate}, hashes: []uint64{m.World.Hash()}, first: 1,
+		cadence: pace.Cadence{Rate: m.Rate, SendRate: m.SendRate}, hashes: []uint64{m.World.Hash()}, first: 1, levels: map[uint64]*moment{},
 		emitted: map[uint64]*happening{}, seats: map[core.Player]*seat{}, kicked: map[core.Player]bool{},
 		words: [2][]int64{slices.Clone(m.Plan.Input.Neutral), slices.Clone(m.Plan.Input.Neutral)},
 	}
@@ -74,6 +77,9 @@ func (r *run) observe(w *schema.World, tick uint64, events []rules.Event) {
 		r.remember(w)
 	}
 	r.hashes = append(r.hashes, hash)
+	if m.Loading {
+		r.noteLevel(w)
+	}
 	for _, e := range events {
 		r.witness(e)
 	}
@@ -84,6 +90,16 @@ func (r *run) observe(w *schema.World, tick uint64, events []rules.Event) {
 			a.screen.observe(schema.As[gallery](w), &m.Turn)
 		}
 	}
+}
+
+// noteLevel keeps the state that a level begins with.
+func (r *run) noteLevel(w *schema.World) {
+	m := &moment{world: w.Sibling()}
+	m.world.Set(w)
+	m.turn.Set(&r.match.Turn)
+	r.levels[m.turn.Tick], r.pauses = m, r.pauses+r.match.MaxLoad
+	r.counts[levels]++
+	r.logf("the rules load a level")
 }
 
 // remember keeps the present state, and lets go of those that no client can be sent.
@@ -102,6 +118,7 @@ func (r *run) remember(w *schema.World) {
 		m.world = w.Sibling()
 	}
 	m.world.Set(w)
+	m.world.Share(w)
 	m.turn.Set(&r.match.Turn)
 	r.moments = append(r.moments, m)
 }

@@ -13,9 +13,6 @@ import (
 type ownRow struct {
 	truth       shooter       // on the server
 	disturbedAt time.Duration // when that last differed from what could be predicted
-	// overtakenAt is when a snapshot was last as new as the prediction, as it may be with an
-	// InputDelay near the round trip. The prediction then jumps to each snapshot.
-	overtakenAt time.Duration
 	shovedAt    time.Duration
 	shoveTick   uint64
 
@@ -41,7 +38,7 @@ func (s *screen) predicts() bool {
 
 // undisturbed reports whether any correction has had the time to arrive, and to fade.
 func (s *screen) undisturbed() bool {
-	return s.watched() && s.run.now-max(s.disturbedAt, s.heldAt, s.overtakenAt) > fadeTime+time.Second
+	return s.watched() && s.run.now-max(s.disturbedAt, s.heldAt) > fadeTime+time.Second
 }
 
 func (s *screen) checkOwnRow(w *gallery, f frame) {
@@ -70,7 +67,7 @@ func (s *screen) checkOwnRow(w *gallery, f frame) {
 // checkResponse checks that a turn shows without waiting for the server.
 func (s *screen) checkResponse(me *shooter) {
 	m := s.run.match
-	due := s.run.now - (m.InputDelay+m.Rate.Time(3))*11/10 - 2*s.frameTime
+	due := s.run.now - s.run.slowed(m.InputDelay+m.Rate.Time(3))*11/10 - 2*s.frameTime
 	for len(s.turns) > 1 && s.turns[1].at < due {
 		s.turns = s.turns[1:]
 	}
@@ -109,7 +106,7 @@ const quickestFade = 50 * ms
 func (s *screen) checkFade(me *shooter, f frame) {
 	left, was := s.truth.Shoves-me.Shoves, s.truth.Shoves-s.shoves
 	s.fading = was == 1 && s.last.own >= float64(s.shoveTick) || s.fading && was > 0 && was < 1
-	if !s.watched() || f.at-max(s.heldAt, s.overtakenAt) < fadeTime {
+	if !s.watched() || f.at-s.heldAt < fadeTime {
 		return
 	}
 	if s.fading && left < was {

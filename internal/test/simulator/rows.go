@@ -9,6 +9,7 @@ import (
 	"github.com/entrain/entrain/internal/core"
 	"github.com/entrain/entrain/internal/schema"
 	"github.com/entrain/entrain/internal/view/history"
+	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/sim"
 )
 
@@ -19,7 +20,7 @@ func (v *viewer) checkRows() {
 	if latest == 0 {
 		return
 	}
-	m := v.run.moment(latest)
+	m := v.moment(latest)
 	if m == nil {
 		v.failf("has the snapshot %d, which is not one that it could be sent", latest)
 		return
@@ -91,14 +92,20 @@ func (r *run) entitled(w *schema.World, l *history.Lane, i int, p core.Player, r
 		name, _, _ = strings.Cut(t.Scalars[0].Path, ".")
 	}
 	a := r.game.model.row(w, name, sim.ID(t.IDs[i]), sim.Player(p))
-	return a.distance <= reach && (a.predicted || l.Audience != history.Predictors)
+	switch {
+	case r.match.Mode == wire.Delayed:
+		return a.drawn <= reach
+	case l.Audience == history.Predictors:
+		return a.predicted <= reach
+	}
+	return !a.byAll && min(a.drawn, a.predicted) <= reach
 }
 
 // missingRow names a row that the player is to have in its latest snapshot, and has had
 // no value of since a snapshot. Rows that were not there for it then do not count.
 func (v *viewer) missingRow(since uint64) string {
 	store, latest := v.state.Received()
-	m, p := v.run.moment(latest), v.player()
+	m, p := v.moment(latest), v.player()
 	for _, l := range store.Lanes {
 		for i := 0; l.Table >= 0 && i < len(m.world.Tables[l.Table].IDs); i++ {
 			id := m.world.Tables[l.Table].IDs[i]

@@ -41,7 +41,9 @@ const (
 	tolerance = 0.01
 )
 
-func (s *screen) ticks(d time.Duration) float64 { return d.Seconds() * float64(s.run.rate) }
+func (s *screen) ticks(d time.Duration) float64 {
+	return d.Seconds() * float64(s.run.rate) * s.run.speed()
+}
 
 func (s *screen) stateSync() bool { return s.run.match.Mode < wire.Lockstep }
 
@@ -64,9 +66,6 @@ func (s *screen) check() {
 	if held {
 		s.heldAt = r.now
 	}
-	if r.match.Mode == wire.Predicted && s.predicts() && s.last.own <= f.known+1 {
-		s.overtakenAt = r.now
-	}
 	if s.watched() {
 		s.frames++
 		if dry {
@@ -75,6 +74,8 @@ func (s *screen) check() {
 		s.checkMotion(f)
 		s.checkTargets(w, f.others)
 		s.checkEvents(f)
+		s.checkRiders(w)
+		s.checkHistory(f)
 	}
 	s.checkOwnRow(w, f)
 	s.last, s.totals = f, c.Totals
@@ -96,9 +97,6 @@ func (s *screen) checkMotion(f frame) {
 	}
 	s.run.counts[framesChecked]++
 	check(f.others - s.last.others)
-	if f.at-s.overtakenAt < fadeTime {
-		return
-	}
 	check(f.own - s.last.own)
 	if math.Abs(f.own-s.client.Tick()) > tolerance {
 		s.failf("shows its own rows at tick %.3f, and says %.3f", f.own, s.client.Tick())
@@ -124,9 +122,11 @@ func (s *screen) checkTargets(w *gallery, at float64) {
 		return
 	}
 	rate := uint64(s.run.rate)
+	life := targetLife*rate + 1
 	before, after := s.samples(at)
 	wantY := lerp(zigzag(before), zigzag(after), (at-float64(before))/float64(after-before))
-	if s.run.lossy && s.stateSync() { // any of the snapshots near by may be missing
+	lossy := s.run.lossy && s.stateSync()
+	if lossy { // any of the snapshots near by may be missing
 		before, after, wantY = before-min(before, rate), after+rate, math.NaN()
 	}
 	// near reports whether something that happens in a tick may or may not be shown yet.
@@ -140,7 +140,10 @@ func (s *screen) checkTargets(w *gallery, at float64) {
 		}
 		_, turn := math.Modf(turnRate*at/float64(rate) - t.Turn + 1.5)
 		switch {
-		case near(t.Born) || near(leapAt) || near(t.Born+targetLife*rate):
+		case near(t.Born) || near(leapAt) || near(t.Born+life):
+			if s.stateSync() && !lossy && !near(leapAt) && math.Abs(x-at) > tolerance {
+				s.failf("draws the target %+v unevenly at an end of its life, at tick %.3f", *t, at)
+			}
 			if x < float64(before)-tolerance || x > float64(after)+tolerance {
 				s.failf("draws the target %+v off its path at tick %.3f", *t, at)
 			}
@@ -148,11 +151,44 @@ func (s *screen) checkTargets(w *gallery, at float64) {
 			s.failf("draws the target %+v at tick %.3f, where Y is %.3f", *t, at, wantY)
 		}
 	}
-	for born := targetPeriod * rate; born <= after+targetLife*rate; born += targetPeriod * rate {
-		gone := born + targetLife*rate
-		if alive := float64(born) < at && at < float64(gone); drawn[born] != alive && !near(born) && !near(gone) {
+	for born := uint64(1); born <= after+targetLife*rate; born += targetPeriod * rate {
+		gone := born + life
+		// Where ticks are blended, rows are those of the tick that the moment leads to.
+		unsure := lossy && near(gone) || !s.stateSync() && (near(born) || near(gone))
+		if alive := float64(born) <= at && at < float64(gone); drawn[born] != alive && !unsure {
 			s.failf("is wrong about whether the target of tick %d is there at tick %.3f", born, at)
 		}
+	}
+}
+
+// checkRiders checks that every shooter is drawn on its lift.
+func (s *screen) checkRiders(w *gallery) {
+	if s.run.now-max(s.dryAt, s.heldAt) < fadeTime {
+		return
+	}
+	for id, who := range w.Shooters.All() {
+		if schema.As[gallery](s.run.match.World).Shooters.Get(id) == nil {
+			continue // after its last snapshot it goes straight on, which its lift does not
+		}
+		s.run.counts[ridersChecked]++
+		if slip := w.slip(who); math.Abs(slip) > tolerance || who.Lift != 0 && w.Lifts.Get(who.Lift) == nil {
+			s.failf("draws the shooter %d of player %d %.3f above its lift %d", id, w.Shooters.Owner(id), slip, who.Lift)
+		}
+	}
+}
+
+// checkHistory checks a moment of the past, which has one time for all rows.
+func (s *screen) checkHistory(f frame) {
+	at := min(f.others, f.known) - 1 - s.Float64()*(s.history.Seconds()*float64(s.run.rate)-1)
+	if s.history == 0 || s.run.match.Mode == wire.Rollback && at < f.known-s.history.Seconds()*float64(s.run.rate) {
+		return
+	}
+	s.run.counts[pastsChecked]++
+	past := s.client.ViewAt(at)
+	if past == nil {
+		s.failf("cannot show tick %.3f again at tick %.3f", at, f.others)
+	} else if w := schema.As[gallery](past); math.Abs(w.Clock-at)+math.Abs(w.Ahead-at) > tolerance {
+		s.failf("shows the ticks %.3f and %.3f for tick %.3f of its history", w.Clock, w.Ahead, at)
 	}
 }
 
@@ -226,6 +262,10 @@ func (s *screen) checkShot(w *gallery, me *shooter, tick uint64) {
 	seen := me.Seen
 	for _, want := range shot.sightings {
 		if t := w.Targets.Get(want.ID); t != nil && t.Leapt && want.X < leap {
+			continue
+		}
+		if s.run.lossy && w.Targets.Get(want.ID) == nil && w.Shooters.Get(want.ID) == nil && len(seen) > 0 && seen[0].ID == want.ID {
+			seen = seen[1:] // it is gone, and may have been drawn going on from a snapshot before one that was lost
 			continue
 		}
 		if len(seen) == 0 || seen[0].ID != want.ID || math.Abs(seen[0].X-want.X)+math.Abs(seen[0].Y-want.Y) > 1e-6 {

@@ -60,7 +60,7 @@ func (r *run) drawScript() script {
 		MinPlayers: pick(d, 0, 0, 0, 1, 2), MaxPlayers: pick(d, 0, 0, 0, 2, 3), SendRate: pick(d, 0, 0, 0, 5, 10, 10, 15, 25, 60),
 		Bandwidth: pick(d, 0, 0, 0, 0, 4000, 16000, 64000), InputDelay: pick(d, 0, 0, 0, 50*ms, 100*ms, 300*ms),
 		MaxRewind: pick(d, 0, 0, none, 100*ms, 1000*ms), MaxRollback: pick(d, 0, 0, 0, none, 100*ms, 1000*ms),
-		MaxWait: pick(d, 0, 0, none, 100*ms, 1500*ms), Grace: pick(d, 0, 0, 0, none, 3000*ms),
+		MaxLoad: pick(d, 0, 0, none, 500*ms), MaxWait: pick(d, 0, 0, none, 100*ms, 1500*ms), Grace: pick(d, 0, 0, 0, none, 3000*ms),
 	}
 	if s.config.Bandwidth != 0 { // enough for what cannot wait
 		s.config.Bandwidth = max(s.config.Bandwidth, s.game.appetite*s.rate*(1+s.crowd/4))

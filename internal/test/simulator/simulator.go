@@ -71,7 +71,10 @@ type run struct {
 	match     *session.Match
 	serverErr error
 	recording bytes.Buffer
-	endTick   uint64 // in which the rules end the match, or 0
+	loadTicks map[uint64]bool // in which the rules load the level again
+	lastLoad  uint64          // the last of those
+	tickCost  time.Duration   // the time that the server takes for a tick
+	endTick   uint64          // in which the rules end the match, or 0
 
 	now      time.Duration
 	serverAt time.Duration // its next Update
@@ -90,7 +93,7 @@ type run struct {
 }
 
 func newRun(seed uint64, o Options) *run {
-	return &run{Options: o, dice: dice{rand.New(rand.NewPCG(seed, 0x5eed))}}
+	return &run{Options: o, dice: dice{rand.New(rand.NewPCG(seed, 0x5eed))}, loadTicks: map[uint64]bool{}}
 }
 
 // epoch is what the virtual clock shows at first.
@@ -100,7 +103,7 @@ func (r *run) wall() time.Time { return epoch.Add(r.now) }
 
 // open starts the server.
 func (r *run) open(s script) {
-	r.script, r.plan = s, r.ending(s.game.plan, s.rate)
+	r.script, r.plan = s, r.adapt(s.game.plan, s.rate)
 	r.config.Record = &r.recording
 	var err error
 	r.server, err = driver.NewServer(r.plan, r.config)
@@ -120,14 +123,16 @@ func (r *run) open(s script) {
 	r.logf("%d B/s, MaxWait %v, %d to %d players", r.match.Bandwidth, r.match.MaxWait, r.match.MinPlayers, r.match.MaxPlayers)
 }
 
-// ending returns a game's plan at a tick rate, with rules that end the match in endTick.
-func (r *run) ending(game *schema.Plan, rate int) *schema.Plan {
+// adapt returns a game's plan at a tick rate, with rules that call Load in loadTicks and End in endTick.
+func (r *run) adapt(game *schema.Plan, rate int) *schema.Plan {
 	plan := *game
 	plan.TickRate = rate
 	plan.Step = func(w *schema.World, t *core.Tick) {
 		game.Step(w, t)
-		if s := core.StepOf(t); s.Tick == r.endTick {
-			s.Ended = true
+		s := core.StepOf(t)
+		s.Ended = s.Ended || s.Tick == r.endTick
+		if r.loadTicks[s.Tick] {
+			s.Loads, s.Setup = true, r.config.Setup
 		}
 	}
 	return &plan
@@ -158,7 +163,10 @@ func (r *run) play(until time.Duration) {
 
 func (r *run) updateServer() {
 	r.connectLines()
+	before := r.match.Tick()
 	r.serverErr = r.match.Update(r.wall())
+	work := time.Duration(r.match.Tick()-before) * r.tickCost
+	r.match.Worked(work)
 	if r.serverErr != nil && !r.match.Ended {
 		r.failf("the server failed: %v", r.serverErr)
 	}
@@ -166,8 +174,17 @@ func (r *run) updateServer() {
 	if r.poll > 0 {
 		sleep = min(sleep, r.poll)
 	}
-	r.serverAt = r.now + max(sleep, time.Microsecond)
+	r.serverAt = r.now + max(sleep, work, time.Microsecond)
 }
+
+// speed returns that at which the match is to run, given what its ticks cost.
+func (r *run) speed() float64 {
+	const headroom = 1.02
+	return min(1, 1/(headroom*r.tickCost.Seconds()*float64(r.rate)))
+}
+
+// slowed returns the real time that some of the match's is to take.
+func (r *run) slowed(d time.Duration) time.Duration { return time.Duration(float64(d) / r.speed()) }
 
 // failf ends the run, unless it has failed already.
 func (r *run) failf(format string, args ...any) {

@@ -1,6 +1,7 @@
 package simulator
 
 import (
+	"encoding/binary"
 	"time"
 
 	"github.com/entrain/entrain/internal/core"
@@ -20,7 +21,7 @@ func (r *run) trouble() {
 		switch n := r.IntN(20); {
 		case len(r.actors) < r.crowd && (n < 8 || len(r.actors) == 0):
 			r.addClient()
-		case n == 19:
+		case n >= 17:
 			r.upsetServer()
 		default:
 			pick(r.dice, r.actors...).upset()
@@ -42,18 +43,52 @@ func (r *run) addClient() {
 }
 
 func (r *run) upsetServer() {
-	switch r.IntN(3) {
+	switch r.IntN(6) {
 	case 0:
 		stall := pick(r.dice, 40*ms, 200*ms, 1000*ms, 4000*ms)
 		r.logf("the server stalls for %v", stall)
 		r.serverAt = max(r.serverAt, r.now+stall)
 		r.counts[serverStalls]++
 	case 1:
-		if value, data := r.drawCommand(r.dice, schema.Command|schema.AdminCommand); value != nil && r.server.Send(value) == nil {
-			r.decrees = append(r.decrees, data)
-		}
-	default:
+		value, _ := r.drawCommand(r.dice, schema.Command|schema.AdminCommand)
+		r.decree(value)
+	case 2:
 		r.toggleBot()
+	case 3:
+		r.overload(pick(r.dice, 0, 0, 0.9, 1.02, 1.5, 3))
+	default:
+		r.changeLevel()
+	}
+}
+
+// decree has the server send a command, unless it is nil.
+func (r *run) decree(command any) {
+	if data, err := r.plan.Encode(command, schema.Command|schema.AdminCommand); err == nil && r.server.Send(command) == nil {
+		r.decrees = append(r.decrees, data)
+	}
+}
+
+// overload has each tick take so many times as long as it may.
+func (r *run) overload(periods float64) {
+	r.tickCost = time.Duration(periods * float64(time.Second) / float64(r.rate))
+	r.logf("a tick takes %v", r.tickCost)
+	if periods > 1 {
+		r.counts[overloads]++
+	}
+}
+
+// changeLevel has the zoo migrate, which no client can foresee. Other games load their level again
+// in a tick that none has run yet.
+func (r *run) changeLevel() {
+	switch {
+	case !r.match.Started:
+	case r.game == zooGame:
+		var to migrate
+		binary.LittleEndian.PutUint64(to.To[:], r.Uint64())
+		r.decree(to)
+	default:
+		r.lastLoad = max(r.lastLoad+1, r.match.Rate.Ticks(r.match.Time()+r.between(1200*ms, 1500*ms)))
+		r.loadTicks[r.lastLoad] = true
 	}
 }
 

@@ -23,6 +23,8 @@ type viewer struct {
 	checked uint64 // the last tick whose hash was compared
 	desyncs uint64 // before that state
 	scratch history.Version
+
+	level *moment // that the last level began with, or nil
 }
 
 func (a *actor) newViewer(c *session.Client) session.Viewer {
@@ -79,21 +81,52 @@ func (v *viewer) Message(kind wire.Kind, r *bits.Reader, at time.Duration) {
 	}
 }
 
+func (v *viewer) Load(tick uint64, r *bits.Reader) error {
+	err := v.Viewer.Load(tick, r)
+	v.level, v.loaded = v.run.levels[tick], v.loaded && v.Authoritative() != nil
+	v.run.counts[levelsLoaded]++
+	v.logf("loads the level of tick %d", tick)
+	switch {
+	case v.level == nil || r != nil && r.Failed():
+		v.failf("could not read the level of tick %d", tick)
+	case v.state != nil && v.cheat == honest:
+		v.checkRows()
+		if _, latest := v.state.Received(); latest != 0 && v.missingRow(latest) != "" {
+			v.failf("has loaded a level without %s", v.missingRow(latest))
+		}
+	}
+	return err
+}
+
+// moment returns the state that the client is to have for a snapshot, or nil. A level's own takes the place of the next.
+func (v *viewer) moment(snapshot uint64) *moment {
+	if v.level != nil && v.run.cadence.Snapshot(v.level.turn.Tick-1)+1 == snapshot {
+		return v.level
+	}
+	return v.run.moment(snapshot)
+}
+
 func (v *viewer) Frame(elapsed time.Duration) error {
 	c := v.client
 	steps := c.Totals.Replayed
 	err := v.Viewer.Frame(elapsed)
 	steps = c.Totals.Replayed - steps
-	if steps > c.Rate.Ticks(time.Second)+2 {
+	if steps > 2*(c.Rate.Ticks(time.Second)+2) { // a correction, and getting on a carrier
 		v.failf("ran %d ticks again in one frame", steps)
 	}
 	switch audit := v.run.game.audit; {
 	case err != nil:
 	case v.loaded:
 		v.checkHash()
+		if w, ok := c.View().Value.(*zoo); ok && v.flips == 0 && w.Level != 0 && w.Level != w.Habits.seed {
+			v.failf("is shown the state of one level in another")
+		}
 	case v.state != nil && audit != nil && v.chance(0.1):
 		if secret := audit(c.View(), v.player()); secret != "" {
 			v.failf("is shown %s", secret)
+		}
+		if past := c.ViewAt(c.Tick() - v.Float64()*2*float64(v.run.rate)); past != nil && audit(past, v.player()) != "" {
+			v.failf("has in its history %s", audit(past, v.player()))
 		}
 	}
 	return err

@@ -12,9 +12,9 @@ import (
 )
 
 // The zoo has every kind of field, every tag and hook, and every kind of command and
-// event. What happens in it is generated from the match's setup.
+// event. What happens in it is generated from the setup, which each migration replaces.
 var zooRules = sim.Game[zoo, zooInput]{
-	Name: "zoo", Commands: []any{note{}, order{}, shrug{}}, AdminCommands: []any{decree{}},
+	Name: "zoo", Commands: []any{note{}, order{}, shrug{}}, AdminCommands: []any{decree{}, migrate{}},
 	Events:  []any{bang{}, whisper{}, noted{}, scroll{}},
 	Prepare: prepareZoo, Init: openZoo, Step: stepZoo, Sight: zooSight,
 }
@@ -25,6 +25,7 @@ type zoo struct {
 	Habits *habits `net:"-"`
 
 	Clock  uint32
+	Level  uint64    // the seed of the habits that the state is for
 	Wind   fixed.Num `net:"predict,step=0.01"`
 	Pot    uint64    `net:"server"`
 	Banner string    `net:"max=40"`
@@ -38,12 +39,14 @@ type zoo struct {
 
 // habits are how one match of the zoo behaves. Odds are one in so many ticks, or 0 for never.
 type habits struct {
+	seed                   uint64
 	beasts, balls          int
 	restless               int // one beast in so many moves
 	hide                   int // the greatest length of a beast's hide
 	radius                 float64
 	births, trades, leaps  int
 	moults, bangs, scrolls int
+	climbs                 int
 }
 
 type pawn struct {
@@ -55,6 +58,7 @@ type pawn struct {
 	Diary  string `net:"owner,max=16"`
 	Fate   uint16 `net:"server"`
 	Away   bool
+	Mount  sim.ID `net:"rides=Beasts"`
 }
 
 type beast struct {
@@ -63,6 +67,8 @@ type beast struct {
 	Life   uint8 // ticks left, or 0 for no limit
 	Shy    uint8 // hides from a third of the players, unless 0
 	Rider  sim.Player
+	Under  sim.ID `net:"rides=Beasts"` // in chains and loops, and perhaps gone
+	Ball   sim.ID `net:"rides=Balls"`
 	Colour colour
 	Genes  genes
 	Hide   []byte  `net:"max=3000"`
@@ -97,6 +103,8 @@ func (b *beast) VisibleTo(w *zoo, p sim.Player) bool {
 
 func (b *beast) PredictedBy(_ *zoo, p sim.Player) bool { return b.Rider == p }
 
+func (b *beast) Carry(from, to *ball) { b.At.X += fixed.FromFloat(to.X - from.X) }
+
 type (
 	ball struct {
 		X, Speed float64 `net:"step=0.001"`
@@ -114,8 +122,9 @@ type (
 		Spots [2]fixed.Vec2
 		Path  []int16 `net:"max=600"`
 	}
-	shrug  struct{}
-	decree struct {
+	shrug   struct{}
+	migrate struct{ To [8]byte }
+	decree  struct {
 		Text string `net:"max=40"`
 	}
 
@@ -130,15 +139,19 @@ type (
 
 func (e whisper) VisibleTo(_ *zoo, p sim.Player) bool { return e.To%2 == p%2 }
 
-func prepareZoo(w *zoo, setup []byte) error {
+func seedOf(setup []byte) uint64 {
 	seed := fnv.New64a()
 	_, _ = seed.Write(setup)
-	d := dice{rand.New(rand.NewPCG(seed.Sum64(), 0))}
+	return seed.Sum64()
+}
+
+func prepareZoo(w *zoo, setup []byte) error {
+	d := dice{rand.New(rand.NewPCG(seedOf(setup), 0))}
 	odds := func() int { return pick(d, 0, 2, 10, 10, 50, 50) }
 	h := &habits{
 		beasts: pick(d, 0, 2, 2, 4, 4, 8, 8, 16), balls: pick(d, 0, 0, 1, 2), restless: pick(d, 1, 2, 8), hide: pick(d, 0, 0, 20, 3000),
 		radius: pick(d, 0, 30.0, 60, 60, 500), births: odds(), trades: odds(), leaps: odds(), moults: odds(), bangs: odds(),
-		scrolls: pick(d, 0, 0, 100),
+		scrolls: pick(d, 0, 0, 100), climbs: odds(), seed: seedOf(setup),
 	}
 	if d.chance(0.04) {
 		h.beasts, h.hide = 120, min(h.hide, 20)
@@ -157,9 +170,12 @@ func zooSight(w *zoo, p sim.Player) sim.Sight {
 	return s
 }
 
-// auditZoo looks for secrets, which are never zero on the server.
+// auditZoo looks for a wrong level, and for secrets, which are never zero on the server.
 func auditZoo(view *schema.World, p core.Player) string {
 	w, me := schema.As[zoo](view), sim.Player(p)
+	if w.Level != 0 && w.Level != w.Habits.seed {
+		return "the state of one level in another"
+	}
 	if w.Pot != 0 || w.Deck.Len() > 0 {
 		return "the pot or the deck"
 	}

@@ -10,7 +10,7 @@ import (
 type zooTick = sim.Tick[zoo, zooInput]
 
 func openZoo(w *zoo, t *zooTick) {
-	w.Pot = 1
+	w.Pot, w.Level = 1, w.Habits.seed
 	w.Deck.Add(card{1})
 	for range w.Habits.beasts {
 		w.Beasts.Add(breed(w.Habits, t.Rand()))
@@ -53,6 +53,9 @@ func stepZoo(w *zoo, t *zooTick) {
 func steer(w *zoo, t *zooTick, p sim.Player, me *pawn, in zooInput) {
 	me.X, me.Y, me.Facing = me.X+float32(in.DX), me.Y+float32(in.DY)/3, in.Aim
 	me.Moves, me.Purse, me.Away = me.Moves+1, me.Purse+int64(in.Bluff), !t.Connected(p)
+	if b := w.Beasts.Get(me.Mount); b != nil {
+		me.X += float32(b.Speed[0]) / 3
+	}
 	for _, b := range w.Balls.All() {
 		b.Speed += float64(in.DX)
 	}
@@ -65,6 +68,9 @@ func steer(w *zoo, t *zooTick, p sim.Player, me *pawn, in zooInput) {
 		t.Emit(p, bang{me.X, me.Y})
 	}
 	if in.Draw {
+		if w.Habits.climbs > 0 {
+			me.Mount, _ = anyRow(&w.Beasts, t.RandFor(p))
+		}
 		if me.Moves%2 == 0 {
 			w.Hands.RemoveOwned(p)
 		}
@@ -90,6 +96,15 @@ func obey(w *zoo, t *zooTick, p sim.Player, command any) {
 		t.Announce(p, whisper{p})
 	case decree:
 		w.Banner = c.Text
+	case migrate:
+		w.Level = seedOf(c.To[:])
+		for id := range w.Beasts.All() {
+			if t.Rand().IntN(2) == 0 {
+				w.Beasts.Remove(id)
+				w.Beasts.Add(breed(w.Habits, t.Rand()))
+			}
+		}
+		t.Load(c.To[:])
 	}
 }
 
@@ -146,6 +161,15 @@ func meddle(w *zoo, t *zooTick) {
 			w.Balls.SetOwner(ball, p)
 		} else {
 			w.Beasts.SetOwner(id, p)
+		}
+	}
+	if now(h.climbs) {
+		b.Under, b.Ball = 0, 0
+		switch r.IntN(3) {
+		case 0:
+			b.Under, _ = anyRow(&w.Beasts, r)
+		case 1:
+			b.Ball, _ = anyRow(&w.Balls, r)
 		}
 	}
 	if now(h.leaps) {

@@ -5,6 +5,9 @@ import (
 	"github.com/entrain/entrain/internal/schema"
 )
 
+// maxChain is the most carriers that may lie under one rider.
+const maxChain = 64
+
 // A rider is a row of a canvas that has a carrier there. One screen shows two times, so the two
 // may be drawn at different ones. The rider is then moved by as much as its carrier differs
 // between the rider's time and where the carrier is drawn.
@@ -42,7 +45,7 @@ func (c *Canvas) riderAt(at place) rider {
 	r.carrier, r.ride = c.carrierOf(at)
 	for under, ride := r.carrier, r.ride; ride != nil; under, ride = c.carrierOf(under) {
 		r.depth++
-		if r.depth > schema.MaxChain {
+		if r.depth > maxChain {
 			return rider{row: at}
 		}
 	}
