@@ -116,6 +116,14 @@ func (s *Server) Hold(tick uint64) (hold bool) {
 	return hold
 }
 
+// Lag implements session.Engine. Under Rollback an input is made when its tick is due, and so comes after.
+func (s *Server) Lag() time.Duration {
+	if s.m.Mode == wire.Rollback {
+		return min(s.wait, session.MaxCatchUp)
+	}
+	return 0
+}
+
 // Ticked implements session.Engine.
 func (s *Server) Ticked(events []rules.Event) {
 	if s.sealed.Tick == s.m.Tick() {

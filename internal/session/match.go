@@ -27,6 +27,8 @@ type Engine interface {
 	Attach(p *Peer) Feed
 	// Hold reports whether a tick that is due must wait.
 	Hold(tick uint64) bool
+	// Lag returns how far behind the clock Hold may well keep the ticks for good.
+	Lag() time.Duration
 	// ViewTime returns what the view time of p's input for a tick counts as.
 	ViewTime(p *Peer, tick uint64, claimed core.ViewTime) core.ViewTime
 	// Rewind answers Seen for a view time that is not zero.

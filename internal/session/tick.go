@@ -26,7 +26,8 @@ func (m *Match) runTicks() error {
 			m.engine.Ticked(nil)
 			continue
 		}
-		if m.engine.Hold(m.Turn.Tick + 1) {
+		m.holding = m.engine.Hold(m.Turn.Tick + 1)
+		if m.holding {
 			m.held = true
 			return nil
 		}

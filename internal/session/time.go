@@ -9,7 +9,8 @@ import (
 // timing is how a match's clock relates to real time.
 type timing struct {
 	epoch time.Duration // the match's time, less Now
-	held  bool          // the engine has held a tick, and the match has not caught up since
+	// The engine is holding a tick; or has held one, and the match has not caught up since.
+	holding, held bool
 
 	governor pace.Governor
 	slowedAt time.Duration // when it last ran below full speed
@@ -31,22 +32,27 @@ func (m *Match) Worked(d time.Duration) { m.work = d }
 
 // keepTime moves the clocks on to now. The match's own stands while it is Loading, and slows under overload.
 func (m *Match) keepTime(now time.Time) {
+	work := min(m.work, now.Sub(m.wall)) // on a virtual clock, it took no longer than that says
 	elapsed := m.advance(now, max(MaxCatchUp, m.governor.Real(m.Rate.Time(2))))
 	switch {
 	case m.Loading:
 		m.epoch -= elapsed
 	case m.Started:
-		m.governor.Worked(m.ran, min(m.work, elapsed)) // on a virtual clock, work takes no longer than that
-		overdue := -m.untilTick()
-		if m.held {
-			overdue = 0 // the wait for an input is timed by it
-		}
-		m.epoch -= m.governor.Lose(elapsed, overdue)
+		m.governor.Worked(m.ran, max(work, 0))
+		m.epoch -= m.governor.Lose(elapsed, m.backlog())
 	}
 	if m.governor.Speed < 1 {
 		m.slowedAt = m.Now
 	}
 	m.ran, m.work = 0, 0
+}
+
+// backlog returns how much further the ticks are behind the clock than the engine has them.
+func (m *Match) backlog() time.Duration {
+	if m.holding { // the wait is timed by the clock
+		return 0
+	}
+	return -m.untilTick() - m.engine.Lag()
 }
 
 // untilTick returns how much of the match's time is left until its next tick is due.

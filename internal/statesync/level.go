@@ -16,7 +16,7 @@ func (s *Server) Load() {
 	s.resume(noDeadline)
 	s.reset()
 	s.snapshot = s.store.Cadence.Next(s.m.Turn.Tick)
-	s.first = s.snapshot + 2 // a replay has the real snapshot in its place, so Seen must not read it
+	s.first = s.snapshot + 3 // Seen may go on from the two before, and a replay has another in the place of this one
 	var due []*feed
 	for _, f := range s.feeds {
 		f.reset()

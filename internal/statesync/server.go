@@ -92,6 +92,9 @@ func (s *Server) Attach(p *session.Peer) session.Feed {
 // Hold implements session.Engine. State sync waits for no one.
 func (s *Server) Hold(uint64) bool { return false }
 
+// Lag implements session.Engine.
+func (s *Server) Lag() time.Duration { return 0 }
+
 // viewSlack is how much longer than two snapshots a client's view may be delayed,
 // beyond what its jitter explains.
 const viewSlack = 80 * time.Millisecond

@@ -162,6 +162,22 @@ func TestAnOverloadedServerRunsInEvenSlowMotionAndRecovers(t *testing.T) {
 	}
 }
 
+func TestASlowedMatchDoesNotStayBehindAfterItHasWaitedForAPlayer(t *testing.T) {
+	eachInputMode(t, func(t *testing.T, mode entrain.Mode) {
+		synctest.Test(t, func(t *testing.T) {
+			m := serveTreadmill(t, mode)
+			m.watch(4 * second)
+			m.setCost(17 * ms)
+			time.Sleep(second) // the client stands still
+			m.watch(8 * second)
+			after := m.watch(4 * second)
+			within(t, "the speed", m.server.Stats().Speed, 0.95, 0.97)
+			within(t, "ticks of lag", after.lag, 0, 13)
+			within(t, "the slowest frame", after.least, 0.8, 1)
+		})
+	})
+}
+
 func TestOneLongTickIsMadeUpForAndSlowsNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		m := serveTreadmill(t, entrain.Predicted)

@@ -422,3 +422,13 @@ func TestACarrierIsSentToItsRiderFromBeyondItsSight(t *testing.T) {
 	within(t, "its slip", fromSeat, 0, 0.02)
 	equal(t, "corrections aboard", p[0].Stats().Corrections, before)
 }
+
+func TestRidingAndAHistoryAllocateNothing(t *testing.T) {
+	m, p, steer := drive(t, entrain.ServerConfig{})
+	embark(t, m, board{Who: p[2].Player(), Deck: 1})
+	m.Join(clean, entrain.ClientConfig{History: second})
+	m.Run(40*second, steer)
+	if n := testing.AllocsPerRun(10, func() { m.Run(second/2, steer) }); n > 0 {
+		t.Errorf("half a second allocates %v times", n)
+	}
+}

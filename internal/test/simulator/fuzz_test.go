@@ -101,7 +101,7 @@ func addForgeries(f *testing.F, kinds ...wire.Kind) {
 }
 
 func FuzzAHostileServerCannotCrashAClient(f *testing.F) {
-	addForgeries(f, wire.Welcome, wire.Announcement, wire.Model, wire.OversizeRow, wire.State, wire.Seal, wire.Preview, wire.Stale, wire.Evidence)
+	addForgeries(f, wire.Welcome, wire.Announcement, wire.Model, wire.OversizeRow, wire.State, wire.Seal, wire.Preview, wire.Stale, wire.Evidence, wire.Level)
 	f.Fuzz(func(t *testing.T, variant, wait uint8, script []byte) {
 		b := newBout(variant)
 		b.play(time.Duration(wait%8) * 100 * ms)

@@ -217,7 +217,7 @@ func (s *screen) checkTotals() {
 		s.failf("ran dry in %d of %d frames on a steady link", s.dryFrames, s.frames)
 	}
 	var missed *happening
-	from := r.match.Tick() - r.match.Rate.Ticks(watchTime)
+	from := r.match.Tick() - uint64(s.ticks(watchTime))
 	for id, h := range r.emitted {
 		due := h.Tick > from && float64(h.Tick) < s.last.others-s.ticks(time.Second)
 		if due && s.isFor(h) && !s.shown[id] && (missed == nil || h.Position() < missed.Position()) {
