@@ -153,6 +153,132 @@ func TestWrongTagsAreRefusedWithPathAndFix(t *testing.T) {
 	}
 }
 
+type (
+	// yard is a world whose riders may ride its lifts and boats.
+	yard[Rider any] = struct {
+		Riders sim.Table[Rider]
+		Lifts  sim.Table[liftRow]
+		Boats  sim.Table[boatRow]
+	}
+	liftRow struct {
+		X, Y float32 `net:"position"`
+	}
+	boatRow struct {
+		X, Y, Z float32 `net:"position"`
+	}
+	onLift struct {
+		On sim.ID `net:"rides=Lifts"`
+	}
+	onBoat struct {
+		In sim.ID `net:"rides=Boats"`
+	}
+	liftRider struct {
+		liftRow
+		onLift
+	}
+	// These have a Carry method.
+	turner      struct{ X float32 }
+	valueTurner struct{ onLift }
+	oddTurner   struct{ onLift }
+)
+
+func (r *turner) Carry(from, to *liftRow) { r.X += 10 * (to.X - from.X) }
+func (valueTurner) Carry(_, _ *liftRow)   {}
+func (*oddTurner) Carry(_, _ liftRow)     {}
+
+func TestWrongRidesAreRefusedWithPathAndFix(t *testing.T) {
+	type ownID sim.ID
+	const misplaced = ": tag rides goes on a sim.ID field of a row, outside any slice or array: move it there"
+	expectRefusals(t, map[string]error{
+		"T[].On: the world has no table Lifts to ride: name one of T": refusal[W[onLift], none](),
+		"Riders[].On: the world has no table Lifts to ride: name one of Riders, Map.Lifts": refusal[struct {
+			Riders sim.Table[onLift]
+			Map    struct{ Lifts sim.Table[liftRow] }
+		}, none](),
+		"Riders[].On: no client is sent the table Lifts: remove its server tag, or this rides tag": refusal[struct {
+			Riders sim.Table[onLift]
+			Lifts  sim.Table[liftRow] `net:"server"`
+		}, none](),
+
+		"F: tag rides needs the name of a table … rides=Lifts":                 tagRefusal[sim.ID](RowRole, "rides"),
+		"F: tag rides does not apply to uint64: make the field a sim.ID":       tagRefusal[uint64](RowRole, "rides=Lifts"),
+		"F: tag rides does not apply to schema.ownID: make the field a sim.ID": tagRefusal[ownID](RowRole, "rides=Lifts"),
+		"F: tag rides does not apply to []sim.ID: make the field a sim.ID":     tagRefusal[[]sim.ID](RowRole, "rides=Lifts,max=2"),
+		"F: tag rides does not apply to [2]sim.ID: make the field a sim.ID":    tagRefusal[[2]sim.ID](RowRole, "rides=Lifts"),
+		"F: tags owner,rides contradict each other: keep one":                  tagRefusal[sim.ID](RowRole, "rides=Lifts,owner"),
+		"F: tags server,rides contradict each other: keep one":                 tagRefusal[sim.ID](RowRole, "rides=Lifts,server"),
+
+		"F[].On" + misplaced:              tagRefusal[[]onLift](RowRole, "max=2"),
+		"F[0].On" + misplaced:             tagRefusal[[2]onLift](RowRole, ""),
+		"onLift.On" + misplaced:           refusal[onLift, none](),
+		"onBoat.In" + misplaced:           refusal[none, onBoat](),
+		"oddTurner.onLift.On" + misplaced: refusal(func(g *sim.Game[none, none]) { g.Events = []any{oddTurner{}} }),
+
+		"Riders[].Feet.On: tag rides is inside a field tagged owner … move it out": refusal[yard[struct {
+			Feet onLift `net:"owner"`
+		}], none](),
+		"Riders[].Feet.On: tag rides is inside a field tagged server … move it out": refusal[yard[struct {
+			Feet onLift `net:"server"`
+		}], none](),
+
+		"Riders[].On: schema.onLift has 0 numbers tagged position and its carrier schema.liftRow has 2: " +
+			"tag the same one to three coordinates in both, or write (r *schema.onLift) Carry(from, to *schema.liftRow)": refusal[yard[onLift], none](),
+		"has 2 numbers tagged position and its carrier schema.boatRow has 3 … or write": refusal[yard[struct {
+			liftRow
+			onBoat
+		}], none](),
+		"has 2 numbers tagged position and its carrier struct {} has 0 … or write": refusal[struct {
+			Riders sim.Table[liftRider]
+			Lifts  sim.Table[none]
+		}, none](),
+		"Riders[].onBoat.In: … has 3, and the Carry method is for another table: tag the same": refusal[yard[struct {
+			turner
+			onLift
+			onBoat
+		}], none](),
+
+		"Riders[]: schema.valueTurner has a Carry method with a value receiver … write (r *schema.valueTurner) Carry(from, to *schema.liftRow)": refusal[yard[valueTurner], none](),
+		"Riders[]: schema.oddTurner has a Carry method of another shape … Carry(from, to *schema.liftRow), or rename it":                        refusal[yard[oddTurner], none](),
+	})
+}
+
+func TestRidesThatAreAllowed(t *testing.T) {
+	type stacked struct {
+		liftRow
+		On sim.ID `net:"rides=Riders"`
+	}
+	if riders := mustCompile(t, gameOf[yard[stacked], none]()).Tables[1]; len(riders.Rides) != 1 || riders.Rides[0].Table != 1 || !riders.Carries {
+		t.Errorf("a table that rides itself has the rides %v", riders.Rides)
+	}
+	if mustCompile(t, gameOf[yard[turner], none]()).Riding {
+		t.Error("a Carry method with no rides tag makes a ride")
+	}
+	type mapped struct {
+		liftRow
+		On sim.ID `net:"rides=Map.Lifts"`
+	}
+	mustCompile(t, gameOf[struct {
+		Riders sim.Table[mapped] `net:"owner"`
+		Map    struct{ Lifts sim.Table[liftRow] }
+	}, none]())
+}
+
+func TestCarryServesItsOwnCarrierAndPositionsServeTheOther(t *testing.T) {
+	type sailor struct {
+		turner
+		boatRow
+		onLift
+		onBoat
+	}
+	var row sailor
+	rides := mustCompile(t, gameOf[yard[sailor], none]()).Tables[1].Rides
+	rides[0].Carry(RefOf(&row), RefOf(&liftRow{X: 1}), RefOf(&liftRow{X: 3}))
+	rides[1].Carry(RefOf(&row), RefOf(&boatRow{1, 1, 1}), RefOf(&boatRow{2, 3, 4}))
+	if row.turner.X != 20 || row.boatRow != (boatRow{1, 2, 3}) {
+		t.Errorf("got %+v", row)
+	}
+}
+
 func TestWrongGamesAreRefusedWithTheFix(t *testing.T) {
 	type game = sim.Game[none, none]
 	expectRefusals(t, map[string]error{

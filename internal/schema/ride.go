@@ -3,6 +3,7 @@ package schema
 import (
 	"reflect"
 	"slices"
+	"strings"
 	"unsafe"
 
 	"github.com/entrain/entrain/internal/core"
@@ -23,52 +24,78 @@ func (r *Ride) Carrier(rider Ref) core.ID { return core.ID(r.field.Load(rider)) 
 // Carry moves the row at rider as its carrier moves from one value to another.
 func (r *Ride) Carry(rider, from, to Ref) { r.carry(rider.p, from.p, to.p) }
 
+// What can be wrong with a ride, as formats. Package vet reports the same faults in source code.
+const (
+	NoCarrier     = "the world has no table %s to ride: name one of %s"
+	ServerCarrier = "no client is sent the table %s: remove its server tag, or this rides tag"
+	HiddenRide    = "tag rides is inside a field tagged %s, which hides the carrier from those who draw the row: move it out of that field"
+	CarryByValue  = "%s has a Carry method with a value receiver, which cannot move the row: write (r *%[1]s) Carry(from, to *%s)"
+	CarryMisfit   = "%s has a Carry method of another shape: write (r *%[1]s) Carry(from, to *%s), or rename it"
+	NoWayToCarry  = positionsDiffer + ": tag the same one to three coordinates in both, or write (r *%[1]s) Carry(from, to *%[3]s)"
+	CarryIsTaken  = positionsDiffer + ", and the Carry method is for another table: tag the same one to three coordinates in both"
+
+	positionsDiffer = "%s has %d numbers tagged position and its carrier %s has %d"
+)
+
 // linkRides finds the table that each rides tag names, and how it carries.
 func (b *builder) linkRides() {
+	var names []string
 	for _, t := range b.plan.Tables {
-		if !slices.ContainsFunc(t.Scalars, func(s *Scalar) bool { return s.Tag.Has(Rides) }) {
-			continue
+		if !t.Single {
+			names = append(names, t.Name)
 		}
-		method, hooked := reflect.PointerTo(t.typ).MethodByName("Carry")
-		_, byValue := t.typ.MethodByName("Carry")
-		fits := func(carrier *Table) bool {
-			row := reflect.PointerTo(carrier.typ)
-			f := method.Type
-			return hooked && !byValue && f.NumIn() == 3 && f.In(1) == row && f.In(2) == row && f.NumOut() == 0
-		}
-		used := false
+	}
+	for _, t := range b.plan.Tables {
 		for _, s := range t.Scalars {
+			if !s.Tag.Has(Rides) {
+				continue
+			}
 			k := slices.IndexFunc(b.plan.Tables, func(c *Table) bool { return !c.Single && c.Name == s.Tag.Carrier })
-			switch path := join(t.Name+"[]", s.Path); {
-			case !s.Tag.Has(Rides):
+			switch path, hidden := join(t.Name+"[]", s.Path), s.Tag.Flags&^t.Tag.Flags&(Owner|Server); {
+			case hidden != 0:
+				b.fail(path, HiddenRide, hidden)
 			case k < 0:
-				b.fail(path, "the world has no table %s to ride: name one of its tables", s.Tag.Carrier)
+				b.fail(path, NoCarrier, s.Tag.Carrier, strings.Join(names, ", "))
 			case b.plan.Tables[k].Tag.Has(Server):
-				b.fail(path, "no client is sent the table %s: remove its server tag, or this rides tag", s.Tag.Carrier)
-			case fits(b.plan.Tables[k]):
-				used = true
-				b.addRide(t, Ride{k, s, bindCarry(method.Func)})
+				b.fail(path, ServerCarrier, s.Tag.Carrier)
 			default:
-				b.addRide(t, Ride{k, s, carryByPosition(t.Layout, b.plan.Tables[k].Layout)})
+				t.Rides, b.plan.Tables[k].Carries, b.plan.Riding = append(t.Rides, Ride{Table: k, field: s}), true, true
 			}
 		}
-		b.checkRides(t, hooked && !used)
+		if len(t.Rides) > 0 {
+			b.bindRides(t)
+		}
 	}
 }
 
-func (b *builder) addRide(t *Table, r Ride) {
-	t.Rides, b.plan.Tables[r.Table].Carries, b.plan.Riding = append(t.Rides, r), true, true
-}
-
-// checkRides refuses a Carry method that fits no carrier, and a ride with no way to carry.
-func (b *builder) checkRides(t *Table, misfit bool) {
-	for _, r := range t.Rides {
+// bindRides gives each of a table's rides its way to carry: the row's Carry method if it is
+// for that carrier, or else their positions. It refuses a Carry method that is for none.
+func (b *builder) bindRides(t *Table) {
+	method, hooked := reflect.PointerTo(t.typ).MethodByName("Carry")
+	fits := func(r Ride) bool {
+		f, row := method.Type, reflect.PointerTo(b.plan.Tables[r.Table].typ)
+		return hooked && f.NumIn() == 3 && f.In(1) == row && f.In(2) == row && f.NumOut() == 0
+	}
+	used := slices.IndexFunc(t.Rides, fits)
+	if _, byValue := t.typ.MethodByName("Carry"); hooked && used < 0 {
+		b.fail(t.Name+"[]", CarryMisfit, t.typ, b.plan.Tables[t.Rides[0].Table].typ)
+	} else if byValue {
+		b.fail(t.Name+"[]", CarryByValue, t.typ, b.plan.Tables[t.Rides[used].Table].typ)
+	}
+	unplaced := NoWayToCarry
+	if hooked {
+		unplaced = CarryIsTaken
+	}
+	for i := range t.Rides {
+		r := &t.Rides[i]
 		carrier := b.plan.Tables[r.Table]
-		if misfit {
-			b.fail(t.Name+"[]", "%s has a Carry method of another shape: write (r *%[1]s) Carry(from, to *%s), or rename it", t.typ, carrier.typ)
+		if fits(*r) {
+			r.carry = bindCarry(method.Func)
+		} else {
+			r.carry = carryByPosition(t.Layout, carrier.Layout)
 		}
 		if r.carry == nil {
-			b.fail(join(t.Name+"[]", r.field.Path), "%s and %s have no positions of one size to carry by: tag as many numbers of each position, or write a Carry method", t.typ, carrier.typ)
+			b.fail(join(t.Name+"[]", r.field.Path), unplaced, t.typ, len(t.position), carrier.typ, len(carrier.position))
 		}
 	}
 }
