@@ -7,7 +7,6 @@ import (
 	"math"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/entrain/entrain/internal/schema"
 	"github.com/entrain/entrain/internal/tool/vet/lower"
@@ -34,6 +33,7 @@ type place struct {
 type counts struct {
 	positions int     // numbers with that tag
 	rides     []place // fields with that tag
+	generic   bool    // a type parameter, which may hold more
 }
 
 func (p place) nested() bool { return p.copies > 0 || len(p.open) > 0 }
@@ -48,6 +48,11 @@ func (w *walk) whole(t types.Type, at place) counts {
 	return *at.counts
 }
 
+func isTypeParam(t types.Type) bool {
+	_, is := types.Unalias(t).(*types.TypeParam)
+	return is
+}
+
 func tableRow(t types.Type) types.Type {
 	if table := lower.Named(t, lower.Sim, "Table"); table != nil {
 		return table.TypeArgs().At(0)
@@ -58,7 +63,8 @@ func tableRow(t types.Type) types.Type {
 // value checks a type, and returns the tags that have something to apply to in it.
 func (w *walk) value(t types.Type, at place) schema.Flags {
 	const unknown = ^schema.Flags(0)
-	if _, generic := types.Unalias(t).(*types.TypeParam); generic {
+	if isTypeParam(t) {
+		at.counts.generic = true
 		return unknown
 	}
 	if row := tableRow(t); row != nil {
@@ -116,9 +122,8 @@ func (w *walk) table(row types.Type, at place) schema.Flags {
 	case at.tag.Has(schema.Predict) && at.tag.Has(schema.Owner|schema.Server):
 		w.fail(at, "a table that every client predicts cannot be hidden: remove one of its tags")
 	default:
-		_, name, _ := strings.Cut(at.path, ".")
 		at.path, at.role = at.path+"[]", schema.RowRole
-		w.tables = append(w.tables, table{name, row, at, w.whole(row, at)})
+		w.tables = append(w.tables, table{row, at, w.whole(row, at)})
 		w.rowHook(row, at, "VisibleTo")
 		w.rowHook(row, at, "PredictedBy")
 	}
@@ -135,6 +140,7 @@ func (w *walk) fields(s *types.Struct, around place) (applied schema.Flags) {
 		own, err := schema.FieldTag(reflect.StructTag(s.Tag(i)))
 		if err := cmp.Or(err, at.role.Check(own, tableRow(f.Type()) != nil, at.nested())); err != nil {
 			w.fail(at, "%v", err)
+			own.Flags &^= schema.Rides // one finding is enough
 		}
 		if own.Has(schema.Static) {
 			continue

@@ -20,7 +20,7 @@ func (c *checker) checkSchema(game *types.Named, at token.Pos) []*types.Func {
 	world := w.root(w.world, schema.WorldRole)
 	if _, ok := w.world.Underlying().(*types.Struct); ok && tableRow(w.world) == nil {
 		w.whole(w.world, world)
-		w.checkRides()
+		w.checkRides(world)
 	} else if _, generic := w.world.(*types.TypeParam); !generic {
 		w.fail(world, "the world is not a struct: make it one, with this as a field")
 	}

@@ -3,9 +3,9 @@
 package vet
 
 import (
+	"cmp"
 	"fmt"
 	"os/exec"
-	"slices"
 	"strings"
 	"testing"
 
@@ -26,6 +26,76 @@ var trialFields = []string{
 	`F sim.Table[Row]`, `F sim.Table[Row] 'net:"owner"'`, `F sim.Table[Row] 'net:"owner,predict"'`, `F [2]sim.Table[Row]`,
 	`F sim.Table[*Row]`, `F sim.Table[Row] 'net:"step=0.1,predict"'`, `F sim.Table[NearHook]`, `NearHook`,
 	`F Tree`, `F Blend`, `Blend; N int`, `F NearBlend`, `F NearBlend 'net:"snap"'`, `F TextBlend`,
+	`F sim.ID 'net:"rides=Rows"'`, `F sim.ID 'net:"rides"'`, `F sim.Table[Row] 'net:"rides=F"'`,
+	`X int 'net:"position"'; F sim.ID 'net:"rides=Rows"'`,
+}
+
+// A rideTrial is a game whose rows R# ride the rows L#. An empty field stands for the usual one.
+type rideTrial struct {
+	world, rider, lift string // their fields
+	more               string // declarations
+	want               string // part of the refusal, or "" if there is none
+}
+
+const (
+	bothTables = `Riders sim.Table[R#]; Lifts sim.Table[L#]`
+	placed     = `At fixed.Vec2 'net:"position"'; `
+	onLift     = `On sim.ID 'net:"rides=Lifts"'; `
+	onBoat     = `In sim.ID 'net:"rides=Boats"'; `
+	withBoats  = bothTables + `; Boats sim.Table[Boat]`
+	carry      = `func (*R#) Carry(from, to *L#) {}`
+)
+
+var rideTrials = []rideTrial{
+	{},
+	{rider: placed + `On sim.ID 'net:"rides=Lift"'`, want: "no table Lift to ride: name one of Riders, Lifts"},
+	{world: `Riders sim.Table[R#]; Lifts L#`, lift: `N int`, want: "no table Lifts"},
+	{world: `Riders sim.Table[R#]; Map struct{ Lifts sim.Table[L#] }`, want: "name one of Riders, Map.Lifts"},
+	{world: `Riders sim.Table[R#]; Map struct{ Lifts sim.Table[L#] }`, rider: placed + `On sim.ID 'net:"rides=Map.Lifts"'`},
+	{rider: placed + `Feet struct{ ` + onLift + `}`},
+	{rider: placed + `On uint64 'net:"rides=Lifts"'`, want: "make the field a sim.ID"},
+	{rider: placed + `On ID# 'net:"rides=Lifts"'`, more: `type ID# sim.ID`, want: "make the field a sim.ID"},
+	{rider: placed + `On ID# 'net:"rides=Lifts"'`, more: `type ID# = sim.ID`},
+	{rider: placed + `On []sim.ID 'net:"max=2,rides=Lifts"'`, want: "make the field a sim.ID"},
+	{rider: placed + `On [2]sim.ID 'net:"rides=Lifts"'`, want: "make the field a sim.ID"},
+	{rider: placed + `Feet []struct{ ` + onLift + `} 'net:"max=2"'`, want: "outside any slice or array"},
+	{rider: placed + `Feet [2]struct{ ` + onLift + `}`, want: "outside any slice or array"},
+	{rider: placed + `Feet [20]struct{ ` + onLift + `}`, want: "outside any slice or array"},
+	{world: onLift + bothTables, want: "goes on a sim.ID field of a row"},
+	{rider: placed + `On sim.ID 'net:"rides=Lifts,owner"'`, want: "contradict"},
+	{rider: placed + `On sim.ID 'net:"rides=Lifts,server"'`, want: "contradict"},
+	{rider: placed + `Feet struct{ ` + onLift + `} 'net:"owner"'`, want: "inside a field tagged owner"},
+	{rider: placed + `Feet struct{ ` + onLift + `} 'net:"server"'`, want: "inside a field tagged server"},
+	{world: `Riders sim.Table[R#] 'net:"owner"'; Lifts sim.Table[L#] 'net:"owner"'`},
+	{world: `Riders sim.Table[R#]; Lifts sim.Table[L#] 'net:"server"'`, want: "no client is sent the table Lifts"},
+	{world: `Riders sim.Table[R#]; Lifts sim.Table[L#] 'net:"server"'`, more: carry, want: "no client is sent the table Lifts"},
+	{rider: onLift, want: "0 numbers tagged position and its carrier"},
+	{lift: `N int`, want: "2 numbers tagged position and its carrier"},
+	{lift: `At [3]float32 'net:"position"'`, want: "has 3"},
+	{lift: `At [2]int8 'net:"position"'`},
+	{rider: onLift, lift: `N int`, want: "has 0"},
+	{rider: onLift, lift: `N int`, more: carry},
+	{rider: `Body#; ` + onLift, more: `type Body# struct{}; func (*Body#) Carry(from, to *L#) {}`},
+	{more: `func (R#) Carry(from, to *L#) {}`, want: "value receiver"},
+	{more: `func (*R#) Carry(from, to L#) {}`, want: "another shape"},
+	{more: `func (*R#) Carry(to *L#) {}`, want: "another shape"},
+	{more: `func (*R#) Carry(from, to *R#) {}`, want: "another shape"},
+	{more: `func (*R#) Carry(from, to *L#) bool { return true }`, want: "another shape"},
+	{world: withBoats, rider: placed + onLift + onBoat, more: carry},
+	{world: withBoats, rider: onLift + onBoat, more: carry, want: "Carry method is for another table"},
+	{world: withBoats, rider: onBoat + onLift, more: `func (*R#) Carry() {}`, want: "another shape"},
+	{rider: placed, more: carry},
+	{rider: placed, more: `func (R#) Carry(weight int) {}`},
+	{rider: placed + `On sim.ID 'net:"rides=Riders"'`},
+	{rider: `On sim.ID 'net:"rides=Riders"'`, more: `func (*R#) Carry(from, to *R#) {}`},
+}
+
+// source returns the trial as one line. With "=" for alias, the world's type has no name.
+func (r rideTrial) source(line int, alias string) string {
+	text := fmt.Sprintf(`type W# %s struct{ %s }; type R# struct{ %s }; type L# struct{ %s }; `+
+		`func init() { try(#, sim.Game[W#, struct{}]{Step: func(*W#, *sim.Tick[W#, struct{}]) {}}) }; %s`,
+		alias, cmp.Or(r.world, bothTables), cmp.Or(r.rider, placed+onLift), cmp.Or(r.lift, placed), r.more)
+	return strings.NewReplacer("#", fmt.Sprint(line), "'", "`").Replace(text)
 }
 
 const trialHead = `package main
@@ -75,6 +145,33 @@ func trial(line int, field, role string) string {
 	return strings.NewReplacer("#", fmt.Sprint(line), "'", "`").Replace(text)
 }
 
+// judge returns what vet finds on each line of a program, and why the schema refuses that line's game.
+func judge(t *testing.T, lines []string) (findings [][]Finding, refusals []string) {
+	t.Helper()
+	// This path lets the module import the schema, and makes it a game and not Entrain.
+	dir := namedModule(t, lower.Module+"/examples/trial", map[string]string{"main.go": strings.Join(lines, "\n")})
+	const quick = "-gcflags=-N -l -dwarf=false"
+	all, err := Run(t.Context(), Options{Dir: dir, BuildFlags: []string{quick}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	cmd := exec.CommandContext(t.Context(), "go", "run", quick, ".")
+	cmd.Dir = dir
+	out, err := cmd.CombinedOutput()
+	if err != nil || len(all) == 0 {
+		t.Fatalf("%d findings; %v: %s", len(all), err, out)
+	}
+	findings, refusals = make([][]Finding, len(lines)), make([]string, len(lines))
+	for _, f := range all {
+		findings[f.Line-1] = append(findings[f.Line-1], f)
+	}
+	for i := range lines {
+		_, rest, _ := strings.Cut("\n"+string(out), fmt.Sprintf("\n%d ", i+1))
+		refusals[i], _, _ = strings.Cut(rest, "\n")
+	}
+	return findings, refusals
+}
+
 // It compiles some 300 games, which is too slow for every run.
 func TestE2EStateIsReportedExactlyWhenTheSchemaRefusesIt(t *testing.T) {
 	lines := strings.Split(trialHead, "\n")
@@ -83,27 +180,36 @@ func TestE2EStateIsReportedExactlyWhenTheSchemaRefusesIt(t *testing.T) {
 			lines = append(lines, trial(len(lines)+1, field, role))
 		}
 	}
-	// This path lets the module import the schema, and makes it a game and not Entrain.
-	dir := namedModule(t, lower.Module+"/examples/trial", map[string]string{"main.go": strings.Join(lines, "\n")})
-	const quick = "-gcflags=-N -l -dwarf=false"
-	findings, err := Run(t.Context(), Options{Dir: dir, BuildFlags: []string{quick}})
-	if err != nil {
-		t.Fatal(err)
-	}
-	cmd := exec.CommandContext(t.Context(), "go", "run", quick, ".")
-	cmd.Dir = dir
-	out, err := cmd.CombinedOutput()
-	if err != nil || len(findings) < len(trialFields) {
-		t.Fatalf("%d findings; %v: %s", len(findings), err, out)
-	}
+	findings, refusals := judge(t, lines)
 	for i, line := range lines {
-		found := slices.IndexFunc(findings, func(f Finding) bool { return f.Line == i+1 })
-		_, refusal, refused := strings.Cut("\n"+string(out), fmt.Sprintf("\n%d ", i+1))
-		refusal, _, _ = strings.Cut(refusal, "\n")
-		if refused && found < 0 {
-			t.Errorf("missed %q in\n%s", refusal, line)
-		} else if !refused && found >= 0 {
-			t.Errorf("false: %v in\n%s", findings[found], line)
+		if refusals[i] != "" && len(findings[i]) == 0 {
+			t.Errorf("missed %q in\n%s", refusals[i], line)
+		} else if refusals[i] == "" && len(findings[i]) > 0 {
+			t.Errorf("false: %v in\n%s", findings[i][0], line)
+		}
+	}
+}
+
+func TestE2EAWrongRideIsReportedOnceInTheSchemasWords(t *testing.T) {
+	lines := strings.Split(trialHead+"var _ time.Time; type Boat struct{ At fixed.Vec2 `net:\"position\"` }", "\n")
+	wants := make([]string, len(lines))
+	for _, r := range rideTrials {
+		for _, alias := range []string{"", "="} {
+			lines, wants = append(lines, r.source(len(lines)+1, alias)), append(wants, r.want)
+		}
+	}
+	findings, refusals := judge(t, lines)
+	for i, line := range lines {
+		switch found, refusal := findings[i], refusals[i]; {
+		case (refusal == "") != (wants[i] == "") || !strings.Contains(refusal, wants[i]):
+			t.Errorf("the schema says %q, want %q in\n%s", refusal, wants[i], line)
+		case len(found) != min(len(refusal), 1):
+			t.Errorf("vet finds %v, and the schema says %q in\n%s", found, refusal, line)
+		case refusal != "":
+			_, cause, _ := strings.Cut(found[0].Message, ": ")
+			if !strings.HasSuffix(refusal, cause+": "+found[0].Fix) {
+				t.Errorf("vet says %v, and the schema %q", found[0], refusal)
+			}
 		}
 	}
 }
