@@ -55,8 +55,9 @@ func (c *Client[W, I]) View() *W { return schema.As[W](c.session().View()) }
 
 // ViewAt returns the world at a time in ticks, for a kill-cam or a replay while play goes on.
 // It has only what this client was sent, all at that one time, and nothing predicted. It reaches
-// from at least the last event that the server has confirmed and Events has yielded, back for
-// [ClientConfig.History], but not beyond joining or the last Load. Outside that it returns nil.
+// from the last tick that is certain and that View has passed for all rows, which includes every
+// announced event, back for [ClientConfig.History], but not beyond joining or the last Load.
+// Outside that it returns nil.
 // The world is read only, and valid until the next ViewAt or Update.
 func (c *Client[W, I]) ViewAt(tick float64) *W {
 	if w := c.session().ViewAt(tick); w != nil {

@@ -23,7 +23,7 @@ func TestAnOverloadedRoomSaysSoInOneLogLineAndAMetric(t *testing.T) {
 		}
 		r.pass(5 * time.Second)
 		before := slowTicks()
-		for _, d := range []time.Duration{100 * time.Millisecond, 0, 100 * time.Millisecond, 0} {
+		for _, d := range []time.Duration{200 * time.Millisecond, 0, 200 * time.Millisecond, 0} {
 			cost.Store(int64(d))
 			r.pass(10 * time.Second)
 		}

@@ -59,3 +59,26 @@ func TestAGunnerHitsWhatItAimsAt(t *testing.T) {
 		})
 	})
 }
+
+func TestAGunnerStaysSeatedAndHitsWhenTheDriverChangesTheSteering(t *testing.T) {
+	inModes(t, recipes.VehicleGame, []entrain.Mode{entrain.Predicted, entrain.Delayed, entrain.Rollback}, func(t *testing.T, m *vehicleMatch) {
+		driver, gunner := circling(m)
+		frame, worst := 0, 0.0
+		m.Run(11*time.Second, func() {
+			driver.SetInput(recipes.VehicleInput{Throttle: 1, Steer: []int8{1, 1, -1, 1, 0}[frame/30%5]})
+			frame++
+			view := gunner.View()
+			car, me := first(t, view.Cars.All()), first(t, view.Crew.Owned(gunner.Player()))
+			x, y := me.At.Sub(car.At).Floats()
+			sin, cos := math.Sincos(car.Heading.Float() * math.Pi / 180)
+			worst = max(worst, math.Hypot(x+2*cos, y+2*sin))
+			gunner.SetInput(recipes.VehicleInput{Aim: aimAt(me.At, first(t, view.Targets.All()).At), Fire: frame%3 == 0 && frame <= 600})
+		})
+		m.Server().Read(func(w *recipes.VehicleWorld, _ uint64) {
+			hits := first(t, w.Targets.All()).Hits
+			if worst > 0.02 || hits != 200 && gunner.Mode() != entrain.Rollback {
+				t.Errorf("the gunner is drawn up to %.3f m from its seat, and %d of 200 shots hit", worst, hits)
+			}
+		})
+	})
+}

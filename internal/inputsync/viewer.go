@@ -27,6 +27,7 @@ type Viewer struct {
 	timeline
 	canvas *present.Canvas
 	fader  present.Fader
+	bridge *present.Bridge
 
 	serverTick uint64
 	delay      pace.Gauge // from a seal's time to its arrival
@@ -39,6 +40,7 @@ type Viewer struct {
 func NewViewer(c *session.Client) session.Viewer {
 	v := &Viewer{c: c, canvas: present.NewCanvas(c.Prepared)}
 	v.canvas.Succeed(c.NextCanvas())
+	v.bridge = present.NewBridge(v.canvas, nil, &v.fader)
 	var window uint64
 	if c.Terms.Mode == wire.Rollback && c.Terms.Player != 0 {
 		window = c.Rate.Round(c.Terms.MaxRollback)
@@ -150,7 +152,7 @@ func (v *Viewer) show(target, elapsed time.Duration) error {
 		return err
 	}
 	if corrected && drawn == v.head {
-		v.fader.Correct(v.canvas, v.tween(fraction))
+		v.bridge.Correct(v.tween(fraction))
 	}
 	tick, fraction := c.Rate.Split(target)
 	if err := v.advance(tick); err != nil {
@@ -164,15 +166,19 @@ func (v *Viewer) show(target, elapsed time.Duration) error {
 	if v.frame(v.head).loads { // its state is for a level that has not come
 		return nil
 	}
-	v.canvas.Draw(v.tween(fraction))
-	v.fader.Apply(v.canvas, elapsed)
+	now := max(0, float64(v.head)-1+fraction)
+	if v.window > 0 {
+		v.bridge.Draw(v.tween(fraction), now, float64(v.head-v.sealed), elapsed)
+	} else {
+		v.canvas.Draw(v.tween(fraction))
+	}
 	if v.window > 0 {
 		c.Outbox.Show(v.sealed, v.head)
 	} else {
 		c.Outbox.Show(v.sealed, 0)
 	}
 	c.Events.Reveal(v.head, 0)
-	c.Show(v.canvas.World, max(0, float64(v.head)-1+fraction), dry)
+	c.Show(v.canvas.World, now, dry)
 	return nil
 }
 
@@ -190,7 +196,7 @@ func (v *Viewer) Load(tick uint64, _ *bits.Reader) error {
 		v.frames[i].loads = false
 	}
 	v.fader, v.delay, v.caughtUp, v.clock, v.shown = present.Fader{}, pace.Gauge{}, false, pace.Follower{}, c.Rate.Time(v.head+1)-1
-	c.Awaited = nil
+	v.bridge, c.Awaited = present.NewBridge(v.canvas, nil, &v.fader), nil
 	if v.received != tick { // its seals had stopped, so it has asked for a state
 		v.loaded, c.Known = false, 0
 	}

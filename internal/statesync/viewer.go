@@ -57,7 +57,7 @@ func (v *Viewer) reset() {
 	*v = Viewer{c: c, cadence: cadence, store: store, receiver: delta.NewReceiver(store, c.Hooks.Meter), interpolator: present.NewInterpolator(store, c.Prepared)}
 	v.interpolator.Succeed(c.NextCanvas())
 	if predicting && c.Terms.Player != 0 {
-		v.predictor, v.bridge = newPredictor(c, store), present.NewBridge(v.interpolator, &v.fader)
+		v.predictor, v.bridge = newPredictor(c, store), present.NewBridge(v.interpolator.Canvas, v.interpolator, &v.fader)
 	}
 }
 
@@ -196,7 +196,6 @@ func (v *Viewer) Frame(elapsed time.Duration) error {
 		v.interpolator.Show(frame)
 		v.fader.Apply(v.interpolator.Canvas, elapsed)
 	}
-	v.archive(viewTick + 1)
 
 	c.ViewTime = frame.ViewTime
 	if c.Hooks.Lesson.NoLagCompensation {
@@ -222,12 +221,20 @@ func (v *Viewer) Frame(elapsed time.Duration) error {
 func (v *Viewer) reveal(g *core.ViewTime, ahead core.Player) {
 	tick := min(g.At/core.Subticks, v.cadence.Tick(v.receiver.Latest))
 	v.c.Events.Reveal(tick, ahead)
+	v.archive(tick)
+	v.eventTick = v.lastEvent(tick)
+	g.Next = v.pastSnapshot(*g, v.eventTick)
+}
+
+// lastEvent returns the tick of the newest event that has been shown, up to a tick that this frame has passed.
+func (v *Viewer) lastEvent(tick uint64) uint64 {
+	last := v.eventTick
 	for _, e := range v.c.Events.Shown() {
 		if e.Tick <= tick {
-			v.eventTick = max(v.eventTick, e.Tick)
+			last = max(last, e.Tick)
 		}
 	}
-	g.Next = v.pastSnapshot(*g, v.eventTick)
+	return last
 }
 
 // pastSnapshot reports whether a tick is after the first of two snapshots that a view time lies between.
@@ -244,7 +251,7 @@ func (v *Viewer) archive(to uint64) {
 	from := max(a.Last()+1, v.cadence.Tick(max(v.first, latest-min(latest, history.Window-present.MaxGap))))
 	for tick := from; tick <= min(to, v.cadence.Tick(latest)); tick++ {
 		g := v.viewTimeAt(tick * core.Subticks)
-		g.Next = v.pastSnapshot(g, tick) // so that any event of the tick finds its effects
+		g.Next = v.pastSnapshot(g, v.lastEvent(tick))
 		a.Add(v.drawCertain(present.Frame{ViewTime: g}), tick)
 	}
 }

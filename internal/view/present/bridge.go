@@ -19,13 +19,14 @@ const (
 
 // A Bridge joins the two times of a predicting client's screen. It moves riders with their
 // carriers, and eases a row across when it changes from one time to the other, or changes
-// its carrier. It draws over an Interpolator's rows, which leaves those as they were.
+// its carrier. It draws over a canvas's rows, which leaves those as they were.
+//
+// It also has a rider follow its carrier's corrections, which a screen with one time needs too.
 type Bridge struct {
-	screen *Interpolator
-	fader  *Fader
-	// The carriers as they are predicted, corrections included, wherever the screen has them.
-	ahead      *Canvas
-	aheadFader Fader
+	carriage
+	fader *Fader
+	// The predicted carriers in the last frame, and as a correction finds them to have been.
+	carriers, revised *Canvas
 
 	rows  map[schema.RowKey]*crossing // every row that can ride, and any other that is crossing
 	spare []*crossing
@@ -52,33 +53,62 @@ type crossing struct {
 	braking      bool
 }
 
-// NewBridge returns a bridge for a screen and the fader of its corrections.
-func NewBridge(screen *Interpolator, fader *Fader) *Bridge {
-	return &Bridge{screen: screen, fader: fader, ahead: NewCanvas(screen.World), rows: map[schema.RowKey]*crossing{}}
+// NewBridge returns a bridge for a canvas and the fader of its corrections. past is the
+// interpolator that draws on that canvas, or nil.
+func NewBridge(c *Canvas, past *Interpolator, fader *Fader) *Bridge {
+	b := &Bridge{fader: fader, carriers: NewCanvas(c.World), revised: NewCanvas(c.World), rows: map[schema.RowKey]*crossing{}}
+	b.carriage = carriage{Canvas: c, past: past, ahead: b.carriers.World, corrected: true}
+	return b
 }
 
-// Correct is the fader's, and also corrects the carriers that the screen does not show ahead.
+// Correct is the fader's, except that a rider is left to fade only by how far it was wrong on its carrier.
 func (b *Bridge) Correct(tw Tween) {
-	b.fader.Correct(b.screen.Canvas, tw)
-	b.aheadFader.Correct(b.ahead, tw)
+	b.uncover()
+	b.revised.drawCarriers(tw)
+	for _, r := range b.riders() {
+		t, carrier := &b.Tables[r.row.table], b.keyOf(r.carrier)
+		now, from, to := rowOf(tw.To, b.keyOf(r.row)), rowOf(b.ahead, carrier), rowOf(b.revised.World, carrier)
+		if b.predictedAt(r.row) && !now.Nil() && !from.Nil() && !to.Nil() && r.ride.Carrier(now) == carrier.ID {
+			r.ride.Carry(t.Row(r.row.index), from, to)
+			b.touch(t, r.row.index)
+		}
+	}
+	b.carriers.drawCarriers(tw)
+	b.fader.Correct(b.Canvas, tw)
 }
 
-// Show draws a frame, in which the predicted rows are so many ticks from the others.
-func (b *Bridge) Show(f Frame, gap float64, elapsed time.Duration) {
-	s := b.screen
-	b.frame++
-	f.Fader, f.Bridge = b.fader, b
-	s.Show(f)
-	if f.Over.To != nil {
-		b.drawAhead(f.Over, elapsed)
+func (c *Canvas) drawCarriers(tw Tween) {
+	for k, t := range c.Plan.Tables {
+		if t.Carries && tw.To != nil {
+			c.drawTable(k, tw)
+		}
 	}
-	b.noteChanges(f.ViewTime)
-	b.fader.Apply(s.Canvas, elapsed)
+}
 
-	ticks := float64(f.ViewTime.At-min(f.ViewTime.At, b.last.At)) / core.Subticks
-	gap, b.last = max(math.Abs(gap), 1), f.ViewTime
+// Show has the interpolator draw a frame, in which the predicted rows are so many ticks from the others.
+func (b *Bridge) Show(f Frame, gap float64, elapsed time.Duration) {
+	f.Fader, f.Bridge = b.fader, b
+	b.past.Show(f)
+	b.finish(f.Over, f.ViewTime, gap, elapsed)
+}
+
+// Draw draws a moment, at a time in ticks, on a screen that has no other. gap is about how far it is guessed.
+func (b *Bridge) Draw(tw Tween, tick, gap float64, elapsed time.Duration) {
+	b.Canvas.Draw(tw)
+	b.finish(tw, core.ViewTime{At: uint64(tick * core.Subticks)}, gap, elapsed)
+}
+
+// finish adds corrections, carriers and crossings to the rows that have just been drawn.
+func (b *Bridge) finish(tw Tween, g core.ViewTime, gap float64, elapsed time.Duration) {
+	b.frame++
+	b.carriers.drawCarriers(tw)
+	b.noteChanges(g)
+	b.fader.Apply(b.Canvas, elapsed)
+
+	ticks := float64(g.At-min(g.At, b.last.At)) / core.Subticks
+	gap, b.last = max(math.Abs(gap), 1), g
 	for key, c := range b.rows {
-		i := s.Tables[key.Table].Find(key.ID)
+		i := b.Tables[key.Table].Find(key.ID)
 		switch {
 		case i < 0 || c.frame != b.frame && c.left == 0 && c.before.Nil():
 			delete(b.rows, key)
@@ -87,25 +117,16 @@ func (b *Bridge) Show(f Frame, gap float64, elapsed time.Duration) {
 			b.draw(rider{row: place{key.Table, i}}, c, gap, ticks)
 		}
 	}
-	for _, r := range s.listRiders() {
-		if c := b.rows[s.keyOf(r.row)]; c.carrier.ID != 0 {
+	for _, r := range b.riders() {
+		if c := b.rows[b.keyOf(r.row)]; c.carrier.ID != 0 {
 			b.draw(r, c, gap, ticks)
 		}
 	}
 }
 
-func (b *Bridge) drawAhead(tw Tween, elapsed time.Duration) {
-	for k, t := range b.ahead.Plan.Tables {
-		if t.Carries {
-			b.ahead.drawTable(k, tw)
-		}
-	}
-	b.aheadFader.Apply(b.ahead, elapsed)
-}
-
 // crossingOf returns what is remembered of a row, and whether anything was.
 func (b *Bridge) crossingOf(at place) (c *crossing, known bool) {
-	key := b.screen.keyOf(at)
+	key := b.keyOf(at)
 	c, known = b.rows[key]
 	if known {
 		return c, true
@@ -114,7 +135,7 @@ func (b *Bridge) crossingOf(at place) (c *crossing, known bool) {
 		b.spare = append(b.spare, new(crossing))
 	}
 	c, b.spare = b.spare[len(b.spare)-1], b.spare[:len(b.spare)-1]
-	*c = crossing{warps: b.screen.Tables[at.table].Metas[at.index].Warps, shift: c.shift, rest: c.rest}
+	*c = crossing{warps: b.Tables[at.table].Metas[at.index].Warps, shift: c.shift, rest: c.rest}
 	b.rows[key] = c
 	return c, false
 }
@@ -122,18 +143,17 @@ func (b *Bridge) crossingOf(at place) (c *crossing, known bool) {
 // handOver is told that the ith row of table k, which is still as the last frame drew it, is to be
 // drawn at the other time.
 func (b *Bridge) handOver(k, i int) {
-	if t := &b.screen.Tables[k]; t.Blends() {
+	if t := &b.Tables[k]; t.Blends() {
 		c, _ := b.crossingOf(place{k, i})
-		c.before, c.handedOver = b.screen.copyOf(k, t.Row(i)), true
+		c.before, c.handedOver = b.copyOf(k, t.Row(i)), true
 	}
 }
 
 // noteChanges finds the rows that have changed their carrier, and finishes before for every
 // change. A row's correction becomes part of its crossing, so that the two do not fight.
 func (b *Bridge) noteChanges(g core.ViewTime) {
-	s := b.screen
-	for k := range s.Tables {
-		for i := 0; len(s.Tables[k].Rides) > 0 && i < len(s.Tables[k].IDs); i++ {
+	for k := range b.Tables {
+		for i := 0; len(b.Tables[k].Rides) > 0 && i < len(b.Tables[k].IDs); i++ {
 			b.noteCarrier(place{k, i}, g)
 		}
 	}
@@ -141,10 +161,10 @@ func (b *Bridge) noteChanges(g core.ViewTime) {
 		if c.before.Nil() {
 			continue
 		}
-		t, then, now := &s.Tables[key.Table], s.scratch[key.Table][0], s.scratch[key.Table][1]
+		t, then, now := &b.Tables[key.Table], b.scratch[key.Table][0], b.scratch[key.Table][1]
 		if !c.handedOver {
 			b.fader.shift(key, t, c.before)
-		} else if s.rowAt(key.Table, key.ID, b.last, then) && s.rowAt(key.Table, key.ID, g, now) && t.Absorb(&b.move, now, then) {
+		} else if b.past.rowAt(key.Table, key.ID, b.last, then) && b.past.rowAt(key.Table, key.ID, g, now) && t.Absorb(&b.move, now, then) {
 			t.Shift(c.before, &b.move, 1) // it would have moved on in this frame
 		}
 		if c.shifted {
@@ -158,21 +178,21 @@ func (b *Bridge) noteChanges(g core.ViewTime) {
 }
 
 func (b *Bridge) noteCarrier(at place, g core.ViewTime) {
-	s, t := b.screen, &b.screen.Tables[at.table]
+	t := &b.Tables[at.table]
 	var carrier schema.RowKey
-	if r := s.riderAt(at); r.depth > 0 && !s.origin(r, g, b.ahead.World).Nil() {
-		carrier = s.keyOf(r.carrier)
+	if r := b.riderAt(at); r.depth > 0 && !b.origin(r, g).Nil() {
+		carrier = b.keyOf(r.carrier)
 	}
 	c, known := b.crossingOf(at)
 	if known && carrier != c.carrier && c.before.Nil() && c.warps == t.Metas[at.index].Warps {
-		c.before = s.copyOf(at.table, t.Row(at.index))
+		c.before = b.copyOf(at.table, t.Row(at.index))
 	}
 	c.frame, c.carrier = b.frame, carrier
 }
 
 // draw draws a row with its carrier's shift and what is left of its crossing, in a frame of so many ticks.
 func (b *Bridge) draw(r rider, c *crossing, gap, ticks float64) {
-	s, t := b.screen, &b.screen.Tables[r.row.table]
+	t := &b.Tables[r.row.table]
 	if warps := t.Metas[r.row.index].Warps; warps != c.warps {
 		c.warps, c.left = warps, 0
 	}
@@ -180,7 +200,7 @@ func (b *Bridge) draw(r rider, c *crossing, gap, ticks float64) {
 		c.shifted = false
 		return
 	}
-	row := s.carried(r, b.last, b.ahead.World)
+	row := b.carried(r, b.last)
 	c.shifted = r.depth > 0 && t.Absorb(&c.shift, row, t.Row(r.row.index))
 	if !c.before.Nil() {
 		c.length, c.braking = boardingGaps*gap, false
@@ -191,7 +211,7 @@ func (b *Bridge) draw(r rider, c *crossing, gap, ticks float64) {
 		if t.Absorb(&c.rest, c.before, row) {
 			c.left = c.length
 		}
-		s.release(r.row.table, c.before)
+		b.release(r.row.table, c.before)
 		c.before, c.handedOver = schema.Ref{}, false
 	}
 	c.left = max(c.left-ticks, 0)
@@ -201,5 +221,5 @@ func (b *Bridge) draw(r rider, c *crossing, gap, ticks float64) {
 		}
 		t.Shift(row, &c.rest, weight)
 	}
-	s.cover(r.row.table, r.row.index, row)
+	b.cover(r.row.table, r.row.index, row)
 }

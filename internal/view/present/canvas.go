@@ -114,6 +114,7 @@ func (tw Tween) row(k, i int, cursor *int, scratch schema.Ref) schema.Ref {
 
 // Draw makes the canvas show a moment.
 func (c *Canvas) Draw(tw Tween) {
+	c.uncover()
 	c.Share(tw.To)
 	for k := range c.Tables {
 		c.drawTable(k, tw)

@@ -40,7 +40,6 @@ type Interpolator struct {
 	ids     []core.ID
 	parts   []part
 	cursors []int
-	riders  []rider
 	// bySnapshots has rows come and go at snapshots, and hold still before they go.
 	bySnapshots bool
 }

@@ -39,6 +39,7 @@ func Bound(g core.ViewTime, tick uint64, c pace.Cadence, limit time.Duration) co
 type Rewinder struct {
 	interpolator *Interpolator
 	own          *Simulated
+	carriage     carriage
 	predicting   bool
 
 	// The call in progress, and the filters that read it.
@@ -53,6 +54,7 @@ func NewRewinder(store *history.Store, like *schema.World, predicting bool) *Rew
 	r := &Rewinder{interpolator: NewInterpolator(store, like), predicting: predicting}
 	r.interpolator.PublicOnly()
 	r.own, r.steered, r.keep = NewSimulated(like, r.ownsOrPredicts, r.visible), r.isSteered, r.drawnFromPast
+	r.carriage = carriage{Canvas: r.interpolator.Canvas, past: r.interpolator, ahead: r.own.World}
 	return r
 }
 
@@ -75,8 +77,8 @@ func (r *Rewinder) Rewind(w *schema.World, p core.Player, viewTime core.ViewTime
 			}
 		}
 	}
-	for _, rider := range s.listRiders() {
-		s.cover(rider.row.table, rider.row.index, s.carried(rider, viewTime, own))
+	for _, rider := range r.carriage.riders() {
+		s.cover(rider.row.table, rider.row.index, r.carriage.carried(rider, viewTime))
 	}
 	return s.World
 }

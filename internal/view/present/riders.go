@@ -52,53 +52,72 @@ func (c *Canvas) riderAt(at place) rider {
 	return r
 }
 
-// listRiders returns the riders of the frame that has just been shown, each after its carrier.
+// A carriage moves the riders of a canvas with their carriers.
+type carriage struct {
+	*Canvas
+	// past draws the carriers of rows that are interpolated. It is nil if none are.
+	past *Interpolator
+	// ahead has the carriers exactly as they are at the time of the predicted rows.
+	ahead *schema.World
+	// corrected says that the canvas may show predicted rows elsewhere than that.
+	corrected bool
+
+	list []rider
+}
+
+// riders returns those of the frame that has just been drawn, each after its carrier.
 // The list is valid until the next call.
-func (s *Interpolator) listRiders() []rider {
-	s.riders = s.riders[:0]
-	for k := range s.Tables {
-		for i := 0; len(s.Tables[k].Rides) > 0 && i < len(s.Tables[k].IDs); i++ {
-			if r := s.riderAt(place{k, i}); r.depth > 0 {
-				s.riders = append(s.riders, r)
+func (c *carriage) riders() []rider {
+	c.list = c.list[:0]
+	for k := range c.Tables {
+		for i := 0; len(c.Tables[k].Rides) > 0 && i < len(c.Tables[k].IDs); i++ {
+			if r := c.riderAt(place{k, i}); r.depth > 0 {
+				c.list = append(c.list, r)
 			}
 		}
 	}
-	n := len(s.riders)
-	for depth := 1; len(s.riders) < 2*n; depth++ {
-		for _, r := range s.riders[:n] {
+	n := len(c.list)
+	for depth := 1; len(c.list) < 2*n; depth++ {
+		for _, r := range c.list[:n] {
 			if r.depth == depth {
-				s.riders = append(s.riders, r)
+				c.list = append(c.list, r)
 			}
 		}
 	}
-	return s.riders[n:]
+	return c.list[n:]
+}
+
+func (c *Canvas) predictedAt(at place) bool { return predicted(c.Tables[at.table].Marks[at.index]) }
+
+// rowOf returns a row of w, or nothing.
+func rowOf(w *schema.World, key schema.RowKey) schema.Ref {
+	if i := w.Tables[key.Table].Find(key.ID); i >= 0 {
+		return w.Tables[key.Table].Row(i)
+	}
+	return schema.Ref{}
 }
 
 // origin returns a rider's carrier as it is at the rider's own time, or nothing if that is unknown.
-// ahead has the carriers as they are at the time of the predicted rows.
-func (s *Interpolator) origin(r rider, g core.ViewTime, ahead *schema.World) schema.Ref {
-	key := s.keyOf(r.carrier)
-	isAhead := func(at place) bool { return predicted(s.Tables[at.table].Marks[at.index]) }
-	switch then := s.scratch[key.Table][1]; {
-	case isAhead(r.row) == isAhead(r.carrier):
-		return s.beneath(key.Table, r.carrier.index)
-	case isAhead(r.row):
-		if i := ahead.Tables[key.Table].Find(key.ID); i >= 0 {
-			return ahead.Tables[key.Table].Row(i)
-		}
-	case s.rowAt(key.Table, key.ID, g, then):
+func (c *carriage) origin(r rider, g core.ViewTime) schema.Ref {
+	key, riderAhead, carrierAhead := c.keyOf(r.carrier), c.predictedAt(r.row), c.predictedAt(r.carrier)
+	switch then := c.scratch[key.Table][1]; {
+	case riderAhead && (c.corrected || !carrierAhead):
+		return rowOf(c.ahead, key)
+	case riderAhead == carrierAhead:
+		return c.beneath(key.Table, r.carrier.index)
+	case c.past.rowAt(key.Table, key.ID, g, then):
 		return then
 	}
 	return schema.Ref{}
 }
 
 // carried returns a scratch copy of a row, which if it is a rider has been moved with its carrier.
-func (s *Interpolator) carried(r rider, g core.ViewTime, ahead *schema.World) schema.Ref {
-	t, row := &s.Tables[r.row.table], s.scratch[r.row.table][3]
+func (c *carriage) carried(r rider, g core.ViewTime) schema.Ref {
+	t, row := &c.Tables[r.row.table], c.scratch[r.row.table][3]
 	t.Assign(row, t.Row(r.row.index))
 	if r.depth > 0 {
-		carriers := &s.Tables[r.carrier.table]
-		if from, to := s.origin(r, g, ahead), carriers.Row(r.carrier.index); !from.Nil() && !carriers.Equal(from, to) {
+		carriers := &c.Tables[r.carrier.table]
+		if from, to := c.origin(r, g), carriers.Row(r.carrier.index); !from.Nil() && !carriers.Equal(from, to) {
 			r.ride.Carry(row, from, to)
 		}
 	}
