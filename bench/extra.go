@@ -74,4 +74,5 @@ func (*extra) Policy() session.Policy                         { return statesync
 func (*extra) Message(wire.Kind, *bits.Reader, time.Duration) {}
 func (*extra) Trailer(w *bits.Writer)                         { w.Flag(false) }
 func (*extra) Finish() error                                  { return nil }
+func (*extra) Load(uint64, *bits.Reader) error                { return nil }
 func (*extra) Authoritative() *schema.World                   { return nil }

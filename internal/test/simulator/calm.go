@@ -25,12 +25,17 @@ func (r *run) calm() {
 	}
 	r.dismiss()
 	r.lossy, r.busy = r.chance(0.4), 0
-	r.overload(pick(r.dice, 0, 0, 0, 1.02, 1.5))
+	// A slowed match cannot make up for a tick that it has held, so loss would make it uneven.
+	if holds := r.match.Mode.SyncsInputs(); !holds || !r.lossy {
+		r.overload(pick(r.dice, 0, 0, 0, 1.02, 1.5))
+	}
 	r.play(r.now + min(r.tickCost*200, 20*time.Second)) // until it has slowed
 	settleTime := r.slowed(settleTime)
 	for i := range min(max(r.crowd, 2), 4) {
 		a := r.join(i > 0 && r.chance(0.2), honest, wire.Secret{})
-		a.drift = pick(r.dice, 0, 0, -0.01, 0.01)
+		if r.tickCost == 0 || !r.match.Mode.SyncsInputs() { // or held ticks may be taken for more drift
+			a.drift = pick(r.dice, 0, 0, -0.01, 0.01)
+		}
 		a.screen = &screen{actor: a, from: r.now + settleTime, shots: map[uint16]shot{}}
 	}
 	r.play(r.now + settleTime)
