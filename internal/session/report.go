@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/entrain/entrain/internal/bits"
@@ -29,6 +30,7 @@ const (
 	tempoRepeat = time.Second
 	lostUnit    = 100 * time.Microsecond
 	speedBits   = 16
+	usualRTT    = 100 * time.Millisecond
 )
 
 // counts are the totals of one connection that only the server can know.
@@ -102,14 +104,16 @@ func (c *Client) ReadReport(r *bits.Reader, tick uint64, at time.Duration) {
 		c.Tempo.NoteFullSpeed(c.Rate.Time(tick))
 		then = c.Tempo
 	}
+	first := c.heard == 0
 	c.heard = max(c.heard, tick)
 	if c.Source == nil || r.Failed() || c.loadedTick != 0 && tick <= c.loadedTick {
 		return
 	}
 	sent := then.Real(c.Rate.Time(tick))
-	if !c.lead.Ready() && c.Link.RTT > 0 {
-		// Until there are reports, suppose that an input takes the rest of a round trip.
-		c.lead.Add(at, sent-at+c.Link.RTT+c.batching())
+	if !c.lead.Ready() && (c.Link.RTT > 0 || !first) {
+		// Until there are reports, suppose that an input takes the rest of a round trip. A server that
+		// sends seldom holds acknowledgements too long to time one by, until inputs flow.
+		c.lead.Add(at, sent-at+cmp.Or(c.Link.RTT, usualRTT)+c.batching())
 	}
 	if made, ok := c.Source.MadeAt(worst); ok && made >= c.loadedAt {
 		c.lead.Add(made, sent-c.Rate.Time(tick)+c.Rate.Time(worst)-margin-made)

@@ -193,3 +193,16 @@ func TestSendRate40WorksAt60Ticks(t *testing.T) {
 	equal(t, "snapshots", p[0].Stats().Snapshots-before.Snapshots, 400)
 	equal(t, "dry frames", p[0].Stats().DryFrames, before.DryFrames)
 }
+
+func TestAPlayerPlaysAtOnceThoughItsServerSendsTooSeldomToTimeARoundTrip(t *testing.T) {
+	g := walkers
+	g.TickRate = 10
+	for phase := range time.Duration(10) {
+		m, _ := startGame(t, g, entrain.ServerConfig{SendRate: 5})
+		m.SetFrameRate(15)
+		m.Run(phase*23*ms, nil)
+		p := m.Join(netsim.Link{}, player)
+		m.Run(second, nil)
+		answersWithin(t, m, p, 600*ms)
+	}
+}
