@@ -46,6 +46,9 @@ func (r *run) heal() {
 		}
 	}
 	r.pauses = 0
+	if r.match.Loading {
+		r.pauses = r.match.MaxLoad
+	}
 	for end := r.now + connectTime; r.err == nil; {
 		if !r.match.Started && len(r.bots) < r.match.MinPlayers {
 			r.addBot()

@@ -4,6 +4,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/entrain/entrain/internal/core"
 	"github.com/entrain/entrain/internal/schema"
 	"github.com/entrain/entrain/internal/session"
 	"github.com/entrain/entrain/internal/wire"
@@ -167,8 +168,8 @@ func (s *screen) checkRiders(w *gallery) {
 		return
 	}
 	for id, who := range w.Shooters.All() {
-		if schema.As[gallery](s.run.match.World).Shooters.Get(id) == nil {
-			continue // after its last snapshot it goes straight on, which its lift does not
+		if float64(core.ID(id).Birth())+s.ticks(time.Second) > w.Clock || schema.As[gallery](s.run.match.World).Shooters.Get(id) == nil {
+			continue // at the ends of its life it rests or goes straight, which its lift does not
 		}
 		s.run.counts[ridersChecked]++
 		if slip := w.slip(who); math.Abs(slip) > tolerance || who.Lift != 0 && w.Lifts.Get(who.Lift) == nil {
