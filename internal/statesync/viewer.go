@@ -202,12 +202,13 @@ func (v *Viewer) Frame(elapsed time.Duration) error {
 		c.ViewTime = core.ViewTime{}
 	}
 	keep := min(v.cadence.Snapshot(viewTick), latest)
-	if predicted != 0 {
+	switch {
+	case predicted != 0:
 		keep = min(keep, v.predictor.snapshot, latest-min(latest, present.RewindDepth(v.cadence, c.Terms.MaxRewind)))
 		c.Outbox.Show(v.predictor.known, predicted)
-	} else if frame.ViewTime.Next {
+	case frame.ViewTime.Next:
 		c.Outbox.Show(v.cadence.Tick(v.cadence.Snapshot(viewTick)+1+uint64(frame.ViewTime.Ahead)), 0)
-	} else {
+	default:
 		c.Outbox.Show(viewTick, 0)
 	}
 	v.receiver.Keep = keep - min(keep, present.MaxGap)

@@ -109,7 +109,7 @@ func wantLevel(t *testing.T, p *digger, d descend) {
 func TestAfterLoadClientsAreLoadingAndThenPlayInAWholeLevel(t *testing.T) {
 	eachMode(t, func(t *testing.T, mode entrain.Mode) {
 		m, p := startGame(t, mineGame, entrain.ServerConfig{Mode: mode}, clean, rough)
-		screens := append(p, m.Join(clean, viewer))
+		screens := []*digger{p[0], p[1], m.Join(clean, viewer)}
 		m.Run(second, nil)
 		for i, d := range []descend{{"copper", 256}, {"silver", 3}, {"gold", 0}, {"gold", 1}} {
 			m.Run(time.Duration(i)*second/60, nil) // each falls elsewhere between two snapshots

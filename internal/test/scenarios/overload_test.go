@@ -71,7 +71,7 @@ func serveTreadmill(t *testing.T, mode entrain.Mode) *servedMatch {
 	go func() { done <- m.server.Serve(ctx) }()
 	t.Cleanup(func() {
 		stop()
-		<-done
+		wantError(t, <-done, context.Canceled)
 	})
 	return m
 }

@@ -234,7 +234,7 @@ func TestRidersStayInPlaceOnEveryScreen(t *testing.T) {
 			eachMode(t, func(t *testing.T, mode entrain.Mode) {
 				for _, link := range []netsim.Link{clean, rough} {
 					m, p := startGame(t, harbourGame(c.decks...), entrain.ServerConfig{Mode: mode}, link, link, link)
-					screens := append(p, m.Join(link, viewer))
+					screens := []*sailor{p[0], p[1], p[2], m.Join(link, viewer)}
 					for _, rider := range p[:2] {
 						c.on.Who = rider.Player()
 						embark(t, m, c.on)

@@ -89,7 +89,7 @@ func (s *Interpolator) complete(br *bracket, m moment) bool {
 	case m.still:
 	case br.a.row != nil && br.b.row != nil:
 		br.next = m.next && br.b.snapshot == m.to
-		if br.next && !(s.Plan.Tables[br.a.lane.Table].Blends() && br.moving()) {
+		if br.next && (!s.Plan.Tables[br.a.lane.Table].Blends() || !br.moving()) {
 			*br = bracket{a: br.b}
 		}
 	case s.bySnapshots:
