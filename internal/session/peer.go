@@ -142,7 +142,7 @@ func (p *Peer) pump() {
 		p.W.Flag(false)
 		p.Send()
 	}
-	for p.Due() && !p.Quiet() && (p.feed == nil || p.Preparing || p.Wants() > Piggyback || m.Now-p.sentAt >= streamWait) {
+	for p.Due() && !p.Quiet() && (p.feed == nil || p.Preparing || !p.Fits(Piggyback) || m.Now-p.sentAt >= streamWait) {
 		room := p.streamBudget()
 		if room == 0 {
 			p.Throttle.Want()

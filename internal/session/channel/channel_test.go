@@ -220,6 +220,25 @@ func TestAMessageThatDeclaresAHugeLengthIsRefused(t *testing.T) {
 	}
 }
 
+func TestWhatWasLostInPiecesDoesNotFitOnePacket(t *testing.T) {
+	var s Stream
+	var w bits.Writer
+	s.Post(1, make([]byte, 118))
+	if s.Fits(119) || !s.Fits(120) {
+		t.Fatal("120 bytes do not need just 120 bytes of room")
+	}
+	first, second, third := s.writeChunk(&w, 40), s.writeChunk(&w, 40), s.writeChunk(&w, 40)
+	s.lose(first)
+	s.arrive(second)
+	if !s.Fits(40) {
+		t.Error("one lost piece does not fit")
+	}
+	s.lose(third)
+	if s.Fits(1000) {
+		t.Error("two lost pieces fit")
+	}
+}
+
 func TestSpansActAsASet(t *testing.T) {
 	d := rand.New(rand.NewPCG(1, 0))
 	var ss spans

@@ -77,6 +77,16 @@ func (s *Stream) Due() bool {
 // Wants returns how many bytes the next packet would carry if it had room.
 func (s *Stream) Wants() int { return s.choose(streamWindow).size() }
 
+// Fits reports whether one packet with room bytes for the stream would leave nothing due.
+// A packet carries one run of bytes, so what was lost in pieces never fits, however little it is.
+func (s *Stream) Fits(room int) bool {
+	due := min(s.end(), s.delivered+streamWindow) - s.next
+	for _, c := range s.lost {
+		due += uint64(c.size())
+	}
+	return uint64(s.choose(room).size()) >= due
+}
+
 func (s *Stream) choose(room int) span {
 	first := s.delivered
 	switch {
