@@ -18,6 +18,8 @@ const (
 type Clock struct {
 	Offset time.Duration
 	Time   time.Duration // what it showed last
+	// Slack is how much further than usual the target may be ahead before the clock jumps to it.
+	Slack time.Duration
 
 	steered time.Duration
 	running bool
@@ -25,7 +27,7 @@ type Clock struct {
 
 // Steer moves the offset toward target, and returns the clock's time at now.
 func (c *Clock) Steer(now, target time.Duration) time.Duration {
-	if miss := target - c.Offset; !c.running || miss.Abs() > maxError {
+	if miss := target - c.Offset; !c.running || miss < -maxError || miss > maxError+c.Slack {
 		c.Offset = target
 	} else {
 		limit := time.Duration(float64(now-c.steered) * maxSlew)

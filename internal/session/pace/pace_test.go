@@ -52,6 +52,17 @@ func TestAClockSlewsToANearTargetAndJumpsToAFarOne(t *testing.T) {
 	}
 }
 
+func TestAClockWithSlackJumpsLaterForwardButNotBack(t *testing.T) {
+	for miss, want := range map[time.Duration]time.Duration{240 * ms: 5 * ms, 260 * ms: 260 * ms, -160 * ms: -160 * ms} {
+		c := Clock{Slack: 100 * ms}
+		c.Steer(0, 0)
+		c.Steer(100*ms, miss)
+		if c.Offset != want {
+			t.Errorf("a target %v away moved the clock by %v, want %v", miss, c.Offset, want)
+		}
+	}
+}
+
 // A probe feeds a gauge twenty samples a second, with up to 10 ms of jitter.
 type probe struct {
 	Gauge
