@@ -284,6 +284,8 @@ func (c *Channel) Expire(now time.Duration) {
 		rec, patience := c.record(c.watched+1), rtt+2*c.Jitter
 		if c.watched >= c.acked { // nothing later has been acknowledged either
 			patience = min(patience+2*c.Jitter+ackSlack, 2*time.Second)
+		} else if c.Sample > 0 { // RTT takes many samples to forget a queue that has gone
+			patience = min(patience, 2*c.Sample+ackSlack)
 		}
 		if !rec.acked {
 			if now-rec.at < patience {

@@ -177,6 +177,24 @@ func TestMessagesOfAnySizeCrossAnyLinkBothWays(t *testing.T) {
 	}
 }
 
+func TestALossIsMadeGoodByTheRoundTripOfNowAndNotOfAQueueThatHasGone(t *testing.T) {
+	p := newPair(t, 1)
+	p.run(20)
+	c := &p.ends[0]
+	c.RTT = 2 * time.Second
+	c.Post(wire.Command, []byte("one"))
+	p.loss = 1
+	p.run(1)
+	p.loss = 0
+	p.run(12) // later packets are acknowledged, 100 ms after they left
+	if c.Due() {
+		t.Fatal("it is resent before it could have been merely overtaken")
+	}
+	if c.Expire(500 * ms); !c.Due() {
+		t.Fatalf("it is not resent after three round trips, with RTT at %v", c.RTT)
+	}
+}
+
 func TestRoundTripAndLossAreMeasured(t *testing.T) {
 	p := newPair(t, 1)
 	p.loss = 0.2
