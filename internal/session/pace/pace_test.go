@@ -63,6 +63,17 @@ func TestAClockWithSlackJumpsLaterForwardButNotBack(t *testing.T) {
 	}
 }
 
+func TestAFollowerThatSlewsAndIsCorrectedKeepsWithinFivePercent(t *testing.T) {
+	var f Follower
+	var tempo Tempo
+	tempo.Note(0, 0, 0.5)
+	f.Follow(0, 0, tempo, 0)
+	tempo.Note(0, 4*ms, 0.5)
+	if moved := f.Follow(20*ms, -50*ms, tempo, 0); moved != 9500*time.Microsecond {
+		t.Errorf("at half speed it moved by %v in 20 ms, want 9.5 ms", moved)
+	}
+}
+
 // A probe feeds a gauge twenty samples a second, with up to 10 ms of jitter.
 type probe struct {
 	Gauge

@@ -1,6 +1,9 @@
 package pace
 
-import "time"
+import (
+	"math"
+	"time"
+)
 
 // A Tempo is what a client knows of its server's [Governor]. It converts between the match's time
 // and the server's real time, which is the match's plus what has been lost. A link's delays are
@@ -82,7 +85,7 @@ type Follower struct {
 // Follow steers the clock in real time, and returns the match's time there. lag is the part of the
 // clock's delay that is a number of ticks, and so grows as the match slows.
 func (f *Follower) Follow(now, target time.Duration, t Tempo, lag time.Duration) time.Duration {
-	before, running := f.Time, f.running
+	before, running, even := f.Time, f.running, float64(now-f.steered)*t.Speed()
 	elapsed := f.Steer(now, target) - before
 	goal, step := t.Match(f.Time+lag)-lag, float64(elapsed)*t.Speed()
 	miss := goal - f.Match - time.Duration(step)
@@ -91,6 +94,9 @@ func (f *Follower) Follow(now, target time.Duration, t Tempo, lag time.Duration)
 		return goal
 	}
 	eased := step + float64(miss)*min(1, float64(elapsed)/float64(followTime))
+	if max(math.Abs(eased-step), math.Abs(step-even)) <= maxSlew*even { // two small corrections do not add up
+		eased = min(max(eased, (1-maxSlew)*even), (1+maxSlew)*even)
+	}
 	f.Match += time.Duration(min(max(eased, slowest*step), fastest*step))
 	return f.Match
 }
