@@ -29,8 +29,12 @@ func (r *run) calm() {
 	if holds := r.match.Mode.SyncsInputs(); !holds || !r.lossy {
 		r.overload(pick(r.dice, 0, 0, 0, 1.02, 1.5))
 	}
-	r.play(r.now + min(r.tickCost*200, 20*time.Second)) // until it has slowed
-	settleTime := r.slowed(settleTime)
+	onset, settleTime := min(r.tickCost*200, 20*time.Second), r.slowed(settleTime)
+	if r.match.Started {
+		r.play(r.now + onset)
+	} else { // it slows only once these players have started it
+		settleTime += onset
+	}
 	for i := range min(max(r.crowd, 2), 4) {
 		a := r.join(i > 0 && r.chance(0.2), honest, wire.Secret{})
 		if r.tickCost == 0 || !r.match.Mode.SyncsInputs() { // or held ticks may be taken for more drift

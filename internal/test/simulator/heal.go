@@ -124,9 +124,11 @@ func (a *actor) startClock() {
 	carry := func(bytes int) time.Duration { // in the half of the bandwidth that play leaves free
 		return time.Duration(2*bytes) * time.Second / time.Duration(m.Bandwidth)
 	}
-	a.convergence = convergence{clearLine: a.line, clearAt: r.now, clearTick: m.Tick(), allowance: carry(len(m.World.AppendState(nil)))}
+	state := carry(len(m.World.AppendState(nil)))
+	a.convergence = convergence{clearLine: a.line, clearAt: r.now, clearTick: m.Tick(), allowance: state}
 	if a.strayTick > a.client.Known { // that trouble is still to come
 		a.allowance += m.Rate.Time(a.strayTick - min(a.strayTick, m.Tick()))
+		a.allowance += state // the evidence of a desync is a second one
 	}
 	if m.Mode == wire.Lockstep && slices.ContainsFunc(r.actors, func(b *actor) bool { return b.cheat == hoarder }) {
 		a.allowance += m.MaxWait // it may hold a tick for so long, on any link
