@@ -135,8 +135,10 @@ func (v *Viewer) steer() (target time.Duration, started bool) {
 	if !v.delay.Ready() || v.window > 0 {
 		return 0, false
 	}
-	// Seals leave in batches, so inputs that come a little sooner bring them forward by a whole interval.
-	v.clock.Slack = time.Second / time.Duration(c.Terms.SendRate)
+	if c.Terms.Mode == wire.Rollback {
+		// Seals wait for inputs and leave in batches, so a slightly sooner input brings them forward by a whole interval.
+		v.clock.Slack = time.Second / time.Duration(c.Terms.SendRate)
+	}
 	target = v.clock.Follow(c.Now, -v.delay.High(c.Now)-bufferSlack, c.Tempo.Results(c.Rate), 0)
 	c.Totals.ViewDelay = -v.clock.Offset - v.delay.Median(c.Now) + c.Link.RTT/2 + c.Rate.Time(1)
 	if playing {

@@ -190,7 +190,8 @@ func TestALossIsMadeGoodByTheRoundTripOfNowAndNotOfAQueueThatHasGone(t *testing.
 	if c.Due() {
 		t.Fatal("it is resent before it could have been merely overtaken")
 	}
-	if c.Expire(500 * ms); !c.Due() {
+	c.Expire(500 * ms)
+	if !c.Due() {
 		t.Fatalf("it is not resent after three round trips, with RTT at %v", c.RTT)
 	}
 }
