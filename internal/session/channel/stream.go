@@ -84,7 +84,7 @@ func (s *Stream) Fits(room int) bool {
 	for _, c := range s.lost {
 		due += uint64(c.size())
 	}
-	return uint64(s.choose(room).size()) >= due
+	return s.Wants() <= room && uint64(s.Wants()) >= due
 }
 
 func (s *Stream) choose(room int) span {

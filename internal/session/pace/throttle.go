@@ -143,7 +143,7 @@ func (t *Throttle) sound(now time.Duration) {
 	mayProbe := t.wanted && (t.rate < calmBandwidth || t.rate < probeBandwidth && growing)
 	switch capacity := t.sounder.capacity(); {
 	case t.rate >= min(lowBandwidth, t.limit):
-	case capacity > 3*t.rate && !masked:
+	case capacity > 3*max(t.rate, t.usage) && !masked: // a jam's first rate is far below what the link carries
 		t.setRate(min(capacity/2, lowBandwidth))
 		t.floor, t.calm, t.jam, t.sounder.probed = t.sounder.short, unhurt, jam{}, 0
 	case mayProbe && t.sounder.probe(now):
