@@ -63,6 +63,7 @@ type Throttle struct {
 // A jam is a spell of congestion. The zero value is none.
 type jam struct {
 	began, jitter  time.Duration // when it began, and the jitter until then
+	usage          float64       // what was being sent then
 	before         float64       // the rate then, unless little of it was used
 	bytes, seconds float64       // what has got through, with older periods counting less
 	peak           time.Duration // the longest round trip
@@ -120,7 +121,7 @@ func (t *Throttle) judge(now, span time.Duration) {
 	t.watchJitter(now)
 	queue := t.lowest - t.floor - 2*t.jitter
 	if queue > tolerance && t.jam.before == 0 {
-		t.jam = jam{began: now, jitter: t.jitter, before: min(t.rate, max(2*t.usage, MinBandwidth))}
+		t.jam = jam{began: now, usage: t.usage, jitter: t.jitter, before: min(t.rate, max(2*t.usage, MinBandwidth))}
 	}
 	switch {
 	case t.jam.before > 0:
@@ -183,7 +184,9 @@ func (t *Throttle) drain(now, span, queue time.Duration) {
 		t.setRate(j.before)
 		t.floor, t.calm = min(j.trip, t.lowest), min(t.calm, unhurt/8)
 	default: // after a mere stall all arrives at once, and shows that there is room
-		t.setRate(min(j.before, 0.9*max(capacity, float64(t.acked)/span.Seconds())))
+		// What left before the jam was noticed had to queue, so a queue that stayed short shows room too.
+		least := j.usage * float64(t.floor) / float64(j.peak)
+		t.setRate(min(j.before, 0.9*max(capacity, least, float64(t.acked)/span.Seconds())))
 		t.calm, t.jitter = 0, (t.jitter+2*j.jitter)/3 // the jam's own peak is mostly no jitter
 	}
 	t.jam = jam{}
