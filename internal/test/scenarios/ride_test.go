@@ -16,10 +16,10 @@ import (
 // In the harbour, people and crates ride decks, and decks may ride in turn.
 type (
 	harbour struct {
+		Crates sim.Table[crate] // before its carriers, which must be placed first all the same
 		Decks  sim.Table[deck]
 		Ferry  sim.Table[deck] `net:"predict"`
 		People sim.Table[person]
-		Crates sim.Table[crate]
 		Buoys  sim.Table[buoy]
 	}
 	// A pose is a place and a heading.
