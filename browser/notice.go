@@ -70,7 +70,12 @@ func (n *notice) describe(s *seat, now time.Time) string {
 		if done := s.Progress(); done > 0 && done < 1 {
 			return "Loading… " + strconv.Itoa(int(done*100)) + "%"
 		}
+		if s.played {
+			return "Loading…"
+		}
 		return "Waiting for the match to start…"
+	default:
+		s.played = true
 	}
 	for range s.Waiting() {
 		if now.Sub(n.lastMoving) > briefWait {

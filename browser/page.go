@@ -166,7 +166,8 @@ type client interface {
 
 type seat struct {
 	client
-	err error // why it ended
+	played bool  // it has been Playing
+	err    error // why it ended
 }
 
 // complete fills in what the page knows about its nth client.
