@@ -192,7 +192,7 @@ func (c *Client) resyncClock() {
 	behind := c.Tempo.Real(c.Rate.Time(c.heard)) - c.Now
 	if lead, ok := c.Lead(); ok && lead < behind-maxClockLag {
 		c.lead = pace.Gauge{}
-		c.lead.Add(c.Now, behind+c.Link.RTT)
+		c.lead.Add(c.Now, behind+c.guessRTT())
 	}
 }
 

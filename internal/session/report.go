@@ -30,7 +30,11 @@ const (
 	tempoRepeat = time.Second
 	lostUnit    = 100 * time.Microsecond
 	speedBits   = 16
-	usualRTT    = 100 * time.Millisecond
+)
+
+const (
+	usualRTT      = 100 * time.Millisecond
+	maxGuessedRTT = time.Second
 )
 
 // counts are the totals of one connection that only the server can know.
@@ -113,11 +117,17 @@ func (c *Client) ReadReport(r *bits.Reader, tick uint64, at time.Duration) {
 	if !c.lead.Ready() && (c.Link.RTT > 0 || !first) {
 		// Until there are reports, suppose that an input takes the rest of a round trip. A server that
 		// sends seldom holds acknowledgements too long to time one by, until inputs flow.
-		c.lead.Add(at, sent-at+cmp.Or(c.Link.RTT, usualRTT)+c.batching())
+		c.lead.Add(at, sent-at+c.guessRTT()+c.batching())
 	}
 	if made, ok := c.Source.MadeAt(worst); ok && made >= c.loadedAt {
 		c.lead.Add(made, sent-c.Rate.Time(tick)+c.Rate.Time(worst)-margin-made)
 	}
+}
+
+// guessRTT returns the round trip to start the input clock with. It errs on the short side: the first
+// report mends a clock that is late, but the inputs of one that is early have to be waited for.
+func (c *Client) guessRTT() time.Duration {
+	return min(cmp.Or(c.Link.RTT, usualRTT), cmp.Or(c.Link.Sample, usualRTT), maxGuessedRTT)
 }
 
 func (c *Client) readCounts(r *bits.Reader) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/entrain/entrain"
 	"github.com/entrain/entrain/gametest"
+	"github.com/entrain/entrain/internal/driver"
 	"github.com/entrain/entrain/netsim"
 	"github.com/entrain/entrain/sim"
 )
@@ -66,6 +67,32 @@ func TestPlayGoesOnSoonAfterAClockHasStoppedOrLeapt(t *testing.T) {
 				t.Errorf("%v, %s: the view has the aim %d and tick %.0f, want 7 and about %.0f", mode, name, p.View().Aim, p.Tick(), tick)
 			}
 		}
+	}
+}
+
+func TestInputsAfterANewLevelDoNotWaitForAQueueThatHasGone(t *testing.T) {
+	g := game
+	g.Step = func(w *world, t *sim.Tick[world, input]) {
+		for _, in := range t.Inputs() {
+			w.Aim = in.Aim
+		}
+		for range t.Commands() {
+			t.Load([]byte("dock"))
+		}
+	}
+	m := gametest.NewMatch(t, g, entrain.ServerConfig{Mode: entrain.Delayed})
+	p := m.Join(netsim.Link{RTT: 60 * time.Millisecond}, entrain.ClientConfig{})
+	m.Run(3*time.Second, nil)
+	if err := m.Server().Send(speak{}); err != nil {
+		t.Fatal(err)
+	}
+	m.Run(50*time.Millisecond, nil)
+	(*driver.Client)(p.Client).Session().Link.RTT = 6 * time.Second
+	m.Run(400*time.Millisecond, nil)
+	p.SetInput(input{7})
+	m.Run(400*time.Millisecond, nil)
+	if p.View().Aim != 7 {
+		t.Errorf("an input has had no effect after 400 ms, and the player is %v", p.Status())
 	}
 }
 
