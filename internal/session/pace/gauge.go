@@ -106,6 +106,7 @@ func (g *Gauge) rank(now time.Duration) {
 
 const (
 	driftSeconds = 30
+	minSlopes    = 6
 	minDrift     = 0.0003
 	maxDrift     = 0.03
 )
@@ -134,8 +135,8 @@ func (d *drift) add(s sample) {
 	d.lows, d.since = append(d.lows, s), s.at
 }
 
-// estimate takes the median slope, but only if most slopes agree on its sign:
-// jitter and a change of route then count for nothing.
+// estimate takes the slope next to the median on the side of zero, but only if most slopes agree
+// on its sign: jitter and a change of route then count for nothing.
 func (d *drift) estimate() {
 	d.slopes = d.slopes[:0]
 	for i, lag := 0, len(d.lows)/6+1; i+lag < len(d.lows); i++ {
@@ -144,8 +145,12 @@ func (d *drift) estimate() {
 		}
 	}
 	slices.Sort(d.slopes)
-	d.rate = 0
-	if n := len(d.slopes); n >= 6 && (d.slopes[n/5].Seconds() > minDrift || d.slopes[n-1-n/5].Seconds() < -minDrift) {
-		d.rate = min(max(d.slopes[n/2].Seconds(), -maxDrift), maxDrift)
+	switch n := len(d.slopes); {
+	case n >= minSlopes && d.slopes[n/5].Seconds() > minDrift:
+		d.rate = min(d.slopes[n/2-1].Seconds(), maxDrift)
+	case n >= minSlopes && d.slopes[n-1-n/5].Seconds() < -minDrift:
+		d.rate = max(d.slopes[n-n/2].Seconds(), -maxDrift)
+	default:
+		d.rate = 0
 	}
 }

@@ -117,6 +117,21 @@ func TestAGaugeFollowsAClockThatDrifts(t *testing.T) {
 	}
 }
 
+func TestDriftIsNotOverstatedFromAFewUnevenSeconds(t *testing.T) {
+	// A drift of 1%, seen through inputs that wait 0 or 66 ms for a packet.
+	lows := []sample{{859, 141}, {1456, 147}, {2656, 149}, {4036, 238}, {5034, 243}, {6285, 190}, {7055, 257}, {8240, 277}}
+	for _, sign := range []time.Duration{1, -1} {
+		var d drift
+		for _, s := range lows {
+			d.lows = append(d.lows, sample{s.at * ms, sign * s.value * ms})
+		}
+		d.estimate()
+		if rate := d.rate * float64(sign); rate < 0.005 || rate > 0.015 {
+			t.Errorf("a drift of %d%% is taken for %.3f", sign, d.rate)
+		}
+	}
+}
+
 func TestAGaugeTakesUpANewRouteWithinASecond(t *testing.T) {
 	for _, route := range []time.Duration{20 * ms, 400 * ms} {
 		p := newProbe()
