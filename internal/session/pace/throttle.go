@@ -185,8 +185,11 @@ func (t *Throttle) drain(now, span, queue time.Duration) {
 		t.floor, t.calm = min(j.trip, t.lowest), min(t.calm, unhurt/8)
 	default: // after a mere stall all arrives at once, and shows that there is room
 		// What left before the jam was noticed had to queue, so a queue that stayed short shows room too.
-		least := j.usage * float64(t.floor) / float64(j.peak)
-		t.setRate(min(j.before, 0.9*max(capacity, least, float64(t.acked)/span.Seconds())))
+		// A low rate is too bursty to tell by, and is left to the sounder.
+		if least := j.usage * float64(t.floor) / float64(j.peak); least > lowBandwidth {
+			capacity = max(capacity, least)
+		}
+		t.setRate(min(j.before, 0.9*max(capacity, float64(t.acked)/span.Seconds())))
 		t.calm, t.jitter = 0, (t.jitter+2*j.jitter)/3 // the jam's own peak is mostly no jitter
 	}
 	t.jam = jam{}
