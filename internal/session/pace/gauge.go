@@ -24,8 +24,9 @@ const (
 // for one of them running fast, and starts over when the link changes for good.
 // The zero value has no samples.
 type Gauge struct {
-	samples []sample // oldest first
-	offered sample   // the last given to Add, whether or not it was kept
+	samples []sample      // oldest first
+	offered sample        // the last given to Add, whether or not it was kept
+	usual   time.Duration // the median before the run of falling samples that it ends
 	drift   drift
 
 	median, high time.Duration // as of ranked
@@ -47,9 +48,7 @@ func (g *Gauge) High(now time.Duration) time.Duration { return g.high + g.drift.
 
 // Add records a value that was measured at a local time.
 func (g *Gauge) Add(at, value time.Duration) {
-	repeated := g.repeatsStall(sample{at, value})
-	g.offered = sample{at, value}
-	if repeated {
+	if g.repeatsStall(sample{at, value}) {
 		return
 	}
 	if len(g.samples) == gaugeSamples {
@@ -63,11 +62,19 @@ func (g *Gauge) Add(at, value time.Duration) {
 	}
 }
 
-// repeatsStall reports whether s is far above the median only because it waited with the
+// repeatsStall notes s, and reports whether it is far above the median only because it waited with the
 // sample before it: the value has fallen by more than the time that has passed. All that
 // a stall releases at once counts as one sample, or it would outnumber the usual ones.
 func (g *Gauge) repeatsStall(s sample) bool {
-	return g.Ready() && s.value > g.Median(s.at)+maxSpread && g.offered.value-s.value > s.at-g.offered.at
+	falls := g.offered.value-s.value > s.at-g.offered.at
+	g.offered = s
+	switch {
+	case !g.Ready():
+		g.usual = s.value
+	case !falls: // with few samples, the first of a stall moves the median itself
+		g.usual = g.Median(s.at)
+	}
+	return falls && s.value > g.usual+maxSpread
 }
 
 // shifted drops the old samples, and reports true, if the latest lie together

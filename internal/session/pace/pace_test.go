@@ -171,3 +171,14 @@ func TestAGaugeCountsWhatAStallReleasesAsOneSample(t *testing.T) {
 		}
 	}
 }
+
+func TestAStallDoesNotOutnumberAGaugesOnlySample(t *testing.T) {
+	var g Gauge
+	g.Add(0, 20*ms)
+	for held := 1000 * ms; held >= 0; held -= 25 * ms {
+		g.Add(1500*ms, 20*ms+held)
+	}
+	if median := g.Median(1500 * ms); median > 120*ms {
+		t.Errorf("a delay of 20 ms is taken for %v", median)
+	}
+}
