@@ -72,7 +72,8 @@ type ServerConfig struct {
 	Record io.Writer
 	// Restore, if set, is read for what Save wrote, and the match goes on from
 	// there in place of Init. The saved seed and setup are used unless Seed or
-	// Setup is given; a setup that the rules gave to Load is used in any case. The saved players' seats are held for Grace.
+	// Setup is given; a setup that the rules gave to Load is used in any case.
+	// The saved players' seats are held for Grace.
 	Restore io.Reader
 
 	// InsecureRevealState lets Lockstep and Rollback, under which every client
