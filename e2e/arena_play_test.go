@@ -3,11 +3,9 @@
 package e2e
 
 import (
-	"bytes"
-	"compress/gzip"
 	"fmt"
 	"math"
-	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -161,18 +159,13 @@ func TestE2EDotsPlaysInTwoTabs(t *testing.T) {
 }
 
 func TestE2EDotsClientIsSmall(t *testing.T) {
-	wasm, err := os.ReadFile(browsertest.BuildWasm(t, "../examples/dots/client"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	var packed bytes.Buffer
-	w, _ := gzip.NewWriterLevel(&packed, gzip.BestCompression)
-	if _, err := w.Write(wasm); err != nil {
-		t.Fatal(err)
-	}
-	w.Close()
-	t.Logf("%d bytes gzipped", packed.Len())
-	if packed.Len() > 1_400_000 {
-		t.Errorf("the client takes %d bytes gzipped, over 1.4 MB", packed.Len())
+	sh, program := checkoutShell(t), filepath.Join(t.TempDir(), "dots")
+	sh.run("go", "run", "./cmd/entrain", "build", "./examples/dots", "-o", program)
+	tab := openScreen(browsertest.Start(t), sh.start(program, "-addr", "127.0.0.1:0").url())
+	tab.WaitUntil(`frame.arcs.length === 1`)
+	sent := browsertest.Eval[int](tab.Tab, `performance.getEntriesByName(new URL("game.wasm", location))[0].encodedBodySize`)
+	t.Logf("%d bytes gzipped", sent)
+	if sent == 0 || sent > 1_400_000 {
+		t.Errorf("the browser downloaded %d bytes of client, want up to 1.4 MB", sent)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/entrain/entrain/cmd/entrain/internal/project"
+	"github.com/entrain/entrain/cmd/entrain/internal/wasm"
 )
 
 // A Result describes a program.
@@ -107,7 +108,8 @@ func gather(ctx context.Context, p *project.Project) (map[string][]byte, error) 
 		return nil, err
 	}
 	delete(site, project.Wasm+".gz") // left from a build by hand, it would be served instead
-	site[project.Wasm], err = os.ReadFile(client.Output)
+	module, err := os.ReadFile(client.Output)
+	site[project.Wasm] = wasm.JoinData(module)
 	return site, err
 }
 
