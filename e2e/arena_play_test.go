@@ -61,14 +61,14 @@ func testTextStaysText(t *testing.T, b *browsertest.Browser, url string) {
 	writer.openLobby()
 	writer.submit("input[name=player]", name)
 	writer.awaitPlay()
-	from := reader.awaitText(name)
+	from := reader.awaitFighter(name)
 
 	writer.KeyDown("Enter")
 	writer.KeyUp("Enter")
 	writer.WaitUntil(`document.activeElement.id === "say"`)
 	writer.Do(chromedp.KeyEvent(line + kb.Enter))
 	reader.awaitText(name + ": " + line)
-	if to := reader.awaitText(name); math.Abs(to-from) > 0.1 {
+	if to := reader.awaitFighter(name); math.Abs(to-from) > 0.1 {
 		t.Errorf("typing moved the writer from %v to %v", from, to)
 	}
 

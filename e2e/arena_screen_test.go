@@ -36,6 +36,8 @@ const spy = `
 	watch("fillText", (c, text, x, y) => drawing.texts.push({text, x: x + c.measureText(text).width / 2, y}));
 	watch("arc", (c, x, y, radius, from, to) => drawing.arcs.push({x, y, radius, whole: to - from > 6}));
 	window.written = text => frame.texts.find(t => t.text === text);
+	// The scoreboard, drawn later, has a name even while no fighter is labelled with it.
+	window.fighter = name => frame.texts.filter(t => t.text === name).slice(0, -1)[0];
 	window.spying = true;`
 
 func openScreen(b *browsertest.Browser, url string) screen {
@@ -50,10 +52,12 @@ func (s screen) awaitPlay() {
 	s.Run(spy)
 }
 
-// awaitText waits for the canvas to show a text, and returns the x of its centre.
-// For a fighter's name, that is where the fighter is.
-func (s screen) awaitText(text string) float64 {
-	s.WaitUntil(fmt.Sprintf(`window.found = written(%q)`, text))
+// awaitText waits for the canvas to show a text.
+func (s screen) awaitText(text string) { s.WaitUntil(fmt.Sprintf(`written(%q)`, text)) }
+
+// awaitFighter waits for the canvas to show a fighter that is not away, and returns its x.
+func (s screen) awaitFighter(name string) float64 {
+	s.WaitUntil(fmt.Sprintf(`window.found = fighter(%q)`, name))
 	return browsertest.Eval[float64](s.Tab, `found.x`)
 }
 
@@ -88,8 +92,8 @@ func (s screen) room() string {
 // steer holds a key until the watcher has seen the named fighter run 40 units that
 // way. Every spawn point has that much room on both sides.
 func (s screen) steer(name, key string, way float64, watcher screen) {
-	from := watcher.awaitText(name)
+	from := watcher.awaitFighter(name)
 	s.KeyDown(key)
-	watcher.WaitUntil(fmt.Sprintf(`(written(%q).x - (%f)) * (%f) > 40`, name, from, way))
+	watcher.WaitUntil(fmt.Sprintf(`(fighter(%q)?.x - (%f)) * (%f) > 40`, name, from, way))
 	s.KeyUp(key)
 }

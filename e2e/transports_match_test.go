@@ -190,8 +190,8 @@ func (m trio) steerNative(way int8) {
 func (m trio) watchRun(name string, way int8, start func()) {
 	m.Helper()
 	views := []func() float64{
-		func() float64 { return m.tabs[0].awaitText(name) },
-		func() float64 { return m.tabs[1].awaitText(name) },
+		func() float64 { return m.tabs[0].awaitFighter(name) },
+		func() float64 { return m.tabs[1].awaitFighter(name) },
 		func() float64 { return m.native.x(m.T, name) },
 	}
 	var from []float64
