@@ -20,6 +20,13 @@ func circling(m *vehicleMatch) (driver, gunner *gametest.Peer[recipes.VehicleWor
 	return driver, gunner
 }
 
+// fromSeat returns how far a gunner is from its seat, which is 2 m behind the car's middle.
+func fromSeat(gunner recipes.Rider, car recipes.Car) float64 {
+	x, y := gunner.At.Sub(car.At).Floats()
+	sin, cos := math.Sincos(car.Heading.Float() * math.Pi / 180)
+	return math.Hypot(x+2*cos, y+2*sin)
+}
+
 func TestAGunnerStaysInItsSeatOnEveryScreen(t *testing.T) {
 	inModes(t, recipes.VehicleGame, everyMode, func(t *testing.T, m *vehicleMatch) {
 		driver, gunner := circling(m)
@@ -27,9 +34,7 @@ func TestAGunnerStaysInItsSeatOnEveryScreen(t *testing.T) {
 		m.Run(3*time.Second, func() { // one circle, at 2° a tick
 			for _, view := range []*recipes.VehicleWorld{driver.View(), gunner.View()} {
 				car := first(t, view.Cars.All())
-				x, y := first(t, view.Crew.Owned(gunner.Player())).At.Sub(car.At).Floats()
-				sin, cos := math.Sincos(car.Heading.Float() * math.Pi / 180)
-				worst = max(worst, math.Hypot(x+2*cos, y+2*sin)) // the seat is 2 m behind the middle
+				worst = max(worst, fromSeat(first(t, view.Crew.Owned(gunner.Player())), car))
 				furthest = max(furthest, car.At.Len().Float())
 			}
 		})
@@ -69,9 +74,7 @@ func TestAGunnerStaysSeatedAndHitsWhenTheDriverChangesTheSteering(t *testing.T) 
 			frame++
 			view := gunner.View()
 			car, me := first(t, view.Cars.All()), first(t, view.Crew.Owned(gunner.Player()))
-			x, y := me.At.Sub(car.At).Floats()
-			sin, cos := math.Sincos(car.Heading.Float() * math.Pi / 180)
-			worst = max(worst, math.Hypot(x+2*cos, y+2*sin))
+			worst = max(worst, fromSeat(me, car))
 			gunner.SetInput(recipes.VehicleInput{Aim: aimAt(me.At, first(t, view.Targets.All()).At), Fire: frame%3 == 0 && frame <= 600})
 		})
 		m.Server().Read(func(w *recipes.VehicleWorld, _ uint64) {

@@ -173,12 +173,9 @@ func (v *Viewer) show(target, elapsed time.Duration) error {
 	now := max(0, float64(v.head)-1+fraction)
 	if v.window > 0 {
 		v.bridge.Draw(v.tween(fraction), now, float64(v.head-v.sealed), elapsed)
-	} else {
-		v.canvas.Draw(v.tween(fraction))
-	}
-	if v.window > 0 {
 		c.Outbox.Show(v.sealed, v.head)
 	} else {
+		v.canvas.Draw(v.tween(fraction))
 		c.Outbox.Show(v.sealed, 0)
 	}
 	c.Events.Reveal(v.head, 0)

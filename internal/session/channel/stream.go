@@ -84,7 +84,8 @@ func (s *Stream) Fits(room int) bool {
 	for _, c := range s.lost {
 		due += uint64(c.size())
 	}
-	return s.Wants() <= room && uint64(s.Wants()) >= due
+	wants := s.Wants()
+	return wants <= room && uint64(wants) >= due
 }
 
 func (s *Stream) choose(room int) span {
