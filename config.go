@@ -106,6 +106,7 @@ type ClientConfig struct {
 	Spectator bool
 	// SendRate is the number of input packets a second. 0 means one a tick, and
 	// fewer while the player is idle. A lower rate loses nothing but adds delay.
+	// While a large state or announcement is arriving, the rate counts as 0.
 	SendRate int
 	// History, up to a minute, is how much of the past [Client.ViewAt] can show; 0 means none.
 	History time.Duration

@@ -7,6 +7,7 @@ import (
 	"github.com/entrain/entrain/internal/session/channel"
 	"github.com/entrain/entrain/internal/session/input"
 	"github.com/entrain/entrain/internal/session/pace"
+	"github.com/entrain/entrain/internal/wire"
 )
 
 const (
@@ -115,7 +116,7 @@ func (c *Client) transmit() {
 	} else {
 		due = due || l.Owed() && since >= c.policy.AckDelay
 	}
-	if rate := time.Duration(c.config.SendRate); playing && rate > 0 && due {
+	if rate := time.Duration(c.config.SendRate); playing && rate > 0 && due && !c.downloading() {
 		// Half a frame early is as near to on time as half a frame late.
 		due = c.Now+c.frameTime/2 >= c.sendAt
 		if due {
@@ -130,6 +131,13 @@ func (c *Client) transmit() {
 		c.sendPacket(false, false)
 	}
 	_ = l.Conn.Flush() // Receive reports a failure
+}
+
+// downloading reports whether a long message has partly arrived. The server learns how fast it may
+// send the rest only from prompt acknowledgements. Oversize rows do not count, since they may never end.
+func (c *Client) downloading() bool {
+	kind, arrived := c.Link.Receiving()
+	return arrived > 0 && arrived < 1 && kind != wire.OversizeRow
 }
 
 func (c *Client) sendPacket(inputs, idle bool) {

@@ -127,3 +127,26 @@ func TestABacklogOnANarrowLinkStarvesNeitherSnapshotsNorItself(t *testing.T) {
 		t.Errorf("%d of 120 snapshots arrived, and %d of 1 events", n, tomes)
 	}
 }
+
+func TestALongMessageSpeedsUpWithItsLinkThoughTheClientSendsSeldom(t *testing.T) {
+	const rtt = 20 * time.Millisecond
+	for narrow := 4000; narrow <= 6000; narrow += 1000 {
+		m := gametest.NewMatch(t, game, entrain.ServerConfig{Mode: entrain.Delayed})
+		p := m.Join(netsim.Link{RTT: rtt, Rate: narrow}, entrain.ClientConfig{SendRate: 5})
+		m.Run(2*time.Second, nil)
+		if err := m.Server().Send(speak{}); err != nil {
+			t.Fatal(err)
+		}
+		m.Run(2*time.Second, nil)
+		p.SetLink(netsim.Link{RTT: rtt})
+		heard := 0
+		m.Run(1500*time.Millisecond, func() {
+			for range p.Events() {
+				heard++
+			}
+		})
+		if heard != 1 {
+			t.Errorf("%d announcements came in the 1.5 s after a link of %d B/s widened, want 1", heard, narrow)
+		}
+	}
+}
