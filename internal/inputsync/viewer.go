@@ -142,7 +142,7 @@ func (v *Viewer) steer() (target time.Duration, started bool) {
 	target = v.clock.Follow(c.Now, -v.delay.High(c.Now)-bufferSlack, c.Tempo.Results(c.Rate), 0)
 	c.Totals.ViewDelay = -v.clock.Offset - v.delay.Median(c.Now) + c.Link.RTT/2 + c.Rate.Time(1)
 	if playing {
-		c.Totals.InputDelay = c.MakeInputs(max(lead, v.clock.Offset+c.Terms.InputDelay)) - target
+		c.Totals.InputDelay = c.MakeDelayedInputs(v.clock.Offset) - target
 	}
 	return target, true
 }

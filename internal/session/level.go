@@ -2,12 +2,10 @@ package session
 
 import (
 	"errors"
-	"time"
 
 	"github.com/entrain/entrain/internal/bits"
 	"github.com/entrain/entrain/internal/core"
 	"github.com/entrain/entrain/internal/rules"
-	"github.com/entrain/entrain/internal/session/pace"
 	"github.com/entrain/entrain/internal/wire"
 )
 
@@ -82,9 +80,8 @@ type loading struct {
 	levelComing bool // it is the stream's next message
 	// mayPrepare says that a frame has shown Loading, since Prepare may take long.
 	mayPrepare bool
-	// The times at which the last level came, on the client's clock and the server's. What is
-	// known of the one from before then is of no use, since the other has stood still.
-	loadedAt   time.Duration
+	// The server's clock when the last level came. What was told of it before then is of no
+	// use, since it has stood still.
 	loadedTick uint64
 }
 
@@ -109,7 +106,8 @@ func (c *Client) readLevel(r *bits.Reader) {
 		return
 	}
 	c.Terms.Level, c.Terms.Setup, c.levelComing, c.Progress = level, setup, false, 0
-	c.loadedAt, c.loadedTick, c.lead, c.inputTime = c.Now, clock, pace.Gauge{}, pace.Follower{}
+	c.loadedTick = clock
+	c.restartClock()
 	prepared := c.Plan.NewWorld()
 	err := rules.Load(prepared, level, setup)
 	if err == nil {

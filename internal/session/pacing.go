@@ -33,6 +33,7 @@ type pacing struct {
 
 	lead      pace.Gauge    // the server's real time when an input arrives, less ours when it was made
 	inputTime pace.Follower // shows the last tick that should have an input
+	restarted time.Duration // reports on inputs made before then do not count
 	heard     uint64        // the server's tick, as last told
 	frameTime time.Duration
 	batches   channel.Log[uint64] // the newest input of each packet
@@ -55,6 +56,11 @@ func (c *Client) timeFrame(elapsed time.Duration) {
 	} else {
 		c.frameTime -= (c.frameTime - elapsed) / 16
 	}
+}
+
+// restartClock forgets how the server's clock relates to the client's.
+func (c *Client) restartClock() {
+	c.restarted, c.lead, c.inputTime = c.Now, pace.Gauge{}, pace.Follower{}
 }
 
 // batching returns how long an input may wait for a packet.
@@ -93,6 +99,14 @@ func (c *Client) MakeInputs(offset time.Duration) time.Duration {
 		c.Outbox.post(c.Link, tick)
 	}
 	return now
+}
+
+// MakeDelayedInputs is MakeInputs for a view at an offset from Now, once there is a Lead. The input
+// clock is InputDelay ahead of the view, or more if the link needs it.
+func (c *Client) MakeDelayedInputs(view time.Duration) time.Duration {
+	lead, _ := c.Lead()
+	view = min(view, lead) // the view's clock is slower to learn that the server has lost time
+	return c.MakeInputs(max(lead, view+c.Terms.InputDelay))
 }
 
 func (c *Client) acked() {

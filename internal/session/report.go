@@ -109,6 +109,9 @@ func (c *Client) ReadReport(r *bits.Reader, tick uint64, at time.Duration) {
 		then = c.Tempo
 	}
 	first := c.heard == 0
+	if c.Source != nil && !r.Failed() && tick > c.heard+c.Source.Horizon {
+		c.restartClock() // the server may have lost time during such a silence
+	}
 	c.heard = max(c.heard, tick)
 	if c.Source == nil || r.Failed() || c.loadedTick != 0 && tick <= c.loadedTick {
 		return
@@ -119,7 +122,7 @@ func (c *Client) ReadReport(r *bits.Reader, tick uint64, at time.Duration) {
 		// sends seldom holds acknowledgements too long to time one by, until inputs flow.
 		c.lead.Add(at, sent-at+c.guessRTT()+c.batching())
 	}
-	if made, ok := c.Source.MadeAt(worst); ok && made >= c.loadedAt {
+	if made, ok := c.Source.MadeAt(worst); ok && made >= c.restarted {
 		c.lead.Add(made, sent-c.Rate.Time(tick)+c.Rate.Time(worst)-margin-made)
 	}
 }

@@ -150,3 +150,22 @@ func TestALongMessageSpeedsUpWithItsLinkThoughTheClientSendsSeldom(t *testing.T)
 		}
 	}
 }
+
+func TestInputsCountSoonAfterAnOutageInWhichTheClocksDriftedApart(t *testing.T) {
+	for mode := range entrain.Rollback + 1 {
+		m, p := start(t, entrain.ServerConfig{Mode: mode})
+		p.SetLink(netsim.Link{RTT: 60 * time.Millisecond, Loss: 1})
+		p.SetDrift(0.5) // as if the server had stalled for 2 s
+		m.Run(4*time.Second, nil)
+		p.SetDrift(0)
+		p.SetLink(netsim.Link{RTT: 60 * time.Millisecond})
+		m.Run(time.Second, nil)
+		p.SetInput(input{7})
+		m.Run(400*time.Millisecond, nil)
+		m.Server().Read(func(w *world, _ uint64) {
+			if w.Aim != 7 {
+				t.Errorf("%v: an input has had no effect after 400 ms", mode)
+			}
+		})
+	}
+}

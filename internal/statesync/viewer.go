@@ -298,7 +298,7 @@ func (v *Viewer) makeInputs() (time.Duration, bool) {
 		c.Totals.InputDelay = c.Terms.InputDelay
 		return c.MakeInputs(lead), true
 	}
-	now := c.MakeInputs(max(lead, v.clock.Offset+c.Terms.InputDelay))
+	now := c.MakeDelayedInputs(v.clock.Offset)
 	c.Totals.InputDelay = now - v.clock.Match
 	return now, true
 }
