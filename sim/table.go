@@ -13,6 +13,10 @@ import (
 // Loops run in ID order, which is oldest first. Removing rows in a loop is safe,
 // and a loop skips the rows added during it. A pointer to a row holds until the
 // step ends; between steps, keep the ID.
+//
+// The engine compares, copies, hashes and draws only the rows that a step was handed
+// pointers to: those of Get and Owned, or the whole table for All. So reach into a
+// large table of resting rows by ID, and it costs nothing until a row is used.
 type Table[T any] struct{ rows core.Table[T] }
 
 // Add adds a row that belongs to the server.
@@ -25,10 +29,7 @@ func (t *Table[T]) AddFor(owner Player, row T) ID { return ID(t.rows.Add(core.Pl
 // Get returns a row, or nil if it is gone or out of sight. Under state sync, a client's
 // view or partial step may also lack a row that has not reached it yet, though another row
 // already holds its ID: rows travel separately, and may be lost or wait for bandwidth.
-func (t *Table[T]) Get(id ID) *T {
-	row, _ := t.rows.Lookup(core.ID(id))
-	return row
-}
+func (t *Table[T]) Get(id ID) *T { return t.rows.Get(core.ID(id)) }
 
 // All yields every row.
 func (t *Table[T]) All() iter.Seq2[ID, *T] {
@@ -66,28 +67,35 @@ func (t *Table[T]) Clear() {
 
 // Owner returns the player that a row belongs to, or 0 if it is the server's or
 // is not there.
-func (t *Table[T]) Owner(id ID) Player {
-	if _, m := t.rows.Lookup(core.ID(id)); m != nil {
-		return Player(m.Owner)
-	}
-	return 0
-}
+func (t *Table[T]) Owner(id ID) Player { return Player(t.rows.Owner(core.ID(id))) }
 
 // SetOwner hands a row, if it is there, to p. It keeps its ID.
 func (t *Table[T]) SetOwner(id ID, p Player) { t.rows.SetOwner(core.ID(id), core.Player(p)) }
 
 // Teleport marks a row, if it is there, as having jumped in this tick: nothing
 // blends, fades or rewinds across the moment.
-func (t *Table[T]) Teleport(id ID) {
-	if _, m := t.rows.Lookup(core.ID(id)); m != nil {
-		m.Warps++
-	}
-}
+func (t *Table[T]) Teleport(id ID) { t.rows.Teleport(core.ID(id)) }
 
 // Revision is for renderers. In a client's view it returns a number that changes
 // whenever the row does, so that work such as meshing a chunk can be kept. It is
 // 0 for a row that is not there, and means nothing to rules.
 func (t *Table[T]) Revision(id ID) uint64 { return t.rows.Revision(core.ID(id)) }
+
+// Changes tells a renderer what has become of one table's rows since it last asked. Keep
+// one for each table, and hand it to [Table.Track] once a frame. The zero value has seen no row.
+type Changes struct {
+	// The lists are in ID order, and valid until the next Track. No row is in two of them.
+	Added, Changed, Removed []ID
+
+	tracker core.Tracker
+}
+
+// Track is for renderers. It sets c to the rows of a view's table that were added, changed
+// or removed since c was last tracked, however many updates ago, without walking the rows
+// at rest. A row has changed if its Revision has. It means nothing to rules.
+func (t *Table[T]) Track(c *Changes) {
+	c.Added, c.Changed, c.Removed = core.Track(&c.tracker, &t.rows.Index, c.Added[:0], c.Changed[:0], c.Removed[:0])
+}
 
 // MarshalJSON encodes the table as an array of {"id", "owner", "row"} objects in
 // ID order. An id is a string, since it may not fit a JavaScript number.

@@ -44,7 +44,7 @@ func TestATurnKeepsEachInputWithItsMember(t *testing.T) {
 }
 
 func TestAlignKeepsTheRowsThatStayAndUnmarksNewOnes(t *testing.T) {
-	var table Table[ID]
+	table := Table[ID]{Index: Index{Marks: []Mark{}}}
 	rng := rand.New(rand.NewPCG(1, 2))
 	for range 2000 {
 		var ids []ID
@@ -54,7 +54,7 @@ func TestAlignKeepsTheRowsThatStayAndUnmarksNewOnes(t *testing.T) {
 			}
 		}
 		before := slices.Clone(table.IDs)
-		table.Align(ids)
+		table.Align(&RowSet{All: true}, ids)
 		if !slices.Equal(table.IDs, ids) {
 			t.Fatalf("aligning %v to %v gave %v", before, ids, table.IDs)
 		}
@@ -67,19 +67,25 @@ func TestAlignKeepsTheRowsThatStayAndUnmarksNewOnes(t *testing.T) {
 	}
 }
 
-func TestForkSeesAStepInProgress(t *testing.T) {
-	var table, fork Table[int]
+func TestAnEngineSeesAStepInProgress(t *testing.T) {
+	var table Table[int]
 	for i := range 3 {
-		table.Add(0, i)
+		table.Add(Player(i/2), i)
 	}
 	table.Settle(0)
 	table.Begin(1)
 	table.Remove(1)
 	table.Add(2, 20)
 	table.Remove(table.Add(1, 10))
-	table.Add(1, 11)
-	table.Fork(&fork, 7, func(k int, _ ID, _ Meta, row any) bool { return k == 7 && *row.(*int) != 2 })
-	if !slices.Equal(fork.Rows, []int{1, 11, 20}) || !slices.Equal(fork.IDs, []ID{2, NewID(1, 1, 2), NewID(1, 2, 1)}) {
-		t.Errorf("the fork holds %v as %v", fork.Rows, fork.IDs)
+	last := table.Add(1, 11)
+	if ids := table.AppendIDs(nil); !slices.Equal(ids, []ID{2, NewID(0, 1, 1), NewID(1, 1, 2), NewID(1, 2, 1)}) {
+		t.Errorf("the live rows are %v", ids)
+	}
+	if ids := table.AppendOwned(nil, 1); !slices.Equal(ids, []ID{NewID(0, 1, 1), last}) {
+		t.Errorf("player 1 owns %v", ids)
+	}
+	gone, _ := table.Peek(1)
+	if row, meta := table.Peek(last); gone != nil || *row.(*int) != 11 || meta.Owner != 1 {
+		t.Errorf("got %v, and %v of %v", gone, row, meta)
 	}
 }

@@ -1,7 +1,5 @@
 package core
 
-import "slices"
-
 // Meta is the state that every row has beside its fields.
 type Meta struct {
 	Owner Player
@@ -26,22 +24,20 @@ type Mark struct {
 type Index struct {
 	IDs   []ID
 	Metas []Meta
-	Marks []Mark // only in tables that are filled by Align
+	Marks []Mark // nil, unless the table is drawn into
 	// Removed are the rows that the last step removed, of those that were there before it.
 	Removed []ID
+	// Journal is nil in a table that is not part of an engine's world.
+	Journal *Journal
 
-	tick    uint64   // the birth tick of new rows
-	dead    int      // rows of IDs that were removed in this step
-	byOwner []uint64 // owner<<32 | position, sorted, for rows that players own
-	indexed bool     // whether byOwner is current
+	tick   uint64 // the birth tick of new rows
+	dead   []int  // the positions of the rows that were removed in this step
+	owners ownerIndex
 }
-
-// scanLimit is the table size up to which a scan beats an index by owner.
-const scanLimit = 32
 
 // Find returns the position of id, or -1.
 func (x *Index) Find(id ID) int {
-	if i, ok := slices.BinarySearch(x.IDs, id); ok {
+	if i, ok := Seek(x.IDs, 0, id); ok {
 		return i
 	}
 	return -1
@@ -59,35 +55,10 @@ func (x *Index) BornSince(tick uint64) int {
 // Begin readies the table for the step of the given tick.
 func (x *Index) Begin(tick uint64) {
 	x.tick, x.Removed = tick, x.Removed[:0]
-	if x.indexed || len(x.IDs) <= scanLimit {
-		return
+	x.watch(true)
+	if x.owners.built || len(x.IDs) > scanLimit {
+		x.indexOwners()
 	}
-	x.byOwner = x.byOwner[:0]
-	for i, m := range x.Metas {
-		if m.Owner != 0 {
-			x.byOwner = append(x.byOwner, uint64(m.Owner)<<32|uint64(i))
-		}
-	}
-	slices.Sort(x.byOwner)
-	x.indexed = true
-}
-
-// NextOwned returns the first position at or after from whose row is alive and
-// belongs to p, or len(x.IDs).
-func (x *Index) NextOwned(p Player, from int) int {
-	if x.indexed && p != 0 {
-		k, _ := slices.BinarySearch(x.byOwner, uint64(p)<<32|uint64(from))
-		for ; k < len(x.byOwner) && Player(x.byOwner[k]>>32) == p; k++ {
-			if i := int(uint32(x.byOwner[k])); !x.Metas[i].dead {
-				return i
-			}
-		}
-		return len(x.IDs)
-	}
-	for from < len(x.Metas) && (x.Metas[from].Owner != p || x.Metas[from].dead) {
-		from++
-	}
-	return from
 }
 
 // Revision returns the revision of a row of a view, or 0.

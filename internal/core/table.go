@@ -18,6 +18,8 @@ type Table[T any] struct {
 	pages      [][]T            // its storage, which never moves
 	added      int              // rows put in it
 	addedAlive int              // those of them still alive
+
+	edit edit[T]
 }
 
 // An addedBySeat holds the rows that one seat added in this step, by place.
@@ -33,13 +35,13 @@ type addedRow[T any] struct {
 }
 
 // Len returns the number of live rows.
-func (t *Table[T]) Len() int { return len(t.IDs) - t.dead + t.addedAlive }
+func (t *Table[T]) Len() int { return len(t.IDs) - len(t.dead) + t.addedAlive }
 
 // Add stores row for owner. It panics at the table's limits.
 func (t *Table[T]) Add(owner Player, row T) ID {
 	b := t.addedBy(owner.Seat())
 	switch {
-	case len(t.IDs)-t.dead+t.added >= MaxRows:
+	case len(t.IDs)-len(t.dead)+t.added >= MaxRows:
 		panic(fmt.Sprintf("a table holds at most %d rows", MaxRows))
 	case b.seat != 0 && len(b.rows) >= MaxPlayerAdds:
 		panic(fmt.Sprintf("a table takes at most %d rows for one player in one tick", MaxPlayerAdds))
@@ -49,7 +51,16 @@ func (t *Table[T]) Add(owner Player, row T) ID {
 	b.rows = append(b.rows, addedRow[T]{cell, Meta{Owner: owner}, t.added})
 	t.added++
 	t.addedAlive++
-	return NewID(t.tick, b.seat, len(b.rows))
+	id := NewID(t.tick, b.seat, len(b.rows))
+	t.Note(id)
+	t.owners.gain(owner, id)
+	if !t.owners.built && t.added > scanLimit {
+		t.indexOwners()
+		for id, n := range t.staged {
+			t.owners.gain(n.meta.Owner, id)
+		}
+	}
+	return id
 }
 
 // cell returns the staging area's nth cell. Each page is twice the size of the last.
@@ -81,47 +92,92 @@ func (t *Table[T]) addedBy(seat int) *addedBySeat[T] {
 	return &t.bySeat[i]
 }
 
-// Lookup returns a live row and its meta, or nils.
-func (t *Table[T]) Lookup(id ID) (*T, *Meta) {
+// locate returns a live row's position, or else its place in the staging area, or else -1 and nil.
+func (t *Table[T]) locate(id ID) (int, *addedRow[T]) {
 	if i := t.Find(id); i >= 0 {
 		if t.Metas[i].dead {
-			return nil, nil
+			return -1, nil
 		}
-		return &t.Rows[i], &t.Metas[i]
+		return i, nil
 	}
 	birth, seat, place := id.Split()
 	if i, ok := t.findSeat(seat); ok && birth == t.tick && place > 0 && place <= len(t.bySeat[i].rows) {
 		if n := &t.bySeat[i].rows[place-1]; !n.meta.dead {
-			return n.row, &n.meta
+			return -1, n
 		}
+	}
+	return -1, nil
+}
+
+// peek returns a live row and its meta, or nils. It touches nothing.
+func (t *Table[T]) peek(id ID) (*T, *Meta) {
+	switch i, n := t.locate(id); {
+	case i >= 0:
+		return &t.Rows[i], &t.Metas[i]
+	case n != nil:
+		return n.row, &n.meta
 	}
 	return nil, nil
 }
 
+// Get returns a live row, or nil.
+func (t *Table[T]) Get(id ID) *T {
+	switch i, n := t.locate(id); {
+	case i >= 0:
+		t.touch(i)
+		return &t.Rows[i]
+	case n != nil:
+		return n.row
+	}
+	return nil
+}
+
+// Owner returns the owner of a live row, or 0.
+func (t *Table[T]) Owner(id ID) Player {
+	if _, m := t.peek(id); m != nil {
+		return m.Owner
+	}
+	return 0
+}
+
 // Remove removes a row, if it is there.
 func (t *Table[T]) Remove(id ID) {
-	_, m := t.Lookup(id)
-	if m == nil {
+	var m *Meta
+	switch i, n := t.locate(id); {
+	case i >= 0:
+		m, t.dead = &t.Metas[i], append(t.dead, i)
+		t.Note(id)
+	case n != nil:
+		m = &n.meta
+		t.addedAlive--
+	default:
 		return
 	}
 	m.dead = true
-	if t.Find(id) >= 0 {
-		t.dead++
-	} else {
-		t.addedAlive--
-	}
+	t.owners.lose(m.Owner)
 }
 
 // SetOwner gives a row, if it is there, to p.
 func (t *Table[T]) SetOwner(id ID, p Player) {
-	if _, m := t.Lookup(id); m != nil && m.Owner != p {
+	if _, m := t.peek(id); m != nil && m.Owner != p {
+		t.owners.lose(m.Owner)
+		t.owners.gain(p, id)
 		m.Owner = p
-		t.indexed = false
+		t.Note(id)
+	}
+}
+
+// Teleport counts a teleport of a row, if it is there.
+func (t *Table[T]) Teleport(id ID) {
+	if _, m := t.peek(id); m != nil {
+		m.Warps++
+		t.Note(id)
 	}
 }
 
 // All yields the rows that are alive now and still alive at their turn.
 func (t *Table[T]) All(yield func(ID, *T) bool) {
+	t.touchAll()
 	added := t.added
 	for i, id := range t.IDs {
 		if !t.Metas[i].dead && !yield(id, &t.Rows[i]) {
@@ -138,14 +194,46 @@ func (t *Table[T]) All(yield func(ID, *T) bool) {
 // Owned is All for the rows that belong to p at their turn.
 func (t *Table[T]) Owned(p Player, yield func(ID, *T) bool) {
 	added := t.added
-	for i := t.NextOwned(p, 0); i < len(t.IDs); i = t.NextOwned(p, i+1) {
-		if !yield(t.IDs[i], &t.Rows[i]) {
-			return
+	for id := t.nextOwned(p, 0, added); id != 0 && yield(id, t.Get(id)); {
+		id = t.nextOwned(p, id, added)
+	}
+}
+
+// nextOwned returns p's first live row after an ID, or 0. Of those added in this step, only
+// the first so many count.
+func (t *Table[T]) nextOwned(p Player, after ID, added int) ID {
+	if t.owners.built && p.Seat() != 0 {
+		for id := t.owners.listed(p, after); id != 0; id = t.owners.listed(p, id) {
+			if i, n := t.locate(id); i >= 0 && t.Metas[i].Owner == p || n != nil && n.meta.Owner == p && n.order < added {
+				return id
+			}
+		}
+		return 0
+	}
+	for i, _ := Seek(t.IDs, 0, after+1); i < len(t.IDs); i++ {
+		if m := t.Metas[i]; m.Owner == p && !m.dead {
+			return t.IDs[i]
 		}
 	}
-	for seat, i, n := t.nextAdded(0, 0, added); n != nil; seat, i, n = t.nextAdded(seat, i+1, added) {
-		if n.meta.Owner == p && !yield(NewID(t.tick, seat, i+1), n.row) {
-			return
+	birth, seat, i := after.Split()
+	if birth != t.tick || t.Find(after) >= 0 {
+		seat, i = 0, 0
+	}
+	for seat, i, n := t.nextAdded(seat, i, added); n != nil; seat, i, n = t.nextAdded(seat, i+1, added) {
+		if n.meta.Owner == p {
+			return NewID(t.tick, seat, i+1)
+		}
+	}
+	return 0
+}
+
+// staged yields the live rows of the staging area, in ID order.
+func (t *Table[T]) staged(yield func(ID, *addedRow[T]) bool) {
+	for _, b := range t.bySeat {
+		for i := range b.rows {
+			if n := &b.rows[i]; !n.meta.dead && !yield(NewID(t.tick, b.seat, i+1), n) {
+				return
+			}
 		}
 	}
 }

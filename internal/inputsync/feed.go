@@ -86,11 +86,7 @@ func (f *feed) serve() {
 		return
 	}
 	if f.askedTick != 0 {
-		var evidence []byte
-		if age := s.sealed.Tick - f.askedTick; age < uint64(len(s.states)) {
-			evidence = bits.DropZeros(nil, s.states[len(s.states)-1-int(age)])
-		}
-		f.Post(wire.Evidence, evidence)
+		f.Post(wire.Evidence, s.past.packed(s.sealed.Tick-f.askedTick))
 	}
 	var w bits.Writer
 	if f.Seat != nil {
@@ -99,7 +95,7 @@ func (f *feed) serve() {
 		w.Wide(0)
 	}
 	turns.WriteStart(&w, m.Plan, &s.sealed)
-	w.Blob(bits.DropZeros(nil, s.states[len(s.states)-1]))
+	w.Blob(s.past.packed(0))
 	f.Post(wire.State, w.Bytes())
 	f.asked, f.streaming, f.fresh, f.servedAt, f.allowance = false, true, true, m.Now, f.Backlog()+maxSealBacklog
 	for _, other := range s.feeds {

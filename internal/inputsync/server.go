@@ -40,9 +40,6 @@ import (
 const (
 	hashBits  = 16
 	clockBits = 16
-	// The server keeps recent states, within these limits, to explain a desync with.
-	evidenceTime  = 3 * time.Second
-	evidenceBytes = 32 << 20
 	// probation is how long a player who was given up on must be on time again to be
 	// waited for.
 	probation = 500 * time.Millisecond
@@ -62,7 +59,8 @@ type Server struct {
 	feeds []*feed
 
 	sealed  core.Turn
-	states  [][]byte // of the last ticks, newest last
+	hasher  *schema.Hasher
+	past    evidence
 	awaited []core.Player
 
 	w            bits.Writer
@@ -76,7 +74,7 @@ func NewServer(m *session.Match) session.Engine {
 		s.wait = m.MaxRollback
 	}
 	s.sealed.Set(&m.Turn)
-	s.keepState()
+	s.hasher, s.past = schema.NewHasher(m.Plan, schema.ExactRowHash()), newEvidence(m.World, m.Rate)
 	return s
 }
 
@@ -134,7 +132,8 @@ func (s *Server) Ticked(events []rules.Event) {
 	}
 	s.w.Reset()
 	turns.Write(&s.w, s.m.Plan, &s.sealed, &s.m.Turn)
-	s.w.Write(uint64(shortHash(schema.HashState(s.keepState()), s.sealed.Tick)), hashBits)
+	s.past.add(s.m.World)
+	s.w.Write(uint64(shortHash(s.hasher.Sum(s.m.World), s.sealed.Tick)), hashBits)
 	for _, f := range s.feeds {
 		f.post(wire.Seal, s.w.Bytes())
 	}
@@ -152,17 +151,6 @@ func (s *Server) relay(e rules.Event) {
 			f.PostEvent(e)
 		}
 	}
-}
-
-// keepState encodes the present state, keeps it and returns it.
-func (s *Server) keepState() []byte {
-	var spare []byte
-	for n := len(s.states); n > 0 && (n > int(s.m.Rate.Ticks(evidenceTime)) || n*len(s.states[n-1]) > evidenceBytes); n-- {
-		spare = s.states[0]
-		s.states = slices.Delete(s.states, 0, 1)
-	}
-	s.states = append(s.states, s.m.World.AppendState(spare[:0]))
-	return s.states[len(s.states)-1]
 }
 
 // Send implements session.Engine.

@@ -24,6 +24,7 @@ const (
 type timeline struct {
 	client *session.Client
 	runner *rules.Runner
+	hasher *schema.Hasher
 	window uint64 // how many ticks may be guessed
 	frames []frame
 
@@ -65,6 +66,7 @@ type preview struct {
 
 func (t *timeline) init(c *session.Client, window uint64) {
 	t.client, t.window, t.runner, t.frames = c, window, rules.NewRunner(c.Plan, c.Terms.Key), make([]frame, window+2)
+	t.hasher = schema.NewHasher(c.Plan, schema.ExactRowHash())
 	for i := range t.frames {
 		t.frames[i].world = c.Prepared.Sibling()
 	}
@@ -175,7 +177,7 @@ func (t *timeline) confirm() {
 	f.turn.Set(&s.turn)
 	t.seals[copy(t.seals, t.seals[1:])] = s // keeps its memory
 	t.seals = t.seals[:len(t.seals)-1]
-	if !t.desynced && shortHash(f.world.Hash(), t.sealed) != s.hash {
+	if !t.desynced && shortHash(t.hasher.Sum(f.world), t.sealed) != s.hash {
 		t.noteDesync(f.world)
 	}
 	if t.desynced { // its events may be wrong; the server sends those that must not be missed

@@ -1,34 +1,14 @@
 package schema
 
-import (
-	"unicode/utf8"
-	"unsafe"
-)
+import "unicode/utf8"
 
 // Assign makes the value at dst a deep copy of that at src. Like Unpack and Read,
 // it reuses the memory of dst's slices, so dst must be a value that rules have
 // never written to: they may have made its slices share memory.
 func (l *Layout) Assign(dst, src Ref) { l.copyAll(dst, src, 1, nil) }
 
-// A pool hands out the elements of one sequence's slices in one world.
-type pool struct {
-	base       unsafe.Pointer
-	used, size int
-}
-
-// carve points h at fresh memory for n elements, with room to grow.
-func (p *pool) carve(q *Seq, h *sliceHeader, n int) {
-	room := q.roomFor(n)
-	if p.used+room > p.size {
-		p.size = 2 * (p.size + room)
-		p.base, p.used = q.allocate(p.size), 0
-	}
-	*h = sliceHeader{unsafe.Add(p.base, uintptr(p.used)*q.Elem.size), n, room}
-	p.used += room
-}
-
 // copyAll copies n consecutive values. It takes slices from pools if there are any.
-func (l *Layout) copyAll(dst, src Ref, n int, pools []pool) {
+func (l *Layout) copyAll(dst, src Ref, n int, pools *pools) {
 	if l.flat {
 		copy(dst.bytes(uintptr(n)*l.size), src.bytes(uintptr(n)*l.size))
 		return
@@ -44,14 +24,14 @@ func (l *Layout) copyAll(dst, src Ref, n int, pools []pool) {
 	}
 }
 
-func (q *Seq) copy(dst, src Ref, pools []pool) {
+func (q *Seq) copy(dst, src Ref, pools *pools) {
 	n := q.Len(src)
 	switch {
 	case q.Kind == String:
 		*q.Text(dst) = *q.Text(src)
 		return
 	case q.Kind == Slice && pools != nil:
-		pools[q.serial].carve(q, q.slice(dst), n)
+		pools.carve(q, q.slice(dst), n)
 	default:
 		q.Resize(dst, n)
 	}
@@ -82,7 +62,7 @@ func (l *Layout) Conceal(r Ref, owner bool) {
 	for _, q := range l.Seqs {
 		if q.Tag.Has(hidden) {
 			q.empty(r)
-		} else if _, inside := q.Elem.hidden(); inside {
+		} else if q.Elem.hides {
 			for i := range q.Len(r) {
 				q.Elem.Conceal(q.Index(r, i), owner)
 			}

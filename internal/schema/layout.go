@@ -39,6 +39,8 @@ type Layout struct {
 	typ      reflect.Type
 	size     uintptr
 	flat     bool      // it is all of its type, which holds no pointer
+	hides    bool      // something in it is tagged owner or server
+	sliced   bool      // it holds a slice
 	checked  []*Scalar // those that can be out of bounds
 	clean    bool      // nothing in it can be
 	smooth   []*Scalar // those that blend
@@ -58,6 +60,9 @@ func (l *Layout) Size() int { return int(l.size) }
 
 // Blends reports whether anything in the layout blends.
 func (l *Layout) Blends() bool { return l.blends }
+
+// Hides reports whether anything in it is hidden from some client.
+func (l *Layout) Hides() bool { return l.hides }
 
 // Dimensions returns how many numbers are tagged position.
 func (l *Layout) Dimensions() int { return len(l.position) }
@@ -162,11 +167,12 @@ func (l *Layout) finish() {
 			return s.offset < hook.offset || s.offset >= hook.offset+hook.size || !s.Kind.float() && s.Kind != Fixed
 		})
 	}
+	_, l.hides = l.hidden()
 	l.clean, l.blends = len(l.checked) == 0, len(l.smooth)+len(l.lerps) > 0
 	for _, q := range l.Seqs {
 		l.flat = l.flat && q.Kind == Array && q.Elem.flat
 		l.clean = l.clean && q.Kind == Array && q.Elem.clean
-		l.blends = l.blends || q.Elem.blends
+		l.blends, l.sliced = l.blends || q.Elem.blends, l.sliced || q.Kind == Slice || q.Elem.sliced
 	}
 }
 

@@ -139,7 +139,7 @@ func (c Carriers) Add(w *World, k int, row Ref, keep core.Filter) {
 		if key.ID == 0 || c[key] {
 			continue
 		}
-		if carrier, meta := w.Tables[key.Table].Store.Get(key.ID); carrier != nil && (keep == nil || keep(key.Table, key.ID, meta, carrier)) {
+		if carrier, meta := w.Tables[key.Table].Store.Peek(key.ID); carrier != nil && (keep == nil || keep(key.Table, key.ID, meta, carrier)) {
 			c[key] = true
 			c.Add(w, key.Table, Ref{reflect.ValueOf(carrier).UnsafePointer()}, keep)
 		}

@@ -4,8 +4,6 @@ import (
 	"encoding/binary"
 	"errors"
 
-	"github.com/zeebo/xxh3"
-
 	"github.com/entrain/entrain/internal/core"
 )
 
@@ -29,15 +27,6 @@ func (w *World) AppendState(b []byte) []byte {
 	}
 	return b
 }
-
-// Hash returns a hash of w's state that is the same on every platform.
-func (w *World) Hash() uint64 {
-	w.scratch = w.AppendState(w.scratch[:0])
-	return HashState(w.scratch)
-}
-
-// HashState returns the Hash of the world that AppendState gave b for.
-func HashState(b []byte) uint64 { return xxh3.Hash(b) }
 
 var errState = errors.New("the state is malformed")
 
@@ -85,5 +74,6 @@ func (t *Rows) readState(b []byte, tick uint64) (rest []byte, ok bool) {
 		}
 	}
 	t.Store.Resize(len(ids))
+	t.Commit()
 	return b, true
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/entrain/entrain/fixed"
 	"github.com/entrain/entrain/internal/core"
 	"github.com/entrain/entrain/sim"
@@ -124,7 +126,15 @@ func TestPaddingIsNotState(t *testing.T) {
 func TestSavingAndHashingAllocateNothing(t *testing.T) {
 	p := mustCompile(t, gameOf[zoo, none]())
 	w, saved := randomZoo(p, rand.New(rand.NewPCG(5, 6))), p.NewWorld()
-	save := func() { saved.Set(w); w.Set(saved); w.Hash() }
+	hasher := NewHasher(p, ExactRowHash())
+	save := func() {
+		for _, rows := range w.Tables {
+			rows.NoteAll()
+		}
+		saved.Set(w)
+		w.Set(saved)
+		hasher.Sum(w)
+	}
 	for range 5 {
 		save()
 	}
@@ -210,7 +220,7 @@ func TestPortableStateHasOneHash(t *testing.T) {
 	z.Numbers.AddFor(3, z.Own)
 	z.Dense.Add([2]int32{1, -1})
 	z.Wing.Lists.Add(lists{Name: "é", Path: []float32{1e30}, Many: [17]numbers{16: z.Own}})
-	if err := w.Settle(0); err != nil || w.Hash() != 0x46042af1b0b2bfd1 || p.Print.World != 0x690b9e28 {
+	if err := w.Settle(0); err != nil || xxh3.Hash(w.AppendState(nil)) != 0x46042af1b0b2bfd1 || w.Hash() != 0xef4f37c586b66a23 || p.Print.World != 0x690b9e28 {
 		t.Errorf("the hash is %#x and the fingerprint %#x; %v", w.Hash(), p.Print.World, err)
 	}
 }

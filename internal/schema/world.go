@@ -13,16 +13,17 @@ const SingleID core.ID = 1
 // A World is a handle to a value of a game's world type.
 //
 // Rules may make slices share memory, so each World must be written in one of
-// three ways only: by Set and by rules; or row by row, as by ReadState; or by Fork.
+// two ways only: by Set, Overlay and rules; or row by row, as by ReadState. Whoever
+// writes a row by itself must Note that in its table.
 type World struct {
 	Plan   *Plan
 	Tables []Rows // parallel to Plan.Tables
 	Value  any    // a pointer to the world
 
-	ref     Ref
-	level   *level // what its static data came from; nil if it has none
-	pools   []pool
-	scratch []byte
+	ref   Ref
+	level *level // what its static data came from; nil if it has none
+	pools pools
+	stale core.RowSet // scratch
 }
 
 // A level is one result of a game's Prepare. Only its address matters.
@@ -34,8 +35,9 @@ type Rows struct {
 	*core.Index
 	Store core.Store
 
-	world Ref
-	rows  *sliceHeader
+	world   Ref
+	rows    *sliceHeader
+	journal *core.Journal
 }
 
 // Row returns the ith row.
@@ -44,6 +46,18 @@ func (t *Rows) Row(i int) Ref {
 		return t.world
 	}
 	return Ref{t.rows.data}.add(uintptr(i) * t.size)
+}
+
+// Peek returns a live row, or nothing, and its meta. It may be called during a step.
+func (t *Rows) Peek(id core.ID) (Ref, core.Meta) {
+	switch row, meta := t.Store.Peek(id); {
+	case row == nil:
+		return Ref{}, meta
+	case t.Single:
+		return t.world, meta
+	default:
+		return Ref{reflect.ValueOf(row).UnsafePointer()}, meta
+	}
 }
 
 // As returns the world behind w.
@@ -55,7 +69,7 @@ const indexField, rowsField = 0, 1
 // NewWorld returns an empty world with no static data.
 func (p *Plan) NewWorld() *World {
 	value := reflect.New(p.world)
-	w := &World{Plan: p, Value: value.Interface(), ref: Ref{value.UnsafePointer()}, pools: make([]pool, p.seqs+1)}
+	w := &World{Plan: p, Value: value.Interface(), ref: Ref{value.UnsafePointer()}, pools: pools{bySeq: make([]pool, p.seqs+1)}}
 	for _, t := range p.Tables {
 		storage := reflect.NewAt(t.storage, w.ref.add(t.offset).p)
 		if t.Single {
@@ -63,13 +77,16 @@ func (p *Plan) NewWorld() *World {
 		}
 		rows := Rows{
 			Table: t, Store: storage.Interface().(core.Store), world: w.ref,
-			Index: storage.Elem().Field(indexField).Addr().Interface().(*core.Index),
-			rows:  (*sliceHeader)(storage.Elem().Field(rowsField).Addr().UnsafePointer()),
+			Index:   storage.Elem().Field(indexField).Addr().Interface().(*core.Index),
+			rows:    (*sliceHeader)(storage.Elem().Field(rowsField).Addr().UnsafePointer()),
+			journal: core.NewJournal(t.All.MaxBytes),
 		}
+		rows.Attach(rows.journal)
 		if t.Single {
 			rows.Store.Resize(1)
 			rows.IDs[0] = SingleID
 		}
+		rows.Commit()
 		w.Tables = append(w.Tables, rows)
 	}
 	return w
@@ -102,49 +119,41 @@ func (w *World) copyStatics(src *World) {
 	}
 }
 
-// Set makes w's state a deep copy of src's, which must not be a fork of w.
-func (w *World) Set(src *World) {
-	for i := range w.pools {
-		w.pools[i].used = 0
-	}
+// Begin readies w for the step of the given tick. Rules reach the world's own fields
+// without asking, so those always count as touched.
+func (w *World) Begin(tick uint64) {
 	for k := range w.Tables {
-		to, from := &w.Tables[k], &src.Tables[k]
-		to.Store.Resize(len(from.IDs))
-		copy(to.IDs, from.IDs)
-		copy(to.Metas, from.Metas)
-		to.copyAll(to.Row(0), from.Row(0), len(from.IDs), w.pools)
-	}
-}
-
-// Fork makes w hold the rows of src that keep accepts, sharing their slices. src
-// may be in the middle of a step. The row that keep gets is of no use if the table
-// is Single.
-func (w *World) Fork(src *World, keep core.Filter) {
-	for k := range w.Tables {
-		to, from := &w.Tables[k], &src.Tables[k]
-		from.Store.Fork(to.Store, k, keep)
-		if to.Single && len(to.IDs) > 0 {
-			to.Assign(to.world, from.world)
+		t := &w.Tables[k]
+		t.Begin(tick)
+		if t.Single && t.All.MaxBytes > 0 {
+			t.Note(SingleID)
 		}
 	}
 }
 
-// Begin readies w for the step of the given tick.
-func (w *World) Begin(tick uint64) {
+// Reattach lets the engine read, in the middle of a step, a table that rules have overwritten.
+func (w *World) Reattach() {
 	for k := range w.Tables {
-		w.Tables[k].Begin(tick)
+		w.Tables[k].Attach(w.Tables[k].journal)
 	}
 }
 
-// Settle ends that step: it puts the tables in order and sanitizes all state.
+// Settle ends that step: it puts the tables in order and sanitizes the rows that were touched.
+// Without Begin, it takes all to have been.
 func (w *World) Settle(tick uint64) error {
+	w.Reattach()
 	for k := range w.Tables {
 		t := &w.Tables[k]
+		if !t.Stepping() {
+			t.NoteAll()
+		}
 		if !t.Store.Settle(tick) {
 			return fmt.Errorf("table %s was overwritten and then added to, which reuses IDs: call its Clear method instead", t.Name)
 		}
-		for i := 0; !t.clean && i < len(t.IDs); i++ {
-			t.Sanitize(t.Row(i))
+		if touched := t.Commit(); !t.clean {
+			for i := range touched.In(t.Index) {
+				t.Sanitize(t.Row(i))
+			}
 		}
 	}
 	return nil

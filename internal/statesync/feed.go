@@ -11,7 +11,6 @@ import (
 	"github.com/entrain/entrain/internal/statesync/delta"
 	"github.com/entrain/entrain/internal/view/history"
 	"github.com/entrain/entrain/internal/wire"
-	"github.com/entrain/entrain/sim"
 )
 
 const (
@@ -47,12 +46,9 @@ type feed struct {
 	picks    [][]delta.Pick // by lane
 	others   [][]delta.Pick // likewise: the buffers of allButOwn
 	leads    []int          // likewise: as for delta.Sender.Select
-	sight    sim.Sight
 	owners   []core.Player
 	budget   int
 	commands uint64 // how many have been applied, plus one; 0 for a spectator
-
-	group group
 }
 
 // A sentPacket says what a packet held.
@@ -121,7 +117,7 @@ func (f *feed) send(e *delta.Encoder) {
 func (f *feed) selectRows(e *delta.Encoder) {
 	f.sender.Begin(f.s.snapshot, f.s.trainer.Best())
 	for lane, picks := range f.picks {
-		f.sender.Select(e, lane, f.s.selector.rows[lane], picks, f.leads[lane])
+		f.sender.Select(e, lane, picks, f.leads[lane])
 	}
 }
 
@@ -188,20 +184,31 @@ func (f *feed) mispredicted() bool {
 	if c.snapshot != f.s.snapshot {
 		return false
 	}
-	f.group.reset()
-	for lane, l := range f.s.store.Lanes[:f.s.store.Group] {
-		for i := 0; l.Audience != history.Inputs && i < len(f.picks[lane]); i++ {
-			pick := f.picks[lane][i]
-			if row := f.s.store.Slots[f.s.selector.rows[lane].Slots[pick.Index]]; pick.Weight > 0 || f.sender.Wants(lane, row.ID) {
-				f.group.add(lane, row.ID, row.Version(f.s.snapshot))
-			}
-		}
-	}
-	if f.group.hash() == c.hash {
+	if uint16(f.groupHash()) == c.hash {
 		return false
 	}
 	f.Counters.Corrections++
 	return true
+}
+
+// groupHash returns the hash of the rows that the client is to predict.
+func (f *feed) groupHash() (sum uint64) {
+	store := f.s.store
+	for lane, l := range store.Lanes[:store.Group] {
+		slots := l.Captured.Slots()
+		switch {
+		case l.Audience == history.Inputs:
+		case f.leads[lane] > 0 && f.leads[lane] == len(slots):
+			sum += l.Hash(f.s.snapshot)
+		default:
+			for _, pick := range f.picks[lane] {
+				if row := store.Slots[slots[pick.Index]]; pick.Weight > 0 || f.sender.Wants(lane, row.ID) {
+					sum += row.Hash(f.s.snapshot)
+				}
+			}
+		}
+	}
+	return sum
 }
 
 // finish sends a packet. Its list of events must have been ended.

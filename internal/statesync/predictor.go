@@ -41,26 +41,22 @@ type predictor struct {
 	lagging, boarded bool
 
 	predictions []prediction // by snapshot
-	received    group
+	hasher      *schema.Hasher
 	image       history.Version
+	strayed     []core.RowSet // by table; scratch
 	own         []int64
-}
-
-// A prediction is what was predicted for a snapshot.
-type prediction struct {
-	predictionHash
-	group group
 }
 
 func newPredictor(c *session.Client, store *history.Store) *predictor {
 	like := c.Prepared
 	p := &predictor{
 		c: c, store: store, runner: rules.NewPartialRunner(c.Plan, c.Terms.Player, c.Terms.Key),
-		base: present.NewInterpolator(store, like), world: like.Sibling(), before: like.Sibling(), after: like.Sibling(),
+		base: present.NewInterpolator(store, like), world: like.Sibling(), before: like.Sibling(),
 		groupLanes: make([][]*history.Lane, len(like.Tables)), predictions: make([]prediction, c.Terms.SendRate+2),
-		own: slices.Clone(c.Plan.Input.Neutral),
+		own: slices.Clone(c.Plan.Input.Neutral), strayed: make([]core.RowSet, len(like.Tables)),
 	}
-	p.runner.Rewind, p.simulated = present.NewRewinder(store, like, true).Rewind, present.NewSimulated(like, p.predicts, nil)
+	p.runner.Rewind, p.simulated = present.NewRewinder(store, nil, like, true).Rewind, present.NewSimulated(like, p.predicts, nil)
+	p.after, p.hasher = p.simulated.World, schema.NewHasher(c.Plan, p.hashRow)
 	p.steered = func(k int, _ core.ID, m core.Meta, row any) bool {
 		return present.Steered(p.world, c.Terms.Player, k, m, row)
 	}
@@ -76,19 +72,26 @@ func (p *predictor) tween() present.Tween {
 	return present.Tween{From: p.before, To: p.after, F: p.fraction}
 }
 
-// predicts reports whether a row is one that the server has in this client's group,
-// or is going to.
-func (p *predictor) predicts(table int, id core.ID, m core.Meta, _ any) bool {
-	t := p.c.Plan.Tables[table]
-	if t.Tag.Has(schema.Predict) || m.Owner == p.c.Terms.Player && !t.Tag.Has(schema.Server) {
-		return true
-	}
-	for _, l := range p.groupLanes[table] {
-		if r := l.Find(id); r != nil && r.LastPresent(p.snapshot) == p.snapshot {
-			return true
+// predicts chooses the rows that the server has in this client's group, or is going to.
+func (p *predictor) predicts(rows *core.RowSet, w *schema.World, table int) {
+	switch t := &w.Tables[table]; {
+	case t.Tag.Has(schema.Predict):
+		rows.All = true
+	case !t.Tag.Has(schema.Server):
+		rows.IDs = t.Store.AppendOwned(rows.IDs, p.c.Terms.Player)
+		for _, l := range p.groupLanes[table] {
+			for _, r := range l.Rows {
+				if p.grouped(r) {
+					rows.Add(r.ID)
+				}
+			}
 		}
 	}
-	return false
+}
+
+// grouped reports whether a row of a group's lane, which may be nil, is in the snapshot.
+func (p *predictor) grouped(r *history.Row) bool {
+	return r != nil && (r.Asleep() || r.LastPresent(p.snapshot) == p.snapshot)
 }
 
 // reconcile takes in a snapshot whose group is whole. If the prediction for it was
@@ -99,8 +102,10 @@ func (p *predictor) reconcile(snapshot uint64, exact bool) (corrected bool, err 
 	p.seat(snapshot)
 	g := &p.predictions[snapshot%uint64(len(p.predictions))]
 	predicted := g.snapshot == snapshot && head >= p.known
-	if predicted && g.group.matches(p.receive(snapshot), p.store.Lanes, exact) && !c.Hooks.Lesson.NoReconciliation {
-		p.reset(present.Tween{From: p.after, To: p.after, F: 1})
+	p.base.Show(present.Frame{ViewTime: core.ViewTime{At: p.known * core.Subticks, Dry: true}, Still: true})
+	p.base.Commit()
+	if predicted && g.holds(p.store, exact) && !c.Hooks.Lesson.NoReconciliation {
+		p.rebase()
 		p.lagging = true
 		return false, nil
 	}
@@ -111,15 +116,43 @@ func (p *predictor) reconcile(snapshot uint64, exact bool) (corrected bool, err 
 	return true, p.replay(head, predicted)
 }
 
-// reset makes the world that of the snapshot, with the rows of over in place of its own.
-func (p *predictor) reset(over present.Tween) {
-	p.base.Show(present.Frame{ViewTime: core.ViewTime{At: p.known * core.Subticks, Dry: true}, Still: true, Over: over, Known: p.snapshot})
+// rebase makes the world that of the snapshot, but keeps what has been predicted.
+func (p *predictor) rebase() {
+	for k := range p.strayed {
+		base, after, rows := &p.base.Tables[k], &p.after.Tables[k], p.stray(k)
+		rows.IDs = slices.DeleteFunc(rows.IDs, func(id core.ID) bool {
+			i, j := after.Find(id), base.Find(id)
+			if i < 0 {
+				return j < 0 || !slices.ContainsFunc(p.groupLanes[k], func(l *history.Lane) bool { return p.grouped(l.Find(id)) })
+			}
+			return j >= 0 && after.Metas[i] == base.Metas[j] && after.Equal(after.Row(i), base.Row(j))
+		})
+	}
 	p.world.Set(p.base.World)
+	for k := range p.strayed {
+		p.world.Overlay(p.after, k, &p.strayed[k])
+	}
+}
+
+// stray lists the rows of table k that may be predicted otherwise than the snapshot has them.
+func (p *predictor) stray(k int) *core.RowSet {
+	rows := &p.strayed[k]
+	rows.Reset()
+	p.world.Tables[k].Differences(rows, p.base.Tables[k].Index)
+	if rows.All {
+		rows.Reset()
+		rows.Add(p.after.Tables[k].IDs...)
+		for _, l := range p.groupLanes[k] {
+			rows.Add(l.IDs()...)
+		}
+	}
+	rows.Sort()
+	return rows
 }
 
 // replay starts again from the snapshot, and runs up to a tick.
 func (p *predictor) replay(to uint64, counted bool) error {
-	p.reset(present.Tween{})
+	p.world.Set(p.base.World)
 	p.tick, p.lagging, p.boarded = p.known, false, false
 	if p.c.Hooks.Lesson.NoReconciliation {
 		p.tick = max(to, p.known)
@@ -132,27 +165,16 @@ func (p *predictor) replay(to uint64, counted bool) error {
 	return p.run(to)
 }
 
-// receive returns the group that a snapshot holds.
-func (p *predictor) receive(snapshot uint64) *group {
-	p.received.reset()
-	for lane, l := range p.store.Lanes[:p.store.Group] {
-		for _, r := range l.Rows {
-			if l.Audience != history.Inputs && r.Has(snapshot) {
-				p.received.add(lane, r.ID, r.Version(snapshot))
-			}
-		}
-	}
-	return &p.received
-}
-
 // seat makes the turn's members the local player, and those whose inputs it is told.
 func (p *predictor) seat(snapshot uint64) {
 	t, me := &p.turn, p.c.Terms.Player
 	t.Members, t.Inputs = t.Members[:0], t.Inputs[:0]
 	t.Seat(core.Member{Player: me, Identity: p.c.Terms.Identity, Connected: true}, p.own)
 	for _, l := range p.store.Lanes[:p.store.Group] {
-		for _, r := range l.Rows {
-			if _, seated := t.Find(core.Player(r.ID)); l.Audience == history.Inputs && !seated && r.Has(snapshot) {
+		for i := 0; l.Audience == history.Inputs && i < len(l.Rows); i++ {
+			r := l.Rows[i]
+			r.CatchUp()
+			if _, seated := t.Find(core.Player(r.ID)); !seated && r.Has(snapshot) {
 				t.Seat(core.Member{Player: core.Player(r.ID), Connected: true}, r.Version(snapshot).Words[:len(p.own)])
 			}
 		}
@@ -206,33 +228,41 @@ func (p *predictor) run(to uint64) error {
 // keep copies the predicted rows out of the world, for the view and for the
 // snapshot of this tick if there is one.
 func (p *predictor) keep() {
+	p.before.Set(p.after)
 	p.boarded = p.simulated.Take(p.world) && p.lagging || p.boarded
-	p.before, p.after = p.after, p.before
-	p.after.Set(p.simulated.World)
 	snapshot, due := p.store.Cadence.Due(p.tick)
 	if !due {
 		return
 	}
 	g := &p.predictions[snapshot%uint64(len(p.predictions))]
-	g.group.reset()
-	for lane, l := range p.store.Lanes[:p.store.Group] {
-		if l.Audience != history.Inputs {
-			p.pack(&g.group, lane, l)
+	g.reset(snapshot, p.hasher.Sum(p.after))
+	for k := range p.after.Tables {
+		t := &p.after.Tables[k]
+		for i := range p.stray(k).In(t.Index) {
+			if l := p.pack(k, i); l != nil {
+				g.add(l, t.IDs[i], p.image)
+			}
 		}
 	}
-	g.predictionHash = predictionHash{snapshot, g.group.hash()}
 }
 
-func (p *predictor) pack(g *group, lane int, l *history.Lane) {
-	t, v := &p.after.Tables[l.Table], &p.image
-	v.Words = slices.Grow(v.Words[:0], l.Width())[:l.Width()]
-	for i, id := range t.IDs {
+// pack makes image that of the ith predicted row of table k, and returns its lane, or nil if it has none.
+func (p *predictor) pack(k, i int) *history.Lane {
+	t := &p.after.Tables[k]
+	for _, l := range p.groupLanes[k] {
 		if owned := t.Metas[i].Owner == p.c.Terms.Player; owned == (l.Audience == history.Owner) {
-			v.Tail = l.Form.Pack(v.Words, v.Tail[:0], t.Row(i))
-			v.Words[len(v.Words)-1] = t.Metas[i].Word()
-			g.add(lane, id, *v)
+			p.image.Pack(l, t, i)
+			return l
 		}
 	}
+	return nil
+}
+
+func (p *predictor) hashRow(w *schema.World, k, i int) uint64 {
+	if l := p.pack(k, i); l != nil {
+		return l.HashOf(w.Tables[k].IDs[i], p.image)
+	}
+	return 0
 }
 
 // predictionHash returns that for the newest snapshot predicted, if there is one. p may be nil.
@@ -242,7 +272,7 @@ func (p *predictor) predictionHash() predictionHash {
 	}
 	snapshot := p.store.Cadence.Snapshot(p.tick)
 	if g := &p.predictions[snapshot%uint64(len(p.predictions))]; g.snapshot == snapshot {
-		return g.predictionHash
+		return predictionHash{snapshot, uint16(g.hash)}
 	}
 	return predictionHash{}
 }

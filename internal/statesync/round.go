@@ -35,9 +35,6 @@ func (s *Server) begin(picked int) {
 		}
 	}
 	s.proceed(s.m.Deadline())
-	if len(r.waiting) > 0 {
-		s.selector.copyIDs()
-	}
 }
 
 // resume goes on with a round that gave way, for those who can still take the snapshot.

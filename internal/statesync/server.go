@@ -33,6 +33,7 @@ import (
 	"github.com/entrain/entrain/internal/session/pace"
 	"github.com/entrain/entrain/internal/statesync/delta"
 	"github.com/entrain/entrain/internal/view/history"
+	"github.com/entrain/entrain/internal/view/interest"
 	"github.com/entrain/entrain/internal/view/present"
 	"github.com/entrain/entrain/internal/wire"
 )
@@ -76,8 +77,9 @@ func NewServer(m *session.Match) session.Engine {
 // reset starts with no history.
 func (s *Server) reset() {
 	s.store = history.NewStore(s.m.Plan, pace.Cadence{Rate: s.m.Rate, SendRate: s.m.SendRate}, s.predicting)
-	s.rewinder, s.trainer = present.NewRewinder(s.store, s.m.World, s.predicting), delta.NewTrainer(s.store)
-	s.selector, s.round = newSelector(s.store), round{}
+	survey := interest.NewSurvey(s.m.Plan, present.RewindDepth(s.store.Cadence, s.m.MaxRewind))
+	s.rewinder, s.trainer = present.NewRewinder(s.store, survey, s.m.World, s.predicting), delta.NewTrainer(s.store)
+	s.selector, s.round = newSelector(s.store, survey), round{}
 	clear(s.encoders[:])
 }
 

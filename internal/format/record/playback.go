@@ -10,13 +10,12 @@ import (
 	"math"
 	"slices"
 
-	"github.com/zeebo/xxh3"
-
 	"github.com/entrain/entrain/internal/core"
 	"github.com/entrain/entrain/internal/format/stored"
 	"github.com/entrain/entrain/internal/rules"
 	"github.com/entrain/entrain/internal/schema"
 	"github.com/entrain/entrain/internal/view/history"
+	"github.com/entrain/entrain/internal/view/interest"
 	"github.com/entrain/entrain/internal/view/present"
 	"github.com/entrain/entrain/internal/wire"
 )
@@ -41,16 +40,16 @@ type Playback struct {
 	events []rules.Event
 	broken bool
 
-	level   int            // how many of the file's loads World has had
-	origin  int            // the key frame that play started from
-	past    *history.Store // nil if the rules never look back
-	horizon uint64         // the first snapshot in past, or 0 if it has all that the server had
-	rows    []int32        // scratch
+	level   int              // how many of the file's loads World has had
+	origin  int              // the key frame that play started from
+	past    *history.Store   // nil if the rules never look back
+	horizon uint64           // the first snapshot in past, or 0 if it has all that the server had
+	survey  *interest.Survey // likewise nil, and for format 1
 
 	states  [2]*schema.World // that key frames are read into
 	inflate func(io.Reader) io.ReadCloser
 	buf     bytes.Buffer
-	state   []byte
+	hash    func(*schema.World) uint64
 
 	canvas   *present.Canvas
 	before   *schema.World // for View
@@ -71,6 +70,7 @@ func Open(f *File, plan *schema.Plan, inflate func(io.Reader) io.ReadCloser) (*P
 		return nil, err
 	}
 	p.turns = turnCoder{plan: plan, commands: p.now.commands}
+	p.hash = newStateHash(plan, p.now.world, f.format).sum
 	p.states = [2]*schema.World{plan.NewWorld(), plan.NewWorld()}
 	if err := p.load(0); err != nil {
 		return nil, err
@@ -158,7 +158,10 @@ func (p *Playback) load(k int) error {
 	if p.viewTimes {
 		predicting := p.Mode == wire.Predicted
 		p.past = history.NewStore(p.World.Plan, p.Cadence, predicting)
-		rewinder := present.NewRewinder(p.past, p.World, predicting)
+		if p.format > 1 {
+			p.survey = interest.NewSurvey(p.World.Plan, p.depth)
+		}
+		rewinder := present.NewRewinder(p.past, p.survey, p.World, predicting)
 		if p.format == 1 {
 			rewinder.BySnapshots()
 		}
@@ -215,7 +218,7 @@ func (p *Playback) readKey(k int, turns *turnCoder, remember bool) (w *schema.Wo
 		}
 		if remember {
 			listRemoved(w, src.Base)
-			p.remember(w, s.tick)
+			p.remember(w, turns.turn.Members, s.tick)
 		}
 	}
 	return w, nil
@@ -235,14 +238,17 @@ func listRemoved(w, before *schema.World) {
 }
 
 // remember keeps what Seen needs of the state after a tick.
-func (p *Playback) remember(w *schema.World, tick uint64) {
+func (p *Playback) remember(w *schema.World, members []core.Member, tick uint64) {
 	if p.past == nil {
 		return
 	}
 	p.past.NoteTick(w, tick)
 	if snapshot, due := p.Due(tick); due {
 		for _, l := range p.past.Lanes[p.past.Group:] {
-			p.rows, _ = p.past.CaptureTable(p.rows, l, w, snapshot, snapshot-min(snapshot, p.depth))
+			p.past.CaptureTable(l, w, snapshot, snapshot-min(snapshot, p.depth))
+		}
+		if p.survey != nil {
+			p.survey.Take(w, members, false, snapshot)
 		}
 	}
 }
@@ -266,7 +272,7 @@ func (p *Playback) step() error {
 		return fmt.Errorf("replay: tick %d: %w", tick, err)
 	}
 	p.events = p.runner.Events
-	p.remember(p.World, tick)
+	p.remember(p.World, p.turns.turn.Members, tick)
 	if err := p.prepare(); err != nil {
 		return err
 	}
@@ -276,11 +282,8 @@ func (p *Playback) step() error {
 	if k, ok := p.keyAt(tick); ok {
 		return p.compare(k)
 	}
-	if hash != nil {
-		p.state = p.now.world.AppendWorld(p.state[:0], p.World, nil)
-		if uint16(xxh3.Hash(p.state)) != binary.LittleEndian.Uint16(hash) {
-			return &Mismatch{Tick: tick}
-		}
+	if hash != nil && uint16(p.hash(p.World)) != binary.LittleEndian.Uint16(hash) {
+		return &Mismatch{Tick: tick}
 	}
 	return nil
 }

@@ -20,7 +20,7 @@ const (
 	// Key frames are as frequent as keyBytesPerSecond allows, within these bounds.
 	minKeySeconds, maxKeySeconds = 5, 60
 	keyBytesPerSecond            = 4 << 10
-	// A state of n times hashedPerTick bytes is hashed in every nth tick.
+	// After hashing n times hashedPerTick bytes, it hashes again in the nth tick.
 	hashedPerTick = 256 << 10
 )
 
@@ -46,7 +46,8 @@ type Recorder struct {
 	state     []byte       // scratch
 
 	live     *schema.World // as Tick last had it; nil once closed
-	hash     uint64        // of its state, at hashed
+	hasher   *stateHash
+	hash     uint64 // of its state, at hashed
 	hashed   uint64
 	nextHash uint64
 
@@ -71,6 +72,8 @@ func NewRecorder(w io.Writer, h Header, world *schema.World, turn *core.Turn) *R
 		Game: plan.Name, Version: plan.Version, Mode: h.Timing.Mode, Seed: h.Seed, Setup: h.Setup, shapes: shapesOf(plan),
 		Cadence: pace.Cadence{Rate: pace.Rate(plan.TickRate), SendRate: min(max(h.Timing.SendRate, 1), plan.TickRate)},
 	}
+	r.hasher = newStateHash(plan, r.world, version)
+	r.hasher.sum(world)
 	r.depth = present.RewindDepth(r.Cadence, max(h.Timing.MaxRewind, 0))
 	r.turns = turnCoder{plan: plan, commands: r.commands}
 	r.out = binary.LittleEndian.AppendUint32([]byte(magic), version)
@@ -90,8 +93,8 @@ func (r *Recorder) Tick(world *schema.World, turn *core.Turn, step Step) {
 	r.live, r.looksBack = world, r.looksBack || len(step.Rewound) > 0
 	var hash []byte
 	if turn.Tick >= r.nextHash {
-		r.hash, r.hashed = r.sum(), turn.Tick
-		r.nextHash = turn.Tick + 1 + uint64(len(r.state)/hashedPerTick)
+		r.hash, r.hashed = r.hasher.sum(world), turn.Tick
+		r.nextHash = turn.Tick + 1 + uint64(r.hasher.bytes/hashedPerTick)
 		hash = binary.LittleEndian.AppendUint16(make([]byte, 0, hashBytes), uint16(r.hash))
 	}
 	r.body = r.turns.append(r.body[:0], turn, step, hash, r.playerNumber)
@@ -119,18 +122,13 @@ func (r *Recorder) Close() error {
 	if r.err == nil && r.live != nil {
 		// A last key frame lets a mismatch near the end be named, but the world may
 		// have been left halfway through a step that panicked.
-		if tick := r.turns.turn.Tick; r.keyed != tick && r.hashed == tick && r.hash == r.sum() {
+		if tick := r.turns.turn.Tick; r.keyed != tick && r.hashed == tick && r.hash == r.hasher.sum(r.live) {
 			r.putState(keyRecord, nil)
 		}
 		r.check(endRecord, farewell)
 	}
 	r.live = nil
 	return r.err
-}
-
-func (r *Recorder) sum() uint64 {
-	r.state = r.world.AppendWorld(r.state[:0], r.live, nil)
-	return xxh3.Hash(r.state)
 }
 
 // keep writes the state at a snapshot, if a key frame needs it or is due.

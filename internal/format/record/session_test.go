@@ -14,6 +14,7 @@ import (
 	"github.com/entrain/entrain/internal/schema"
 	"github.com/entrain/entrain/internal/session/pace"
 	"github.com/entrain/entrain/internal/view/history"
+	"github.com/entrain/entrain/internal/view/interest"
 	"github.com/entrain/entrain/internal/view/present"
 	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/sim"
@@ -58,7 +59,8 @@ func record(t testing.TB, s session) *session {
 	must(t, err)
 	cadence, runner := pace.Cadence{Rate: 30, SendRate: 12}, rules.NewRunner(plan, core.KeyOf(h.Seed))
 	past := history.NewStore(plan, cadence, s.mode == wire.Predicted)
-	rewinder := present.NewRewinder(past, w, s.mode == wire.Predicted)
+	survey := interest.NewSurvey(plan, history.Window)
+	rewinder := present.NewRewinder(past, survey, w, s.mode == wire.Predicted)
 	var rewound []core.Player
 	runner.Rewind = func(w *schema.World, p core.Player, viewTime core.ViewTime) *schema.World {
 		rewound = append(rewound, p)
@@ -86,8 +88,9 @@ func record(t testing.TB, s session) *session {
 		past.NoteTick(w, turn.Tick)
 		if snapshot, due := cadence.Due(turn.Tick); due {
 			for _, l := range past.Lanes[past.Group:] {
-				past.CaptureTable(nil, l, w, snapshot, snapshot-min(snapshot, history.Window))
+				past.CaptureTable(l, w, snapshot, snapshot-min(snapshot, history.Window))
 			}
+			survey.Take(w, turn.Members, false, snapshot)
 		}
 		s.sizes, s.hashes, s.events = append(s.sizes, file.Len()), append(s.hashes, w.Hash()), append(s.events, len(runner.Events))
 	}

@@ -23,7 +23,7 @@ var scalars = [...]struct {
 
 // WorldShape returns the shape of a plan's world.
 func WorldShape(plan *schema.Plan) *Shape {
-	root := &Shape{}
+	root := &Shape{rows: make([]*Shape, len(plan.Tables))}
 	for k, t := range plan.Tables {
 		if t.Single {
 			root.add(t.Layout)
@@ -31,6 +31,7 @@ func WorldShape(plan *schema.Plan) *Shape {
 		}
 		s := root.at(t.Name)
 		s.kind, s.table, s.parts = tableKind, k, []*Shape{new(Shape).add(t.Layout)}
+		root.rows[k] = s.parts[0]
 		s.note = note("", schema.Tag{Flags: t.Tag.Flags & (schema.Owner | schema.Server | schema.Predict)})
 	}
 	return root.locate("World")

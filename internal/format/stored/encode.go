@@ -22,8 +22,18 @@ func (s *Shape) AppendWorld(b []byte, w, base *schema.World) []byte {
 	return (&encoder{w, base}).value(b, s, w.Tables[0].Row(0))
 }
 
-// AppendValue appends the value at r, whose shape is s and holds no table.
+// AppendValue appends the value at r, whose shape is s. Tables in it take no bytes.
 func (s *Shape) AppendValue(b []byte, r schema.Ref) []byte { return new(encoder).value(b, s, r) }
+
+// AppendRow appends the ith row of table k of w, whose shape is s: the table's path as a blob,
+// the row's ID, and the row as its table would have it.
+func (s *Shape) AppendRow(b []byte, w *schema.World, k, i int) []byte {
+	t := &w.Tables[k]
+	b = AppendUint(AppendUint(AppendBlob(b, t.Name), t.IDs[i]), headOf(t.Metas[i]))
+	return s.rows[k].AppendValue(b, t.Row(i))
+}
+
+func headOf(m core.Meta) uint64 { return uint64(m.Owner)<<ownerShift | uint64(m.Warps)<<warpsShift }
 
 type encoder struct{ world, base *schema.World }
 
@@ -70,12 +80,15 @@ func (s *Shape) word(raw int64) uint64 {
 }
 
 func (e *encoder) table(b []byte, s *Shape) []byte {
+	if e.world == nil {
+		return b
+	}
 	t := &e.world.Tables[s.table]
 	b = AppendUint(b, len(t.IDs))
 	var last core.ID
 	for i, id := range t.IDs {
 		b, last = AppendUint(b, id-last), id
-		head := uint64(t.Metas[i].Owner)<<ownerShift | uint64(t.Metas[i].Warps)<<warpsShift
+		head := headOf(t.Metas[i])
 		if was := baseRow(e.base, s.table, id); !was.Nil() && t.Equal(was, t.Row(i)) {
 			b = AppendUint(b, head|sameBit)
 		} else {

@@ -49,6 +49,7 @@ type Shape struct {
 	scalar *schema.Scalar
 	seq    *schema.Seq
 	table  int
+	rows   []*Shape // of a world: those of its tables' rows, by their place in the plan
 }
 
 // Append appends the shape itself.

@@ -37,9 +37,9 @@ func (s *Sender) countAwaited() {
 			s.awaited.left = 1
 		}
 	}
-	s.spans(func(lane int, entries []entry, _ uint64) {
-		for i := range entries {
-			x, k := &entries[i], Key{lane, entries[i].id}
+	s.spans(func(sp span) {
+		for i := range sp.entries {
+			x, k := &sp.entries[i], Key{sp.lane, sp.entries[i].id}
 			x.awaited = x.awaited && x.state != unwanted && !s.arrived(k, x, recent)
 			if x.awaited {
 				s.awaited.left++

@@ -89,6 +89,17 @@ func (c *coverage) at(snapshot uint64, k Key) (covered bool, until Key) {
 	return false, endKey
 }
 
+// covering returns a mask of the snapshots that cover a key.
+func (c *coverage) covering(k Key) uint64 {
+	mask := c.whole
+	for part := c.part; part != 0; part &= part - 1 {
+		if covered, _ := c.at(c.latest-uint64(bits.TrailingZeros64(part)), k); covered {
+			mask |= history.Newest(part)
+		}
+	}
+	return mask
+}
+
 func (c *coverage) holds(snapshot uint64, r Range) bool {
 	covered, until := c.at(snapshot, r.Lo)
 	return covered && !until.less(r.Hi)

@@ -88,7 +88,6 @@ type feed struct {
 	encoder  *Encoder
 	sender   *Sender
 	receiver *Receiver
-	captured []Captured
 
 	motes, budget, spread int
 	loss                  float64
@@ -112,7 +111,7 @@ func newFeed(t testing.TB, seed uint64) *feed {
 		budget: 1 << 20, sent: map[uint64]map[Key]history.Version{}, due: map[uint64][]func(){}, heard: func(byte, []byte) {},
 	}
 	f.trainer, f.encoder, f.receiver = NewTrainer(f.server), NewEncoder(f.server), NewReceiver(f.client, nil)
-	f.sender, f.captured = NewSender(f.trainer, f), make([]Captured, len(f.server.Lanes))
+	f.sender = NewSender(f.trainer, f)
 	return f
 }
 
@@ -187,8 +186,8 @@ func (f *feed) run(snapshots int) {
 func (f *feed) send() {
 	const room = 1100 * 8
 	snapshot, floor := f.snapshot, f.sender.Floor(f.snapshot)
-	for lane := f.server.Group; lane < len(f.captured); lane++ {
-		f.captured[lane].Capture(f.server, lane, f.world, snapshot, floor)
+	for _, l := range f.server.Lanes[f.server.Group:] {
+		f.server.CaptureTable(l, f.world, snapshot, floor)
 	}
 	if f.skip > 0 && f.d.IntN(f.skip) == 0 {
 		return
@@ -196,12 +195,12 @@ func (f *feed) send() {
 	f.sent[snapshot] = map[Key]history.Version{}
 	sampled := f.trainer.Choose(1)
 	f.sender.Begin(snapshot, f.trainer.Best())
-	for lane, rows := range f.captured {
-		picks, lead := f.pick(lane, rows), 0
+	for lane := range f.server.Lanes {
+		picks, lead := f.pick(lane), 0
 		for !f.leadless && lead < len(picks) && picks[lead] == (Pick{int32(lead), FullWeight}) {
 			lead++
 		}
-		f.sender.Select(f.encoder, lane, rows, picks, lead)
+		f.sender.Select(f.encoder, lane, picks, lead)
 	}
 	if snapshot == 1 {
 		f.sender.Await()
@@ -220,9 +219,9 @@ func (f *feed) send() {
 }
 
 // pick chooses most rows, and others from time to time, and notes their images.
-func (f *feed) pick(lane int, rows Captured) (picks []Pick) {
+func (f *feed) pick(lane int) (picks []Pick) {
 	l := f.server.Lanes[lane]
-	for i, id := range rows.IDs {
+	for i, id := range l.Captured.IDs() {
 		if t := &f.world.Tables[l.Table]; f.motes < 0 || f.whole || (uint64(id)+f.snapshot/7)%9 != 0 {
 			words := make([]int64, l.Width())
 			words[len(words)-1] = t.Metas[i].Word()
@@ -253,6 +252,7 @@ func (f *feed) known() (n int) {
 	latest := f.receiver.Latest
 	for lane, l := range f.client.Lanes {
 		for _, r := range l.Rows {
+			r.CatchUp()
 			want, sent := f.sent[latest][Key{lane, r.ID}]
 			switch {
 			case r.At != latest || r.Present&1 == 0:

@@ -37,7 +37,6 @@ const sparkLane = 1
 func flight(t testing.TB) (whole []byte, notes [][]byte, piece []byte) {
 	store := newSkyStore(t)
 	w, e, s := store.Plan.NewWorld(), NewEncoder(store), NewSender(NewTrainer(store), inline{})
-	var rows Captured
 	for tick := uint64(1); tick <= 6; tick++ {
 		sparks := &schema.As[sky](w).Sparks
 		w.Begin(tick)
@@ -59,13 +58,13 @@ func flight(t testing.TB) (whole []byte, notes [][]byte, piece []byte) {
 		if tick%3 != 0 {
 			continue
 		}
-		rows.Capture(store, sparkLane, w, tick/3, 0)
+		store.CaptureTable(store.Lanes[sparkLane], w, tick/3, 0)
 		var picks []Pick
-		for i := range rows.IDs {
+		for i := range sparks.Len() {
 			picks = append(picks, Pick{int32(i), FullWeight})
 		}
 		s.Begin(tick/3, s.stock)
-		s.Select(e, sparkLane, rows, picks, 0)
+		s.Select(e, sparkLane, picks, 0)
 		if tick == 3 {
 			var out bits.Writer
 			s.WriteWhole(e, &out)

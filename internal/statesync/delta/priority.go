@@ -44,10 +44,10 @@ type oversizeRow struct {
 func (s *Sender) prioritize(e *Encoder, budget int) (limited bool) {
 	clear(s.steady)
 	e.candidates = e.candidates[:0]
-	s.spans(func(lane int, entries []entry, baselines uint64) {
-		for i := range entries {
-			if x := &entries[i]; x.state != unwanted {
-				s.consider(e, lane, x, baselines)
+	s.spans(func(sp span) {
+		for i := range sp.entries {
+			if x := &sp.entries[i]; x.state != unwanted {
+				s.consider(e, sp.lane, x, sp.baselines)
 			}
 		}
 	})

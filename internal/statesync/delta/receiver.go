@@ -33,7 +33,11 @@ type Receiver struct {
 
 // NewReceiver returns a receiver into an empty store. meter may be nil.
 func NewReceiver(s *history.Store, meter Meter) *Receiver {
-	return &Receiver{store: s, models: [4]*Model{stockModel(s)}, absent: make([]bool, len(s.Lanes)), row: rowReader{meter: meter}}
+	d := &Receiver{store: s, models: [4]*Model{stockModel(s)}, absent: make([]bool, len(s.Lanes)), row: rowReader{meter: meter}}
+	for lane, l := range s.Lanes {
+		l.Coverage = func(id core.ID) (latest, mask uint64) { return d.held.latest, d.held.covering(Key{lane, id}) }
+	}
+	return d
 }
 
 // Whole returns a snapshot from which all the rows that the client predicts have
@@ -48,7 +52,7 @@ func (d *Receiver) Whole() uint64 {
 		return 0
 	}
 	for _, l := range d.store.Lanes[:d.store.Group] {
-		for _, r := range l.Rows {
+		for r := range l.Awake {
 			if r.Present>>(r.At-n)&1 != 0 && !r.Has(n) {
 				return 0
 			}
@@ -96,6 +100,7 @@ func (d *Receiver) ReadOversizeRow(r *bits.Reader) {
 		d.absent[lane] = true
 	}
 	if row.Empty() || row.Last < snapshot {
+		row.Wake()
 		row.Advance(max(row.At, snapshot))
 		row.Renew(snapshot, d.row.Version) // so that it is not pruned before the sender builds on it
 	}
@@ -146,6 +151,9 @@ func (d *Receiver) Read(r *bits.Reader, snapshot uint64) bool {
 		d.settleBirths()
 	}
 	d.prune(floor)
+	for _, l := range d.store.Lanes {
+		l.Close(snapshot)
+	}
 	return true
 }
 

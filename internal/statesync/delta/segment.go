@@ -21,6 +21,7 @@ type segmentReader struct {
 	lane    *history.Lane
 	codes   *laneModel
 	rows    []*history.Row // of the lane, in range and not yet passed
+	end     int            // the position after those
 	lastAdd core.ID
 
 	extrapolator extrapolator // from the two newest baselines
@@ -45,11 +46,7 @@ func (s *segmentReader) run() {
 			s.change(s.next(), op)
 		case op < opRun+runClasses:
 			class := uint(op - opRun)
-			for n := 1<<class | s.r.Read(class); n > 0 && !s.r.Failed(); n-- {
-				if !s.fastPath(opRun) {
-					s.change(s.next(), opRun)
-				}
-			}
+			s.hit(int(1<<class | s.r.Read(class)))
 		case op == opDefer || op == opRemove:
 			for n := s.r.Wide() + 1; n > 0 && !s.r.Failed(); n-- {
 				s.apply(s.next(), op)
@@ -84,16 +81,42 @@ func (s *segmentReader) enter(lane int) {
 		end, _ := s.lane.Search(s.Hi.ID)
 		s.rows = s.rows[:end]
 	}
+	s.end = len(s.rows)
 	if lane == s.Lo.Lane {
 		start, _ := s.lane.Search(s.Lo.ID)
 		s.rows = s.rows[start:]
 	}
 }
 
+// hit takes the next n rows of the list to have hit their guesses.
+func (s *segmentReader) hit(n int) {
+	for ; n > 0 && !s.r.Failed(); n-- {
+		if !s.fastPath(opRun) {
+			if slept := s.passSleepers(n); slept > 0 {
+				n -= slept - 1
+			} else {
+				s.change(s.next(), opRun)
+			}
+		}
+	}
+}
+
+// passSleepers passes up to n rows, as long as they are asleep, and returns how many. Such rows are
+// in the list of any baseline, and a hit tells them nothing that the coverage will not.
+func (s *segmentReader) passSleepers(n int) int {
+	if !s.seek(^core.ID(0)) || !s.rows[0].Asleep() {
+		return 0
+	}
+	at := s.end - len(s.rows)
+	n = min(n, len(s.rows), s.lane.NextAwake(at)-at)
+	s.rows = s.rows[n:]
+	return n
+}
+
 // leave takes the rest of the lane to have hit its guesses.
 func (s *segmentReader) leave() {
 	for len(s.rows) > 0 && !s.r.Failed() {
-		if !s.fastPath(opRun) && s.seek(^core.ID(0)) {
+		if !s.fastPath(opRun) && s.passSleepers(len(s.rows)) == 0 && len(s.rows) > 0 {
 			s.change(s.next(), opRun)
 		}
 	}
@@ -113,9 +136,10 @@ func (s *segmentReader) skipTo(lane int) {
 func (s *segmentReader) seek(before core.ID) bool {
 	for ; len(s.rows) > 0 && s.rows[0].ID < before; s.rows = s.rows[1:] {
 		row := s.rows[0]
-		if listed(s.past(row, row.Present), s.baselines) {
+		if row.Asleep() && s.baselines != 0 || listed(s.past(row, row.Present), s.baselines) {
 			return true
 		}
+		row.Wake()
 		s.mark(row, &row.Absent)
 		s.absent[s.index] = true
 	}
@@ -145,8 +169,14 @@ func (s *segmentReader) next() *history.Row {
 		s.r.Fail()
 		return nil
 	}
+	return s.take()
+}
+
+// take passes the first of the rows, and returns it awake.
+func (s *segmentReader) take() *history.Row {
 	row := s.rows[0]
 	s.rows = s.rows[1:]
+	row.Wake()
 	return row
 }
 
@@ -160,9 +190,7 @@ func (s *segmentReader) add() *history.Row {
 	}
 	s.lastAdd = id
 	if len(s.rows) > 0 && s.rows[0].ID == id {
-		row := s.rows[0]
-		s.rows = s.rows[1:]
-		return row
+		return s.take()
 	}
 	if _, passed := s.lane.Search(id); passed {
 		s.r.Fail()
@@ -179,7 +207,7 @@ func (s *segmentReader) fastPath(op int) bool {
 		return false
 	}
 	row := s.rows[0]
-	if row.Known&s.both != s.both || !row.Follow(s.snapshot) {
+	if row.Asleep() || row.Known&s.both != s.both || !row.Follow(s.snapshot) {
 		return false
 	}
 	s.rows = s.rows[1:]

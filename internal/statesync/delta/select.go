@@ -1,29 +1,15 @@
 package delta
 
 import (
+	"slices"
+
 	"github.com/entrain/entrain/internal/core"
-	"github.com/entrain/entrain/internal/schema"
 	"github.com/entrain/entrain/internal/view/history"
 )
 
-// Captured are a lane's rows in the snapshot being written, in ID order.
-type Captured struct {
-	IDs   []core.ID
-	Slots []int32 // of those that anyone picks
-
-	kept int // how many, from the first, have the same place as in the snapshot before
-}
-
-// Capture records all of a lane's table. It must be called for every snapshot, or for none.
-func (c *Captured) Capture(s *history.Store, lane int, w *schema.World, snapshot, floor uint64) {
-	l := s.Lanes[lane]
-	c.IDs = w.Tables[l.Table].IDs
-	c.Slots, c.kept = s.CaptureTable(c.Slots, l, w, snapshot, floor)
-}
-
 // A Pick is a row for a client to see.
 type Pick struct {
-	Index int32 // in the Captured rows
+	Index int32 // among the lane's Captured rows
 	// Weight is how much it matters beside others. At 0 the row stays if it was in
 	// view, and does not come into view.
 	Weight uint8
@@ -34,10 +20,11 @@ const FullWeight = 255
 
 // Select says which of a lane's rows the client is to see, in ID order. The first so many
 // picks, the lead, must be the lane's first rows at FullWeight.
-func (s *Sender) Select(e *Encoder, lane int, rows Captured, picks []Pick, lead int) {
-	steady := 0
+func (s *Sender) Select(e *Encoder, lane int, picks []Pick, lead int) {
+	rows := &s.store.Lanes[lane].Captured
+	ids, slots, steady := rows.IDs(), rows.Slots(), 0
 	if s.shift == 1 {
-		steady = min(len(s.steady[lane]), rows.kept, lead)
+		steady = min(len(s.steady[lane]), rows.Kept, lead)
 	}
 	// The entries are merged with the picks in place: i reads and n writes.
 	old, out, i, n := s.lanes[lane], s.lanes[lane], steady, steady
@@ -56,7 +43,7 @@ func (s *Sender) Select(e *Encoder, lane int, rows Captured, picks []Pick, lead 
 		}
 	}
 	for moved := false; len(picks) > 0; {
-		if k := carry(old[i:], &rows, picks, shift); k > 0 {
+		if k := carry(old[i:], rows, picks, shift); k > 0 {
 			if moved || n != i {
 				out = append(out[:n], old[i:i+k]...)
 			}
@@ -64,7 +51,7 @@ func (s *Sender) Select(e *Encoder, lane int, rows Captured, picks []Pick, lead 
 			continue
 		}
 		p := picks[0]
-		id := rows.IDs[p.Index]
+		id := ids[p.Index]
 		switch {
 		case i < len(old) && old[i].id < id:
 			lapse(id)
@@ -74,14 +61,14 @@ func (s *Sender) Select(e *Encoder, lane int, rows Captured, picks []Pick, lead 
 				e.entries = append(e.entries[:0], old[i:]...)
 				old, i, moved = e.entries, 0, true
 			}
-			x := entry{id: id, present: 1, known: 1, slot: rows.Slots[p.Index], weight: p.Weight, state: send}
+			x := entry{id: id, present: 1, known: 1, slot: slots[p.Index], weight: p.Weight, state: send}
 			out, n = append(out[:n], x), n+1
 		}
 		picks = picks[1:]
 	}
 	lapse(^core.ID(0))
 	s.lanes[lane] = out[:n]
-	s.steady[lane] = rows.Slots[:steady+steadied(out[steady:n], rows.IDs[steady:lead], needed)]
+	s.steady[lane] = slots[:steady+steadied(out[steady:n], ids[steady:lead], needed)]
 }
 
 // steadied makes entries steady for as long as they can be, and returns how many.
@@ -103,9 +90,9 @@ func steadied(entries []entry, ids []core.ID, sinceFloor uint64) int {
 
 // carry moves entries on to this snapshot for as long as each is picked again, and
 // returns how many.
-func carry(entries []entry, rows *Captured, picks []Pick, shift uint64) int {
+func carry(entries []entry, rows *history.Captured, picks []Pick, shift uint64) int {
 	picks = picks[:min(len(entries), len(picks))]
-	entries, ids, slots, scale := entries[:len(picks)], rows.IDs, rows.Slots[:len(rows.IDs)], uint64(1)<<shift
+	entries, ids, slots, scale := entries[:len(picks)], rows.IDs(), rows.Slots()[:len(rows.IDs())], uint64(1)<<shift
 	for k, p := range picks {
 		x := &entries[k]
 		if x.id != ids[p.Index] || p.Weight == 0 && x.state == unwanted {
@@ -115,4 +102,24 @@ func carry(entries []entry, rows *Captured, picks []Pick, shift uint64) int {
 		x.slot, x.weight, x.state = slots[p.Index], p.Weight, send
 	}
 	return len(picks)
+}
+
+// A span is those of a lane's entries that lie in one segment.
+type span struct {
+	lane, first int // first is the position of the first of them
+	entries     []entry
+	baselines   uint64
+}
+
+// drowsy returns how many entries at the start of a span are steady and mostly asleep, and the
+// positions in the lane of those that are awake. A steady entry that is asleep hits its guess.
+func (s *Sender) drowsy(sp span) (n int, awake []int32) {
+	rows := &s.store.Lanes[sp.lane].Captured
+	n = min(len(s.steady[sp.lane])-sp.first, len(sp.entries))
+	if !rows.Sparse || sp.baselines == 0 || n <= 0 {
+		return 0, nil
+	}
+	from, _ := slices.BinarySearch(rows.Awake, int32(sp.first))
+	to, _ := slices.BinarySearch(rows.Awake, int32(sp.first+n))
+	return n, rows.Awake[from:to]
 }

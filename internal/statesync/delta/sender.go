@@ -178,16 +178,16 @@ func (s *Sender) offer(best *Model) {
 }
 
 // spans calls f for each lane's entries in each segment.
-func (s *Sender) spans(f func(lane int, entries []entry, baselines uint64)) {
+func (s *Sender) spans(f func(span)) {
 	seg := s.segments
 	for lane, entries := range s.lanes {
-		for len(entries) > 0 {
-			n := countBefore(lane, entries, seg[0].hi)
+		for first := 0; first < len(entries); {
+			n := countBefore(lane, entries[first:], seg[0].hi)
 			if n > 0 {
-				f(lane, entries[:n], seg[0].baselines)
+				f(span{lane, first, entries[first : first+n], seg[0].baselines})
 			}
-			entries = entries[n:]
-			if len(entries) > 0 {
+			first += n
+			if first < len(entries) {
 				seg = seg[1:]
 			}
 		}

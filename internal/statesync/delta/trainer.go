@@ -95,7 +95,8 @@ func (t *Trainer) Choose(n int) int {
 func (t *Trainer) Sample(s *Sender) {
 	t.samples++
 	rows := 0
-	s.spans(func(lane int, entries []entry, baselines uint64) {
+	s.spans(func(sp span) {
+		lane := sp.lane
 		if t.lanes[lane] == nil {
 			l := t.store.Lanes[lane]
 			t.lanes[lane] = &laneStats{
@@ -103,8 +104,8 @@ func (t *Trainer) Sample(s *Sender) {
 				fields: make([]fieldStats, len(l.Form.Fields)), secret: l.Secret,
 			}
 		}
-		t.sampleSpan(t.lanes[lane], s.snapshot, entries, baselines)
-		t.credit, rows = t.credit-len(entries)/16-spanCost, rows+len(entries)
+		t.sampleSpan(t.lanes[lane], s, sp)
+		t.credit, rows = t.credit-len(sp.entries)/16-spanCost, rows+len(sp.entries)
 	})
 	t.credit -= max(smallWorld-rows, 0)
 	for _, st := range t.lanes {
@@ -116,10 +117,18 @@ func (t *Trainer) Sample(s *Sender) {
 	}
 }
 
-func (t *Trainer) sampleSpan(st *laneStats, snapshot uint64, entries []entry, baselines uint64) {
-	run, last := 0, opRun
-	for i := range entries {
-		x := &entries[i]
+func (t *Trainer) sampleSpan(st *laneStats, s *Sender, sp span) {
+	snapshot, baselines, run, last := s.snapshot, sp.baselines, 0, opRun
+	drowsy, awake := s.drowsy(sp)
+	for i := 0; i < len(sp.entries); i++ {
+		if i < drowsy {
+			next := drowsy - 1
+			if len(awake) > 0 {
+				next, awake = int(awake[0])-sp.first, awake[1:]
+			}
+			i, run = next, run+next-i
+		}
+		x := &sp.entries[i]
 		inList, op := listed(x.present, baselines), opRemove
 		switch {
 		case x.state == send:

@@ -76,9 +76,9 @@ func (w *writer) run() bool {
 		}
 		w.openSegment(from)
 		for ; lane < len(w.lanes) && lane <= seg.hi.Lane; lane, next = lane+1, 0 {
-			entries, steady := w.lanes[lane][next:], w.steady[lane]
+			entries := w.lanes[lane][next:]
 			n := countBefore(lane, entries, seg.hi)
-			if !w.entries(lane, entries[:n], steady[min(next, len(steady)):]) {
+			if !w.span(span{lane, next, entries[:n], seg.baselines}) {
 				return false
 			}
 			if lane == seg.hi.Lane {
@@ -91,6 +91,35 @@ func (w *writer) run() bool {
 	}
 	w.closePiece(endKey)
 	return w.spent <= w.lim.Budget
+}
+
+// span writes the entries of one lane in the open segment. It passes over those that are asleep, if it can.
+func (w *writer) span(sp span) bool {
+	drowsy, awake := w.drowsy(sp)
+	next := 0
+	for _, position := range awake {
+		i := int(position) - sp.first
+		if !w.hit(sp.lane, sp.entries[next:i]) || !w.entry(sp.lane, &sp.entries[i]) {
+			return false
+		}
+		next = i + 1
+	}
+	steady := w.steady[sp.lane]
+	return w.hit(sp.lane, sp.entries[next:drowsy]) && w.entries(sp.lane, sp.entries[drowsy:], steady[min(sp.first+drowsy, len(steady)):])
+}
+
+// hit writes entries that hit their guess.
+func (w *writer) hit(lane int, entries []entry) (ok bool) {
+	if len(entries) == 0 {
+		return true
+	}
+	if w.runOp == opRun && w.runLane == lane {
+		w.runLength += len(entries)
+		return true
+	}
+	ok = w.startRun(Key{lane, entries[0].id}, opRun)
+	w.runLength = len(entries)
+	return ok
 }
 
 // entries writes those of one lane in the open segment, given the slots of any that are steady.

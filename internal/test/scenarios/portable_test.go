@@ -5,6 +5,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/entrain/entrain/fixed"
 	"github.com/entrain/entrain/internal/core"
 	"github.com/entrain/entrain/internal/rules"
@@ -57,7 +59,7 @@ func TestPortableAHundredThousandTicksGiveOneHash(t *testing.T) {
 		if err := runner.Step(w, &turn); err != nil {
 			t.Fatal(err)
 		}
-		all = all*31 + w.Hash()
+		all = all*31 + xxh3.Hash(w.AppendState(nil))
 	}
 	equal(t, "the hash", all, 16271400429808871019)
 }

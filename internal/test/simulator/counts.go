@@ -47,6 +47,8 @@ const (
 	rewinds
 	slowTicks
 	levelsLoaded
+	untouchedRows
+	sleepingRows
 
 	rowsChecked
 	hashesChecked
@@ -59,6 +61,7 @@ const (
 	shotsChecked
 	ridersChecked
 	pastsChecked
+	redrawsChecked
 	convergences
 	endings
 	replays
@@ -80,8 +83,10 @@ var kindNames = [kinds]string{
 
 	corrections: "corrections", rollbacks: "rollbacks", retractions: "events retracted", resumes: "seats resumed",
 	heals: "desyncs healed", resyncs: "fresh states after a stall", oversizeRows: "rows sent by the stream", rewinds: "inputs with a view time",
+	untouchedRows: "rows that a tick left untouched", sleepingRows: "rows that a snapshot left asleep",
 
-	rowsChecked: "decoded rows checked", hashesChecked: "sealed hashes checked", inputsChecked: "inputs checked",
+	redrawsChecked: "frames checked against a fresh drawing",
+	rowsChecked:    "decoded rows checked", hashesChecked: "sealed hashes checked", inputsChecked: "inputs checked",
 	commandsChecked: "commands checked", eventsChecked: "events checked", convergences: "clients that converged",
 	framesChecked: "drawn frames checked", predictionsChecked: "predicted places checked",
 	fadesChecked: "frames of a fading correction checked", shotsChecked: "shots checked against the screen",

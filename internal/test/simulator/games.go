@@ -35,6 +35,10 @@ var (
 	}
 	games = []*game{
 		zooGame, galleryGame,
+		{
+			name: "orchard", plan: compile(orchardRules), weight: 200, length: 30 * time.Second, appetite: 300, anyRate: true,
+			model: orchardModel{openModel{"Plots": true}},
+		},
 		{name: "tally", plan: compile(tallyRules), weight: 300, length: 110 * time.Second, appetite: 100, anyRate: true, model: openModel{}},
 		{name: "dots", plan: compile(dots.Game), weight: 100, length: 110 * time.Second, appetite: 100, anyRate: true, model: openModel{}},
 		{name: "arena", plan: compile(arena.Game), weight: 50, length: 12 * time.Second, appetite: 100, bot: botOf(arena.Bot), model: openModel{}},

@@ -34,6 +34,7 @@ type oracle struct {
 	kicked  map[core.Player]bool
 	decrees [][]byte // the server's own commands, until they are applied
 	words   [2][]int64
+	touches touches
 }
 
 // A moment is the server's state when it took a snapshot.
@@ -70,6 +71,7 @@ func (r *run) observe(w *schema.World, tick uint64, events []rules.Event) {
 	if tick != uint64(len(r.hashes)) || tick > m.Rate.Ticks(r.now) {
 		r.failf("tick %d ran out of turn, or before its time", tick)
 	}
+	r.checkTouches(w)
 	var hash uint64
 	if m.Mode.SyncsInputs() {
 		hash = w.Hash()

@@ -27,6 +27,12 @@ func (v *viewer) checkRows() {
 	}
 	for _, l := range store.Lanes {
 		for _, row := range l.Rows {
+			if row.Asleep() {
+				v.run.counts[sleepingRows]++
+				caughtUp := *row // so that the engine meets it as it is
+				row = &caughtUp
+				row.CatchUp()
+			}
 			if row.At != latest || row.Present&1 == 0 {
 				continue
 			}

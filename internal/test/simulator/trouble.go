@@ -269,6 +269,7 @@ func (a *actor) fallible(game *schema.Plan) *schema.Plan {
 			if rows := &w.Tables[k]; len(rows.IDs) > 0 && len(rows.Scalars) > 0 {
 				s := rows.Scalars[0]
 				s.Store(rows.Row(0), s.Load(rows.Row(0))^1)
+				rows.Note(rows.IDs[0])
 				return
 			}
 		}

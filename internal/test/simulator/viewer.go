@@ -23,6 +23,7 @@ type viewer struct {
 	checked uint64 // the last tick whose hash was compared
 	desyncs uint64 // before that state
 	scratch history.Version
+	redraws redraws
 
 	level *moment // that the last level began with, or nil
 }
@@ -113,6 +114,9 @@ func (v *viewer) Frame(elapsed time.Duration) error {
 	steps = c.Totals.Replayed - steps
 	if steps > 2*(c.Rate.Ticks(time.Second)+2) { // a correction, and getting on a carrier
 		v.failf("ran %d ticks again in one frame", steps)
+	}
+	if err == nil && v.cheat == honest {
+		v.checkRedraws()
 	}
 	switch audit := v.run.game.audit; {
 	case err != nil:

@@ -11,13 +11,13 @@ import (
 
 // A partialCheck runs steps as a predicting client would, without an engine.
 type partialCheck struct {
-	key         core.Key
-	fork, known *schema.World
-	worlds      [2]*schema.World
+	key    core.Key
+	known  *schema.World
+	worlds [2]*schema.World
 }
 
 func newPartialCheck(like *schema.World, key core.Key) *partialCheck {
-	return &partialCheck{key, like.Sibling(), like.Sibling(), [2]*schema.World{like.Sibling(), like.Sibling()}}
+	return &partialCheck{key, like.Sibling(), [2]*schema.World{like.Sibling(), like.Sibling()}}
 }
 
 // run steps twice from what the ith member of a turn knows of the world before it.
@@ -43,20 +43,16 @@ func (c *partialCheck) run(w *schema.World, whole *core.Turn, i int) error {
 // learn makes known the part of w that p is sent.
 func (c *partialCheck) learn(w *schema.World, p core.Player) (err error) {
 	defer rules.Catch(&err)
-	c.fork.Fork(w, func(k int, id core.ID, m core.Meta, row any) bool {
-		switch t := &w.Tables[k]; {
-		case t.Single:
-			return true
-		case t.Tag.Has(schema.Server):
-			return false
-		case m.Owner == p:
-			return true
-		default:
-			return !t.Tag.Has(schema.Owner) && inSight(w, p, t, id) && (t.VisibleTo == nil || t.VisibleTo(row, w, p))
+	c.known.Set(w)
+	for k := range c.known.Tables {
+		t, sent := &c.known.Tables[k], []core.ID(nil)
+		for i, id := range t.IDs {
+			if isSent(w, &w.Tables[k], i, p) {
+				sent = append(sent, id)
+			}
 		}
-	})
-	c.known.Set(c.fork)
-	for _, t := range c.known.Tables {
+		t.NoteAll()
+		t.Store.Align(&core.RowSet{All: true}, sent)
 		for i, m := range t.Metas {
 			t.Conceal(t.Row(i), m.Owner == p)
 		}
@@ -64,11 +60,19 @@ func (c *partialCheck) learn(w *schema.World, p core.Player) (err error) {
 	return nil
 }
 
-func inSight(w *schema.World, p core.Player, t *schema.Rows, id core.ID) bool {
-	if w.Plan.Sight == nil || t.Dimensions() == 0 {
+// isSent reports whether p is sent the ith row of a table of w.
+func isSent(w *schema.World, t *schema.Rows, i int, p core.Player) bool {
+	switch {
+	case t.Single:
 		return true
+	case t.Tag.Has(schema.Server):
+		return false
+	case t.Metas[i].Owner == p:
+		return true
+	case t.Tag.Has(schema.Owner), w.Plan.Sight != nil && t.Dimensions() > 0 && !rules.InSight(w, p, t.Place(t.Row(i)), t.Dimensions()):
+		return false
 	}
-	return rules.InSight(w, p, t.Place(t.Row(t.Find(id))), t.Dimensions())
+	return t.VisibleTo == nil || t.VisibleTo(t.Store.At(i), w, p)
 }
 
 // narrow returns the turn as p's client has it: p's own input and commands, and the

@@ -12,38 +12,23 @@ import (
 // a word to have a bit for each.
 const batchRows = 64
 
-// CaptureTable records all of a lane's table, and returns the rows' slots in the memory of
-// last. It also returns how many of them, from the first, were the same in last.
-func (s *Store) CaptureTable(last []int32, l *Lane, w *schema.World, snapshot, floor uint64) (slots []int32, kept int) {
-	c, t := s.Capture(l, snapshot, floor), &w.Tables[l.Table]
-	s.slots = slices.Grow(s.slots[:0], len(t.IDs))[:len(t.IDs)]
+// all records every row of a table.
+func (c *capture) all(t *schema.Rows) {
+	s, l, slots := c.store, c.lane, c.lane.Captured.slots.Rows
 	for i := 0; l.tailed && i < len(t.IDs); i++ {
-		s.slots[i] = c.Row(t, i)
+		slots[i] = c.record(c.find(t.IDs[i]), t, i)
 	}
 	for i := 0; !l.tailed && i < len(t.IDs); i += batchRows {
 		ids := t.IDs[i:min(i+batchRows, len(t.IDs))]
 		s.words = slices.Grow(s.words[:0], len(ids)*l.width+MaxNarrow)[:len(ids)*l.width]
 		l.Form.PackRows(s.words, t, i)
-		c.batch(s.slots[i:], ids, s.words)
+		c.batch(slots[i:], ids, s.words)
 	}
-	c.Done()
-	kept = commonPrefix(last, s.slots)
-	return append(last[:kept], s.slots[kept:]...), kept
-}
-
-func commonPrefix(a, b []int32) (n int) {
-	const chunk = 32
-	for n+chunk <= min(len(a), len(b)) && *(*[chunk]int32)(a[n:]) == *(*[chunk]int32)(b[n:]) {
-		n += chunk
-	}
-	for n < min(len(a), len(b)) && a[n] == b[n] {
-		n++
-	}
-	return n
+	c.missRest()
 }
 
 // batch records rows without sequences, whose words lie end to end.
-func (c *Capture) batch(slots []int32, ids []core.ID, words []int64) {
+func (c *capture) batch(slots []int32, ids []core.ID, words []int64) {
 	for width := c.lane.width; len(ids) > 0; {
 		n := 0
 		if rows := c.rows[c.next:]; c.lane.Plain() {

@@ -56,7 +56,7 @@ func TestALaneHoldsEveryVersionSinceItsFloorAndLetsGoOfRowsThatAreGone(t *testin
 				t.Fatal(err)
 			}
 			floor := snapshot - min(snapshot, depth)
-			s.CaptureTable(nil, l, w, snapshot, floor)
+			s.CaptureTable(l, w, snapshot, floor)
 			past = append(past, images(l, &w.Tables[l.Table]))
 			checkLane(t, l, past, floor)
 		}

@@ -1,8 +1,6 @@
 package history
 
 import (
-	"slices"
-
 	"github.com/entrain/entrain/internal/core"
 	"github.com/entrain/entrain/internal/schema"
 )
@@ -98,10 +96,8 @@ func (s *Store) NoteTick(w *schema.World, tick uint64) {
 			s.NoteRemoval(l, id, tick)
 		}
 		for i := t.BornSince(tick); t.Blends() && i < len(t.IDs); i++ {
-			s.words = slices.Grow(s.words[:0], l.width)[:l.width]
-			s.tail = l.Form.Pack(s.words, s.tail[:0], t.Row(i))
-			s.words[l.width-1] = t.Metas[i].Word()
-			s.NoteBirth(l, t.IDs[i], s.words)
+			s.image.Pack(l, t, i)
+			s.NoteBirth(l, t.IDs[i], s.image.Words)
 		}
 	}
 }

@@ -1,6 +1,6 @@
 // Package history keeps the recent versions of rows, as images, for state sync.
 // A row stores a version only when it changes, so a row at rest costs one image
-// however many snapshots are kept. Server and client hold the same structures,
+// however many snapshots are kept, and once it has fallen asleep no time. Server and client hold the same structures,
 // and so can code against the same baselines and draw the same moments.
 package history
 
@@ -27,8 +27,10 @@ type Row struct {
 	// Slot is a small number that no other row of the store has.
 	Slot int32
 
+	asleep  bool
 	recent  [Recent]Place // by snapshot, up to Last
 	changed uint64        // bit i is set if a version began i snapshots before Last
+	hash    uint64        // of its version, while it is asleep
 	lane    *Lane
 }
 
@@ -92,13 +94,20 @@ func (r *Row) LastPresent(snapshot uint64) uint64 {
 // Record notes that a row is present in the open snapshot, which is after Last, with
 // the value v.
 func (r *Row) Record(snapshot uint64, v Version) {
+	r.stay(snapshot)
+	r.Push(snapshot, v)
+}
+
+// stay is Record for the value that the row has.
+func (r *Row) stay(snapshot uint64) {
+	r.CatchUp()
 	r.Advance(snapshot)
 	r.Present, r.Known = r.Present|1, r.Known|1
-	r.Push(snapshot, v)
 }
 
 // Miss notes that a row is absent from a snapshot.
 func (r *Row) Miss(snapshot uint64) {
+	r.Wake()
 	r.Advance(snapshot)
 	r.Absent |= 1
 }

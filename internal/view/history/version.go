@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/entrain/entrain/internal/core"
+	"github.com/entrain/entrain/internal/schema"
 )
 
 // A Version is a row's image at some time. Its last word is the row's core.Meta.
@@ -16,6 +17,13 @@ type Version struct {
 
 // Meta returns the version's owner and teleport count.
 func (v Version) Meta() core.Meta { return core.MetaOf(v.Words[len(v.Words)-1]) }
+
+// Pack makes v, whose memory it reuses, the image in a lane of the ith row of a table.
+func (v *Version) Pack(l *Lane, t *schema.Rows, i int) {
+	v.Words = slices.Grow(v.Words[:0], l.width)[:l.width]
+	v.Tail = l.Form.Pack(v.Words, v.Tail[:0], t.Row(i))
+	v.Words[l.width-1] = t.Metas[i].Word()
+}
 
 // Recent is for how many snapshots, up to its Last, a row knows its places outright.
 const Recent = 8
@@ -112,6 +120,7 @@ func (p *pool) succeed(r *Row, old Place, snapshot uint64) {
 
 // commit makes what is in the next place the row's newest version.
 func (p *pool) commit(r *Row, snapshot uint64) {
+	r.Wake()
 	old := r.recent[r.Last%Recent]
 	for age := range min(snapshot-r.Last, Recent) {
 		r.recent[(snapshot-age)%Recent] = old

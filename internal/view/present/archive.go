@@ -23,14 +23,22 @@ type Archive struct {
 	first, last uint64 // the ticks that can be drawn
 	trimmed     uint64 // first, when versions were last let go
 	replaced    int    // the bytes of versions that are not their row's newest
-	tables      [][]*track
+	tables      []tracks
 	spare       []*track
-	merged      []*track
+	stale       core.RowSet
 
 	canvas *Canvas
 	worlds [2]*schema.World // that ticks are read into, odd and even
 	ids    []core.ID
 	live   []*track
+	places []int
+}
+
+// tracks are those of one table.
+type tracks struct {
+	all    []*track
+	ids    []core.ID // of those, in order
+	cursor core.Cursor
 }
 
 // A track is the versions of one row, oldest first.
@@ -50,7 +58,7 @@ type version struct {
 
 // NewArchive returns an empty archive for so many ticks, which draws on a canvas of its own.
 func NewArchive(canvas *Canvas, span uint64) *Archive {
-	return &Archive{span: span, canvas: canvas, tables: make([][]*track, len(canvas.Tables)), worlds: [2]*schema.World{canvas.Sibling(), canvas.Sibling()}}
+	return &Archive{span: span, canvas: canvas, tables: make([]tracks, len(canvas.Tables)), worlds: [2]*schema.World{NewCanvas(canvas.World).World, NewCanvas(canvas.World).World}}
 }
 
 // Last returns the newest tick that has been added, or 0.
@@ -79,27 +87,30 @@ func (a *Archive) Add(w *schema.World, tick uint64) {
 }
 
 func (a *Archive) addTable(k int, t *schema.Rows, tick uint64) {
-	old, merged := a.tables[k], a.merged[:0]
-	pass := func(before core.ID) {
-		for ; len(old) > 0 && old[0].id < before; old = old[1:] {
-			a.push(old[0], version{tick: tick, gone: true})
-			merged = append(merged, old[0])
+	old, stale := &a.tables[k], &a.stale
+	stale.Reset()
+	old.cursor.Advance(stale, t.Index)
+	stale.Sort()
+	for n := range stale.In(&core.Index{IDs: old.ids}) {
+		if t.Find(old.ids[n]) < 0 {
+			a.push(old.all[n], version{tick: tick, gone: true})
 		}
 	}
-	for i, id := range t.IDs {
-		pass(id)
+	a.places, a.ids, a.live = a.places[:0], a.ids[:0], a.live[:0]
+	n, known := 0, false
+	for i := range stale.In(t.Index) {
 		var tr *track
-		if len(old) > 0 && old[0].id == id {
-			tr, old = old[0], old[1:]
+		n, known = core.Seek(old.ids, n, t.IDs[i])
+		if known {
+			tr = old.all[n]
 		} else {
-			tr = a.newTrack(id)
+			tr = a.newTrack(t.IDs[i])
+			a.places, a.ids, a.live = append(a.places, n+len(a.places)), append(a.ids, tr.id), append(a.live, tr)
 		}
 		tr.data = t.All.Append(tr.data, t.Row(i))
 		a.push(tr, version{tick: tick, meta: t.Metas[i]})
-		merged = append(merged, tr)
 	}
-	pass(math.MaxUint64)
-	a.tables[k], a.merged = append(a.tables[k][:0], merged...), merged
+	old.all, old.ids = core.InsertAt(old.all, a.places, a.live), core.InsertAt(old.ids, a.places, a.ids)
 }
 
 func (a *Archive) newTrack(id core.ID) *track {
@@ -141,8 +152,10 @@ func (tr *track) at(tick uint64) int {
 // trim lets go of the versions that had ended by the first tick.
 func (a *Archive) trim() {
 	a.trimmed = a.first
-	for k, tracks := range a.tables {
-		a.tables[k] = slices.DeleteFunc(tracks, func(tr *track) bool {
+	for k := range a.tables {
+		t := &a.tables[k]
+		a.places = a.places[:0]
+		for place, tr := range t.all {
 			if n := tr.at(a.first); n > 0 {
 				cut := tr.versions[n-1].end
 				a.replaced -= cut + n*versionBytes
@@ -151,12 +164,11 @@ func (a *Archive) trim() {
 					tr.versions[i].end -= cut
 				}
 			}
-			gone := len(tr.versions) == 1 && tr.versions[0].gone
-			if gone {
-				a.spare = append(a.spare, tr)
+			if len(tr.versions) == 1 && tr.versions[0].gone {
+				a.places, a.spare = append(a.places, place), append(a.spare, tr)
 			}
-			return gone
-		})
+		}
+		t.all, t.ids = core.DeleteAt(t.all, a.places), core.DeleteAt(t.ids, a.places)
 	}
 }
 
@@ -174,15 +186,16 @@ func (a *Archive) Draw(at float64) *schema.World {
 // read returns the world of a tick. It decodes only the rows that differ from the last that it read there.
 func (a *Archive) read(tick uint64) *schema.World {
 	w := a.worlds[tick%2]
-	for k, tracks := range a.tables {
+	for k := range a.tables {
 		a.ids, a.live = a.ids[:0], a.live[:0]
-		for _, tr := range tracks {
+		for _, tr := range a.tables[k].all {
 			if n := tr.at(tick); n >= 0 && !tr.versions[n].gone {
 				a.ids, a.live = append(a.ids, tr.id), append(a.live, tr)
 			}
 		}
 		t := &w.Tables[k]
-		t.Store.Align(a.ids)
+		t.NoteAll()
+		t.Store.Align(&core.RowSet{All: true}, a.ids)
 		for i, tr := range a.live {
 			if n := tr.at(tick); t.Marks[i].Source != tr.versions[n].tick {
 				t.All.Read(tr.fields(n), t.Row(i)) // as Append wrote it

@@ -12,7 +12,7 @@ func TestAnArchiveDrawsItsSpanAndKeepsRowsAtRestOnce(t *testing.T) {
 	a := NewArchive(NewCanvas(r.w), 80)
 	resting, moving, brief := r.path(7), r.path(0), r.path(1)
 	for tick := uint64(10); tick <= 1000; tick++ {
-		r.Dots.Get(moving).X = float64(tick)
+		r.snapshot(func() { r.Dots.Get(moving).X = float64(tick) })
 		if tick == 950 {
 			r.snapshot(func() { r.Dots.Remove(brief) })
 		}
@@ -26,7 +26,7 @@ func TestAnArchiveDrawsItsSpanAndKeepsRowsAtRestOnce(t *testing.T) {
 	if a.Draw(919.9) != nil || a.Draw(1000.1) != nil {
 		t.Error("it draws beyond its span")
 	}
-	if rest, moves := len(a.tables[1][0].versions), len(a.tables[1][1].versions); rest != 1 || moves > 92 {
+	if rest, moves := len(a.tables[1].all[0].versions), len(a.tables[1].all[1].versions); rest != 1 || moves > 92 {
 		t.Errorf("it keeps %d versions of the row at rest, and %d of the other", rest, moves)
 	}
 }
@@ -40,10 +40,14 @@ func TestAnArchiveOfALargeBusyWorldGivesUpItsOldestTicks(t *testing.T) {
 	w := plan.NewWorld()
 	a := NewArchive(NewCanvas(w), 3600)
 	for tick := uint64(1); tick <= 200; tick++ {
+		w.Begin(tick)
 		schema.As[sea](w).Waves[0] = byte(tick)
+		if err := w.Settle(tick); err != nil {
+			t.Fatal(err)
+		}
 		a.Add(w, tick)
 	}
-	if held := len(a.tables[0][0].data); held > MaxArchiveBytes+1<<19 || a.Draw(70) != nil || schema.As[sea](a.Draw(100)).Waves[0] != 100 {
+	if held := len(a.tables[0].all[0].data); held > MaxArchiveBytes+1<<19 || a.Draw(70) != nil || schema.As[sea](a.Draw(100)).Waves[0] != 100 {
 		t.Errorf("it holds %d bytes, from tick %d", held, a.first)
 	}
 }

@@ -5,8 +5,8 @@ import (
 	"github.com/entrain/entrain/internal/schema"
 )
 
-// A Canvas is a world that is drawn into, frame after frame. It rewrites only the
-// rows that change, and gives those a new revision.
+// A Canvas is a world that is drawn into, frame after frame. It visits only the rows that may
+// have changed, and gives those that have a new revision.
 type Canvas struct {
 	*schema.World
 
@@ -14,13 +14,19 @@ type Canvas struct {
 	scratch  [][4]schema.Ref              // for each table, rows to work in
 	covered  map[schema.RowKey]schema.Ref // what rows were before they were drawn over
 	spare    [][]schema.Ref               // for each table, rows to keep those in
+	drawn    []tweenCursor                // for each table
+	stale    core.RowSet                  // scratch
 }
+
+// A tweenCursor is at the worlds of the last Tween that was drawn.
+type tweenCursor struct{ from, to core.Cursor }
 
 // NewCanvas returns an empty canvas with the static data of like.
 func NewCanvas(like *schema.World) *Canvas {
-	c := &Canvas{World: like.Sibling(), covered: map[schema.RowKey]schema.Ref{}, spare: make([][]schema.Ref, len(like.Tables))}
-	for _, t := range like.Plan.Tables {
-		c.scratch = append(c.scratch, [4]schema.Ref{t.New(), t.New(), t.New(), t.New()})
+	n := len(like.Tables)
+	c := &Canvas{World: like.Sibling(), covered: map[schema.RowKey]schema.Ref{}, spare: make([][]schema.Ref, n), drawn: make([]tweenCursor, n)}
+	for _, t := range c.Tables {
+		c.scratch, t.Marks = append(c.scratch, [4]schema.Ref{t.New(), t.New(), t.New(), t.New()}), make([]core.Mark, len(t.IDs))
 	}
 	return c
 }
@@ -28,7 +34,20 @@ func NewCanvas(like *schema.World) *Canvas {
 // touch notes that a row has changed.
 func (c *Canvas) touch(t *schema.Rows, i int) {
 	c.revision++
+	c.stamp(t, i)
+}
+
+// stamp is touch with the last revision. Rows that are met in a map's order get the same one.
+func (c *Canvas) stamp(t *schema.Rows, i int) {
 	t.Marks[i].Revision = c.revision
+	t.Note(t.IDs[i])
+}
+
+// Commit gives what has been drawn a version, so that copies of it stay cheap. Nothing may have been drawn over it.
+func (c *Canvas) Commit() {
+	for k := range c.Tables {
+		c.Tables[k].Commit()
+	}
 }
 
 // put makes the ith row of t a copy of src.
@@ -75,12 +94,12 @@ func (c *Canvas) uncover() {
 	if len(c.covered) == 0 {
 		return
 	}
-	c.revision++ // the same for all, since a map has no order
+	c.revision++
 	for key, row := range c.covered {
 		t := &c.Tables[key.Table]
 		i := t.Find(key.ID)
 		t.Assign(t.Row(i), row)
-		t.Marks[i].Revision = c.revision
+		c.stamp(t, i)
 		c.release(key.Table, row)
 	}
 	clear(c.covered)
@@ -100,11 +119,9 @@ func (tw Tween) row(k, i int, cursor *int, scratch schema.Ref) schema.Ref {
 	if tw.F >= 1 || !to.Blends() {
 		return to.Row(i)
 	}
-	for *cursor < len(from.IDs) && from.IDs[*cursor] < to.IDs[i] {
-		*cursor++
-	}
-	j := *cursor
-	if j == len(from.IDs) || from.IDs[j] != to.IDs[i] || from.Metas[j].Warps != to.Metas[i].Warps {
+	j, found := core.Seek(from.IDs, *cursor, to.IDs[i])
+	*cursor = j
+	if !found || from.Metas[j].Warps != to.Metas[i].Warps {
 		return to.Row(i)
 	}
 	to.Assign(scratch, to.Row(i))
@@ -123,10 +140,35 @@ func (c *Canvas) Draw(tw Tween) {
 
 func (c *Canvas) drawTable(k int, tw Tween) {
 	t, to, cursor := &c.Tables[k], &tw.To.Tables[k], 0
-	t.Store.Align(to.IDs)
-	for i := range to.IDs {
+	stale := c.outdated(k, tw)
+	c.turnTo(k, tw)
+	t.Store.Align(stale, to.IDs)
+	for i := range stale.In(to.Index) {
 		c.put(t, i, tw.row(k, i, &cursor, c.scratch[k][0]), to.Metas[i])
 	}
+}
+
+// outdated returns, until its next call, the rows of table k that a moment may have otherwise than the canvas:
+// those that differ in either world since the last frame, that are under way between the two, or that the
+// last frame changed, since it may have drawn over them.
+func (c *Canvas) outdated(k int, tw Tween) *core.RowSet {
+	stale, to := &c.stale, &tw.To.Tables[k]
+	stale.Reset()
+	c.Tables[k].Pending(stale)
+	c.drawn[k].to.Peek(stale, to.Index)
+	if from := &tw.From.Tables[k]; to.Blends() && tw.From != tw.To {
+		c.drawn[k].from.Peek(stale, from.Index)
+		to.Differences(stale, from.Index)
+	}
+	stale.Sort()
+	return stale
+}
+
+// turnTo begins a frame in which table k shows a moment.
+func (c *Canvas) turnTo(k int, tw Tween) {
+	c.Tables[k].Commit()
+	c.drawn[k].from.Move(tw.From.Tables[k].Index)
+	c.drawn[k].to.Move(tw.To.Tables[k].Index)
 }
 
 // Succeed keeps c's revisions apart from those of the nth canvas before it.

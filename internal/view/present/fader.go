@@ -71,9 +71,12 @@ func (f *Fader) Correct(c *Canvas, tw Tween) {
 	c.uncover()
 	for k := range c.Tables {
 		t, to, cursor := &c.Tables[k], &tw.To.Tables[k], 0
-		for j := 0; t.Blends() && j < len(to.IDs); j++ {
+		if !t.Blends() {
+			continue
+		}
+		for j := range c.outdated(k, tw).In(to.Index) {
 			i := t.Find(to.IDs[j])
-			if i < 0 || i >= len(t.Marks) || t.Metas[i].Warps != to.Metas[j].Warps || !predicted(t.Marks[i]) {
+			if i < 0 || t.Metas[i].Warps != to.Metas[j].Warps || !predicted(t.Marks[i]) {
 				continue
 			}
 			if after := tw.row(k, j, &cursor, c.scratch[k][0]); !t.Equal(t.Row(i), after) {
@@ -91,6 +94,7 @@ func (f *Fader) Apply(c *Canvas, elapsed time.Duration) {
 	if len(f.fades) == 0 {
 		return
 	}
+	c.revision++
 	for key, e := range f.fades {
 		t := &c.Tables[key.Table]
 		i := t.Find(key.ID)
@@ -101,7 +105,6 @@ func (f *Fader) Apply(c *Canvas, elapsed time.Duration) {
 		}
 		t.Shift(t.Row(i), &e.Offset, e.weight)
 		t.Marks[i].Source |= shifted
-		t.Marks[i].Revision = c.revision + 1 // the same for all, since a map has no order
+		c.stamp(t, i)
 	}
-	c.revision++
 }

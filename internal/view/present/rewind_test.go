@@ -49,7 +49,7 @@ func TestARewindHasOthersAsTheyWereAndOwnRowsAsTheyAre(t *testing.T) {
 		r.Dots.Teleport(jumped)
 		later = r.Dots.Add(dot{})
 	})
-	seen := NewRewinder(r.store, r.w, true).Rewind(r.w, 1, at(4))
+	seen := NewRewinder(r.store, nil, r.w, true).Rewind(r.w, 1, at(4))
 	wantX(t, "its own", seen, own, 60)
 	wantX(t, "another's", seen, other, 10)
 	wantX(t, "removed since", seen, removed, 10)

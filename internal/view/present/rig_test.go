@@ -51,7 +51,7 @@ func (r *rig) snapshot(change func()) {
 		r.t.Fatal(err)
 	}
 	for _, l := range r.store.Lanes[r.store.Group:] {
-		r.store.CaptureTable(nil, l, r.w, r.tick/3, 0)
+		r.store.CaptureTable(l, r.w, r.tick/3, 0)
 	}
 }
 

@@ -47,10 +47,10 @@ type bracket struct {
 	next    bool // what does not blend is as in b
 }
 
-// settled reports whether a row has never been absent, and was seen to stay as it is
-// before a moment. Most rows of a large world are, and need no bracket.
+// settled reports whether a row is asleep, or has never been absent and was seen to stay as it
+// is before a moment. It then needs no bracket.
 func settled(r *history.Row, m moment) bool {
-	return r.Absent == 0 && r.Last < min(m.from, r.At) && r.Known>>(r.At-min(r.At, m.from))&(1<<(min(m.from, r.At)-r.Last)-1) != 0
+	return r.Asleep() || r.Absent == 0 && r.Last < min(m.from, r.At) && r.Known>>(r.At-min(r.At, m.from))&(1<<(min(m.from, r.At)-r.Last)-1) != 0
 }
 
 // include narrows the bracket with what one lane knows of the row.
@@ -185,9 +185,9 @@ func (s *Interpolator) paint(k int, dst schema.Ref, br *bracket, at uint64) {
 func (s *Interpolator) rowAt(k int, id core.ID, g core.ViewTime, dst schema.Ref) bool {
 	var br bracket
 	m := s.momentOf(g, false)
-	for _, l := range s.lanes[k] {
+	for _, l := range s.sources[k] {
 		if r := l.Find(id); r != nil {
-			br.include(l, r, m)
+			br.include(l.Lane, r, m)
 		}
 	}
 	switch {

@@ -1,37 +1,44 @@
 package present
 
 import (
+	"slices"
+
 	"github.com/entrain/entrain/internal/core"
 	"github.com/entrain/entrain/internal/schema"
 )
 
-// Simulated is the part of a world that one player's client runs ahead: the rows that it
+// Simulated is a copy of the part of a world that one player's client runs ahead: the rows that it
 // predicts, and all that they ride.
 type Simulated struct {
-	// World is a fork.
-	*schema.World
+	*Canvas
 
-	predicts, visible, either core.Filter
-	carriers                  schema.Carriers
-	found                     schema.Carriers
+	predicts Chooser
+	visible  core.Filter
+	carriers schema.Carriers
+	found    schema.Carriers
+	cursors  []core.Cursor // by table
+	rows     core.RowSet   // scratch
 }
 
-// NewSimulated returns an empty part. predicts chooses its rows, and visible, if it is set,
-// says which others may be their carriers.
-func NewSimulated(like *schema.World, predicts, visible core.Filter) *Simulated {
-	s := &Simulated{World: like.Sibling(), predicts: predicts, visible: visible, carriers: schema.Carriers{}, found: schema.Carriers{}}
-	s.either = func(k int, id core.ID, m core.Meta, row any) bool {
-		return len(s.carriers) > 0 && s.carriers[schema.RowKey{Table: k, ID: id}] || predicts(k, id, m, row)
+// A Chooser adds some rows of a table of w to a set, or makes it All. They need not be there.
+type Chooser func(rows *core.RowSet, w *schema.World, table int)
+
+// NewSimulated returns an empty part. predicts chooses its rows, and for one table always or never all.
+// visible, if it is set, says which others may be their carriers.
+func NewSimulated(like *schema.World, predicts Chooser, visible core.Filter) *Simulated {
+	return &Simulated{
+		Canvas: NewCanvas(like), predicts: predicts, visible: visible,
+		carriers: schema.Carriers{}, found: schema.Carriers{}, cursors: make([]core.Cursor, len(like.Tables)),
 	}
-	return s
 }
 
 // Reset forgets the carriers, which otherwise stay from one Take to the next.
 func (s *Simulated) Reset() { clear(s.carriers) }
 
-// Take forks w, and reports whether that needed a carrier that it did not have.
+// Take copies from w, which may be in the middle of a step, and reports whether that needed a
+// carrier that it did not have.
 func (s *Simulated) Take(w *schema.World) (boarded bool) {
-	s.Fork(w, s.either)
+	s.takeTables(w)
 	if !w.Plan.Riding {
 		return false
 	}
@@ -45,9 +52,59 @@ func (s *Simulated) Take(w *schema.World) (boarded bool) {
 		s.carriers[key], boarded = true, boarded || s.Tables[key.Table].Find(key.ID) < 0
 	}
 	if boarded {
-		s.Fork(w, s.either)
+		s.takeTables(w)
 	}
 	return boarded
+}
+
+func (s *Simulated) takeTables(w *schema.World) {
+	for k := range s.Tables {
+		t, src, changed := &s.Tables[k], &w.Tables[k], &s.stale
+		changed.Reset()
+		s.cursors[k].Advance(changed, src.Index)
+		changed.Sort()
+		ids, within := s.choose(w, k, changed)
+		ids = slices.DeleteFunc(ids, func(id core.ID) bool {
+			row, _ := src.Store.Peek(id)
+			return row == nil
+		})
+		t.Store.Align(within, ids)
+		i := 0
+		for _, id := range ids {
+			i, _ = core.Seek(t.IDs, i, id)
+			if t.Marks[i].Revision == 0 || changed.Has(id) {
+				row, meta := src.Peek(id)
+				s.put(t, i, row, meta)
+			}
+		}
+		t.Commit()
+	}
+}
+
+var everyRow = core.RowSet{All: true}
+
+// choose returns, in order, the rows of table k that belong in the part, of those within a set.
+// Where the whole table does, that set is the rows that have changed.
+func (s *Simulated) choose(w *schema.World, k int, changed *core.RowSet) (ids []core.ID, within *core.RowSet) {
+	rows := &s.rows
+	rows.Reset()
+	s.predicts(rows, w, k)
+	switch {
+	case rows.All && changed.All:
+		rows.IDs = w.Tables[k].Store.AppendIDs(rows.IDs[:0])
+		return rows.IDs, changed
+	case rows.All:
+		rows.IDs = append(rows.IDs[:0], changed.IDs...)
+		return rows.IDs, changed
+	case w.Tables[k].Carries:
+		for key := range s.carriers {
+			if key.Table == k {
+				rows.Add(key.ID)
+			}
+		}
+	}
+	rows.Sort()
+	return rows.IDs, &everyRow
 }
 
 // Steered reports whether a row of w that p simulates only as a carrier belongs to another

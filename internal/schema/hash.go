@@ -1,0 +1,75 @@
+package schema
+
+import (
+	"encoding/binary"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/entrain/entrain/internal/core"
+)
+
+// A state's hash is the sum of its rows' hashes, each of which covers the row's table and ID.
+// So a change to one row changes one term.
+
+// A RowHash returns the term of the ith row of table k.
+type RowHash func(w *World, k, i int) uint64
+
+// A Hasher hashes one world after another. It hashes only the rows in which each may differ from the last.
+type Hasher struct {
+	row    RowHash
+	tables []hashedTable
+	stale  core.RowSet
+	sum    uint64
+}
+
+type hashedTable struct {
+	terms  core.Table[uint64]
+	cursor core.Cursor
+}
+
+// NewHasher returns a hasher of a plan's worlds.
+func NewHasher(p *Plan, row RowHash) *Hasher {
+	return &Hasher{row: row, tables: make([]hashedTable, len(p.Tables))}
+}
+
+// Sum returns the hash of w.
+func (h *Hasher) Sum(w *World) uint64 {
+	for k := range h.tables {
+		t, terms := &w.Tables[k], &h.tables[k].terms
+		h.stale.Reset()
+		h.tables[k].cursor.Advance(&h.stale, t.Index)
+		h.stale.Sort()
+		for i := range h.stale.In(&terms.Index) {
+			h.sum -= terms.Rows[i]
+		}
+		terms.Align(&h.stale, t.IDs)
+		for i := range h.stale.In(t.Index) {
+			terms.Rows[i] = h.row(w, k, i)
+			h.sum += terms.Rows[i]
+		}
+	}
+	return h.sum
+}
+
+// ExactRowHash returns a RowHash of all that a row holds, which is the same on every platform.
+func ExactRowHash() RowHash {
+	var b []byte
+	return func(w *World, k, i int) uint64 {
+		t := &w.Tables[k]
+		b = binary.LittleEndian.AppendUint64(b[:0], uint64(t.IDs[i]))
+		b = binary.LittleEndian.AppendUint64(b, uint64(t.Metas[i].Word())<<8|uint64(k))
+		b = t.All.Append(b, t.Row(i))
+		return xxh3.Hash(b)
+	}
+}
+
+// Hash returns what a Hasher gives with ExactRowHash, but reads every row to do so.
+func (w *World) Hash() (sum uint64) {
+	row := ExactRowHash()
+	for k := range w.Tables {
+		for i := range w.Tables[k].IDs {
+			sum += row(w, k, i)
+		}
+	}
+	return sum
+}

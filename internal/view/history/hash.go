@@ -1,0 +1,49 @@
+package history
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/entrain/entrain/internal/core"
+)
+
+// The hash of a client's group is the sum of its rows' hashes. Only the lanes of the group have any.
+
+// HashOf returns the hash of a row with a version.
+func (l *Lane) HashOf(id core.ID, v Version) uint64 {
+	const chunk = 14
+	var buf [8 * (chunk + 2)]byte
+	sum := uint64(l.Table)<<8 | uint64(l.Audience)
+	if l.tailed {
+		sum += xxh3.Hash(v.Tail)
+	}
+	for words := range slices.Chunk(v.Words, chunk) {
+		b := binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(buf[:0], sum), uint64(id))
+		for _, word := range words {
+			b = binary.LittleEndian.AppendUint64(b, uint64(word))
+		}
+		sum = xxh3.Hash(b)
+	}
+	return sum
+}
+
+// Hash returns the row's hash in a snapshot.
+func (r *Row) Hash(snapshot uint64) uint64 {
+	if r.asleep {
+		return r.hash
+	}
+	return r.lane.HashOf(r.ID, r.Version(snapshot))
+}
+
+// Hash returns the sum for the rows of a snapshot that covers the lane, and is not before its floor.
+func (l *Lane) Hash(snapshot uint64) uint64 {
+	sum := l.sleepHash
+	for r := range l.Awake {
+		if r.Has(snapshot) {
+			sum += r.Hash(snapshot)
+		}
+	}
+	return sum
+}
