@@ -9,12 +9,7 @@ import (
 // the others. An f above 1 extrapolates. dst may be a or b.
 func (l *Layout) Blend(dst, a, b Ref, f float64) {
 	for _, s := range l.smooth {
-		from, to := s.Load(a), s.Load(b)
-		if from != to {
-			x, y := s.Float(from), s.Float(to)
-			to = s.settle(x+float64(s.arc(x, y)*f), min(x, y), max(x, y))
-		}
-		s.Store(dst, to)
+		s.Store(dst, s.between(s.Load(a), s.Load(b), f))
 	}
 	for _, hook := range l.lerps {
 		from, to := a.add(hook.offset), b.add(hook.offset)
@@ -32,6 +27,18 @@ func (l *Layout) Blend(dst, a, b Ref, f float64) {
 			}
 		}
 	}
+}
+
+// between returns the raw value that lies f of the way from one to another, before any clamping.
+func (s *Scalar) between(from, to int64, f float64) int64 {
+	if from == to {
+		return to
+	}
+	x, y := s.Float(from), s.Float(to)
+	if !s.Tag.Has(Wrap) {
+		return s.Raw(x + float64((y-x)*f))
+	}
+	return s.settle(x+float64(s.arc(x, y)*f), min(x, y), max(x, y))
 }
 
 // settle returns the raw form of v. An angle is first brought into the turn that

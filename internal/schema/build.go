@@ -12,9 +12,9 @@ import (
 	"github.com/entrain/entrain/sim"
 )
 
-// unrollLimit is the most scalars that an array dissolves into, to be guessed and
-// coded one by one. A longer one is coded by what changed in it.
-const unrollLimit = 16
+// An array within both of these limits, such as a car's wheels, dissolves into scalars, to be guessed
+// and coded one by one. Any other is coded by what changed in it.
+const maxUnrolledLength, maxUnrolledScalars = 16, MaxInputFields
 
 // A builder flattens one type into a Layout.
 type builder struct {
@@ -174,7 +174,7 @@ func (s *Scalar) bound() (fault string) {
 
 func (b *builder) addArray(at site) (used Flags) {
 	n, elem := at.typ.Len(), at.typ.Elem()
-	if weight(at.typ) > unrollLimit && (b.role != InputRole || weight(at.typ) > MaxInputFields) {
+	if weight(at.typ) > maxUnrolledScalars || n > maxUnrolledLength && b.role != InputRole {
 		return b.addSeq(at, &Seq{Kind: Array, Max: n}, site{typ: elem, tag: at.tag, length: at.length})
 	}
 	was := b.nested

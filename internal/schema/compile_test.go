@@ -100,7 +100,7 @@ func TestTypesThatCannotBeStateAreRefusedWithPathAndFix(t *testing.T) {
 		`S: string needs a greatest length … net:"max=N"`:  refusal[struct{ S string }, none](),
 		"T[].Kids[].Kids: … link them by ID":               refusal[W[tree], none](),
 		"T[].T: a table must be … move it there":           refusal[W[W[int]], none](),
-		"A[]: a table must be … move it there":             refusal[struct{ A [2]sim.Table[int] }, none](),
+		"A[]: a table must be … move it there":             refusal[struct{ A [17]sim.Table[int] }, none](),
 		"T[]: it can take over … split it into rows":       refusal[W[[1<<20 + 1]byte], none](),
 		"the world is a int … make it a struct":            refusal[int, none](),
 		"the world is a sim.Table … make it a struct":      refusal[sim.Table[int], none](),

@@ -18,6 +18,8 @@ type Form struct {
 	dense    bool // Append writes just what is in memory
 	omitted  []*Scalar
 	emptied  []*Seq
+
+	blending, snapping []drawnField
 }
 
 // A Field is a scalar in a form.
@@ -66,6 +68,7 @@ func (l *Layout) Form(hidden Flags, exact bool) *Form {
 		most = min(tooLarge, most+4+int64(q.Max)*int64(max(1, elem.MaxBytes)))
 	}
 	f.MaxBytes = int(most)
+	f.planDrawing()
 	f.dense = f.dense && len(l.Seqs) == 0 && uintptr(f.minBytes) == l.size && littleEndian
 	return f
 }
@@ -90,12 +93,15 @@ func (f *Field) get(r Ref) int64 {
 	return raw
 }
 
-func (f *Field) set(r Ref, word int64) {
+// raw returns the raw value, within bounds, that any word stands for.
+func (f *Field) raw(word int64) int64 {
 	if f.rounded {
 		word = f.expand(word)
 	}
-	store(f.kind, unsafe.Add(r.p, f.offset), f.clamp(word))
+	return f.clamp(word)
 }
+
+func (f *Field) set(r Ref, word int64) { store(f.kind, unsafe.Add(r.p, f.offset), f.raw(word)) }
 
 // Pack writes the image of the sanitized value at r to words and the end of tail.
 func (f *Form) Pack(words []int64, tail []byte, r Ref) []byte {
@@ -108,6 +114,11 @@ func (f *Form) Pack(words []int64, tail []byte, r Ref) []byte {
 		}
 		words[i] = word
 	}
+	return f.PackTail(tail, r)
+}
+
+// PackTail is Pack for the tail alone.
+func (f *Form) PackTail(tail []byte, r Ref) []byte {
 	for _, q := range f.seqs {
 		start := len(tail) + 4
 		tail = q.append(append(tail, 0, 0, 0, 0), r)
@@ -135,11 +146,15 @@ func (f *Form) Unpack(r Ref, words []int64, tail []byte) {
 	for _, q := range f.seqs {
 		var section []byte
 		section, tail = NextSection(tail)
-		if _, ok := q.read(section, r); !ok {
-			q.empty(r)
-		}
+		q.unpack(section, r)
 	}
 	f.omit(r)
+}
+
+func (q formSeq) unpack(section []byte, r Ref) {
+	if _, ok := q.read(section, r); !ok {
+		q.empty(r)
+	}
 }
 
 func (f *Form) omit(r Ref) {

@@ -36,17 +36,18 @@ type Layout struct {
 	Scalars []*Scalar
 	Seqs    []*Seq
 
-	typ      reflect.Type
-	size     uintptr
-	flat     bool      // it is all of its type, which holds no pointer
-	hides    bool      // something in it is tagged owner or server
-	sliced   bool      // it holds a slice
-	checked  []*Scalar // those that can be out of bounds
-	clean    bool      // nothing in it can be
-	smooth   []*Scalar // those that blend
-	lerps    []lerp
-	blends   bool // something in it does
-	position []*Scalar
+	typ         reflect.Type
+	size        uintptr
+	flat        bool      // it is all of its type, which holds no pointer
+	hides       bool      // something in it is tagged owner or server
+	sliced      bool      // it holds a slice
+	checked     []*Scalar // those that can be out of bounds
+	clean       bool      // nothing in it can be
+	smooth      []*Scalar // those that blend
+	lerps       []lerp
+	blends      bool // something in it does
+	numbersOnly bool // all that does is in smooth
+	position    []*Scalar
 }
 
 // New returns a new zero value of the layout's type.
@@ -169,7 +170,9 @@ func (l *Layout) finish() {
 	}
 	_, l.hides = l.hidden()
 	l.clean, l.blends = len(l.checked) == 0, len(l.smooth)+len(l.lerps) > 0
+	l.numbersOnly = len(l.lerps) == 0
 	for _, q := range l.Seqs {
+		l.numbersOnly = l.numbersOnly && !q.Elem.blends
 		l.flat = l.flat && q.Kind == Array && q.Elem.flat
 		l.clean = l.clean && q.Kind == Array && q.Elem.clean
 		l.blends, l.sliced = l.blends || q.Elem.blends, l.sliced || q.Kind == Slice || q.Elem.sliced

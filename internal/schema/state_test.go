@@ -42,7 +42,7 @@ type (
 		Pair  [2]struct {
 			Bytes []byte `net:"max=4,owner"`
 		}
-		Grid [5][7]uint16
+		Grid [35]uint16
 		Many [17]numbers `net:"server"`
 	}
 	zoo struct {
@@ -201,7 +201,7 @@ func TestDiffNamesTheFirstField(t *testing.T) {
 		"Wing.Lists[1]: server has it, client does not":       func(z *zoo, _ *lists) { z.Wing.Lists.Clear() },
 		"Wing.Lists[1].(owner): server 0, client 4":           func(z *zoo, _ *lists) { z.Wing.Lists.SetOwner(1, 4) },
 		"Wing.Lists[1].(teleports): server 0, client 1":       func(z *zoo, _ *lists) { z.Wing.Lists.Teleport(1) },
-		"Wing.Lists[1].Grid[4][6]: server 0, client 3":        func(_ *zoo, l *lists) { l.Grid[4][6] = 3 },
+		"Wing.Lists[1].Grid[34]: server 0, client 3":          func(_ *zoo, l *lists) { l.Grid[34] = 3 },
 		"Wing.Lists[1].Many[16].B: server false, client true": func(_ *zoo, l *lists) { l.Many[16].B = true },
 		`Wing.Lists[1].Words[0][0]: server "a", client "b"`:   func(_ *zoo, l *lists) { l.Words[0][0] = "b" },
 	} {
@@ -220,7 +220,7 @@ func TestPortableStateHasOneHash(t *testing.T) {
 	z.Numbers.AddFor(3, z.Own)
 	z.Dense.Add([2]int32{1, -1})
 	z.Wing.Lists.Add(lists{Name: "é", Path: []float32{1e30}, Many: [17]numbers{16: z.Own}})
-	if err := w.Settle(0); err != nil || xxh3.Hash(w.AppendState(nil)) != 0x46042af1b0b2bfd1 || w.Hash() != 0xef4f37c586b66a23 || p.Print.World != 0x690b9e28 {
+	if err := w.Settle(0); err != nil || xxh3.Hash(w.AppendState(nil)) != 0x46042af1b0b2bfd1 || w.Hash() != 0xef4f37c586b66a23 || p.Print.World != 0x5927f1a3 {
 		t.Errorf("the hash is %#x and the fingerprint %#x; %v", w.Hash(), p.Print.World, err)
 	}
 }

@@ -46,6 +46,7 @@ type keyFrame struct {
 	states []state
 	tick   uint64 // of the last of them
 	next   int    // where the record after it starts
+	whole  int    // the key frame whose first state this one's is coded against, or itself
 }
 
 type state struct {
@@ -153,13 +154,15 @@ func (f *File) note(kind uint64, body []byte, next int) bool {
 		}
 		return !r.Failed()
 	case kind == keyRecord || kind == sequelRecord && len(f.keys) > 1:
-		s := state{r.UpTo(core.MaxTick), r.Bytes(r.Left())}
-		return !r.Failed() && f.noteState(kind, s, next)
+		tick := r.UpTo(core.MaxTick)
+		partial := kind == keyRecord && f.format > 1 && r.UpTo(min(uint64(len(f.keys)), 1)) == 1
+		s := state{tick, r.Bytes(r.Left())}
+		return !r.Failed() && f.noteState(kind, s, partial, next)
 	}
 	return false
 }
 
-func (f *File) noteState(kind uint64, s state, next int) bool {
+func (f *File) noteState(kind uint64, s state, partial bool, next int) bool {
 	if len(f.keys) == 0 {
 		f.First, f.Last = s.tick, s.tick
 		for i := range f.Players {
@@ -168,8 +171,10 @@ func (f *File) noteState(kind uint64, s state, next int) bool {
 	} else if s.tick != f.Last || s.tick == f.keys[len(f.keys)-1].tick {
 		return false
 	}
-	if kind == keyRecord {
-		f.keys = append(f.keys, keyFrame{})
+	if n := len(f.keys); partial {
+		f.keys = append(f.keys, keyFrame{whole: f.keys[n-1].whole})
+	} else if kind == keyRecord {
+		f.keys = append(f.keys, keyFrame{whole: n})
 	}
 	k := &f.keys[len(f.keys)-1]
 	k.states, k.tick, k.next = append(k.states, s), s.tick, next

@@ -46,10 +46,12 @@ type Playback struct {
 	horizon uint64           // the first snapshot in past, or 0 if it has all that the server had
 	survey  *interest.Survey // likewise nil, and for format 1
 
-	states  [2]*schema.World // that key frames are read into
-	inflate func(io.Reader) io.ReadCloser
-	buf     bytes.Buffer
-	hash    func(*schema.World) uint64
+	states   [2]*schema.World // that key frames are read into
+	whole    *schema.World    // the first state of a key frame that others are coded against, or nil
+	wholeKey int
+	inflate  func(io.Reader) io.ReadCloser
+	buf      bytes.Buffer
+	hash     func(*schema.World) uint64
 
 	canvas   *present.Canvas
 	before   *schema.World // for View
@@ -203,25 +205,52 @@ func (p *Playback) loadedAsRecorded() bool {
 
 // readKey returns the state of a key frame, and gives turns its members and inputs.
 func (p *Playback) readKey(k int, turns *turnCoder, remember bool) (w *schema.World, err error) {
+	base, err := p.baseOf(k, turns)
+	if err != nil {
+		return nil, err
+	}
 	for i, s := range p.keys[k].states {
-		p.buf.Reset()
-		if _, err := p.buf.ReadFrom(io.LimitReader(p.inflate(bytes.NewReader(s.compressed)), maxStateBytes)); err != nil {
-			return nil, formatError("the key frame of tick %d: %v", s.tick, err)
-		}
-		src := stored.Source{Reader: stored.NewReader(p.buf.Bytes()), Shape: p.now.world, Tick: s.tick, Base: w}
-		turns.turn.Set(&core.Turn{})
-		turns.read(src.Reader, s.tick, p.Players)
+		before := w
 		w = p.states[i%2]
-		err = p.now.world.ReadWorld(w, src)
-		if err != nil || !src.Done() {
-			return nil, formatError("the key frame of tick %d: %v", s.tick, cmp.Or(err, stored.ErrMalformed))
+		if err := p.readState(w, s, cmp.Or(before, base), turns); err != nil {
+			return nil, err
 		}
 		if remember {
-			listRemoved(w, src.Base)
+			listRemoved(w, before)
 			p.remember(w, turns.turn.Members, s.tick)
 		}
 	}
 	return w, nil
+}
+
+// baseOf returns the state that a key frame's first is coded against, or nil. It may change turns.
+func (p *Playback) baseOf(k int, turns *turnCoder) (*schema.World, error) {
+	whole := p.keys[k].whole
+	if whole == k {
+		return nil, nil
+	}
+	if p.whole == nil || p.wholeKey != whole {
+		w := p.World.Plan.NewWorld()
+		if err := p.readState(w, p.keys[whole].states[0], nil, turns); err != nil {
+			return nil, err
+		}
+		p.whole, p.wholeKey = w, whole
+	}
+	return p.whole, nil
+}
+
+func (p *Playback) readState(w *schema.World, s state, base *schema.World, turns *turnCoder) error {
+	p.buf.Reset()
+	if _, err := p.buf.ReadFrom(io.LimitReader(p.inflate(bytes.NewReader(s.compressed)), maxStateBytes)); err != nil {
+		return formatError("the key frame of tick %d: %v", s.tick, err)
+	}
+	src := stored.Source{Reader: stored.NewReader(p.buf.Bytes()), Shape: p.now.world, Tick: s.tick, Base: base}
+	turns.turn.Set(&core.Turn{})
+	turns.read(src.Reader, s.tick, p.Players)
+	if err := p.now.world.ReadWorld(w, src); err != nil || !src.Done() {
+		return formatError("the key frame of tick %d: %v", s.tick, cmp.Or(err, stored.ErrMalformed))
+	}
+	return nil
 }
 
 // listRemoved sets w's Removed, as a step from an earlier world would have, which may be nil.

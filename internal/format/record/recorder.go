@@ -17,9 +17,12 @@ import (
 
 // What a recorder spends. A reader assumes none of it.
 const (
-	// Key frames are as frequent as keyBytesPerSecond allows, within these bounds.
+	// Key frames are as frequent as two rates allow, in the file and before compression, within these bounds.
 	minKeySeconds, maxKeySeconds = 5, 60
 	keyBytesPerSecond            = 4 << 10
+	rawKeyBytesPerSecond         = 16 << 10
+	// From so many bytes on, a whole state is kept, and later key frames hold only the rows that differ from it.
+	largeState = 64 << 10
 	// After hashing n times hashedPerTick bytes, it hashes again in the nth tick.
 	hashedPerTick = 256 << 10
 )
@@ -55,7 +58,11 @@ type Recorder struct {
 	base      *schema.World // the key frame's last state
 	sequels   uint64        // that it still needs
 	keyBytes  int           // that it has taken
+	rawBytes  int           // likewise, before compression
 	keyed     uint64        // its last tick
+
+	whole      *schema.World // the last whole state, if the next key frame is to be coded against it
+	wholeBytes int           // that it took before compression
 }
 
 // A recordedPlayer is a player's latest player record.
@@ -80,7 +87,7 @@ func NewRecorder(w io.Writer, h Header, world *schema.World, turn *core.Turn) *R
 	r.put(headerRecord, r.encode())
 	r.turns.append(nil, turn, Step{}, nil, r.playerNumber)
 	r.turns.turn.Tick = turn.Tick
-	r.putState(keyRecord, nil)
+	r.putKey()
 	r.check(checkRecord, "")
 	return r
 }
@@ -123,7 +130,7 @@ func (r *Recorder) Close() error {
 		// A last key frame lets a mismatch near the end be named, but the world may
 		// have been left halfway through a step that panicked.
 		if tick := r.turns.turn.Tick; r.keyed != tick && r.hashed == tick && r.hash == r.hasher.sum(r.live) {
-			r.putState(keyRecord, nil)
+			r.putKey()
 		}
 		r.check(endRecord, farewell)
 	}
@@ -133,13 +140,12 @@ func (r *Recorder) Close() error {
 
 // keep writes the state at a snapshot, if a key frame needs it or is due.
 func (r *Recorder) keep(tick uint64) {
-	switch seconds := min(max(r.keyBytes/keyBytesPerSecond, minKeySeconds), maxKeySeconds); {
+	switch seconds := min(max(r.keyBytes/keyBytesPerSecond, r.rawBytes/rawKeyBytesPerSecond, minKeySeconds), maxKeySeconds); {
 	case r.sequels > 0:
 		r.sequels--
 		r.putState(sequelRecord, r.base)
 	case tick-r.keyed >= uint64(seconds)*uint64(r.Rate):
-		r.keyBytes = 0
-		r.putState(keyRecord, nil)
+		r.putKey()
 		if r.looksBack {
 			r.sequels = r.depth
 		}
@@ -156,6 +162,19 @@ func rowsCameOrWent(w *schema.World, tick uint64) bool {
 	return slices.ContainsFunc(w.Tables, func(t schema.Rows) bool { return len(t.Removed) > 0 || t.BornSince(tick) < len(t.IDs) })
 }
 
+// putKey starts a key frame. The next one is whole again once this one has taken half as much as a whole one.
+func (r *Recorder) putKey() {
+	r.keyBytes, r.rawBytes = 0, 0
+	r.putState(keyRecord, r.whole)
+	switch {
+	case r.whole == nil && r.rawBytes >= largeState:
+		r.whole, r.wholeBytes = r.live.Plan.NewWorld(), r.rawBytes
+		r.whole.Set(r.live)
+	case 2*r.rawBytes > r.wholeBytes:
+		r.whole = nil
+	}
+}
+
 // putState adds a record of the tick and, compressed, the members with their
 // inputs and the state.
 func (r *Recorder) putState(kind uint64, base *schema.World) {
@@ -164,9 +183,15 @@ func (r *Recorder) putState(kind uint64, base *schema.World) {
 	r.state = whole.append(r.state[:0], &core.Turn{Members: last.Members, Inputs: last.Inputs}, Step{}, nil, r.playerNumber)
 	r.state = r.world.AppendWorld(r.state, r.live, base)
 
-	r.body = appendDeflated(stored.AppendUint(r.body[:0], last.Tick), r.state)
+	r.body = stored.AppendUint(r.body[:0], last.Tick)
+	if kind == keyRecord && base != nil {
+		r.body = append(r.body, 1)
+	} else if kind == keyRecord {
+		r.body = append(r.body, 0)
+	}
+	r.body = appendDeflated(r.body, r.state)
 	r.put(kind, r.body)
-	r.keyed, r.keyBytes = last.Tick, r.keyBytes+len(r.body)
+	r.keyed, r.keyBytes, r.rawBytes = last.Tick, r.keyBytes+len(r.body), r.rawBytes+len(r.state)
 }
 
 // playerNumber returns the number of m's player record, which it adds if need be.

@@ -44,7 +44,11 @@ func (e *encoder) value(b []byte, s *Shape, r schema.Ref) []byte {
 			return append(b, 0) // so that a file's size bounds the number of its values
 		}
 		for _, p := range s.parts {
-			b = e.value(b, p, r)
+			if p.scalar != nil {
+				b = p.appendScalar(b, r)
+			} else {
+				b = e.value(b, p, r)
+			}
 		}
 		return b
 	case stringKind:
@@ -62,6 +66,10 @@ func (e *encoder) value(b []byte, s *Shape, r schema.Ref) []byte {
 	case tableKind:
 		return e.table(b, s)
 	}
+	return s.appendScalar(b, r)
+}
+
+func (s *Shape) appendScalar(b []byte, r schema.Ref) []byte {
 	return binary.AppendUvarint(b, s.word(s.scalar.Load(r)))
 }
 

@@ -20,6 +20,7 @@ type Encoder struct {
 
 	coder      rowCoder
 	short      shortCoder
+	wide       wideCoder
 	ratioCache ratioCache
 
 	// Scratch for the Sender at work.
@@ -80,12 +81,11 @@ func (e *Encoder) code(m *Model, lane int, r *history.Row, a ages) *code {
 	} else {
 		var b basis
 		e.ratioCache.basis(&b, e.store.Cadence, r, e.snapshot, a)
-		op := e.coder.opFor(m.lanes[lane], v, &b)
-		c.op = int16(op)
-		if op == opRun {
-			return c
+		op, written := e.wide.code(&e.arena, m.lanes[lane], v, &b)
+		if !written {
+			e.coder.write(&e.arena, l, m.lanes[lane], e.coder.opFor(m.lanes[lane], v, &b), v, &b)
 		}
-		e.coder.write(&e.arena, l, m.lanes[lane], op, v, &b)
+		c.op = int16(op)
 	}
 	e.keep(c, start)
 	return c

@@ -75,7 +75,7 @@ type missedRow struct {
 	mask      uint32 // the bit above the fields' is set if something else has changed
 }
 
-// code puts the codes of some of a lane's rows in a cache.
+// code puts the codes of some rows of a lane with a single mask in a cache.
 func (c *shortCoder) code(p *codeCache, l *history.Lane, m *laneModel, rows []*history.Row) {
 	c.extrapolator = newExtrapolator(l, m, p.snapshot, p.key.ages, p.ratio)
 	for rows := range slices.Chunk(rows, siftSize) {
@@ -96,7 +96,7 @@ func (c *shortCoder) sift(codes []shortCode, rows []*history.Row) (n uint) {
 		nowAt, lastAt, beforeAt := r.RecentPlace(r.Last), r.RecentPlace(c.last), r.RecentPlace(c.before)
 		if !c.quick {
 			lastAt, beforeAt = r.Place(c.last), r.Place(c.before)
-			if len(l.Form.Fields) > maskWidth || !bytes.Equal(l.Tail(nowAt), l.Tail(lastAt)) {
+			if !bytes.Equal(l.Tail(nowAt), l.Tail(lastAt)) {
 				out.mask, n = math.MaxUint32, n+1
 				continue
 			}

@@ -106,21 +106,26 @@ func TestFastPathsAgreeWithTheReferenceCoder(t *testing.T) {
 				key: codeKey{ages: a}, snapshot: snapshot, ratio: ratioOf(store.Cadence, snapshot, a), codes: make([]shortCode, len(store.Slots)),
 			}
 			var short shortCoder
-			short.code(cache, l, m, l.Rows)
+			var wide wideCoder
+			narrow := len(m.masks) == 0
+			if narrow {
+				short.code(cache, l, m, l.Rows)
+			}
 			for _, row := range l.Rows {
 				var b basis
 				new(ratioCache).basis(&b, store.Cadence, row, snapshot, a)
 				v := row.Version(snapshot)
 				op, want := referenceCode(l, m, v, &b)
+				checkWide(t, &wide, m, v, &b, op, &want)
 				var got bits.Writer
-				switch c := cache.codes[row.Slot]; c {
-				case long:
+				switch c := cache.codes[row.Slot]; {
+				case c == long || !narrow:
 					longs++
 					if l.Plain() && op <= opRun && want.Len() <= maxShortBits {
 						t.Fatalf("seed %d: the fast path leaves out a row of %d bits", seed, want.Len())
 					}
 					got = want
-				case 0:
+				case c == 0:
 					runs++
 				default:
 					shorts++
@@ -136,6 +141,19 @@ func TestFastPathsAgreeWithTheReferenceCoder(t *testing.T) {
 	}
 	if min(runs, shorts, longs) < 500 {
 		t.Errorf("there were only %d runs, %d short codes and %d long ones", runs, shorts, longs)
+	}
+}
+
+func checkWide(t *testing.T, c *wideCoder, m *laneModel, v history.Version, b *basis, wantOp int, want *bits.Writer) {
+	t.Helper()
+	var rest, got bits.Writer
+	op, written := c.code(&rest, m, v, b)
+	if op != opRun {
+		m.ops.Write(&got, op)
+	}
+	got.Append(&rest)
+	if op != wantOp || written != (op != opExtra) || written && (got.Len() != want.Len() || !bytes.Equal(got.Bytes(), want.Bytes())) {
+		t.Fatalf("the wide path wrote %d and %x, and the reference %d and %x", op, got.Bytes(), wantOp, want.Bytes())
 	}
 }
 

@@ -127,6 +127,14 @@ func (w *writer) entries(lane int, entries []entry, steady []int32) bool {
 	if len(entries) == 0 {
 		return true
 	}
+	if len(w.model.lanes[lane].masks) > 0 { // no row has a short code
+		for i := range entries {
+			if !w.entry(lane, &entries[i]) {
+				return false
+			}
+		}
+		return true
+	}
 	p := w.e.codeCache(w.model, agesIn(w.baselines))
 	if p != nil {
 		w.e.fill(p, w.model.lanes[lane], lane, entries)

@@ -15,29 +15,32 @@ const batchRows = 64
 // all records every row of a table.
 func (c *capture) all(t *schema.Rows) {
 	s, l, slots := c.store, c.lane, c.lane.Captured.slots.Rows
-	for i := 0; l.tailed && i < len(t.IDs); i++ {
-		slots[i] = c.record(c.find(t.IDs[i]), t, i)
-	}
-	for i := 0; !l.tailed && i < len(t.IDs); i += batchRows {
+	for i := 0; i < len(t.IDs); i += batchRows {
 		ids := t.IDs[i:min(i+batchRows, len(t.IDs))]
 		s.words = slices.Grow(s.words[:0], len(ids)*l.width+MaxNarrow)[:len(ids)*l.width]
 		l.Form.PackRows(s.words, t, i)
-		c.batch(slots[i:], ids, s.words)
+		if l.Plain() {
+			c.batch(slots[i:], ids, s.words)
+			continue
+		}
+		for n, id := range ids {
+			r := c.find(id)
+			s.image.Tail = l.Form.PackTail(s.image.Tail[:0], t.Row(i+n))
+			r.Record(c.snapshot, Version{s.words[n*l.width:][:l.width], s.image.Tail})
+			slots[i+n] = r.Slot
+		}
 	}
 	c.missRest()
 }
 
-// batch records rows without sequences, whose words lie end to end.
+// batch records rows of a plain lane, whose words lie end to end.
 func (c *capture) batch(slots []int32, ids []core.ID, words []int64) {
 	for width := c.lane.width; len(ids) > 0; {
-		n := 0
-		if rows := c.rows[c.next:]; c.lane.Plain() {
-			var resting uint64
-			n, resting = c.lane.follow(slots, rows, ids, words, c.snapshot)
-			for woken := c.lane.woken(rows, words, resting); woken != 0; woken &= woken - 1 {
-				i := bits.TrailingZeros64(woken)
-				rows[i].Revise(c.snapshot, NarrowAt(words, i*width))
-			}
+		rows := c.rows[c.next:]
+		n, resting := c.lane.follow(slots, rows, ids, words, c.snapshot)
+		for differing := c.lane.differing(rows, words, resting); differing != 0; differing &= differing - 1 {
+			i := bits.TrailingZeros64(differing)
+			rows[i].Revise(c.snapshot, NarrowAt(words, i*width))
 		}
 		c.next += n
 		if n == len(ids) {
@@ -95,16 +98,16 @@ func (p *pool) follow(slots []int32, rows []*Row, ids []core.ID, words []int64, 
 	return len(ids), resting
 }
 
-// woken returns those of a mask of rows whose words have changed. The versions of rows at rest
+// differing returns those of a mask of rows whose words have changed. The versions of rows at rest
 // lie scattered, and their cache misses overlap only in so short a loop.
-func (p *pool) woken(rows []*Row, words []int64, resting uint64) (woken uint64) {
+func (p *pool) differing(rows []*Row, words []int64, resting uint64) (differing uint64) {
 	for ; resting != 0; resting &= resting - 1 {
 		i := bits.TrailingZeros64(resting)
 		old, differs := p.Words(rows[i].RecentPlace(rows[i].Last)), int64(0)
 		for k, word := range words[i*len(old):][:len(old)] {
 			differs |= word ^ old[k]
 		}
-		woken |= resting & -resting & uint64((differs|-differs)>>63)
+		differing |= resting & -resting & uint64((differs|-differs)>>63)
 	}
-	return woken
+	return differing
 }

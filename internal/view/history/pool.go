@@ -33,10 +33,16 @@ type pool struct {
 	spare int      // how many those are
 
 	floor  uint64
-	open   uint64               // the snapshot that versions are replaced in
-	ending placeSet             // those versions
-	sets   []placeSet           // empty ones, for reuse
-	ended  [Window + 2]placeSet // by snapshot, for those before the open one
+	open   uint64              // the snapshot that versions are replaced in
+	ending placeSet            // those versions
+	ended  [Window + 2][]block // by snapshot: those that were replaced while it was open before
+	lists  [][]block           // empty ones, for reuse
+}
+
+// A block is one word of a placeSet.
+type block struct {
+	index int
+	mask  uint64
 }
 
 // A placeSet has a bit for each place, by block.
@@ -72,20 +78,31 @@ func (p *pool) Floor() uint64 { return p.floor }
 func (p *pool) Open(snapshot, floor uint64) {
 	const ring = uint64(len(p.ended))
 	floor = max(floor, p.floor, snapshot-min(snapshot, Window))
-	p.ended[p.open%ring] = p.ending
+	if floor == p.floor && snapshot == p.open {
+		return
+	}
+	p.shelve(&p.ended[p.open%ring])
 	for t := p.floor; t <= min(floor, p.floor+ring); t++ {
 		if ended := &p.ended[t%ring]; *ended != nil {
 			p.releaseAll(*ended)
-			p.sets, *ended = append(p.sets, *ended), nil
+			p.lists, *ended = append(p.lists, (*ended)[:0]), nil
 		}
 	}
 	p.floor, p.open = floor, max(snapshot, floor)
-	p.ending = p.ended[p.open%ring]
-	if n := len(p.sets); p.ending == nil && n > 0 {
-		p.ending, p.sets = p.sets[n-1], p.sets[:n-1]
-	}
-	if len(p.ending) < len(p.free) {
-		p.ending = extend(p.ending, len(p.free))
+}
+
+// shelve moves the versions that are ending to a list.
+func (p *pool) shelve(list *[]block) {
+	for index, mask := range p.ending {
+		if mask == 0 {
+			continue
+		}
+		if n := len(p.lists); *list == nil && n > 0 {
+			*list, p.lists = p.lists[n-1], p.lists[:n-1]
+		} else if *list == nil {
+			*list = make([]block, 0, min(len(p.ending), 256))
+		}
+		*list, p.ending[index] = append(*list, block{index, mask}), 0
 	}
 }
 
@@ -94,13 +111,11 @@ func (p *pool) release(at Place) {
 	p.spare++
 }
 
-// releaseAll frees the places of a set, and empties it.
-func (p *pool) releaseAll(s placeSet) {
-	for block, mask := range s {
-		p.free[block] |= mask
-		p.spare += bits.OnesCount64(mask)
+func (p *pool) releaseAll(blocks []block) {
+	for _, b := range blocks {
+		p.free[b.index] |= b.mask
+		p.spare += bits.OnesCount64(b.mask)
 	}
-	clear(s)
 }
 
 // take gives up next, and finds another.
@@ -120,12 +135,12 @@ func (p *pool) nextBlock() {
 	if p.spare <= len(p.before)/8 {
 		p.grow()
 	}
-	block := int(p.next / blockSize)
+	index := int(p.next / blockSize)
 	for p.ahead == 0 {
-		block = (block + 1) % len(p.free)
-		p.ahead, p.free[block] = p.free[block], 0
+		index = (index + 1) % len(p.free)
+		p.ahead, p.free[index] = p.free[index], 0
 	}
-	p.next, p.spare = Place(block*blockSize), p.spare-bits.OnesCount64(p.ahead)
+	p.next, p.spare = Place(index*blockSize), p.spare-bits.OnesCount64(p.ahead)
 }
 
 // grow doubles a small pool, so that one for a few wide rows stays small, and adds a

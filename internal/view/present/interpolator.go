@@ -63,6 +63,7 @@ const (
 	howMask       = 3
 	shifted       = 1 << 2 // a Fader has moved it since
 	audienceShift = 4
+	audienceMask  = 3 << audienceShift
 	gapShift      = 8
 	snapshotShift = 16
 )
@@ -148,7 +149,7 @@ func (s *Interpolator) smooth(k, i int, a sample, row schema.Ref, f *Frame) {
 	was, old := t.Marks[i].Source, bracket{a: a, b: a}
 	old.a.snapshot = was >> snapshotShift
 	old.b.snapshot = old.a.snapshot - was>>gapShift&0xFF
-	if history.Audience(was>>audienceShift&3) != a.lane.Audience || !old.moving() {
+	if history.Audience(was&audienceMask>>audienceShift) != a.lane.Audience || !old.moving() {
 		return
 	}
 	before := s.scratch[k][1]

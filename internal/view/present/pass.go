@@ -23,6 +23,7 @@ type pass struct {
 	shown, ahead, earlier int        // positions on the canvas, and in Over's To and From
 
 	rows   core.RowSet
+	bytes  []byte
 	unions [2][]core.ID
 	edits  core.RowSet // the rows that come or go
 	coming []core.ID
@@ -55,7 +56,12 @@ func (p *pass) visit(ids []core.ID) {
 	for n := range p.lanes {
 		p.lanes[n].at = 0
 	}
-	for _, id := range ids {
+	for ; len(ids) > 0; ids = ids[1:] {
+		ids = ids[p.stretch(ids):]
+		if len(ids) == 0 {
+			break
+		}
+		id := ids[0]
 		i, shown := core.Seek(p.table.IDs, p.shown, id)
 		p.shown = i
 		var src part

@@ -1,0 +1,95 @@
+package schema
+
+import (
+	"bytes"
+	"unsafe"
+)
+
+// These are the fast paths for drawing from images. They give the same values as Unpack and Blend,
+// but work in the row that is shown, and say whether it has changed.
+
+// Redraw is Unpack, over a value that the form has been unpacked to before. scratch is working memory.
+func (f *Form) Redraw(r Ref, words []int64, tail []byte, scratch *[]byte) (changed bool) {
+	return f.redrawSeqs(r, tail, scratch)|redraw(r, f.snapping, words)|redraw(r, f.blending, words) != 0
+}
+
+// Reblend is Redraw, but sets the fields that blend to a fraction of the way from one image's words to
+// another's. The layout must be one that BlendsNumbersOnly.
+func (f *Form) Reblend(r Ref, words []int64, tail []byte, scratch *[]byte, a, b []int64, fraction float64) (changed bool) {
+	differs := f.redrawSeqs(r, tail, scratch) | redraw(r, f.snapping, words)
+	for i := range f.blending {
+		s := &f.blending[i]
+		raw := s.raw(b[s.word])
+		if a[s.word] != b[s.word] {
+			raw = s.clamp(s.between(s.raw(a[s.word]), raw, fraction))
+		}
+		differs |= s.replace(unsafe.Add(r.p, s.offset), raw)
+	}
+	return differs != 0
+}
+
+// BlendsNumbersOnly reports whether nothing in the layout blends by a Lerp method or inside a sequence.
+func (l *Layout) BlendsNumbersOnly() bool { return l.numbersOnly }
+
+// A drawnField is a field with what it takes to store it at hand.
+type drawnField struct {
+	Field
+	word   int
+	lo, hi int64
+	bytes  uint8 // its size, if a word within those bounds can be stored as it is; otherwise 0
+}
+
+func (f *Form) planDrawing() {
+	for i, field := range f.Fields {
+		s := drawnField{Field: field, word: i, lo: field.lo, hi: field.hi}
+		if k := field.kind; !field.rounded && !k.float() && !k.wide() && k != Int {
+			s.bytes = uint8(field.width)
+		}
+		if field.blends {
+			f.blending = append(f.blending, s)
+		} else {
+			f.snapping = append(f.snapping, s)
+		}
+	}
+}
+
+// redraw stores some fields, and returns 0 if they were so already.
+func redraw(r Ref, fields []drawnField, words []int64) (differs int64) {
+	for i := range fields {
+		s := &fields[i]
+		p, word := unsafe.Add(r.p, s.offset), words[s.word]
+		switch v := min(max(word, s.lo), s.hi); s.bytes {
+		case 1:
+			differs, *(*int8)(p) = differs|int64(*(*int8)(p)^int8(v)), int8(v)
+		case 2:
+			differs, *(*int16)(p) = differs|int64(*(*int16)(p)^int16(v)), int16(v)
+		case 4:
+			differs, *(*int32)(p) = differs|int64(*(*int32)(p)^int32(v)), int32(v)
+		case 8:
+			differs, *(*int64)(p) = differs|(*(*int64)(p)^v), v
+		default:
+			differs |= s.replace(p, s.raw(word))
+		}
+	}
+	return differs
+}
+
+// replace is redraw for one raw value.
+func (f *Field) replace(p unsafe.Pointer, raw int64) int64 {
+	was := load(f.kind, p)
+	store(f.kind, p, raw)
+	return was ^ raw
+}
+
+func (f *Form) redrawSeqs(r Ref, tail []byte, scratch *[]byte) (differs int64) {
+	for _, q := range f.seqs {
+		var section []byte
+		section, tail = NextSection(tail)
+		*scratch = q.append((*scratch)[:0], r)
+		if !bytes.Equal(*scratch, section) {
+			q.unpack(section, r)
+			differs = 1
+		}
+	}
+	return differs
+}
