@@ -166,7 +166,8 @@ func meleeUpload(t *trial) {
 	t.note("a player's input, whole packets", upload.value(), "B/s").atMost(1050)
 }
 
-// stateCopy times the one operation with which Rollback saves a state and restores one.
+// stateCopy times the one operation with which Rollback saves a state and restores one, after a
+// tick that has touched every row.
 func stateCopy(t *trial) {
 	const rows, repeats = 1000, 2000
 	plan, err := schema.Compile(scene[cube]{}.game())
@@ -187,7 +188,7 @@ func stateCopy(t *trial) {
 	var ratios []float64
 	a, b := make([]cube, rows), make([]cube, rows)
 	for range 3 * t.passes() {
-		ratios = append(ratios, timed(func() { to.Set(from) })/timed(func() { copy(a, b) }))
+		ratios = append(ratios, timed(func() { from.Tables[1].NoteAll(); to.Set(from) })/timed(func() { copy(a, b) }))
 	}
 	if !slices.Equal(schema.As[stage[cube]](from).entries(), schema.As[stage[cube]](to).entries()) {
 		t.Fatalf("the copy differs")

@@ -1,8 +1,6 @@
 package schema
 
 import (
-	"encoding/binary"
-
 	"github.com/zeebo/xxh3"
 
 	"github.com/entrain/entrain/internal/core"
@@ -51,15 +49,23 @@ func (h *Hasher) Sum(w *World) uint64 {
 	return h.sum
 }
 
+// Mix returns a hash with one more number in it. Mix in a 0 to finish one. Replays hold its results.
+func Mix(hash, n uint64) uint64 {
+	hash = (hash ^ n) * 0x9E3779B97F4A7C15
+	return hash ^ hash>>32
+}
+
 // ExactRowHash returns a RowHash of all that a row holds, which is the same on every platform.
 func ExactRowHash() RowHash {
-	var b []byte
+	var buf []byte
 	return func(w *World, k, i int) uint64 {
 		t := &w.Tables[k]
-		b = binary.LittleEndian.AppendUint64(b[:0], uint64(t.IDs[i]))
-		b = binary.LittleEndian.AppendUint64(b, uint64(t.Metas[i].Word())<<8|uint64(k))
-		b = t.All.Append(b, t.Row(i))
-		return xxh3.Hash(b)
+		fields := t.Row(i).bytes(t.size)
+		if !t.All.dense {
+			buf = t.All.Append(buf[:0], t.Row(i))
+			fields = buf
+		}
+		return Mix(Mix(Mix(xxh3.Hash(fields), uint64(t.IDs[i])), uint64(t.Metas[i].Word())<<8|uint64(k)), 0)
 	}
 }
 

@@ -220,7 +220,7 @@ func TestPortableStateHasOneHash(t *testing.T) {
 	z.Numbers.AddFor(3, z.Own)
 	z.Dense.Add([2]int32{1, -1})
 	z.Wing.Lists.Add(lists{Name: "é", Path: []float32{1e30}, Many: [17]numbers{16: z.Own}})
-	if err := w.Settle(0); err != nil || xxh3.Hash(w.AppendState(nil)) != 0x46042af1b0b2bfd1 || w.Hash() != 0xef4f37c586b66a23 || p.Print.World != 0x5927f1a3 {
+	if err := w.Settle(0); err != nil || xxh3.Hash(w.AppendState(nil)) != 0x46042af1b0b2bfd1 || w.Hash() != 0x38a76b26500f5707 || p.Print.World != 0x5927f1a3 {
 		t.Errorf("the hash is %#x and the fingerprint %#x; %v", w.Hash(), p.Print.World, err)
 	}
 }

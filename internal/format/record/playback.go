@@ -10,6 +10,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/entrain/entrain/internal/core"
 	"github.com/entrain/entrain/internal/format/stored"
 	"github.com/entrain/entrain/internal/rules"
@@ -51,7 +53,8 @@ type Playback struct {
 	wholeKey int
 	inflate  func(io.Reader) io.ReadCloser
 	buf      bytes.Buffer
-	hash     func(*schema.World) uint64
+	state    []byte
+	hasher   *stored.WorldHasher
 
 	canvas   *present.Canvas
 	before   *schema.World // for View
@@ -72,7 +75,7 @@ func Open(f *File, plan *schema.Plan, inflate func(io.Reader) io.ReadCloser) (*P
 		return nil, err
 	}
 	p.turns = turnCoder{plan: plan, commands: p.now.commands}
-	p.hash = newStateHash(plan, p.now.world, f.format).sum
+	p.hasher = stored.NewWorldHasher(plan, p.now.world)
 	p.states = [2]*schema.World{plan.NewWorld(), plan.NewWorld()}
 	if err := p.load(0); err != nil {
 		return nil, err
@@ -311,10 +314,19 @@ func (p *Playback) step() error {
 	if k, ok := p.keyAt(tick); ok {
 		return p.compare(k)
 	}
-	if hash != nil && uint16(p.hash(p.World)) != binary.LittleEndian.Uint16(hash) {
+	if hash != nil && uint16(p.hash()) != binary.LittleEndian.Uint16(hash) {
 		return &Mismatch{Tick: tick}
 	}
 	return nil
+}
+
+// hash returns that of World, as the file's format has it.
+func (p *Playback) hash() uint64 {
+	if p.format > 1 {
+		return p.hasher.Sum(p.World)
+	}
+	p.state = p.now.world.AppendWorld(p.state[:0], p.World, nil)
+	return xxh3.Hash(p.state)
 }
 
 // beyondHorizon reports whether m's view time may need a snapshot that past lacks.

@@ -23,7 +23,7 @@ const (
 	rawKeyBytesPerSecond         = 16 << 10
 	// From so many bytes on, a whole state is kept, and later key frames hold only the rows that differ from it.
 	largeState = 64 << 10
-	// After hashing n times hashedPerTick bytes, it hashes again in the nth tick.
+	// After hashing n times hashedPerTick numbers, it hashes again in the nth tick.
 	hashedPerTick = 256 << 10
 )
 
@@ -49,7 +49,7 @@ type Recorder struct {
 	state     []byte       // scratch
 
 	live     *schema.World // as Tick last had it; nil once closed
-	hasher   *stateHash
+	hasher   *stored.WorldHasher
 	hash     uint64 // of its state, at hashed
 	hashed   uint64
 	nextHash uint64
@@ -79,8 +79,8 @@ func NewRecorder(w io.Writer, h Header, world *schema.World, turn *core.Turn) *R
 		Game: plan.Name, Version: plan.Version, Mode: h.Timing.Mode, Seed: h.Seed, Setup: h.Setup, shapes: shapesOf(plan),
 		Cadence: pace.Cadence{Rate: pace.Rate(plan.TickRate), SendRate: min(max(h.Timing.SendRate, 1), plan.TickRate)},
 	}
-	r.hasher = newStateHash(plan, r.world, version)
-	r.hasher.sum(world)
+	r.hasher = stored.NewWorldHasher(plan, r.world)
+	r.hasher.Sum(world)
 	r.depth = present.RewindDepth(r.Cadence, max(h.Timing.MaxRewind, 0))
 	r.turns = turnCoder{plan: plan, commands: r.commands}
 	r.out = binary.LittleEndian.AppendUint32([]byte(magic), version)
@@ -100,8 +100,8 @@ func (r *Recorder) Tick(world *schema.World, turn *core.Turn, step Step) {
 	r.live, r.looksBack = world, r.looksBack || len(step.Rewound) > 0
 	var hash []byte
 	if turn.Tick >= r.nextHash {
-		r.hash, r.hashed = r.hasher.sum(world), turn.Tick
-		r.nextHash = turn.Tick + 1 + uint64(r.hasher.bytes/hashedPerTick)
+		r.hash, r.hashed = r.hasher.Sum(world), turn.Tick
+		r.nextHash = turn.Tick + 1 + uint64(r.hasher.Numbers/hashedPerTick)
 		hash = binary.LittleEndian.AppendUint16(make([]byte, 0, hashBytes), uint16(r.hash))
 	}
 	r.body = r.turns.append(r.body[:0], turn, step, hash, r.playerNumber)
@@ -129,7 +129,7 @@ func (r *Recorder) Close() error {
 	if r.err == nil && r.live != nil {
 		// A last key frame lets a mismatch near the end be named, but the world may
 		// have been left halfway through a step that panicked.
-		if tick := r.turns.turn.Tick; r.keyed != tick && r.hashed == tick && r.hash == r.hasher.sum(r.live) {
+		if tick := r.turns.turn.Tick; r.keyed != tick && r.hashed == tick && r.hash == r.hasher.Sum(r.live) {
 			r.putKey()
 		}
 		r.check(endRecord, farewell)

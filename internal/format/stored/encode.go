@@ -22,16 +22,8 @@ func (s *Shape) AppendWorld(b []byte, w, base *schema.World) []byte {
 	return (&encoder{w, base}).value(b, s, w.Tables[0].Row(0))
 }
 
-// AppendValue appends the value at r, whose shape is s. Tables in it take no bytes.
+// AppendValue appends the value at r, whose shape is s and holds no table.
 func (s *Shape) AppendValue(b []byte, r schema.Ref) []byte { return new(encoder).value(b, s, r) }
-
-// AppendRow appends the ith row of table k of w, whose shape is s: the table's path as a blob,
-// the row's ID, and the row as its table would have it.
-func (s *Shape) AppendRow(b []byte, w *schema.World, k, i int) []byte {
-	t := &w.Tables[k]
-	b = AppendUint(AppendUint(AppendBlob(b, t.Name), t.IDs[i]), headOf(t.Metas[i]))
-	return s.rows[k].AppendValue(b, t.Row(i))
-}
 
 func headOf(m core.Meta) uint64 { return uint64(m.Owner)<<ownerShift | uint64(m.Warps)<<warpsShift }
 
@@ -44,11 +36,7 @@ func (e *encoder) value(b []byte, s *Shape, r schema.Ref) []byte {
 			return append(b, 0) // so that a file's size bounds the number of its values
 		}
 		for _, p := range s.parts {
-			if p.scalar != nil {
-				b = p.appendScalar(b, r)
-			} else {
-				b = e.value(b, p, r)
-			}
+			b = e.value(b, p, r)
 		}
 		return b
 	case stringKind:
@@ -66,10 +54,6 @@ func (e *encoder) value(b []byte, s *Shape, r schema.Ref) []byte {
 	case tableKind:
 		return e.table(b, s)
 	}
-	return s.appendScalar(b, r)
-}
-
-func (s *Shape) appendScalar(b []byte, r schema.Ref) []byte {
 	return binary.AppendUvarint(b, s.word(s.scalar.Load(r)))
 }
 
@@ -88,16 +72,18 @@ func (s *Shape) word(raw int64) uint64 {
 }
 
 func (e *encoder) table(b []byte, s *Shape) []byte {
-	if e.world == nil {
-		return b
-	}
 	t := &e.world.Tables[s.table]
 	b = AppendUint(b, len(t.IDs))
 	var last core.ID
+	stale := core.RowSet{All: e.base == nil}
+	if e.base != nil {
+		t.Differences(&stale, e.base.Tables[s.table].Index)
+		stale.Sort()
+	}
 	for i, id := range t.IDs {
 		b, last = AppendUint(b, id-last), id
 		head := headOf(t.Metas[i])
-		if was := baseRow(e.base, s.table, id); !was.Nil() && t.Equal(was, t.Row(i)) {
+		if was := baseRow(e.base, s.table, id); !stale.Has(id) || !was.Nil() && t.Equal(was, t.Row(i)) {
 			b = AppendUint(b, head|sameBit)
 		} else {
 			b = e.value(AppendUint(b, head), s.parts[0], t.Row(i))

@@ -1,32 +1,21 @@
 package history
 
 import (
-	"encoding/binary"
-	"slices"
-
 	"github.com/zeebo/xxh3"
 
 	"github.com/entrain/entrain/internal/core"
+	"github.com/entrain/entrain/internal/schema"
 )
 
 // The hash of a client's group is the sum of its rows' hashes. Only the lanes of the group have any.
 
 // HashOf returns the hash of a row with a version.
 func (l *Lane) HashOf(id core.ID, v Version) uint64 {
-	const chunk = 14
-	var buf [8 * (chunk + 2)]byte
-	sum := uint64(l.Table)<<8 | uint64(l.Audience)
-	if l.tailed {
-		sum += xxh3.Hash(v.Tail)
+	sum := schema.Mix(schema.Mix(xxh3.Hash(v.Tail), uint64(l.Table)<<8|uint64(l.Audience)), uint64(id))
+	for _, word := range v.Words {
+		sum = schema.Mix(sum, uint64(word))
 	}
-	for words := range slices.Chunk(v.Words, chunk) {
-		b := binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(buf[:0], sum), uint64(id))
-		for _, word := range words {
-			b = binary.LittleEndian.AppendUint64(b, uint64(word))
-		}
-		sum = xxh3.Hash(b)
-	}
-	return sum
+	return schema.Mix(sum, 0)
 }
 
 // Hash returns the row's hash in a snapshot.
