@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/entrain/entrain/cmd/entrain/internal/exit"
@@ -20,7 +21,7 @@ type vetCommand struct {
 }
 
 func (*vetCommand) Help() string {
-	return `Follows every call from a game's Init, Step and hooks, and reports what would make two machines disagree, each with its fix. A comment //entrain:allow REASON excuses a line. The exit status is 1 if anything is found.
+	return `Follows every call from a game's Init, Step and hooks, and reports what would make two machines disagree, each with its fix. A comment //entrain:allow REASON excuses a line. The exit status is 1 if a fault is found, and otherwise 3 if the rules use code that was too large to follow.
 
 It also runs under go vet:
 
@@ -34,19 +35,32 @@ func (v *vetCommand) Run(ctx context.Context, c console) error {
 	}
 	var patterns []string
 	o.Dir, patterns = v.patterns()
-	findings, err := vet.Run(ctx, o, patterns...)
+	report, err := vet.Run(ctx, o, patterns...)
 	if err != nil {
 		return err
 	}
+	return v.print(c, report)
+}
+
+// print writes a report, and returns the status that it calls for.
+func (v *vetCommand) print(c console, report vet.Report) error {
 	if v.JSON {
-		err = output.JSON(c.out, append([]vet.Finding{}, findings...))
+		if err := output.JSON(c.out, append([]vet.Finding{}, report.Findings...)); err != nil {
+			return err
+		}
 	} else {
-		printFindings(c, findings)
+		printFindings(c, report.Findings)
 	}
-	if err == nil && len(findings) > 0 {
+	if len(report.Unfollowed) > 0 {
+		fmt.Fprintf(c.err, "Too large to follow: %s.\n", strings.Join(report.Unfollowed, ", "))
+	}
+	switch {
+	case slices.ContainsFunc(report.Findings, vet.Finding.IsFault):
 		return exit.Found
+	case len(report.Findings) > 0:
+		return exit.Trouble
 	}
-	return err
+	return nil
 }
 
 // patterns lets a game's folder be named as it is to the other commands: with no
@@ -65,16 +79,22 @@ func (v *vetCommand) patterns() (dir string, patterns []string) {
 
 func printFindings(c console, findings []vet.Finding) {
 	cwd, _ := os.Getwd() // without it, paths stay absolute
+	faults := 0
 	for _, f := range findings {
 		fmt.Fprintln(c.out, f.Relative(cwd))
+		if f.IsFault() {
+			faults++
+		}
 	}
-	switch len(findings) {
-	case 0:
+	switch {
+	case len(findings) == 0:
 		fmt.Fprintln(c.err, "No faults found.")
-	case 1:
+	case faults == 0:
+		fmt.Fprintln(c.err, "No faults found, but not all of the rules were checked.")
+	case faults == 1:
 		fmt.Fprintln(c.err, "1 fault found.")
 	default:
-		fmt.Fprintln(c.err, len(findings), "faults found.")
+		fmt.Fprintln(c.err, faults, "faults found.")
 	}
 }
 

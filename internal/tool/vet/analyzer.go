@@ -21,9 +21,12 @@ import (
 
 // Analyzer checks the games of a package. Its one flag, -input-sync, adds the
 // checks of floating point that Lockstep and Rollback need.
-var Analyzer = newAnalyzer(false)
+var Analyzer = newAnalyzer(flow.Options{Limit: workLimit})
 
-func newAnalyzer(inputSync bool) *analysis.Analyzer {
+// workLimit is the steps of work in one attempt to solve a package. docs/vet.md states it.
+const workLimit = 100_000_000
+
+func newAnalyzer(o flow.Options) *analysis.Analyzer {
 	a := &analysis.Analyzer{
 		Name: "entrain",
 		Doc: `find what would make a game's rules differ between machines
@@ -34,9 +37,9 @@ variables or through Tick.Seen, and state that Entrain would refuse.
 A comment "//entrain:allow reason" excuses a line.`,
 		FactTypes:  []analysis.Fact{new(summary)},
 		ResultType: reflect.TypeFor[report](),
-		Run:        func(pass *analysis.Pass) (any, error) { return check(pass, inputSync), nil },
+		Run:        func(pass *analysis.Pass) (any, error) { return check(pass, o), nil },
 	}
-	a.Flags.BoolVar(&inputSync, "input-sync", inputSync, "also report floating point that differs between processors")
+	a.Flags.BoolVar(&o.Floats, "input-sync", o.Floats, "also report floating point that differs between processors")
 	return a
 }
 
@@ -45,6 +48,7 @@ A comment "//entrain:allow reason" excuses a line.`,
 type summary struct {
 	Packages []*flow.Package // the package itself is last
 	Reported []string        // the keys of the findings in any of them
+	Skipped  []string        // the paths of those that exceed the limit of work
 }
 
 func (*summary) AFact() {}
@@ -53,8 +57,8 @@ func (s *summary) String() string { return fmt.Sprintf("summary of %d packages",
 
 // A report is the analyzer's result for a package.
 type report struct {
-	findings []Finding
-	hasGame  bool
+	Report
+	hasGame bool
 }
 
 // modelled reports whether a package is taken on trust: the standard library,
@@ -75,7 +79,7 @@ type checker struct {
 	report
 }
 
-func check(pass *analysis.Pass, inputSync bool) report {
+func check(pass *analysis.Pass, o flow.Options) report {
 	if m := pass.Module; modelled(pass.Pkg.Path(), m != nil && m.Path != "" && m.Path != "std" && m.Path != "cmd") {
 		return report{}
 	}
@@ -86,23 +90,37 @@ func check(pass *analysis.Pass, inputSync bool) report {
 			c.checkMessages(file)
 		}
 	}
+	allowed := c.allowances()
 	c.Packages = append(c.Packages, lower.Package(lower.Source{
 		Fset: pass.Fset, Files: pass.Files, Pkg: pass.Pkg, Info: pass.TypesInfo,
 		Lowered: func(path string) bool { return c.lowered[path] },
-		Allowed: c.allowances(),
+		Allowed: allowed,
 		Ignored: c.inTest,
 		Hooks:   c.checkSchema,
 	}))
 	c.hasGame = slices.ContainsFunc(c.Packages, func(p *flow.Package) bool { return p.HasGame })
 	if c.hasGame {
-		for _, fault := range flow.Solve(c.Packages) {
-			if inputSync || fault.Kind != flow.Fused && fault.Kind != flow.Unportable {
-				c.add(explain(fault))
-			}
-		}
+		c.solve(o, allowed)
 	}
-	pass.ExportPackageFact(&summary{c.Packages, c.Reported})
+	pass.ExportPackageFact(&summary{c.Packages, c.Reported, c.Skipped})
 	return c.report
+}
+
+// solve reports the faults in the rules, and what could not be followed.
+func (c *checker) solve(o flow.Options, allowed func(token.Pos) bool) {
+	o.Skip = c.Skipped
+	solution := flow.Solve(c.Packages, o)
+	for _, fault := range solution.Faults {
+		c.add(explain(fault))
+	}
+	c.Skipped, c.steps = solution.Skipped, solution.Steps
+	c.Unfollowed = slices.Concat(solution.Skipped, solution.Unfinished)
+	if clause := c.pass.Files[0].Package; solution.Unfinished != nil && !allowed(clause) {
+		c.add(Finding{
+			Position: c.position(clause), Kind: flow.Unfollowed, Fix: unfollowedFix,
+			Message: "vet reached its limit of work, and did not follow all of " + strings.Join(solution.Unfinished, ", "),
+		})
+	}
 }
 
 // inTest reports whether pos is in a test, which may make a faulty game on purpose.
@@ -117,6 +135,7 @@ func (c *checker) importSummaries() {
 			continue
 		}
 		c.Reported = append(c.Reported, s.Reported...)
+		c.Skipped = append(c.Skipped, s.Skipped...)
 		for _, p := range s.Packages {
 			if !c.lowered[p.Path] {
 				c.lowered[p.Path] = true
@@ -124,8 +143,13 @@ func (c *checker) importSummaries() {
 			}
 		}
 	}
-	slices.Sort(c.Reported)
-	c.Reported = slices.Compact(c.Reported)
+	c.Reported, c.Skipped = distinct(c.Reported), distinct(c.Skipped)
+}
+
+// distinct sorts a list in place, and removes what it repeats.
+func distinct(list []string) []string {
+	slices.Sort(list)
+	return slices.Compact(list)
 }
 
 // add reports a finding, unless it has been. A diagnostic must lie in the
@@ -135,7 +159,7 @@ func (c *checker) add(f Finding) {
 		return
 	}
 	c.Reported = append(c.Reported, f.key())
-	c.findings = append(c.findings, f)
+	c.Findings = append(c.Findings, f)
 
 	d := analysis.Diagnostic{Pos: c.pos(f.Position), Category: string(f.Kind), Message: f.Message + "; " + f.Fix}
 	if !d.Pos.IsValid() {

@@ -3,11 +3,11 @@ package vet
 import "testing"
 
 func TestTheExamplesPassEvenForInputSync(t *testing.T) {
-	findings, err := Run(t.Context(), Options{Dir: "../../..", InputSync: true}, "./examples/...")
+	report, err := Run(t.Context(), Options{Dir: "../../..", InputSync: true}, "./examples/...")
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, f := range findings {
+	for _, f := range report.Findings {
 		t.Error(f)
 	}
 }

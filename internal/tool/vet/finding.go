@@ -60,10 +60,15 @@ func (f Finding) Relative(dir string) Finding {
 	return f
 }
 
+// IsFault is false for a finding that only says what was not checked.
+func (f Finding) IsFault() bool { return f.Kind != flow.Unfollowed }
+
 // key is equal for two reports of one fault.
 func (f Finding) key() string {
 	return f.Position.String() + " " + string(f.Kind)
 }
+
+const unfollowedFix = "check the rules with gametest.CheckDeterminism, and then excuse this line with //" + allowDirective
 
 var advice = map[Kind]struct{ harm, fix string }{
 	flow.MapOrder:    {", whose order differs on every run", "range over slices.Sorted(maps.Keys(m)), or keep the items in a slice or a sim.Table"},
@@ -75,6 +80,7 @@ var advice = map[Kind]struct{ harm, fix string }{
 	flow.SeenWrite:   {", whose world is read only", "look the row up by its ID in the present world, and change that"},
 	flow.Fused:       {", which some processors fuse into one operation and others do not", "round the product with a conversion, as in float64(x*y) + z, or use package fixed"},
 	flow.Unportable:  {", whose result differs between processors", "use package fixed, or Tick.Rand for random numbers"},
+	flow.Unfollowed:  {", whose package was not followed: it exceeds vet's limit of work", unfollowedFix},
 }
 
 // explain puts a fault into words.

@@ -12,6 +12,8 @@ import (
 	"golang.org/x/tools/go/analysis"
 	driver "golang.org/x/tools/go/analysis/checker"
 	"golang.org/x/tools/go/packages"
+
+	"github.com/entrain/entrain/internal/tool/vet/flow"
 )
 
 // ErrNoGame is matched by the error of a [Run] that had no rules to check.
@@ -25,39 +27,54 @@ type Options struct {
 	InputSync  bool     // also check floating point, for Lockstep and Rollback
 	BuildFlags []string // for the go command, such as "-tags=demo"
 	Env        []string // for the go command; nil is this process's
+
+	limit int // in place of workLimit, if not 0
 }
 
-// Run checks the games that the packages make or import, and returns the findings
-// in order of position. No pattern means "./...". It is an error if the packages
-// do not compile.
-func Run(ctx context.Context, o Options, patterns ...string) ([]Finding, error) {
+// A Report is the outcome of a [Run].
+type Report struct {
+	Findings []Finding // in order of position
+	// Unfollowed lists the packages that exceeded the limit of work, and so were followed
+	// in part or not at all. Where that bears on the rules, there is a finding too.
+	Unfollowed []string
+
+	steps int // of work
+}
+
+// Run checks the games that the packages make or import. No pattern means "./...".
+// It is an error if the packages do not compile.
+func Run(ctx context.Context, o Options, patterns ...string) (Report, error) {
 	if len(patterns) == 0 {
 		patterns = []string{"./..."}
 	}
 	pkgs, err := load(packages.Config{Context: ctx, Dir: o.Dir, BuildFlags: o.BuildFlags, Env: o.Env}, patterns)
 	if err != nil {
-		return nil, err
+		return Report{}, err
 	}
-	graph, err := driver.Analyze([]*analysis.Analyzer{newAnalyzer(o.InputSync)}, pkgs, nil)
+	analyzer := newAnalyzer(flow.Options{Floats: o.InputSync, Limit: cmp.Or(o.limit, workLimit)})
+	graph, err := driver.Analyze([]*analysis.Analyzer{analyzer}, pkgs, nil)
 	if err != nil {
-		return nil, err
+		return Report{}, err
 	}
-	var findings []Finding
+	var all Report
 	hasGame := false
 	for _, action := range graph.Roots {
 		if action.Err != nil {
-			return nil, fmt.Errorf("checking %s: %w", action.Package.PkgPath, action.Err)
+			return Report{}, fmt.Errorf("checking %s: %w", action.Package.PkgPath, action.Err)
 		}
 		r := action.Result.(report)
-		findings, hasGame = append(findings, r.findings...), hasGame || r.hasGame
+		all.Findings, all.Unfollowed = append(all.Findings, r.Findings...), append(all.Unfollowed, r.Unfollowed...)
+		all.steps, hasGame = all.steps+r.steps, hasGame || r.hasGame
 	}
 	if !hasGame {
-		return nil, fmt.Errorf("%w in %s: name the package that gives a game its Step", ErrNoGame, strings.Join(patterns, " "))
+		return Report{}, fmt.Errorf("%w in %s: name the package that gives a game its Step", ErrNoGame, strings.Join(patterns, " "))
 	}
-	slices.SortStableFunc(findings, func(a, b Finding) int {
+	slices.SortStableFunc(all.Findings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column), cmp.Compare(a.key(), b.key()))
 	})
-	return slices.CompactFunc(findings, func(a, b Finding) bool { return a.key() == b.key() }), nil
+	all.Findings = slices.CompactFunc(all.Findings, func(a, b Finding) bool { return a.key() == b.key() })
+	all.Unfollowed = distinct(all.Unfollowed)
+	return all, nil
 }
 
 // load returns the packages and those of their dependencies that the analyzer

@@ -46,11 +46,11 @@ func archives(names ...string) map[string]string {
 
 // module writes the files as a game's module that uses this checkout. Its path
 // has no dot, like the standard library's.
-func module(t *testing.T, files map[string]string) (dir string) {
+func module(t testing.TB, files map[string]string) (dir string) {
 	return namedModule(t, "mygame", files)
 }
 
-func namedModule(t *testing.T, name string, files map[string]string) (dir string) {
+func namedModule(t testing.TB, name string, files map[string]string) (dir string) {
 	dir, root := must(filepath.EvalSymlinks(t.TempDir())), must(filepath.Abs("../../.."))
 	files = maps.Clone(files)
 	files["go.sum"] = string(must(os.ReadFile(root + "/go.sum")))
@@ -66,13 +66,14 @@ func namedModule(t *testing.T, name string, files map[string]string) (dir string
 }
 
 // expect checks that the findings are those of the "// want KIND TEXT" comments.
-func expect(t *testing.T, files map[string]string, o Options) {
+func expect(t *testing.T, files map[string]string, o Options) Report {
 	t.Helper()
 	o.Dir = module(t, files)
-	findings, err := Run(t.Context(), o)
+	report, err := Run(t.Context(), o)
 	if err != nil {
 		t.Fatal(err)
 	}
+	findings := slices.Clone(report.Findings)
 	for name, text := range files {
 		for i, line := range strings.Split(text, "\n") {
 			_, want, ok := strings.Cut(line, "// want ")
@@ -94,6 +95,7 @@ func expect(t *testing.T, files map[string]string, o Options) {
 		f = f.Relative(o.Dir)
 		t.Errorf("false: %v\n%s", f, strings.Split(files[filepath.ToSlash(f.File)], "\n")[f.Line-1])
 	}
+	return report
 }
 
 func TestEachFaultIsFoundByEachRouteAndNoTwinIs(t *testing.T) {
@@ -112,15 +114,15 @@ func TestFloatsAreCheckedOnlyForInputSync(t *testing.T) {
 
 func TestAFindingShowsItsFixAndItsCalls(t *testing.T) {
 	dir := module(t, archives("world", "chain"))
-	findings, err := Run(t.Context(), Options{Dir: dir}, "./server")
-	if err != nil || len(findings) != 1 {
-		t.Fatal(findings, err)
+	report, err := Run(t.Context(), Options{Dir: dir}, "./server")
+	if err != nil || len(report.Findings) != 1 {
+		t.Fatal(report, err)
 	}
 	const want = `clock/clock.go:5:41: Step calls time.Now, which depends on the clock
 	fix: count time in ticks, with Tick.Number and Tick.Rate
 	from rules.age at rules/rules.go:12:46
 	from rules.step at rules/rules.go:10:47`
-	if got := filepath.ToSlash(findings[0].Relative(dir).String()); got != want {
+	if got := filepath.ToSlash(report.Findings[0].Relative(dir).String()); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 }

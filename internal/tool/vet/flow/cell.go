@@ -1,23 +1,22 @@
 package flow
 
-import "slices"
-
 // maxDepth bounds the nesting of fields, which generic code could blur into a cycle.
 const maxDepth = 10
 
 // A cell is a register, an object or a field of either, and what it may hold.
 type cell struct {
-	values   []*value
-	has      map[*value]bool // once values is long
-	done     int             // values[:done] have been passed on
-	queued   bool
+	held     *set
+	passed   *set // the part of held that copies and watchers have had
 	copies   []*cell
-	watchers []func(*value)
+	watchers []func(*set)
+	fields   []field
 
-	fields  []field
-	depth   int
-	object  *object // nil for a register
-	address *value
+	object  *object  // nil for a register
+	address *set     // of the one pointer to it
+	payer   *account // for passing its values on
+	id      int32
+	depth   uint8
+	queued  bool
 }
 
 type field struct {
@@ -32,31 +31,12 @@ type object struct {
 	made   Position // otherwise
 }
 
-// A value is something that a cell may hold: one of these.
-type value struct {
-	target  *cell // a pointer, slice, map or channel
-	closure *closure
-	box     *box
-	product *site
-	taint   *occurrence // a number that came of a fault during Setup
-}
-
-type closure struct {
-	fn       *Func
-	typeArgs []string
-	free     []*cell
-	maker    *frame
-}
-
-type box struct {
-	typ     *Type
-	content *cell
-}
-
-// A graph passes values between cells until nothing changes.
+// A graph passes values between cells until nothing changes, or its meter runs out.
 type graph struct {
+	sets
+	cells []*cell // by id
 	queue []*cell
-	edges map[[2]*cell]bool
+	edges map[[2]int32]struct{}
 
 	// seen is everything within a world from Tick.Seen: each of its fields is
 	// itself, and it holds its own address. A struct that was copied from it
@@ -64,47 +44,49 @@ type graph struct {
 	seen *cell
 }
 
-func newGraph() *graph {
-	g := &graph{edges: map[[2]*cell]bool{}, seen: &cell{object: &object{}}}
-	g.add(g.seen, g.seen.pointer())
+func newGraph(m *meter) *graph {
+	g := &graph{sets: newSets(m), edges: map[[2]int32]struct{}{}}
+	g.seen = g.newCell(&object{})
+	g.add(g.seen, g.pointer(g.seen))
 	return g
 }
 
-func (c *cell) pointer() *value {
+// newCell returns an empty cell: a part of o, or a register if that is nil.
+func (g *graph) newCell(o *object) *cell {
+	g.charge(allocationSteps)
+	c := &cell{object: o, payer: g.payer, id: int32(len(g.cells))}
+	g.cells = append(g.cells, c)
+	return c
+}
+
+func (g *graph) pointer(c *cell) *set {
 	if c.address == nil {
-		c.address = &value{target: c}
+		c.address = g.single(value{target: c})
 	}
 	return c.address
 }
 
-func (c *cell) holds(v *value) bool {
-	if c.has != nil {
-		return c.has[v]
-	}
-	return slices.Contains(c.values, v)
-}
+// hasSeen reports whether a set has the address of graph.seen, which is the first value.
+func (s *set) hasSeen() bool { return s != nil && s.members[0] == 0 }
 
-// add puts v in c. Here and below, a nil cell is a value of no interest.
-func (g *graph) add(c *cell, v *value) {
-	if c == nil || c.holds(v) {
+// add puts values in c. Here and below, a nil cell is a value of no interest.
+func (g *graph) add(c *cell, values *set) {
+	if c == nil || values == nil {
 		return
 	}
-	c.values = append(c.values, v)
-	if c.has != nil {
-		c.has[v] = true
-	} else if len(c.values) > 16 {
-		c.has = map[*value]bool{}
-		for _, held := range c.values {
-			c.has[held] = true
-		}
+	g.charge(1)
+	all, heldSeen := g.union(c.held, values), c.held.hasSeen()
+	if all == c.held {
+		return
 	}
+	c.held = all
 	if !c.queued {
 		c.queued = true
 		g.queue = append(g.queue, c)
 	}
-	if v.target == g.seen {
+	if all.hasSeen() && !heldSeen {
 		for _, f := range c.fields {
-			g.add(f.cell, v)
+			g.add(f.cell, g.seen.address)
 		}
 	}
 }
@@ -113,7 +95,8 @@ func (g *graph) field(c *cell, name string) *cell {
 	if c == nil || c == g.seen {
 		return c
 	}
-	if c.depth == maxDepth {
+	g.charge(1 + len(c.fields)/scanPerStep)
+	if c.depth == maxDepth || g.exhausted() {
 		return nil
 	}
 	for _, f := range c.fields {
@@ -121,9 +104,10 @@ func (g *graph) field(c *cell, name string) *cell {
 			return f.cell
 		}
 	}
-	f := &cell{depth: c.depth + 1, object: c.object}
+	f := g.newCell(c.object)
+	f.depth = c.depth + 1
 	c.fields = append(c.fields, field{name, f})
-	if c.holds(g.seen.address) {
+	if c.held.hasSeen() {
 		g.add(f, g.seen.address)
 	}
 	for _, dst := range c.copies {
@@ -134,73 +118,47 @@ func (g *graph) field(c *cell, name string) *cell {
 
 // copy makes dst hold whatever src does, field by field, now and later.
 func (g *graph) copy(dst, src *cell) {
-	if dst == nil || src == nil || dst == src || dst == g.seen || g.edges[[2]*cell{dst, src}] {
+	if dst == nil || src == nil || dst == src || dst == g.seen || g.exhausted() {
 		return
 	}
-	g.edges[[2]*cell{dst, src}] = true
-	src.copies = append(src.copies, dst)
-	for _, v := range src.values[:src.done] {
-		g.add(dst, v)
+	g.charge(entrySteps)
+	edge := [2]int32{dst.id, src.id}
+	if _, known := g.edges[edge]; known {
+		return
 	}
+	g.edges[edge] = struct{}{}
+	src.copies = append(src.copies, dst)
+	g.add(dst, src.passed)
 	for _, f := range src.fields {
 		g.copy(g.field(dst, f.name), f.cell)
 	}
 }
 
-// watch calls f for each value that c holds, now or later.
-func (g *graph) watch(c *cell, f func(*value)) {
+// watch calls f with the values that c holds now, and later with those that it gains.
+func (g *graph) watch(c *cell, f func(*set)) {
 	if c == nil {
 		return
 	}
+	g.charge(entrySteps)
 	c.watchers = append(c.watchers, f)
-	for _, v := range c.values[:c.done] {
-		f(v)
+	if c.passed != nil {
+		f(c.passed)
 	}
-}
-
-// targets calls f for each cell that c points to, now or later.
-func (g *graph) targets(c *cell, f func(*cell)) {
-	g.watch(c, func(v *value) {
-		if v.target != nil {
-			f(v.target)
-		}
-	})
 }
 
 func (g *graph) propagate() {
-	for len(g.queue) > 0 {
+	for len(g.queue) > 0 && !g.exhausted() {
 		c := g.queue[0]
 		g.queue = g.queue[1:]
-		for c.done < len(c.values) {
-			v := c.values[c.done]
-			c.done++
-			for _, dst := range c.copies {
-				g.add(dst, v)
-			}
-			for _, f := range c.watchers {
-				f(v)
-			}
+		g.payer = c.payer
+		before := c.passed
+		c.passed, c.queued = c.held, false
+		for _, dst := range c.copies {
+			g.add(dst, c.passed)
 		}
-		c.queued = false
-	}
-}
-
-// name gives the name to every shared object that c leads to and that has none.
-func (c *cell) name(name string, visited map[*cell]bool) {
-	if c == nil || visited[c] || c.object != nil && (!c.object.shared || c.object.name != "" && c.object.name != name) {
-		return
-	}
-	visited[c] = true
-	if c.object != nil {
-		c.object.name = name
-	}
-	for _, f := range c.fields {
-		f.cell.name(name, visited)
-	}
-	for _, v := range c.values {
-		v.target.name(name, visited)
-		if v.box != nil {
-			v.box.content.name(name, visited)
+		for _, f := range c.watchers {
+			g.charge(1)
+			f(g.difference(c.passed, before))
 		}
 	}
 }

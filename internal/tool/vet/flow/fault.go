@@ -27,48 +27,44 @@ type occurrence struct {
 	at     site
 	kind   Kind
 	object *object // of a SharedWrite
+	used   string  // the function or variable that is Unfollowed
 	sum    site    // of a Fused product
 	reader site    // if it occurred during Setup: where the rules read the outcome
 }
 
-// commit records a fault in the rules. Outside them it is no fault yet, but it
-// taints its outcome: a table of sines, say, or a seed from the clock.
+// A place is where a fault of one kind is reported, once.
+type place struct {
+	Position
+	Kind
+}
+
+func (o occurrence) place() place { return place{o.at.blamed().position(), o.kind} }
+
+// commit records a fault in the rules. Outside them it only taints its outcome.
 func (s *solver) commit(o occurrence, outcome *cell) {
 	if o.at.mode() != Setup {
 		s.record(o, o.at.mode())
-	} else if outcome != nil && o.at.blamed().op().Mode != Excused {
-		s.add(outcome, &value{taint: &o})
+	} else if outcome != nil && !o.at.allowed() {
+		s.charge(allocationSteps)
+		s.taints = append(s.taints, taint{o, outcome})
 	}
 }
 
+// record keeps an occurrence that counts in the given mode, if it is the first at its place.
 func (s *solver) record(o occurrence, mode Mode) {
-	if exact := o.kind == Fused || o.kind == Unportable; mode == Stepping || mode == Viewing && !exact {
+	counts := mode >= Viewing
+	if o.kind.ofFloats() {
+		counts = mode == Stepping && s.floats
+	}
+	if counts && !s.reported[o.place()] {
+		s.reported[o.place()] = true
 		s.found = append(s.found, o)
 	}
 }
 
-func (s *solver) derive(at site, dst, src *cell) {
-	if at.frame.mode == Setup {
-		s.watch(src, func(v *value) {
-			if v.taint != nil {
-				s.add(dst, v)
-			}
-		})
-	}
-}
+func (k Kind) ofFloats() bool { return k == Fused || k == Unportable }
 
-// read records the taints of a cell that the rules read.
-func (s *solver) read(at site, c *cell) {
-	if at.mode() >= Viewing {
-		s.watch(c, func(v *value) {
-			if v.taint != nil {
-				o := *v.taint
-				o.reader = at
-				s.record(o, at.mode())
-			}
-		})
-	}
-}
+func (s site) allowed() bool { return s.blamed().op().Mode == Excused }
 
 func (s site) entersRules() bool { return s.op().Mode >= Viewing }
 
@@ -88,25 +84,48 @@ func (s site) position() Position {
 	return p
 }
 
-// faults returns one Fault of a kind for each place, with the first chain that reached it.
+// faults returns what has been found, each with the first chain that reached it.
 func (s *solver) faults() []Fault {
-	visited := map[*cell]bool{}
+	n := namer{s.graph, map[*cell]bool{}, map[*set]bool{}}
 	for _, key := range s.globalNames {
-		s.globals[key].name(s.globals[key].object.name, visited)
+		n.name(s.globals[key], s.globals[key].object.name)
 	}
-	type place struct {
-		Position
-		Kind
-	}
-	known := map[place]bool{}
 	var faults []Fault
 	for _, o := range s.found {
-		if p := (place{o.at.blamed().position(), o.kind}); !known[p] {
-			known[p] = true
-			faults = append(faults, o.fault())
-		}
+		faults = append(faults, o.fault())
 	}
 	return faults
+}
+
+// A namer names shared objects after the package variables that lead to them.
+type namer struct {
+	*graph
+	visitedCells map[*cell]bool
+	visitedSets  map[*set]bool
+}
+
+// name gives the name to every shared object that c leads to and that has none.
+func (n namer) name(c *cell, name string) {
+	if c == nil || n.visitedCells[c] || c.object != nil && (!c.object.shared || c.object.name != "" && c.object.name != name) {
+		return
+	}
+	n.visitedCells[c] = true
+	if c.object != nil {
+		c.object.name = name
+	}
+	for _, f := range c.fields {
+		n.name(f.cell, name)
+	}
+	if c.held == nil || n.visitedSets[c.held] {
+		return
+	}
+	n.visitedSets[c.held] = true
+	for v := range n.each(c.held) {
+		n.name(v.target, name)
+		if v.box != nil {
+			n.name(v.box.content, name)
+		}
+	}
 }
 
 func (o occurrence) fault() Fault {
@@ -137,6 +156,8 @@ func (o occurrence) what() string {
 		return "writes to the package variable " + o.object.name
 	case o.kind == SharedWrite:
 		return "writes to a variable made outside the rules (" + o.object.made.short() + ")"
+	case o.kind == Unfollowed:
+		return "uses " + o.used
 	case o.kind == Fused:
 		return "adds an unrounded float product (at " + o.sum.position().short() + ")"
 	}

@@ -1,39 +1,89 @@
 package flow
 
-// arithmetic follows an unrounded product to the sums that it may be fused with.
-func (s *solver) arithmetic(at site) {
-	f, op := at.frame, at.op()
-	if mode := at.mode(); mode != Stepping && mode != Setup {
+// findFused searches the finished graph, from each unrounded product, for a sum that
+// it may be fused with. A place in the source is reported once, so its other frames
+// need no search after that.
+func (s *solver) findFused(r readers) {
+	search := sumSearch{solver: s, readers: r, sums: map[*cell][]site{}, visitor: make([]*cell, len(s.cells))}
+	for at := range s.sites(Sum) {
+		if _, operand := at.cells(); at.mode() == Stepping || at.mode() == Setup {
+			search.sums[operand] = append(search.sums[operand], at)
+		}
+	}
+	for at := range s.sites(Product) {
+		product, _ := at.cells()
+		matters := at.mode() == Stepping || at.mode() == Setup && r.stepping[product.id].frame != nil
+		if t := s.types[at.frame.typeKey(at.op().Type)]; matters && t != nil && t.Float {
+			search.from(at)
+		}
+	}
+}
+
+type sumSearch struct {
+	*solver
+	readers readers
+	sums    map[*cell][]site // by operand
+	visitor []*cell          // by id, the last product whose search reached the cell
+}
+
+// from searches breadth first, so the sum that is reported is the nearest.
+func (s *sumSearch) from(product site) {
+	o := occurrence{at: product, kind: Fused}
+	if s.reported[o.place()] {
 		return
 	}
-	if op.Code == Product {
-		if t := s.types[f.typeKey(op.Type)]; t != nil && t.Float {
-			s.add(f.reg(op.Dst), &value{product: &at})
+	s.payer = product.frame.payer
+	start, _ := product.cells()
+	calls := s.callsAbove(product)
+	for queue := []*cell{start}; len(queue) > 0 && !s.exhausted(); queue = queue[1:] {
+		for _, sum := range s.sums[queue[0]] {
+			if s.fusible(calls, sum) && s.report(product, sum) {
+				return
+			}
 		}
-		return
+		s.charge(1 + len(queue[0].copies))
+		for _, next := range queue[0].copies {
+			if s.visitor[next.id] != start {
+				s.visitor[next.id], queue = start, append(queue, next)
+			}
+		}
 	}
-	s.watch(f.reg(op.A), func(v *value) {
-		if v.product != nil && fusible(*v.product, at) {
-			s.commit(occurrence{at: *v.product, kind: Fused, sum: at}, f.reg(op.Dst))
+}
+
+// report records a fused product, and returns false if it turns out not to count.
+func (s *sumSearch) report(product, sum site) bool {
+	o := occurrence{at: product, kind: Fused, sum: sum}
+	if product.mode() == Stepping {
+		s.record(o, Stepping)
+	} else if outcome, _ := sum.cells(); !product.allowed() {
+		s.recordIfRead(taint{o, outcome}, s.readers)
+	}
+	return s.reported[o.place()]
+}
+
+// callsAbove returns a product's site and the calls that lead to it, by frame, up to
+// the innermost loop or else the hook.
+func (s *solver) callsAbove(product site) map[*frame]site {
+	calls := map[*frame]site{}
+	for at := product; at.frame != nil && !at.entersRules(); at = at.frame.caller {
+		s.charge(1)
+		calls[at.frame] = at
+		if at.op().LoopEnd != 0 {
+			break
 		}
-	})
+	}
+	return calls
 }
 
 // fusible reports whether a compiler that inlined every call could carry a
 // product to a sum: the product comes first, in the same call of a hook, and in
 // no loop that ends before the sum. Otherwise it has been stored, which rounds it.
-func fusible(product, sum site) bool {
-	above := map[*frame]site{}
+func (s *solver) fusible(product map[*frame]site, sum site) bool {
 	for at := sum; at.frame != nil && !at.entersRules(); at = at.frame.caller {
-		above[at.frame] = at
-	}
-	for at := product; at.frame != nil && !at.entersRules(); at = at.frame.caller {
-		loopEnd := at.op().LoopEnd
-		if later, ok := above[at.frame]; ok {
-			return at.index < later.index && (loopEnd == 0 || later.op().Pos.Line <= loopEnd)
-		}
-		if loopEnd != 0 {
-			return false
+		s.charge(1)
+		if earlier, ok := product[at.frame]; ok {
+			loopEnd := earlier.op().LoopEnd
+			return earlier.index < at.index && (loopEnd == 0 || at.op().Pos.Line <= loopEnd)
 		}
 	}
 	return false

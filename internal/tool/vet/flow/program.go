@@ -8,6 +8,8 @@
 // The analysis is of the inclusion kind (Andersen's), on the fly: it ignores the
 // order of statements, tells fields apart, and looks at a function afresh for
 // each chain of calls. So a helper is blamed only for what the rules pass it.
+// Numbers do not change the shape of the graph, so they are left out of it: products
+// and taints are followed by searching it once it is finished.
 package flow
 
 import "fmt"
@@ -26,6 +28,9 @@ const (
 	SeenWrite   Kind = "seen-write"
 	Fused       Kind = "fused-float"
 	Unportable  Kind = "unportable-math"
+
+	// Unfollowed is no fault of the rules, but a place beyond which any might be.
+	Unfollowed Kind = "unfollowed"
 )
 
 // A Position is a place in a source file.
@@ -67,6 +72,7 @@ type Func struct {
 	Ops          []Op
 
 	Thin     bool // it has no source, so its caller is blamed for what it does
+	Wrapper  bool // it is thin, and only passes its call on to a function that is not
 	LoopBody bool // it is the body of a range over a function
 }
 

@@ -1,92 +1,135 @@
 package flow
 
-import "strings"
+import (
+	"cmp"
+	"slices"
+)
 
-// budget is the number of operations, in each mode, up to which every chain of
-// calls gets its own frame. Beyond it, each function has one frame for all the
-// calls that remain. Calls are taken breadth first, so those are the deepest.
-const budget = 200_000
+// maxAttempts is how often Solve may spend its limit.
+const maxAttempts = 3
 
-// A frame is a function as one chain of calls runs it.
-type frame struct {
-	fn       *Func
-	typeArgs []string
-	mode     Mode
-	caller   site // the first, if the frame is shared; zero for an entry
-	regs     []*cell
+// Options configure [Solve].
+type Options struct {
+	Floats bool     // also find the faults of the kinds Fused and Unportable
+	Limit  int      // on the steps of work in one attempt
+	Skip   []string // the paths of packages that are known to exceed it
 }
 
-// A site is an operation in a frame.
-type site struct {
-	frame *frame
-	index int
+// A Solution is what [Solve] found, and how far it got.
+type Solution struct {
+	Faults []Fault
+	// Skipped lists the packages that were not followed. Each use that the rules make of
+	// them is a fault of the kind Unfollowed.
+	Skipped []string
+	// Unfinished lists the packages that had been reached when the last attempt
+	// ran out of work, if it did. Any of them may have more faults.
+	Unfinished []string
+	Steps      int // of work, in all attempts
 }
 
-func (s site) op() *Op { return &s.frame.fn.Ops[s.index] }
-
-// mode returns the mode in which the operation acts.
-func (s site) mode() Mode {
-	if m := s.op().Mode; m != Inherit && (m != Excused || s.frame.mode != Setup) {
-		return m
+// Solve finds the faults in the rules of every game that the last of the
+// packages makes or initialises. The others are all that it depends on.
+//
+// An attempt that exceeds the limit is made again without the dependency that took
+// the most work, so that one huge library does not hide the faults in all the rest.
+func Solve(packages []*Package, o Options) Solution {
+	last, steps := packages[len(packages)-1], 0
+	for attempt := 1; ; attempt++ {
+		s := newSolver(packages, o)
+		s.solve(last)
+		steps += s.spent
+		var unfinished []string
+		if s.exhausted() {
+			unfinished = s.reached()
+		}
+		if unfinished == nil || unfinished[0] == last.Path || attempt == maxAttempts {
+			return Solution{Faults: s.faults(), Skipped: o.Skip, Unfinished: unfinished, Steps: steps}
+		}
+		o.Skip = append(slices.Clip(o.Skip), unfinished[0])
 	}
-	return s.frame.mode
 }
 
-type frameKey struct {
-	caller   *frame // nil for a shared frame
-	op       *Op
-	fn       *Func
-	typeArgs string
-	mode     Mode
-}
-
+// A solver makes one attempt.
 type solver struct {
-	*graph
-	funcs  map[string]*Func
-	types  map[string]*Type
-	inits  map[string]string // by package, until it has run
-	frames map[frameKey]*frame
-	fresh  []*frame // whose operations are not yet in the graph
-	spent  [Stepping + 1]int
+	hubs
+	floats   bool
+	funcs    map[string]*Func
+	types    map[string]*Type
+	inits    map[string]string   // by package, until it has run
+	accounts map[string]*account // by package
+	owners   map[*Func]*account
+
+	frames  []*frame // shallowest first
+	applied int      // the operations of frames[:applied] are in the graph
+	callees map[frameKey]*frame
+	inlined [Stepping + 1]int // the operations of all frames, by mode
 
 	globals     map[string]*cell
 	globalNames []string
 	worlds      map[*cell]*cell // by game
-	found       []occurrence
+
+	taints   []taint
+	found    []occurrence
+	reported map[place]bool
 }
 
-// Solve returns the faults in the rules of every game that the last of the
-// packages makes or initialises. The others are all that it depends on.
-func Solve(packages []*Package) []Fault {
+func newSolver(packages []*Package, o Options) *solver {
 	s := &solver{
-		graph: newGraph(), funcs: map[string]*Func{}, types: map[string]*Type{}, inits: map[string]string{},
-		frames: map[frameKey]*frame{}, globals: map[string]*cell{}, worlds: map[*cell]*cell{},
+		floats: o.Floats, funcs: map[string]*Func{}, types: map[string]*Type{}, inits: map[string]string{},
+		accounts: map[string]*account{}, owners: map[*Func]*account{}, callees: map[frameKey]*frame{},
+		globals: map[string]*cell{}, worlds: map[*cell]*cell{}, reported: map[place]bool{},
 	}
+	var owner *account
 	for _, p := range packages {
+		owner = &account{path: p.Path, skipped: slices.Contains(o.Skip, p.Path)}
+		s.accounts[p.Path], s.inits[p.Path] = owner, p.Init
 		for _, f := range p.Funcs {
-			s.funcs[f.ID] = f
+			s.funcs[f.ID], s.owners[f] = f, owner
 		}
 		for _, t := range p.Types {
 			s.types[t.Key] = t
 		}
-		s.inits[p.Path] = p.Init
 	}
-	last := packages[len(packages)-1]
+	s.hubs = newHubs(newGraph(&meter{limit: o.Limit, payer: owner}))
+	return s
+}
+
+// solve builds the graph, one depth of calls at a time, and then follows numbers through it.
+func (s *solver) solve(last *Package) {
 	s.initialise(last.Path)
 	for _, id := range last.Entries {
 		s.enter(id)
 	}
-	for len(s.fresh) > 0 {
-		level := s.fresh
-		s.fresh = nil
-		for _, f := range level {
+	for s.applied < len(s.frames) && !s.exhausted() {
+		for depthEnd := len(s.frames); s.applied < depthEnd && !s.exhausted(); s.applied++ {
+			f := s.frames[s.applied]
+			s.payer = f.payer
 			for i := range f.fn.Ops {
 				s.apply(site{f, i})
 			}
 		}
 		s.propagate()
 	}
-	return s.faults()
+	r := s.findReaders()
+	for _, t := range s.taints {
+		s.recordIfRead(t, r)
+	}
+	if s.floats {
+		s.findFused(r)
+	}
+}
+
+// reached returns the paths of the packages that took any work, the costliest first.
+func (s *solver) reached() (paths []string) {
+	for path, a := range s.accounts {
+		if a.spent > 0 {
+			paths = append(paths, path)
+		}
+	}
+	slices.SortFunc(paths, func(a, b string) int {
+		return cmp.Or(cmp.Compare(s.accounts[b].spent, s.accounts[a].spent), cmp.Compare(a, b))
+	})
+	return paths
 }
 
 // initialise runs a package's initialiser when one of its variables is first needed.
@@ -98,209 +141,7 @@ func (s *solver) initialise(path string) {
 }
 
 func (s *solver) enter(id string) {
-	if fn := s.funcs[id]; fn != nil {
+	if fn := s.funcs[id]; fn != nil && !s.owners[fn].skipped {
 		s.newFrame(fn, nil, Setup, site{})
 	}
-}
-
-func (s *solver) newFrame(fn *Func, typeArgs []string, mode Mode, caller site) *frame {
-	f := &frame{fn: fn, typeArgs: typeArgs, mode: mode, caller: caller, regs: make([]*cell, fn.Regs+1)}
-	s.spent[mode] += len(fn.Ops) + 1
-	s.fresh = append(s.fresh, f)
-	return f
-}
-
-func (f *frame) reg(r Reg) *cell {
-	if r != 0 && f.regs[r] == nil {
-		f.regs[r] = &cell{}
-	}
-	return f.regs[r]
-}
-
-func (f *frame) cells(regs []Reg) []*cell {
-	cells := make([]*cell, len(regs))
-	for i, r := range regs {
-		cells[i] = f.reg(r)
-	}
-	return cells
-}
-
-// apply adds one operation to the graph.
-func (s *solver) apply(at site) {
-	f, op := at.frame, at.op()
-	dst, a := f.reg(op.Dst), f.reg(op.A)
-	switch op.Code {
-	case Copy:
-		s.copy(dst, a)
-	case Field:
-		s.copy(dst, s.field(a, op.Name))
-		s.read(at, dst)
-	case SetField:
-		s.copy(s.field(dst, op.Name), a)
-	case Addr:
-		s.targets(a, func(t *cell) {
-			if member := s.field(t, op.Name); member != nil {
-				s.add(dst, member.pointer())
-			}
-		})
-	case Load:
-		s.targets(a, func(t *cell) { s.copy(dst, t) })
-		s.read(at, dst)
-	case Store:
-		s.targets(a, func(t *cell) { s.store(at, t) })
-	case Alloc:
-		s.add(dst, (&cell{object: &object{shared: f.mode == Setup, made: at.blamed().position()}}).pointer())
-	case Global:
-		s.add(dst, s.global(op).pointer())
-	case Closure:
-		s.add(dst, &value{closure: &closure{s.funcs[op.Func.ID], f.resolve(op.Func), f.cells(op.Args), f}})
-	case Box:
-		s.box(dst, a, s.types[f.typeKey(op.Type)])
-	case Unbox:
-		s.unbox(dst, a, s.types[f.typeKey(op.Type)])
-	case Call, Invoke:
-		s.watch(a, func(v *value) { s.dispatch(at, v) })
-	case World:
-		s.targets(a, func(game *cell) { s.copy(dst, s.world(game)) })
-	case Seen:
-		s.add(dst, s.seen.address)
-	case Product, Sum:
-		s.arithmetic(at)
-	case Derive:
-		s.derive(at, dst, a)
-	case Commit:
-		s.commit(occurrence{at: at, kind: op.Kind}, dst)
-	}
-}
-
-func (s *solver) store(at site, target *cell) {
-	s.copy(target, at.frame.reg(at.op().B))
-	if target == s.seen {
-		s.commit(occurrence{at: at, kind: SeenWrite}, nil)
-	} else if target.object.shared {
-		s.commit(occurrence{at: at, kind: SharedWrite, object: target.object}, nil)
-	}
-}
-
-func (s *solver) global(op *Op) *cell {
-	key := op.Type.Key + " " + op.Name
-	if s.globals[key] == nil {
-		s.globals[key] = &cell{object: &object{shared: true, name: op.Name}}
-		s.globalNames = append(s.globalNames, key)
-		s.initialise(op.Type.Key)
-	}
-	return s.globals[key]
-}
-
-// world returns a cell that points to a game's world. It is a field of the game,
-// so that a copy of the game with one hook replaced has the same world.
-func (s *solver) world(game *cell) *cell {
-	if s.worlds[game] == nil {
-		s.worlds[game] = s.field(game, "(world)")
-		s.add(s.worlds[game], (&cell{object: &object{}}).pointer())
-	}
-	return s.worlds[game]
-}
-
-func (s *solver) box(dst, content *cell, t *Type) {
-	switch {
-	case t == nil:
-	case t.Interface:
-		s.copy(dst, content)
-	default:
-		s.add(dst, &value{box: &box{t, content}})
-	}
-}
-
-func (s *solver) unbox(dst, src *cell, t *Type) {
-	if t != nil && t.Interface {
-		s.copy(dst, src)
-		return
-	}
-	s.watch(src, func(v *value) {
-		if v.box != nil && (t == nil || t == v.box.typ) {
-			s.copy(dst, v.box.content)
-		}
-	})
-}
-
-func (f *frame) typeKey(t TypeRef) string {
-	if t.Param > 0 && f != nil && t.Param <= len(f.typeArgs) {
-		return f.typeArgs[t.Param-1]
-	}
-	return t.Key
-}
-
-// resolve returns the type arguments of ref as f sees them. f may be nil.
-func (f *frame) resolve(ref FuncRef) []string {
-	if ref.Nested && f != nil {
-		return f.typeArgs
-	}
-	keys := make([]string, len(ref.TypeArgs))
-	for i, t := range ref.TypeArgs {
-		keys[i] = f.typeKey(t)
-	}
-	return keys
-}
-
-// dispatch makes a call, or an invocation, on one of the values that it may be made on.
-func (s *solver) dispatch(at site, v *value) {
-	op := at.op()
-	args := at.frame.cells(op.Args)
-	if op.Code == Call && v.closure != nil {
-		s.call(at, v.closure, args)
-	}
-	if op.Code == Invoke && v.box != nil {
-		for _, m := range v.box.typ.Methods {
-			if m.Name == op.Name {
-				method := &closure{fn: s.funcs[m.Func.ID], typeArgs: (*frame)(nil).resolve(m.Func)}
-				s.call(at, method, append([]*cell{v.box.content}, args...))
-			}
-		}
-	}
-}
-
-func (s *solver) call(at site, c *closure, args []*cell) {
-	if c.fn == nil {
-		return
-	}
-	mode := at.mode()
-	if c.fn.LoopBody { // allowing a loop's first line does not allow its body
-		mode = c.maker.mode
-	}
-	key := frameKey{at.recursion(), at.op(), c.fn, strings.Join(c.typeArgs, ";"), mode}
-	if s.frames[key] == nil && s.spent[mode] > budget {
-		key.caller = nil
-		if !c.fn.Thin { // the caller of a thin one must stay known, to be blamed
-			key.op = nil
-		}
-	}
-	callee := s.frames[key]
-	if callee == nil {
-		callee = s.newFrame(c.fn, c.typeArgs, mode, at)
-		s.frames[key] = callee
-	}
-	for i := range min(len(args), len(c.fn.Params)) {
-		s.copy(callee.reg(c.fn.Params[i]), args[i])
-	}
-	for i, free := range c.free {
-		s.copy(callee.reg(c.fn.Free[i]), free)
-	}
-	s.copy(at.frame.reg(at.op().Dst), callee.reg(Result))
-}
-
-// recursion returns the frame that first made this call, if the chain of calls
-// is going round, and otherwise the site's own frame. Passing one call twice
-// need not be recursion: a helper that loops may be nested in itself.
-func (s site) recursion() *frame {
-	first, times := s.frame, 0
-	for up := s.frame.caller; up.frame != nil; up = up.frame.caller {
-		if up.op() == s.op() {
-			first, times = up.frame, times+1
-		}
-	}
-	if times >= 2 || times == 1 && s.frame.caller.frame.fn == s.frame.fn {
-		return first
-	}
-	return s.frame
 }

@@ -25,6 +25,7 @@ func lowerBody(out *builder, fn *ssa.Function) {
 	b := &body{builder: out, regs: map[ssa.Value]flow.Reg{}, rounding: newRounding()}
 	_, b.fn.LoopBody = fn.Syntax().(*ast.RangeStmt)
 	b.fn.Thin = fn.Syntax() == nil && fn.Name() != "init"
+	b.fn.Wrapper = b.fn.Thin && b.reads(fn.Object())
 	b.fn.Name = displayName(fn)
 	b.fn.File = b.Fset.PositionFor(fn.Pos(), false).Filename
 	if fn.Syntax() != nil {
@@ -45,12 +46,22 @@ func lowerBody(out *builder, fn *ssa.Function) {
 			}
 			b.locate(instr.Pos())
 			if v, ok := instr.(ssa.Value); ok {
-				b.copy(b.own(v), b.evaluate(v))
+				b.bind(v, b.evaluate(v))
 			} else {
 				b.execute(instr)
 			}
 		}
 	}
+}
+
+// reads reports whether obj is a function whose source is read, here or in another package.
+func (l *lowering) reads(obj types.Object) bool {
+	fn, ok := obj.(*types.Func)
+	if !ok || fn.Pkg() != l.Pkg && (fn.Pkg() == nil || !l.Lowered(fn.Pkg().Path())) {
+		return false
+	}
+	recv := fn.Signature().Recv()
+	return recv == nil || !types.IsInterface(recv.Type())
 }
 
 // displayName names a function literal after the function that it is in.
@@ -66,6 +77,8 @@ func displayName(fn *ssa.Function) string {
 	}
 	return fn.Name()
 }
+
+func isInitialiser(fn *ssa.Function) bool { return fn.Synthetic == "package initializer" }
 
 func loopsIn(fn ast.Node) (loops []ast.Node) {
 	ast.Inspect(fn, func(n ast.Node) bool {
@@ -134,6 +147,15 @@ func (b *body) own(v ssa.Value) flow.Reg {
 	return r
 }
 
+// bind makes r the register of an instruction, unless that has one already.
+func (b *body) bind(v ssa.Value, r flow.Reg) {
+	if _, ok := b.regs[v]; ok || !b.tracks(v.Type()) {
+		b.copy(b.own(v), r)
+	} else if r != 0 {
+		b.regs[v] = r
+	}
+}
+
 // reg returns the register of an operand.
 func (b *body) reg(v ssa.Value) flow.Reg {
 	if b.rounded[v] {
@@ -170,7 +192,10 @@ func (b *body) each(values []ssa.Value) []flow.Reg {
 func (b *body) execute(instr ssa.Instruction) {
 	switch in := instr.(type) {
 	case *ssa.Store:
-		b.write(b.reg(in.Addr), b.reg(in.Val))
+		// An initialiser may write where it likes, and its tables of constants can be huge.
+		if to, v := b.reg(in.Addr), b.reg(in.Val); v != 0 || !isInitialiser(in.Parent()) {
+			b.write(to, v)
+		}
 		if field, ok := in.Addr.(*ssa.FieldAddr); ok {
 			b.setHook(field)
 		}
@@ -238,11 +263,11 @@ func needsOrder(loop *ssa.Range) bool {
 func (b *body) project(v ssa.Value) flow.Reg {
 	switch v := v.(type) {
 	case *ssa.FieldAddr:
-		return b.unary(flow.Addr, b.reg(v.X), fieldName(pointee(v.X.Type()), v.Field))
+		return b.address(b.reg(v.X), fieldName(pointee(v.X.Type()), v.Field))
 	case *ssa.Field:
 		return b.unary(flow.Field, b.reg(v.X), fieldName(v.X.Type(), v.Field))
 	case *ssa.IndexAddr:
-		return b.unary(flow.Addr, b.reg(v.X), flow.Elem)
+		return b.address(b.reg(v.X), flow.Elem)
 	case *ssa.Index:
 		return b.unary(flow.Field, b.reg(v.X), flow.Elem)
 	case *ssa.Extract:
@@ -313,7 +338,7 @@ func (b *body) prefix(v *ssa.UnOp) flow.Reg {
 		if g, ok := v.X.(*ssa.Global); ok && g.String() == cryptoReader {
 			return b.cryptoReader()
 		}
-		if b.own(v) != 0 {
+		if b.tracks(v.Type()) {
 			return b.unary(flow.Load, b.reg(v.X), "")
 		}
 	}

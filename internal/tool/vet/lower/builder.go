@@ -12,12 +12,19 @@ const mapKey = "(key)"
 // A builder appends operations to a function.
 type builder struct {
 	*lowering
-	fn *flow.Func
+	fn        *flow.Func
+	addresses map[member]flow.Reg
 
 	// The place of the operations being emitted.
 	pos     flow.Position
 	loopEnd int
 	excused bool
+}
+
+// A member is a field of what a register points to.
+type member struct {
+	of    flow.Reg
+	field string
 }
 
 func (b *builder) temp() flow.Reg {
@@ -35,7 +42,7 @@ func (b *builder) temps(n int) []flow.Reg {
 
 func (b *builder) emit(op flow.Op) {
 	switch op.Code {
-	case flow.Store, flow.Load, flow.Field, flow.Alloc, flow.Call, flow.Invoke, flow.Product, flow.Sum, flow.Commit:
+	case flow.Store, flow.Load, flow.Field, flow.Alloc, flow.Global, flow.Call, flow.Invoke, flow.Product, flow.Sum, flow.Commit:
 		op.Pos, op.LoopEnd = b.pos, b.loopEnd
 		if b.excused && op.Mode == flow.Inherit {
 			op.Mode = flow.Excused
@@ -67,14 +74,24 @@ func (b *builder) copy(dst, src flow.Reg) {
 
 func (b *builder) alloc() flow.Reg { return b.value(flow.Op{Code: flow.Alloc}) }
 
+// address returns a pointer to the field of what p points to. The order of operations
+// does not matter to pointers, so one register serves the whole function.
+func (b *builder) address(p flow.Reg, field string) flow.Reg {
+	m := member{p, field}
+	if b.addresses[m] == 0 {
+		b.addresses[m] = b.unary(flow.Addr, p, field)
+	}
+	return b.addresses[m]
+}
+
 // load returns the field of what p points to.
 func (b *builder) load(p flow.Reg, field string) flow.Reg {
-	return b.unary(flow.Load, b.unary(flow.Addr, p, field), "")
+	return b.unary(flow.Load, b.address(p, field), "")
 }
 
 // store writes to the field of what p points to.
 func (b *builder) store(p flow.Reg, field string, v flow.Reg) {
-	b.write(b.unary(flow.Addr, p, field), v)
+	b.write(b.address(p, field), v)
 }
 
 func (b *builder) write(p, v flow.Reg) {

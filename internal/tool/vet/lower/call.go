@@ -15,7 +15,7 @@ func (b *body) invoke(c *ssa.CallCommon) flow.Reg {
 	if c.IsInvoke() {
 		return b.value(flow.Op{Code: flow.Invoke, A: b.convert(c.Value, nil), Name: c.Method.Name(), Args: b.each(c.Args)})
 	}
-	if fn, ok := c.Value.(*ssa.Function); ok && fn.Synthetic == "package initializer" {
+	if fn, ok := c.Value.(*ssa.Function); ok && isInitialiser(fn) {
 		return 0 // the solver runs the ones that matter
 	}
 	return b.call(b.reg(c.Value), b.each(c.Args)...)

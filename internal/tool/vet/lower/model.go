@@ -77,9 +77,9 @@ func (m *model) sim() bool {
 	case "Table.Add", "Table.AddFor":
 		m.store(args[0], flow.Elem, args[len(args)-1])
 	case "Table.Get":
-		m.copy(flow.Result, m.unary(flow.Addr, args[0], flow.Elem))
+		m.copy(flow.Result, m.address(args[0], flow.Elem))
 	case "Table.All", "Table.Owned":
-		m.copy(flow.Result, m.iterator(0, m.unary(flow.Addr, args[0], flow.Elem)))
+		m.copy(flow.Result, m.iterator(0, m.address(args[0], flow.Elem)))
 	case "Tick.Commands":
 		command := m.load(m.load(args[0], "Commands"), flow.Elem)
 		m.copy(command, m.load(m.load(args[0], "AdminCommands"), flow.Elem))

@@ -78,7 +78,7 @@ func (l *lowering) define(id string, build func(*builder)) flow.FuncRef {
 		l.funcs[id] = true
 		fn := &flow.Func{ID: id, Regs: flow.Result, Thin: true}
 		l.out.Funcs = append(l.out.Funcs, fn)
-		l.queue = append(l.queue, func() { build(&builder{lowering: l, fn: fn}) })
+		l.queue = append(l.queue, func() { build(&builder{lowering: l, fn: fn, addresses: map[member]flow.Reg{}}) })
 	}
 	return flow.FuncRef{ID: id}
 }
