@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/entrain/entrain"
+	"github.com/entrain/entrain/internal/session"
 )
 
 const (
@@ -59,27 +59,18 @@ func (p *headcount) awaited(now time.Time) int {
 // A census is a room's population, with those on the way.
 type census struct {
 	players    int // people; a dropped player counts while the seat is held
-	held       int
 	bots       int
 	spectators int
 	seats      int
 }
 
-func (g *guests) census(s entrain.ServerStats, now time.Time) census {
-	c := census{seats: s.MaxPlayers, spectators: g.spectators.connected + g.spectators.awaited(now)}
-	playing := 0
-	for _, p := range s.Players {
-		switch {
-		case p.Bot:
-			c.bots++
-		case p.Connected:
-			playing++
-		default:
-			c.held++
-		}
+func (g *guests) census(seated session.Headcount, now time.Time) census {
+	return census{
+		players:    max(seated.Connected, g.players.connected) + seated.Held + g.players.awaited(now),
+		bots:       seated.Bots,
+		spectators: g.spectators.connected + g.spectators.awaited(now),
+		seats:      seated.MaxPlayers,
 	}
-	c.players = max(playing, g.players.connected) + c.held + g.players.awaited(now)
-	return c
 }
 
 func (c census) hasSeat() bool { return c.players+c.bots < c.seats }

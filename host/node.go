@@ -41,7 +41,7 @@ type node struct {
 	living  sync.WaitGroup     // counts rooms
 
 	// mu also guards each room's stage and guests. No match is called while it
-	// is held, except for its stats, since a match closes connections.
+	// is held, except for its stats and headcount, since a match closes connections.
 	mu       sync.Mutex
 	rooms    map[string]*room
 	conns    int

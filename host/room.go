@@ -79,7 +79,7 @@ func newRoom(n *node, name string) *room {
 }
 
 // census needs the node's mutex.
-func (r *room) census(now time.Time) census { return r.guests.census(r.match.stats(), now) }
+func (r *room) census(now time.Time) census { return r.guests.census(r.match.Headcount(), now) }
 
 // live is a room's whole life.
 func (r *room) live(req directory.Request) {
@@ -204,8 +204,7 @@ func (r *room) stopIfDue(now time.Time) (why cause, due bool) {
 	n := r.node
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	stats := r.match.stats()
-	c := r.guests.census(stats, now)
+	c := r.census(now)
 	if c.players+c.spectators > 0 {
 		r.occupied = now
 	}
@@ -214,7 +213,7 @@ func (r *room) stopIfDue(now time.Time) (why cause, due bool) {
 		return "", false
 	case r.lost:
 		why = lost
-	case n.closing.Err() != nil, n.draining && (r.spec.Persistent || c.players == 0 || !stats.Started):
+	case n.closing.Err() != nil, n.draining && (r.spec.Persistent || c.players == 0 || !r.match.stats().Started):
 		why = drained
 	case now.Sub(r.occupied) > max(n.config.Linger, 0):
 		why = empty

@@ -49,10 +49,8 @@ func (t *Tick[W, I]) Identity(p Player) Identity {
 	if i, ok := s.Find(core.Player(p)); ok {
 		return Identity(s.Members[i].Identity)
 	}
-	for _, m := range s.Left {
-		if Player(m.Player) == p {
-			return Identity(m.Identity)
-		}
+	if i, ok := s.FindLeft(core.Player(p)); ok {
+		return Identity(s.Left[i].Identity)
 	}
 	return Identity{}
 }

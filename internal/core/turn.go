@@ -44,13 +44,18 @@ type Turn struct {
 	Members  []Member // in player order, with those who join and without those who leave
 	Inputs   []int64  // the members' packed inputs, end to end
 	Joined   []Player
-	Left     []Member
+	Left     []Member // in player order
 	Commands []Command
 }
 
 // Find returns p's position among the members, or where p would go.
-func (t *Turn) Find(p Player) (int, bool) {
-	return slices.BinarySearchFunc(t.Members, p, func(m Member, p Player) int { return cmp.Compare(m.Player, p) })
+func (t *Turn) Find(p Player) (int, bool) { return findMember(t.Members, p) }
+
+// FindLeft is Find among those who leave.
+func (t *Turn) FindLeft(p Player) (int, bool) { return findMember(t.Left, p) }
+
+func findMember(members []Member, p Player) (int, bool) {
+	return slices.BinarySearchFunc(members, p, func(m Member, p Player) int { return cmp.Compare(m.Player, p) })
 }
 
 // Input returns the ith member's input.
@@ -85,6 +90,46 @@ func (t *Turn) Leave(i int) {
 	t.Left = append(t.Left, t.Members[i])
 	t.Members = slices.Delete(t.Members, i, i+1)
 	t.Inputs = slices.Delete(t.Inputs, i*n, (i+1)*n)
+}
+
+// LeaveAll is Leave for each of the players, who must be members and in order. It moves
+// each other member at most once.
+func (t *Turn) LeaveAll(players []Player) {
+	if len(players) == 0 {
+		return
+	}
+	n := len(t.Inputs) / len(t.Members)
+	kept, _ := t.Find(players[0])
+	for i := kept; i < len(t.Members); i++ {
+		if len(players) > 0 && t.Members[i].Player == players[0] {
+			t.Left, players = append(t.Left, t.Members[i]), players[1:]
+			continue
+		}
+		t.move(kept, i)
+		kept++
+	}
+	t.Members, t.Inputs = slices.Delete(t.Members, kept, len(t.Members)), t.Inputs[:kept*n]
+}
+
+// JoinAll is Join for each of the members, who must be in order and the turn's first
+// to join. It moves each other member at most once.
+func (t *Turn) JoinAll(members []Member, input []int64) {
+	old := len(t.Members) - 1
+	for _, m := range members {
+		t.Members, t.Inputs, t.Joined = append(t.Members, m), append(t.Inputs, input...), append(t.Joined, m.Player)
+	}
+	for i, m := range slices.Backward(members) {
+		for ; old >= 0 && t.Members[old].Player > m.Player; old-- {
+			t.move(old+i+1, old)
+		}
+		t.Members[old+i+1] = m
+		copy(t.Input(old+i+1), input)
+	}
+}
+
+func (t *Turn) move(to, from int) {
+	t.Members[to] = t.Members[from]
+	copy(t.Input(to), t.Input(from))
 }
 
 // Set makes t a copy of src, reusing t's memory.

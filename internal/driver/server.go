@@ -167,6 +167,9 @@ func (s *Server) Stats() session.Stats {
 	return stats
 }
 
+// Headcount says how many are in the match. It takes constant time, and does not wait for a tick.
+func (s *Server) Headcount() session.Headcount { return s.mailbox.Headcount() }
+
 // Read calls f while the match is held still.
 func (s *Server) Read(f func(w *schema.World, tick uint64)) {
 	s.Inspect(func(m *session.Match) { f(m.World, m.Tick()) })

@@ -53,19 +53,26 @@ func (m *Match) announce(events []rules.Event) {
 		}
 		audience := rules.AudienceOf(m.Plan, e, !m.Policy.ClientsSimulate)
 		a := announcement{Event: e, everyone: audience.Everyone()}
-		if !a.everyone && audience.Includes(m.World, 0) {
-			a.audience = append(a.audience, 0)
-		}
-		for _, s := range m.seats {
-			if !a.everyone && !s.bot && s.Joined && audience.Includes(m.World, s.Player) {
-				a.audience = append(a.audience, s.Player)
-			}
+		if !a.everyone {
+			a.audience = m.listAudience(audience)
 		}
 		log.entries, log.bytes, log.last = append(log.entries, a), log.bytes+a.size(), e.Position()
 	}
 	if log.exceeds(minAnnouncements, minAnnouncementBytes) {
 		m.trimAnnouncements()
 	}
+}
+
+func (m *Match) listAudience(audience rules.Audience) (players []core.Player) {
+	if audience.Includes(m.World, 0) {
+		players = append(players, 0)
+	}
+	for _, s := range m.seats {
+		if !s.bot && s.Joined && audience.Includes(m.World, s.Player) {
+			players = append(players, s.Player)
+		}
+	}
+	return players
 }
 
 func (l *announcements) exceeds(entries, bytes int) bool {

@@ -1,7 +1,6 @@
 package session
 
 import (
-	"crypto/subtle"
 	"errors"
 	"slices"
 	"sync/atomic"
@@ -45,6 +44,7 @@ func (m *Match) handleRequests() {
 		} else {
 			s := m.newSeat(b.player, b.identity)
 			s.bot, s.input = true, b.input
+			m.recount(s)
 		}
 	}
 	for _, k := range r.kicks {
@@ -91,28 +91,24 @@ func (m *Match) handleHello(c transport.Conn) *wire.Ending {
 	return nil
 }
 
-func sameSecret(a, b wire.Secret) bool { return subtle.ConstantTimeCompare(a[:], b[:]) == 1 }
-
 // resume gives a joiner the seat that it has the secret of. It reports false if
 // the joiner is to be treated as new.
 func (m *Match) resume(c transport.Conn, h wire.Hello) (found bool, refusal *wire.Ending) {
-	for _, s := range m.seats {
-		switch {
-		case s.leaving || !sameSecret(s.secret, h.Resume):
-		case s.instance == h.Instance && s.attempt >= h.Attempt:
-			return true, &wire.Ending{Code: wire.Replaced}
-		case h.Returning && s.instance != h.Instance && s.Peer != nil: // it has been resumed meanwhile
-			return true, &wire.Ending{Code: wire.Replaced}
-		default:
-			m.connect(c, h, s)
-			return true, nil
-		}
+	switch s := m.bySecret[h.Resume]; {
+	case s == nil || s.leaving:
+	case s.instance == h.Instance && s.attempt >= h.Attempt:
+		return true, &wire.Ending{Code: wire.Replaced}
+	case h.Returning && s.instance != h.Instance && s.Peer != nil: // it has been resumed meanwhile
+		return true, &wire.Ending{Code: wire.Replaced}
+	default:
+		m.connect(c, h, s)
+		return true, nil
 	}
 	if !h.Returning {
 		return false, nil
 	}
-	if i := slices.IndexFunc(m.expelled, func(b expulsion) bool { return sameSecret(b.secret, h.Resume) }); i >= 0 {
-		return true, m.expelled[i].ending
+	if ending, ok := m.expelled.endings[h.Resume]; ok {
+		return true, ending
 	}
 	if m.Ended {
 		return true, EndedUnseen()
@@ -149,37 +145,34 @@ func (m *Match) welcome(c transport.Conn, h wire.Hello, id core.Identity) *wire.
 		return &wire.Ending{Code: wire.Refused, Text: err.Error()}
 	}
 	if h.Spectator {
-		if limit := max(m.MaxPlayers, minSpectators); m.spectators() >= limit {
+		if limit := max(m.MaxPlayers, minSpectators); m.spectators >= limit {
 			return wire.Endingf(wire.Full, "%d spectators are watching already", limit)
 		}
 		m.connect(c, h, nil)
 		return nil
 	}
-	for _, s := range m.seats {
-		if id.Account != "" && s.identity.Account == id.Account && s.Peer == nil && !s.bot && !s.leaving {
-			m.Entropy(s.secret[:])
-			m.connect(c, h, s)
-			return nil
-		}
-	}
-	p := m.Mailbox.reserve()
-	if p == 0 {
+	s := m.seatFor(id)
+	if s == nil {
 		return m.Mailbox.full()
 	}
-	id.Data = slices.Clone(id.Data)
-	s := m.newSeat(p, id)
-	m.Entropy(s.secret[:])
+	var secret wire.Secret
+	m.Entropy(secret[:])
+	m.setSecret(s, secret)
 	m.connect(c, h, s)
 	return nil
 }
 
-func (m *Match) spectators() (n int) {
-	for _, p := range m.peers {
-		if p.Seat == nil && !p.Gone {
-			n++
-		}
+// seatFor returns the first seat that is held for an account, or else a new one, or nil.
+func (m *Match) seatFor(id core.Identity) *Seat {
+	if seats := m.heldByAccount[id.Account]; len(seats) > 0 {
+		return seats[0]
 	}
-	return n
+	p := m.Mailbox.reserve()
+	if p == 0 {
+		return nil
+	}
+	id.Data = slices.Clone(id.Data)
+	return m.newSeat(p, id)
 }
 
 // connect makes a peer, for a seat or for a spectator, and sends it the terms.
@@ -196,10 +189,13 @@ func (m *Match) connect(c transport.Conn, h wire.Hello, s *Seat) {
 		}
 		s.Peer, s.leaving, s.instance, s.attempt = p, false, h.Instance, h.Attempt
 		s.finished = false
+		m.recount(s)
 		s.Inputs.Restart()
 		p.Player, p.Counters = s.Player, &s.Counters
 		terms.Player, terms.Identity, terms.Secret, terms.Commands = s.Player, s.identity, s.secret, s.commands.received
 		terms.Key = core.KeyOf(m.Seed).For(s.Player)
+	} else {
+		m.spectators++
 	}
 	if m.Policy.ClientsSimulate {
 		terms.Key = core.KeyOf(m.Seed)

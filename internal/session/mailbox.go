@@ -1,13 +1,14 @@
 package session
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/entrain/entrain/internal/core"
-	"github.com/entrain/entrain/internal/format/save"
 	"github.com/entrain/entrain/internal/schema"
 	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/transport"
@@ -29,12 +30,18 @@ type Mailbox struct {
 
 	ended, seatsReleased bool
 
-	requests requests
-	commands []core.Command
-	watchers []Observer
-	conns    []transport.Conn // all that are open
-	stats    Stats
+	requests  requests
+	commands  []core.Command
+	watchers  []Observer
+	conns     map[transport.Conn]uint64 // all that are open, each with its place in the order of arrival
+	arrivals  uint64
+	stats     Stats
+	headcount Headcount
 	roster
+}
+
+func newMailbox(plan *schema.Plan, capacity int) *Mailbox {
+	return &Mailbox{plan: plan, conns: map[transport.Conn]uint64{}, roster: roster{capacity: capacity}}
 }
 
 type requests struct {
@@ -62,7 +69,8 @@ func (d *Mailbox) AddConn(now time.Time, c transport.Conn) {
 		refusal = wire.Endingf(wire.Full, "too many are joining at once: try again")
 	}
 	if refusal == nil {
-		d.requests.conns, d.conns = append(d.requests.conns, c), append(d.conns, c)
+		d.requests.conns, d.conns[c] = append(d.requests.conns, c), d.arrivals
+		d.arrivals++
 	}
 	d.mu.Unlock()
 	if refusal != nil {
@@ -81,13 +89,8 @@ func (d *Mailbox) AddBot(id core.Identity, input Bot) (core.Player, error) {
 	if d.ending != nil {
 		return 0, d.ending
 	}
-	var p core.Player
-	if i := slices.IndexFunc(d.orphanBots, func(s save.Seat) bool {
-		return s.Identity.Account == id.Account && s.Identity.Name == id.Name
-	}); i >= 0 {
-		p = d.orphanBots[i].Player
-		d.orphanBots = slices.Delete(d.orphanBots, i, i+1)
-	} else {
+	p := d.adoptBot(id)
+	if p == 0 {
 		p = d.reserveLocked()
 	}
 	if p == 0 {
@@ -112,8 +115,8 @@ func checkIdentity(id core.Identity) error {
 func (d *Mailbox) Kick(p core.Player, reason string) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	asked := slices.ContainsFunc(d.requests.kicks, func(k kickRequest) bool { return k.player == p })
-	if i := p.Seat() - 1; !asked && i >= 0 && i < len(d.seats) && d.seats[i].taken && d.seats[i].generations == p.Generation()+1 {
+	if d.holds(p) && !d.seats[p.Seat()-1].kicked {
+		d.seats[p.Seat()-1].kicked = true
 		d.requests.kicks = append(d.requests.kicks, kickRequest{p, reason})
 	}
 }
@@ -163,8 +166,9 @@ func (d *Mailbox) Ending() *wire.Ending {
 func (d *Mailbox) Abandon(now time.Time, e *wire.Ending) {
 	d.close(e)
 	d.mu.Lock()
-	conns := d.conns
-	d.conns, d.requests.conns = nil, nil
+	conns := slices.SortedFunc(maps.Keys(d.conns), func(a, b transport.Conn) int { return cmp.Compare(d.conns[a], d.conns[b]) })
+	clear(d.conns)
+	d.requests.conns = nil
 	d.mu.Unlock()
 	for _, c := range conns {
 		e.CloseConn(now, c)
@@ -207,7 +211,5 @@ func (d *Mailbox) observers() []Observer {
 func (d *Mailbox) forget(c transport.Conn) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if i := slices.Index(d.conns, c); i >= 0 {
-		d.conns = slices.Delete(d.conns, i, i+1)
-	}
+	delete(d.conns, c)
 }

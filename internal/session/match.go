@@ -90,10 +90,17 @@ type Match struct {
 	sockets    []poll.Socket // of the peers
 	admitting  []*joiner
 	closing    []closing
-	expelled   []expulsion
+	expelled   expulsions
 	log        announcements
 	initEvents []rules.Event // those of Init, for the first tick
 	rewound    []core.Player
+
+	// A map hashes the whole secret with a random seed, so the time that a look-up
+	// takes does not tell how near a guess was.
+	bySecret      map[wire.Secret]*Seat
+	heldByAccount map[string][]*Seat // each in player order
+	counts        [standings]int     // of seats; that of the uncounted means nothing
+	spectators    int
 
 	totals    Stats
 	published time.Duration
@@ -106,7 +113,9 @@ type Match struct {
 // NewMatch makes or restores the first state. newEngine is called after that.
 func NewMatch(plan *schema.Plan, c Config, newEngine func(*Match) Engine) (*Match, error) {
 	m := &Match{Config: c, Plan: plan, Rate: pace.Rate(plan.TickRate), inputs: inputRules(plan, c.Timing, c.Policy)}
-	m.Mailbox, m.id = &Mailbox{plan: plan, roster: roster{capacity: c.MaxPlayers}}, m.random()
+	m.Mailbox, m.id = newMailbox(plan, c.MaxPlayers), m.random()
+	m.bySecret, m.heldByAccount = map[wire.Secret]*Seat{}, map[string][]*Seat{}
+	m.expelled.endings = map[wire.Secret]*wire.Ending{}
 	m.governor = pace.NewGovernor(m.Rate)
 	saved := &save.Match{}
 	if c.Restore != nil {
@@ -161,7 +170,9 @@ func (m *Match) restore(saved *save.Match) {
 	m.Mailbox.restore(saved)
 	for _, s := range saved.Seats {
 		seat := m.newSeat(s.Player, s.Identity)
-		seat.secret, seat.bot, seat.Joined = s.Secret, s.Bot, true
+		seat.bot, seat.Joined = s.Bot, true
+		m.setSecret(seat, s.Secret)
+		m.recount(seat)
 		m.Turn.Seat(core.Member{Player: s.Player, Identity: s.Identity}, m.Plan.Input.Neutral)
 	}
 }
@@ -200,6 +211,8 @@ func (m *Match) Update(now time.Time) error {
 	m.repeatFarewells()
 	if m.Now-m.published >= publishInterval {
 		m.Publish()
+	} else {
+		m.publishHeadcount()
 	}
 	if m.ending != nil && len(m.closing) == 0 {
 		return m.ending
@@ -241,7 +254,7 @@ func (m *Match) review() {
 	}
 	for _, s := range m.seats {
 		if s.Peer == nil && s.input == nil && m.Started && m.Now-s.droppedAt >= m.Grace {
-			s.leaving = true
+			m.dismiss(s)
 		}
 	}
 	m.seats = slices.DeleteFunc(m.seats, func(s *Seat) bool { return s.leaving && !s.Joined && m.vacate(s) })

@@ -202,7 +202,9 @@ func (p *Peer) drop(e *wire.Ending) {
 	p.m.closeConn(p.Conn, e)
 	if s := p.Seat; s != nil {
 		s.Peer, s.droppedAt, s.leaving = nil, p.m.Now, s.leaving || !s.Joined
+		p.m.recount(s)
 	} else {
+		p.m.spectators--
 		p.m.totals.Total.add(p.Counters)
 	}
 }

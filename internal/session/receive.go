@@ -38,7 +38,7 @@ func (p *Peer) packet(packet transport.Packet) bool {
 	if wire.ParseFarewell(packet.Data) != nil {
 		p.drop(nil)
 		if p.Seat != nil {
-			p.Seat.leaving = true
+			m.dismiss(p.Seat)
 		}
 		return false
 	}

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/entrain/entrain/internal/core"
@@ -13,12 +14,32 @@ type roster struct {
 	capacity   int
 	seats      []seatState // by seat, less one
 	taken      int
-	orphanBots []save.Seat // restored, and not yet taken up
+	vacant     seatSet                   // those of seats that can be given out again
+	orphanBots map[botName][]core.Player // restored, and not yet taken up; some may have left
 }
 
 type seatState struct {
 	generations int // players that it has had
 	taken       bool
+	kicked      bool // its player has been
+}
+
+type botName struct{ account, name string }
+
+// A seatSet has one bit for each index of roster.seats.
+type seatSet [(core.MaxSeats + 63) / 64]uint64
+
+func (s *seatSet) add(i int) { s[i/64] |= 1 << (i % 64) }
+
+// takeLowest removes the lowest index and returns it, unless the set is empty.
+func (s *seatSet) takeLowest() (i int, ok bool) {
+	word := slices.IndexFunc(s[:], func(w uint64) bool { return w != 0 })
+	if word < 0 {
+		return 0, false
+	}
+	bit := bits.TrailingZeros64(s[word])
+	s[word] &^= 1 << bit
+	return word*64 + bit, true
 }
 
 // reserve returns a new player in the lowest free seat, or 0 if there is none.
@@ -29,16 +50,44 @@ func (d *Mailbox) reserve() core.Player {
 }
 
 func (r *roster) reserveLocked() core.Player {
-	i := slices.IndexFunc(r.seats, func(s seatState) bool { return !s.taken && s.generations <= core.MaxGeneration })
-	if r.taken >= r.capacity || i < 0 && len(r.seats) == core.MaxSeats {
+	if r.taken >= r.capacity {
 		return 0
 	}
-	if i < 0 {
+	i, ok := r.vacant.takeLowest()
+	if !ok && len(r.seats) == core.MaxSeats {
+		return 0
+	}
+	if !ok {
 		i, r.seats = len(r.seats), append(r.seats, seatState{})
 	}
-	r.seats[i] = seatState{r.seats[i].generations + 1, true}
+	r.seats[i] = seatState{generations: r.seats[i].generations + 1, taken: true}
 	r.taken++
 	return core.NewPlayer(i+1, r.seats[i].generations-1)
+}
+
+// holds reports whether p has a seat.
+func (r *roster) holds(p core.Player) bool {
+	i := p.Seat() - 1
+	return i >= 0 && i < len(r.seats) && r.seats[i].taken && r.seats[i].generations == p.Generation()+1
+}
+
+// adoptBot returns the first restored bot of an identity that has not been taken up, or 0.
+func (r *roster) adoptBot(id core.Identity) core.Player {
+	name := botName{id.Account, id.Name}
+	for _, p := range r.orphanBots[name] {
+		r.orphanBots[name] = r.orphanBots[name][1:]
+		if r.holds(p) {
+			return p
+		}
+	}
+	return 0
+}
+
+// offer lets a seat be given out, if it is free and has a generation left.
+func (r *roster) offer(i int) {
+	if s := r.seats[i]; !s.taken && s.generations <= core.MaxGeneration {
+		r.vacant.add(i)
+	}
 }
 
 func (d *Mailbox) free(p core.Player) {
@@ -46,7 +95,7 @@ func (d *Mailbox) free(p core.Player) {
 	defer d.mu.Unlock()
 	d.seats[p.Seat()-1].taken = false
 	d.taken--
-	d.orphanBots = slices.DeleteFunc(d.orphanBots, func(s save.Seat) bool { return s.Player == p })
+	d.offer(p.Seat() - 1)
 }
 
 func (d *Mailbox) generationsNow() (generations []int) {
@@ -59,6 +108,7 @@ func (d *Mailbox) generationsNow() (generations []int) {
 }
 
 func (d *Mailbox) restore(saved *save.Match) {
+	d.orphanBots = map[botName][]core.Player{}
 	for _, n := range saved.Generations {
 		d.seats = append(d.seats, seatState{generations: n})
 	}
@@ -66,10 +116,14 @@ func (d *Mailbox) restore(saved *save.Match) {
 		for len(d.seats) < s.Player.Seat() {
 			d.seats = append(d.seats, seatState{})
 		}
-		d.seats[s.Player.Seat()-1] = seatState{s.Player.Generation() + 1, true}
+		d.seats[s.Player.Seat()-1] = seatState{generations: s.Player.Generation() + 1, taken: true}
 		d.taken++
 		if s.Bot {
-			d.orphanBots = append(d.orphanBots, s)
+			name := botName{s.Identity.Account, s.Identity.Name}
+			d.orphanBots[name] = append(d.orphanBots[name], s.Player)
 		}
+	}
+	for i := range d.seats {
+		d.offer(i)
 	}
 }

@@ -17,7 +17,8 @@ type Seat struct {
 	// Joined is set once the rules have been told of the player.
 	Joined       bool
 	bot, leaving bool
-	Peer         *Peer // nil for a bot, and while the seat is held
+	standing     standing // as last counted
+	Peer         *Peer    // nil for a bot, and while the seat is held
 	Inputs       *input.Queue
 	input        Bot // nil for a restored bot that no one has taken up
 	commands     commandQueue
@@ -46,8 +47,10 @@ func (s *Seat) playing() bool {
 	return !s.leaving && (s.input != nil || s.Peer != nil && s.Peer.Loaded && !s.Peer.Preparing)
 }
 
-func (m *Match) findSeat(p core.Player) (int, bool) {
-	return slices.BinarySearchFunc(m.seats, p, func(s *Seat, p core.Player) int { return cmp.Compare(s.Player, p) })
+func (m *Match) findSeat(p core.Player) (int, bool) { return searchSeats(m.seats, p) }
+
+func searchSeats(seats []*Seat, p core.Player) (int, bool) {
+	return slices.BinarySearchFunc(seats, p, func(s *Seat, p core.Player) int { return cmp.Compare(s.Player, p) })
 }
 
 func (m *Match) newSeat(p core.Player, id core.Identity) *Seat {
@@ -57,32 +60,53 @@ func (m *Match) newSeat(p core.Player, id core.Identity) *Seat {
 	return s
 }
 
+// setSecret makes a secret the only one that resumes a seat. The zero secret is none.
+func (m *Match) setSecret(s *Seat, secret wire.Secret) {
+	delete(m.bySecret, s.secret)
+	s.secret = secret
+	if secret != (wire.Secret{}) {
+		m.bySecret[secret] = s
+	}
+}
+
+// dismiss marks a seat as leaving. It is vacated once the rules have been told.
+func (m *Match) dismiss(s *Seat) {
+	s.leaving = true
+	m.recount(s)
+}
+
 // vacate frees a seat that is being removed from the list, and returns true.
 func (m *Match) vacate(s *Seat) bool {
 	m.totals.Total.add(&s.Counters)
+	delete(m.bySecret, s.secret)
 	m.Mailbox.free(s.Player)
 	return true
 }
 
-// An expulsion remembers why a seat was taken away, for a client that missed the
-// farewell and comes back.
-type expulsion struct {
-	secret wire.Secret
-	ending *wire.Ending
+// expulsions remembers why seats were taken away, for clients that missed the
+// farewell and come back.
+type expulsions struct {
+	endings map[wire.Secret]*wire.Ending
+	secrets []wire.Secret // oldest first
 }
 
 const maxExpelled = 1024
+
+func (x *expulsions) add(secret wire.Secret, e *wire.Ending) {
+	if len(x.secrets) == maxExpelled {
+		delete(x.endings, x.secrets[0])
+		x.secrets = x.secrets[1:]
+	}
+	x.endings[secret], x.secrets = e, append(x.secrets, secret)
+}
 
 // expel takes a seat away.
 func (m *Match) expel(s *Seat, e *wire.Ending) {
 	if s.Peer != nil {
 		s.Peer.drop(e)
 	}
-	s.leaving = true
+	m.dismiss(s)
 	if !s.bot {
-		if len(m.expelled) == maxExpelled {
-			m.expelled = slices.Delete(m.expelled, 0, 1)
-		}
-		m.expelled = append(m.expelled, expulsion{s.secret, e})
+		m.expelled.add(s.secret, e)
 	}
 }

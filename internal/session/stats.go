@@ -59,6 +59,7 @@ const publishInterval = 250 * time.Millisecond
 // Publish brings the mailbox's stats up to date.
 func (m *Match) Publish() {
 	m.published = m.Now
+	m.publishHeadcount()
 	m.Mailbox.mu.Lock()
 	defer m.Mailbox.mu.Unlock()
 	s := m.totals

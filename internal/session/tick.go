@@ -110,18 +110,21 @@ func (m *Match) step() error {
 
 // seatPlayers puts the joins and leaves into the turn.
 func (m *Match) seatPlayers() {
+	var left []core.Player
+	var joined []core.Member
 	m.seats = slices.DeleteFunc(m.seats, func(s *Seat) bool {
 		switch {
 		case s.leaving && s.Joined:
-			i, _ := m.Turn.Find(s.Player)
-			m.Turn.Leave(i)
+			left = append(left, s.Player)
 			return m.vacate(s)
 		case !s.Joined && s.playing():
 			s.Joined, s.joinedAt = true, m.Turn.Tick
-			m.Turn.Join(core.Member{Player: s.Player, Identity: s.identity}, m.Plan.Input.Neutral)
+			joined = append(joined, core.Member{Player: s.Player, Identity: s.identity})
 		}
 		return false
 	})
+	m.Turn.LeaveAll(left)
+	m.Turn.JoinAll(joined, m.Plan.Input.Neutral)
 }
 
 // gather puts a seat's input and commands into the turn, as its ith member's.

@@ -1,0 +1,42 @@
+package host
+
+import (
+	"fmt"
+	"log/slog"
+	"testing"
+	"time"
+
+	"github.com/entrain/entrain"
+	"github.com/entrain/entrain/internal/net/gateway"
+	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/sim"
+)
+
+// BenchmarkJoinWithATicket asks for a place in a room that has many seats taken.
+func BenchmarkJoinWithATicket(b *testing.B) {
+	key := []byte("a key of thirty-two bytes or more")
+	token, err := Ticket{Account: "ann", Room: "hall", Expires: time.Now().Add(time.Hour)}.Sign(key)
+	if err != nil {
+		b.Fatal(err)
+	}
+	asked := gateway.Request{Hello: (&wire.Hello{Ticket: token}).Encode()}
+	for _, seats := range []int{400, 3990} {
+		b.Run(fmt.Sprint("seats=", seats), func(b *testing.B) {
+			n, err := nodeFor(opener(sim.Game[world, input]{Name: "idle", TickRate: 1, Step: func(*world, *sim.Tick[world, input]) {}}), Config{
+				Server: entrain.ServerConfig{MaxPlayers: seats + 1}, Bots: seats, TicketKey: key, Log: slog.New(slog.DiscardHandler),
+			})
+			if err != nil {
+				b.Fatal(err)
+			}
+			if err := n.joinDirectory(); err != nil {
+				b.Fatal(err)
+			}
+			defer func() { n.close(); _ = n.drain(nil) }()
+			for b.Loop() {
+				if answer, err := n.join(b.Context(), asked); err != nil || answer.Route != "hall" {
+					b.Fatal(answer, err)
+				}
+			}
+		})
+	}
+}
