@@ -8,9 +8,20 @@ import (
 
 	"github.com/entrain/entrain"
 	"github.com/entrain/entrain/internal/net/gateway"
+	"github.com/entrain/entrain/internal/session"
 	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/sim"
 )
+
+func TestACensusCountsEachPlayerOnce(t *testing.T) {
+	// Two have just connected and are not yet seated, and one is on the way.
+	g, now := guests{players: headcount{connected: 5}, spectators: headcount{connected: 1}}, time.Now()
+	g.expect(false, now)
+	got := g.census(session.Headcount{MaxPlayers: 20, Connected: 3, Held: 2, Bots: 4}, now)
+	if want := (census{players: 8, bots: 4, spectators: 1, seats: 20}); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
 
 // BenchmarkJoinWithATicket asks for a place in a room that has many seats taken.
 func BenchmarkJoinWithATicket(b *testing.B) {
