@@ -158,11 +158,11 @@ func judge(t *testing.T, lines []string) (findings [][]Finding, refusals []strin
 	cmd := exec.CommandContext(t.Context(), "go", "run", quick, ".")
 	cmd.Dir = dir
 	out, err := cmd.CombinedOutput()
-	if err != nil || len(all) == 0 {
-		t.Fatalf("%d findings; %v: %s", len(all), err, out)
+	if err != nil || len(all.Findings) == 0 {
+		t.Fatalf("%d findings; %v: %s", len(all.Findings), err, out)
 	}
 	findings, refusals = make([][]Finding, len(lines)), make([]string, len(lines))
-	for _, f := range all {
+	for _, f := range all.Findings {
 		findings[f.Line-1] = append(findings[f.Line-1], f)
 	}
 	for i := range lines {
