@@ -6,6 +6,7 @@ import (
 	"iter"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -16,7 +17,7 @@ import (
 
 type world struct{ Rows sim.Table[int] }
 
-func newWorld(t *testing.T) (*schema.World, *sim.Table[int]) {
+func newWorld(t testing.TB) (*schema.World, *sim.Table[int]) {
 	plan, err := schema.Compile(sim.Game[world, struct{}]{Name: "rows", Step: func(*world, *sim.Tick[world, struct{}]) {}})
 	if err != nil {
 		t.Fatal(err)
@@ -247,5 +248,28 @@ func TestATableIsJSONInIDOrder(t *testing.T) {
 	got, err := json.Marshal([]world{w, {}})
 	if want := `[{"Rows":[{"id":"2","owner":0,"row":7},{"id":"134250497","owner":1,"row":5}]},{"Rows":[]}]`; err != nil || string(got) != want {
 		t.Errorf("got %s, %v", got, err)
+	}
+}
+
+// Each player is given a row in the tick that they all join in, and then looks for it.
+func BenchmarkPlayersWhoJoinTogether(b *testing.B) {
+	for _, players := range []int{400, 3990} {
+		b.Run(strconv.Itoa(players), func(b *testing.B) {
+			for b.Loop() {
+				w, table := newWorld(b)
+				w.Begin(1)
+				for p := range sim.Player(players) {
+					table.SetOwner(table.Add(0), 1+p)
+				}
+				for p := range sim.Player(players) {
+					for _, row := range table.Owned(1 + p) {
+						*row++
+					}
+				}
+				if err := w.Settle(1); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }

@@ -75,19 +75,22 @@ func writePlayer(w *bits.Writer, p core.Player) {
 }
 
 func writeRoster(w *bits.Writer, plan *schema.Plan, last, t *core.Turn) {
+	var left []core.Player
 	for _, m := range t.Left {
 		writePlayer(w, m.Player)
-		i, _ := last.Find(m.Player)
-		last.Leave(i)
+		left = append(left, m.Player)
 	}
 	w.Flag(false)
+	last.LeaveAll(left)
+	var joined []core.Member
 	for _, p := range t.Joined {
 		i, _ := t.Find(p)
 		writePlayer(w, p)
 		wire.WriteIdentity(w, t.Members[i].Identity)
-		last.Join(core.Member{Player: p, Connected: true}, plan.Input.Neutral)
+		joined = append(joined, core.Member{Player: p, Connected: true})
 	}
 	w.Flag(false)
+	last.JoinAll(joined, plan.Input.Neutral)
 	for i, m := range t.Members {
 		if m.Connected != last.Members[i].Connected {
 			writePlayer(w, m.Player)
@@ -119,17 +122,26 @@ func Read(r *bits.Reader, plan *schema.Plan, t *core.Turn) {
 	}
 }
 
+// readRoster fails unless those who leave, and those who join, are in order.
 func readRoster(r *bits.Reader, plan *schema.Plan, t *core.Turn) {
+	var left []core.Player
 	for r.Flag() {
-		if i, ok := readMember(r, t); ok {
-			t.Leave(i)
+		if i, ok := readMember(r, t); ok && (left == nil || t.Members[i].Player > left[len(left)-1]) {
+			left = append(left, t.Members[i].Player)
+		} else {
+			r.Fail()
 		}
 	}
+	t.LeaveAll(left)
+	var joined []core.Member
 	for r.Flag() {
-		if m, ok := readNewcomer(r, t); ok {
-			t.Join(m, plan.Input.Neutral)
+		if m, ok := readNewcomer(r, t); ok && len(t.Members)+len(joined) < core.MaxSeats && (joined == nil || m.Player > joined[len(joined)-1].Player) {
+			joined = append(joined, m)
+		} else {
+			r.Fail()
 		}
 	}
+	t.JoinAll(joined, plan.Input.Neutral)
 	for r.Flag() {
 		if i, ok := readMember(r, t); ok {
 			t.Members[i].Connected = !t.Members[i].Connected

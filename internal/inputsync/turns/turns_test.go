@@ -1,6 +1,7 @@
 package turns
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -35,6 +36,7 @@ func improvise(plan *schema.Plan, t *core.Turn, rng *rand.Rand) {
 	for len(t.Members) > 0 && rng.IntN(8) == 0 {
 		t.Leave(rng.IntN(len(t.Members)))
 	}
+	slices.SortFunc(t.Left, func(a, b core.Member) int { return cmp.Compare(a.Player, b.Player) })
 	for seat := 1; rng.IntN(6) == 0; seat++ {
 		id := core.Identity{Account: "a", Name: fmt.Sprint(t.Tick), Data: []byte{byte(seat)}}
 		t.Join(core.Member{Player: core.NewPlayer(seat, int(t.Tick%1000)), Identity: id, Connected: true}, plan.Input.Neutral)
