@@ -21,6 +21,10 @@ type (
 		A, B  []int8 `net:"max=4"`
 		Hens  sim.Table[hen]
 		Foxes sim.Table[hen] `net:"server"`
+		Nests sim.Table[nest]
+	}
+	nest struct {
+		Eggs []int8 `net:"max=1"`
 	}
 	hen struct {
 		X    int64
@@ -39,7 +43,11 @@ func yardGame(extra func(w *yard, t *yardTick)) sim.Game[yard, peck] {
 	return sim.Game[yard, peck]{
 		Name: "yard", Commands: []any{feed{}}, AdminCommands: []any{storm{}}, Events: []any{cluck{}},
 		Prepare: func(w *yard, _ []byte) error { w.Level = new([4]int64); return nil },
-		Init:    func(w *yard, _ *yardTick) { w.Foxes.Add(hen{}) },
+		Init: func(w *yard, _ *yardTick) {
+			w.Foxes.Add(hen{})
+			w.Nests.Add(nest{[]int8{0}})
+			w.Nests.Add(nest{[]int8{0}})
+		},
 		Step: func(w *yard, t *yardTick) {
 			for p := range t.Joined() {
 				w.Hens.AddFor(p, hen{X: int64(t.Rand().IntN(100)), Eggs: 1})
@@ -71,6 +79,7 @@ func TestDeterminismCheckPassesSoundRules(t *testing.T) {
 
 func TestDeterminismCheckNamesEachFaultWithin100Ticks(t *testing.T) {
 	var counter, latest int64
+	var kept *nest
 	faults := map[string]struct {
 		want  string
 		extra func(w *yard, t *yardTick)
@@ -100,6 +109,20 @@ func TestDeterminismCheckNamesEachFaultWithin100Ticks(t *testing.T) {
 				w.B = w.A
 			}
 			w.A[0]++
+		}},
+		"slice shared with a row at rest": {"Nests[2].Eggs[0]: first run 1, second run 0", func(w *yard, t *yardTick) {
+			if n := w.Nests.Get(1); n != nil && t.Number() == 9 {
+				w.Nests.Get(2).Eggs = n.Eggs
+			} else if n != nil && t.Number() == 20 {
+				n.Eggs[0]++
+			}
+		}},
+		"kept pointer": {"Nests[1].Eggs[0]: first run", func(w *yard, t *yardTick) {
+			if t.Number() == 9 && !t.Partial() {
+				kept = w.Nests.Get(1)
+			} else if t.Number() == 20 {
+				kept.Eggs[0]++
+			}
 		}},
 		"event": {"event 1: first run emitted gametest.cluck{Pitch:", func(_ *yard, t *yardTick) { t.Emit(0, cluck{rand.Int64()}) }},
 		"end": {"End was called", func(_ *yard, t *yardTick) {

@@ -1,8 +1,10 @@
 package sim_test
 
 import (
+	"errors"
 	"fmt"
 	"log"
+	"slices"
 	"time"
 
 	"github.com/entrain/entrain"
@@ -71,4 +73,51 @@ func ExampleTable() {
 	}
 	fmt.Println(monsters.Len(), *monsters.Get(troll))
 	// Output: 1 {troll 25}
+}
+
+// A renderer that builds a mesh for each chunk, and again only when the chunk changes.
+func ExampleTable_Track() {
+	type Chunk struct{ Blocks [4096]uint8 }
+	type World struct{ Chunks sim.Table[Chunk] }
+	game := sim.Game[World, struct{}]{Name: "dig", Step: func(w *World, t *sim.Tick[World, struct{}]) {
+		switch t.Number() {
+		case 1:
+			w.Chunks.Add(Chunk{})
+			w.Chunks.Add(Chunk{})
+		case 120:
+			for _, c := range w.Chunks.All() {
+				c.Blocks[0] = 1
+				break
+			}
+		}
+	}}
+	server, err := entrain.NewServer(game, entrain.ServerConfig{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer server.Close()
+	client, err := entrain.NewClient(game, server.Local(), entrain.ClientConfig{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer client.Close()
+
+	var chunks sim.Changes
+	for now := time.Now(); client.Tick() < 180; now = now.Add(time.Second / 60) {
+		if err := errors.Join(server.Update(now), client.Update(now)); err != nil {
+			log.Fatal(err)
+		}
+		view := client.View()
+		view.Chunks.Track(&chunks)
+		for _, id := range slices.Concat(chunks.Added, chunks.Changed) {
+			fmt.Println("build a mesh that starts with block", view.Chunks.Get(id).Blocks[0])
+		}
+		for range chunks.Removed {
+			fmt.Println("free a mesh")
+		}
+	}
+	// Output:
+	// build a mesh that starts with block 0
+	// build a mesh that starts with block 0
+	// build a mesh that starts with block 1
 }

@@ -78,7 +78,8 @@ type Game[W, I any] struct {
 	// Step advances the world by one tick. A panic ends the match with an error.
 	Step func(w *W, t *Tick[W, I])
 	// Sight, if set, limits what state sync sends p of the rows and events that
-	// have a position. For a spectator, p is 0.
+	// have a position, and so what Seen shows. It is asked for every player, bots
+	// too, and must depend on w and p alone. For a spectator, p is 0.
 	Sight func(w *W, p Player) Sight
 }
 

@@ -109,9 +109,9 @@ func (t *Tick[W, I]) Announce(cause Player, event any) {
 
 // Seen returns the world as p's screen showed it when p gave this tick's input:
 // aim in it, and apply the result to the present. Rows that p owns or predicts
-// are as they are now, rows that have teleported since are left out, and fields
-// hidden from p are zero. For bots, the server and input sync it is the present
-// world. It is read only, and valid until Seen is called again or the step ends.
+// are as they are now, rows that were out of p's Sight or have teleported since are
+// left out, and fields hidden from p are zero. For bots, the server and input sync it is
+// the present world. It is read only, and valid until Seen is called again or the step ends.
 //
 // Shoot before you move. Seen has p's own rows as they are at the call, so after
 // a move the shot starts a tick further on than the place that p aimed from.
