@@ -95,12 +95,10 @@ func ExampleTable_Track() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer server.Close()
 	client, err := entrain.NewClient(game, server.Local(), entrain.ClientConfig{})
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer client.Close()
 
 	var chunks sim.Changes
 	for now := time.Now(); client.Tick() < 180; now = now.Add(time.Second / 60) {
@@ -116,6 +114,8 @@ func ExampleTable_Track() {
 			fmt.Println("free a mesh")
 		}
 	}
+	client.Close()
+	server.Close()
 	// Output:
 	// build a mesh that starts with block 0
 	// build a mesh that starts with block 0

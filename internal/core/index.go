@@ -1,5 +1,7 @@
 package core
 
+import "slices"
+
 // Meta is the state that every row has beside its fields.
 type Meta struct {
 	Owner Player
@@ -33,6 +35,8 @@ type Index struct {
 	tick   uint64 // the birth tick of new rows
 	dead   []int  // the positions of the rows that were removed in this step
 	owners ownerIndex
+	edit   edit
+	staging
 }
 
 // Find returns the position of id, or -1.
@@ -58,6 +62,99 @@ func (x *Index) Begin(tick uint64) {
 	x.watch(true)
 	if x.owners.built || len(x.IDs) > scanLimit {
 		x.indexOwners()
+	}
+}
+
+// settle ends a step. It returns the positions that rows were removed from, and the cells of those that
+// are to follow the others, until the table's next change.
+func (x *Index) settle() (gone, cells []int) {
+	x.watch(false)
+	x.pinReads()
+	gone, cells = x.dead, x.edit.places[:0]
+	slices.Sort(gone)
+	for _, i := range gone {
+		x.Removed = append(x.Removed, x.IDs[i])
+	}
+	x.IDs, x.Metas = DeleteAt(x.IDs, gone), DeleteAt(x.Metas, gone)
+	for id, n := x.nextAdded(0, x.added); n != nil; id, n = x.nextAdded(id, x.added) {
+		x.IDs, x.Metas, cells = append(x.IDs, id), append(x.Metas, n.meta), append(cells, n.cell)
+	}
+	x.dead, x.edit.places, x.staging = x.dead[:0], cells, staging{bySeat: x.bySeat[:0]}
+	return gone, cells
+}
+
+func (x *Index) resize(n int) {
+	x.IDs, x.Metas = slices.Grow(x.IDs[:0], n)[:n], slices.Grow(x.Metas[:0], n)[:n]
+	x.dead, x.staging = x.dead[:0], staging{bySeat: x.bySeat[:0]}
+	x.owners.built, x.owners.untidy = false, x.owners.untidy[:0]
+	if x.Journal != nil {
+		x.NoteAll()
+	}
+}
+
+// Len returns the number of live rows.
+func (x *Index) Len() int { return len(x.IDs) - len(x.dead) + x.addedAlive }
+
+// locate returns a live row's position, or else its place in the staging area, or else -1 and nil.
+func (x *Index) locate(id ID) (int, *addedRow) {
+	switch i := x.Find(id); {
+	case i < 0:
+		return -1, x.staged(id)
+	case !x.Metas[i].dead:
+		return i, nil
+	}
+	return -1, nil
+}
+
+// meta returns a live row's, or nil.
+func (x *Index) meta(id ID) *Meta {
+	switch i, n := x.locate(id); {
+	case i >= 0:
+		return &x.Metas[i]
+	case n != nil:
+		return &n.meta
+	}
+	return nil
+}
+
+// Has reports whether a row is alive. It may be called during a step.
+func (x *Index) Has(id ID) bool { return x.meta(id) != nil }
+
+// AppendIDs appends the live rows, in order. It may be called during a step.
+func (x *Index) AppendIDs(ids []ID) []ID {
+	for i, id := range x.IDs {
+		if !x.Metas[i].dead {
+			ids = append(ids, id)
+		}
+	}
+	for id, n := x.nextAdded(0, x.added); n != nil; id, n = x.nextAdded(id, x.added) {
+		ids = append(ids, id)
+	}
+	return ids
+}
+
+// Remove removes a row, if it is there.
+func (x *Index) Remove(id ID) {
+	var m *Meta
+	switch i, n := x.locate(id); {
+	case i >= 0:
+		m, x.dead = &x.Metas[i], append(x.dead, i)
+		x.Note(id)
+	case n != nil:
+		m = &n.meta
+		x.addedAlive--
+	default:
+		return
+	}
+	m.dead = true
+	x.owners.lose(m.Owner)
+}
+
+// Teleport counts a teleport of a row, if it is there.
+func (x *Index) Teleport(id ID) {
+	if m := x.meta(id); m != nil {
+		m.Warps++
+		x.Note(id)
 	}
 }
 

@@ -82,6 +82,58 @@ func (o *ownerIndex) listed(p Player, after ID) ID {
 	return 0
 }
 
+// Owner returns the owner of a live row, or 0.
+func (x *Index) Owner(id ID) Player {
+	if m := x.meta(id); m != nil {
+		return m.Owner
+	}
+	return 0
+}
+
+// SetOwner gives a row, if it is there, to p.
+func (x *Index) SetOwner(id ID, p Player) {
+	if m := x.meta(id); m != nil && m.Owner != p {
+		x.owners.lose(m.Owner)
+		x.owners.gain(p, id)
+		m.Owner = p
+		x.Note(id)
+	}
+}
+
+// nextOwned returns p's first live row after an ID, or 0. Of those added in this step, only
+// the ones in the first so many cells count.
+func (x *Index) nextOwned(p Player, after ID, cells int) ID {
+	if x.owners.built && p.Seat() != 0 {
+		for id := x.owners.listed(p, after); id != 0; id = x.owners.listed(p, id) {
+			if i, n := x.locate(id); i >= 0 && x.Metas[i].Owner == p || n != nil && n.meta.Owner == p && n.cell < cells {
+				return id
+			}
+		}
+		return 0
+	}
+	for i, _ := Seek(x.IDs, 0, after+1); i < len(x.IDs); i++ {
+		if m := x.Metas[i]; m.Owner == p && !m.dead {
+			return x.IDs[i]
+		}
+	}
+	if x.Find(after) >= 0 {
+		after = 0
+	}
+	id, n := x.nextAdded(after, cells)
+	for n != nil && n.meta.Owner != p {
+		id, n = x.nextAdded(id, cells)
+	}
+	return id
+}
+
+// AppendOwned is AppendIDs for the rows of one owner.
+func (x *Index) AppendOwned(ids []ID, p Player) []ID {
+	for id := x.nextOwned(p, 0, x.added); id != 0; id = x.nextOwned(p, id, x.added) {
+		ids = append(ids, id)
+	}
+	return ids
+}
+
 // SetMeta gives the ith row a meta, between steps.
 func (x *Index) SetMeta(i int, m Meta) {
 	if was := x.Metas[i].Owner; was != m.Owner {

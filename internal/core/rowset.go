@@ -41,22 +41,31 @@ func (s *RowSet) Has(id ID) bool {
 	return found
 }
 
-// In yields, in order, the positions of those rows of a sorted set that a table has.
-func (s *RowSet) In(x *Index) func(yield func(int) bool) {
+// In yields, in order, the positions of those rows of a sorted set that are among sorted ids.
+func (s *RowSet) In(ids []ID) func(yield func(int) bool) {
 	return func(yield func(int) bool) {
-		for i := 0; s.All && i < len(x.IDs); i++ {
-			if !yield(i) {
-				return
-			}
-		}
-		for k, i := 0, 0; !s.All && k < len(s.IDs); k++ {
-			var found bool
-			i, found = Seek(x.IDs, i, s.IDs[k])
-			if found && !yield(i) {
-				return
-			}
+		for k, i := s.next(ids, 0, 0); i < len(ids) && yield(i); {
+			k, i = s.next(ids, k, i+1)
 		}
 	}
+}
+
+// next returns the first such position from i on, or len(ids), among the set's IDs from the kth on, and where to go on in those.
+func (s *RowSet) next(ids []ID, k, i int) (int, int) {
+	if s.All {
+		return k, i
+	}
+	return s.seek(ids, k, i)
+}
+
+func (s *RowSet) seek(ids []ID, k, i int) (int, int) {
+	for found := false; k < len(s.IDs); k++ {
+		i, found = Seek(ids, i, s.IDs[k])
+		if found {
+			return k + 1, i
+		}
+	}
+	return k, len(ids)
 }
 
 // Union appends the IDs that are in either of two sorted lists, in order.

@@ -2,7 +2,7 @@ package core
 
 // A Tracker follows a table of a view by its rows' revisions. The zero value has seen no row.
 type Tracker struct {
-	seen    Table[uint64]
+	seen    Column[uint64]
 	journal *Journal // of the table that those are revisions in
 	cursor  Cursor
 	stale   RowSet
@@ -20,22 +20,22 @@ func Track[E ~uint64](t *Tracker, x *Index, added, changed, removed []E) (_, _, 
 	t.stale.Sort()
 	compared := x.Marks != nil && x.Journal == t.journal
 	t.journal = x.Journal
-	for i := range t.stale.In(&t.seen.Index) {
+	for i := range t.stale.In(t.seen.IDs) {
 		id := t.seen.IDs[i]
 		if j := x.Find(id); j < 0 {
 			removed = append(removed, E(id))
-		} else if !compared || x.Marks[j].Revision != t.seen.Rows[i] {
+		} else if !compared || x.Marks[j].Revision != t.seen.Values[i] {
 			changed = append(changed, E(id))
 		}
 	}
-	for i := range t.stale.In(x) {
-		if t.seen.Find(x.IDs[i]) < 0 {
+	for i := range t.stale.In(x.IDs) {
+		if _, seen := Seek(t.seen.IDs, 0, x.IDs[i]); !seen {
 			added = append(added, E(x.IDs[i]))
 		}
 	}
 	t.seen.Align(&t.stale, x.IDs)
-	for i := range t.stale.In(x) {
-		t.seen.Rows[i] = x.Revision(x.IDs[i])
+	for i := range t.stale.In(x.IDs) {
+		t.seen.Values[i] = x.Revision(x.IDs[i])
 	}
 	return added, changed, removed
 }

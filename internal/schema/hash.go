@@ -21,7 +21,7 @@ type Hasher struct {
 }
 
 type hashedTable struct {
-	terms  core.Table[uint64]
+	terms  core.Column[uint64]
 	cursor core.Cursor
 }
 
@@ -37,13 +37,13 @@ func (h *Hasher) Sum(w *World) uint64 {
 		h.stale.Reset()
 		h.tables[k].cursor.Advance(&h.stale, t.Index)
 		h.stale.Sort()
-		for i := range h.stale.In(&terms.Index) {
-			h.sum -= terms.Rows[i]
+		for i := range h.stale.In(terms.IDs) {
+			h.sum -= terms.Values[i]
 		}
 		terms.Align(&h.stale, t.IDs)
-		for i := range h.stale.In(t.Index) {
-			terms.Rows[i] = h.row(w, k, i)
-			h.sum += terms.Rows[i]
+		for i := range h.stale.In(t.IDs) {
+			terms.Values[i] = h.row(w, k, i)
+			h.sum += terms.Values[i]
 		}
 	}
 	return h.sum

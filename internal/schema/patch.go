@@ -31,7 +31,7 @@ func (p *Patch) Make(from, to *World) {
 			continue
 		}
 		patch.ids, patch.metas = patch.ids[:0], patch.metas[:0]
-		for i := range patch.within.In(t.Index) {
+		for i := range patch.within.In(t.IDs) {
 			patch.ids, patch.metas = append(patch.ids, t.IDs[i]), append(patch.metas, t.Metas[i])
 			p.data = t.All.Append(p.data, t.Row(i))
 		}

@@ -43,7 +43,7 @@ func (w *World) copyRows(to, from *Rows, rows *core.RowSet) {
 	rows.Sort()
 	to.Store.Align(rows, from.IDs)
 	i := 0
-	for j := range rows.In(from.Index) {
+	for j := range rows.In(from.IDs) {
 		i, _ = core.Seek(to.IDs, i, from.IDs[j])
 		to.SetMeta(i, from.Metas[j])
 		to.copyAll(to.Row(i), from.Row(j), 1, &w.pools)

@@ -130,7 +130,7 @@ func checkOwners(t *testing.T, w *World) {
 		}
 		players += int(min(m.Owner, 1))
 	}
-	if got := rows.Store.AppendOwned(nil, 2); !slices.Equal(got, want) || len(slices.Collect(rows.Players)) != players {
+	if got := rows.AppendOwned(nil, 2); !slices.Equal(got, want) || len(slices.Collect(rows.Players)) != players {
 		t.Fatalf("player 2 owns %v, want %v; all own %d, want %d", got, want, len(slices.Collect(rows.Players)), players)
 	}
 }

@@ -151,7 +151,7 @@ func (w *World) Settle(tick uint64) error {
 			return fmt.Errorf("table %s was overwritten and then added to, which reuses IDs: call its Clear method instead", t.Name)
 		}
 		if touched := t.Commit(); !t.clean {
-			for i := range touched.In(t.Index) {
+			for i := range touched.In(t.IDs) {
 				t.Sanitize(t.Row(i))
 			}
 		}

@@ -78,7 +78,7 @@ func (p *predictor) predicts(rows *core.RowSet, w *schema.World, table int) {
 	case t.Tag.Has(schema.Predict):
 		rows.All = true
 	case !t.Tag.Has(schema.Server):
-		rows.IDs = t.Store.AppendOwned(rows.IDs, p.c.Terms.Player)
+		rows.IDs = t.AppendOwned(rows.IDs, p.c.Terms.Player)
 		for _, l := range p.groupLanes[table] {
 			for _, r := range l.Rows {
 				if p.grouped(r) {
@@ -238,7 +238,7 @@ func (p *predictor) keep() {
 	g.reset(snapshot, p.hasher.Sum(p.after))
 	for k := range p.after.Tables {
 		t := &p.after.Tables[k]
-		for i := range p.stray(k).In(t.Index) {
+		for i := range p.stray(k).In(t.IDs) {
 			if l := p.pack(k, i); l != nil {
 				g.add(l, t.IDs[i], p.image)
 			}

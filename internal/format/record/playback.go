@@ -163,11 +163,10 @@ func (p *Playback) load(k int) error {
 	if p.viewTimes {
 		predicting := p.Mode == wire.Predicted
 		p.past = history.NewStore(p.World.Plan, p.Cadence, predicting)
-		if p.format > 1 {
-			p.survey = interest.NewSurvey(p.World.Plan, p.depth)
-		}
+		p.survey = interest.NewSurvey(p.World.Plan, p.depth)
 		rewinder := present.NewRewinder(p.past, p.survey, p.World, predicting)
 		if p.format == 1 {
+			p.survey, rewinder = nil, present.NewRewinder(p.past, nil, p.World, predicting)
 			rewinder.BySnapshots()
 		}
 		p.runner.Rewind = rewinder.Rewind

@@ -14,7 +14,7 @@ const batchRows = 64
 
 // all records every row of a table.
 func (c *capture) all(t *schema.Rows) {
-	s, l, slots := c.store, c.lane, c.lane.Captured.slots.Rows
+	s, l, slots := c.store, c.lane, c.lane.Captured.slots.Values
 	for i := 0; i < len(t.IDs); i += batchRows {
 		ids := t.IDs[i:min(i+batchRows, len(t.IDs))]
 		s.words = slices.Grow(s.words[:0], len(ids)*l.width+MaxNarrow)[:len(ids)*l.width]

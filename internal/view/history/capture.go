@@ -14,7 +14,7 @@ type Captured struct {
 	Sparse bool
 	Awake  []int32
 
-	slots        core.Table[int32]
+	slots        core.Column[int32]
 	cursor       core.Cursor
 	latest, mask uint64 // the snapshots that were captured
 }
@@ -23,7 +23,7 @@ type Captured struct {
 func (c *Captured) IDs() []core.ID { return c.slots.IDs }
 
 // Slots returns the Slot of each row that was captured.
-func (c *Captured) Slots() []int32 { return c.slots.Rows }
+func (c *Captured) Slots() []int32 { return c.slots.Values }
 
 func (c *Captured) coverage(core.ID) (latest, mask uint64) { return c.latest, c.mask }
 
@@ -86,7 +86,7 @@ func (c *capture) touched(t *schema.Rows, ids []core.ID) {
 			r = c.add(id)
 		}
 		if i >= 0 {
-			l.Captured.slots.Rows[i] = c.record(r, t, i)
+			l.Captured.slots.Values[i] = c.record(r, t, i)
 		} else if r != nil {
 			r.Miss(c.snapshot)
 		}
@@ -104,7 +104,7 @@ func (c *capture) touched(t *schema.Rows, ids []core.ID) {
 // CaptureRows records the rows at some positions of a lane's table, which are in order, and no others.
 func (s *Store) CaptureRows(l *Lane, w *schema.World, positions []int32, snapshot, floor uint64) {
 	c, t := s.begin(l, snapshot, floor), &w.Tables[l.Table]
-	stale, slots := s.follow(l, t), l.Captured.slots.Rows
+	stale, slots := s.follow(l, t), l.Captured.slots.Values
 	for _, i := range positions {
 		r := c.find(t.IDs[i])
 		if r.Present&1 != 0 && !stale.Has(r.ID) {
@@ -121,14 +121,14 @@ func (s *Store) CaptureRows(l *Lane, w *schema.World, positions []int32, snapsho
 // CaptureInputs records the members' inputs, as far as others may see them and guess on with them.
 func (s *Store) CaptureInputs(l *Lane, turn *core.Turn, snapshot, floor uint64) {
 	c, rows := s.begin(l, snapshot, floor), &l.Captured.slots
-	rows.Resize(len(turn.Members))
+	rows.IDs, rows.Values = rows.IDs[:0], rows.Values[:0]
 	for i, m := range turn.Members {
 		r := c.find(core.ID(m.Player))
 		s.words = append(append(s.words[:0], turn.Input(i)...), 0)
 		s.Plan.Input.Censor(s.words)
 		s.Plan.Input.Release(s.words)
 		r.Record(snapshot, Version{Words: s.words})
-		rows.IDs[i], rows.Rows[i] = r.ID, r.Slot
+		rows.IDs, rows.Values = append(rows.IDs, r.ID), append(rows.Values, r.Slot)
 	}
 	c.missRest()
 	c.done()

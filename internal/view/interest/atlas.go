@@ -58,7 +58,7 @@ func (a *atlas) update(t *schema.Rows, snapshot uint64, radius float64) {
 		c.base = a.newest.base
 		c.moved.Merge(&a.stale)
 	}
-	for i := range c.moved.In(t.Index) {
+	for i := range c.moved.In(t.IDs) {
 		c.recent.ids, a.few = append(c.recent.ids, t.IDs[i]), append(a.few, t.Place(t.Row(i)))
 	}
 	a.build(&c.recent, a.few, t.Dimensions(), radius)

@@ -25,25 +25,22 @@ type Archive struct {
 	replaced    int    // the bytes of versions that are not their row's newest
 	tables      []tracks
 	spare       []*track
-	stale       core.RowSet
+	stale, born core.RowSet // scratch
 
 	canvas *Canvas
 	worlds [2]*schema.World // that ticks are read into, odd and even
 	ids    []core.ID
 	live   []*track
-	places []int
 }
 
 // tracks are those of one table.
 type tracks struct {
-	all    []*track
-	ids    []core.ID // of those, in order
+	core.Column[*track]
 	cursor core.Cursor
 }
 
 // A track is the versions of one row, oldest first.
 type track struct {
-	id       core.ID
 	versions []version
 	data     []byte
 }
@@ -91,34 +88,36 @@ func (a *Archive) addTable(k int, t *schema.Rows, tick uint64) {
 	stale.Reset()
 	old.cursor.Advance(stale, t.Index)
 	stale.Sort()
-	for n := range stale.In(&core.Index{IDs: old.ids}) {
-		if t.Find(old.ids[n]) < 0 {
-			a.push(old.all[n], version{tick: tick, gone: true})
+	for n := range stale.In(old.IDs) {
+		if t.Find(old.IDs[n]) < 0 {
+			a.push(old.Values[n], version{tick: tick, gone: true})
 		}
 	}
-	a.places, a.ids, a.live = a.places[:0], a.ids[:0], a.live[:0]
-	n, known := 0, false
-	for i := range stale.In(t.Index) {
-		var tr *track
-		n, known = core.Seek(old.ids, n, t.IDs[i])
-		if known {
-			tr = old.all[n]
-		} else {
-			tr = a.newTrack(t.IDs[i])
-			a.places, a.ids, a.live = append(a.places, n+len(a.places)), append(a.ids, tr.id), append(a.live, tr)
+	a.born.Reset()
+	for i := range stale.In(t.IDs) {
+		if _, known := core.Seek(old.IDs, 0, t.IDs[i]); !known {
+			a.born.Add(t.IDs[i])
 		}
+	}
+	old.Align(&a.born, t.IDs)
+	n := 0
+	for i := range stale.In(t.IDs) {
+		n, _ = core.Seek(old.IDs, n, t.IDs[i])
+		if old.Values[n] == nil {
+			old.Values[n] = a.newTrack()
+		}
+		tr := old.Values[n]
 		tr.data = t.All.Append(tr.data, t.Row(i))
 		a.push(tr, version{tick: tick, meta: t.Metas[i]})
 	}
-	old.all, old.ids = core.InsertAt(old.all, a.places, a.live), core.InsertAt(old.ids, a.places, a.ids)
 }
 
-func (a *Archive) newTrack(id core.ID) *track {
+func (a *Archive) newTrack() *track {
 	if len(a.spare) == 0 {
-		return &track{id: id}
+		return new(track)
 	}
 	tr := a.spare[len(a.spare)-1]
-	a.spare, tr.id, tr.versions, tr.data = a.spare[:len(a.spare)-1], id, tr.versions[:0], tr.data[:0]
+	a.spare, tr.versions, tr.data = a.spare[:len(a.spare)-1], tr.versions[:0], tr.data[:0]
 	return tr
 }
 
@@ -154,8 +153,8 @@ func (a *Archive) trim() {
 	a.trimmed = a.first
 	for k := range a.tables {
 		t := &a.tables[k]
-		a.places = a.places[:0]
-		for place, tr := range t.all {
+		a.stale.Reset()
+		for place, tr := range t.Values {
 			if n := tr.at(a.first); n > 0 {
 				cut := tr.versions[n-1].end
 				a.replaced -= cut + n*versionBytes
@@ -165,10 +164,11 @@ func (a *Archive) trim() {
 				}
 			}
 			if len(tr.versions) == 1 && tr.versions[0].gone {
-				a.places, a.spare = append(a.places, place), append(a.spare, tr)
+				a.stale.Add(t.IDs[place])
+				a.spare = append(a.spare, tr)
 			}
 		}
-		t.all, t.ids = core.DeleteAt(t.all, a.places), core.DeleteAt(t.ids, a.places)
+		t.Align(&a.stale, nil)
 	}
 }
 
@@ -188,14 +188,14 @@ func (a *Archive) read(tick uint64) *schema.World {
 	w := a.worlds[tick%2]
 	for k := range a.tables {
 		a.ids, a.live = a.ids[:0], a.live[:0]
-		for _, tr := range a.tables[k].all {
+		for place, tr := range a.tables[k].Values {
 			if n := tr.at(tick); n >= 0 && !tr.versions[n].gone {
-				a.ids, a.live = append(a.ids, tr.id), append(a.live, tr)
+				a.ids, a.live = append(a.ids, a.tables[k].IDs[place]), append(a.live, tr)
 			}
 		}
 		t := &w.Tables[k]
 		t.NoteAll()
-		t.Store.Align(&core.RowSet{All: true}, a.ids)
+		t.Store.Align(&everyRow, a.ids)
 		for i, tr := range a.live {
 			if n := tr.at(tick); t.Marks[i].Source != tr.versions[n].tick {
 				t.All.Read(tr.fields(n), t.Row(i)) // as Append wrote it

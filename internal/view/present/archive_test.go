@@ -26,7 +26,7 @@ func TestAnArchiveDrawsItsSpanAndKeepsRowsAtRestOnce(t *testing.T) {
 	if a.Draw(919.9) != nil || a.Draw(1000.1) != nil {
 		t.Error("it draws beyond its span")
 	}
-	if rest, moves := len(a.tables[1].all[0].versions), len(a.tables[1].all[1].versions); rest != 1 || moves > 92 {
+	if rest, moves := len(a.tables[1].Values[0].versions), len(a.tables[1].Values[1].versions); rest != 1 || moves > 92 {
 		t.Errorf("it keeps %d versions of the row at rest, and %d of the other", rest, moves)
 	}
 }
@@ -47,7 +47,7 @@ func TestAnArchiveOfALargeBusyWorldGivesUpItsOldestTicks(t *testing.T) {
 		}
 		a.Add(w, tick)
 	}
-	if held := len(a.tables[0].all[0].data); held > MaxArchiveBytes+1<<19 || a.Draw(70) != nil || schema.As[sea](a.Draw(100)).Waves[0] != 100 {
+	if held := len(a.tables[0].Values[0].data); held > MaxArchiveBytes+1<<19 || a.Draw(70) != nil || schema.As[sea](a.Draw(100)).Waves[0] != 100 {
 		t.Errorf("it holds %d bytes, from tick %d", held, a.first)
 	}
 }

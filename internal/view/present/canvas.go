@@ -143,7 +143,7 @@ func (c *Canvas) drawTable(k int, tw Tween) {
 	stale := c.outdated(k, tw)
 	c.turnTo(k, tw)
 	t.Store.Align(stale, to.IDs)
-	for i := range stale.In(to.Index) {
+	for i := range stale.In(to.IDs) {
 		c.put(t, i, tw.row(k, i, &cursor, c.scratch[k][0]), to.Metas[i])
 	}
 }

@@ -74,7 +74,7 @@ func (f *Fader) Correct(c *Canvas, tw Tween) {
 		if !t.Blends() {
 			continue
 		}
-		for j := range c.outdated(k, tw).In(to.Index) {
+		for j := range c.outdated(k, tw).In(to.IDs) {
 			i := t.Find(to.IDs[j])
 			if i < 0 || t.Metas[i].Warps != to.Metas[j].Warps || !predicted(t.Marks[i]) {
 				continue

@@ -8,7 +8,6 @@ import (
 	"github.com/entrain/entrain/internal/schema"
 	"github.com/entrain/entrain/internal/session/pace"
 	"github.com/entrain/entrain/internal/view/history"
-	"github.com/entrain/entrain/internal/view/interest"
 )
 
 // MaxGap is the most missing snapshots, on either side, that a view time may claim.
@@ -36,11 +35,19 @@ func Bound(g core.ViewTime, tick uint64, c pace.Cadence, limit time.Duration) co
 	return g
 }
 
+// A Survey knows which rows a player was sent. It is package interest's, which a client so need not link.
+type Survey interface {
+	// Limits reports whether Sight limits a table.
+	Limits(table int) bool
+	// Add adds to an empty set, in order, the rows of such a table that p had in sight in either of two snapshots.
+	Add(rows *core.RowSet, table int, p core.Player, first, second uint64)
+}
+
 // A Rewinder answers Seen. Its result depends on nothing but the lanes for Everyone, the survey,
 // the present world and the view time, so a replay can repeat it.
 type Rewinder struct {
 	interpolator *Interpolator
-	survey       *interest.Survey
+	survey       Survey
 	own          *Simulated
 	carriage     carriage
 	predicting   bool
@@ -55,7 +62,7 @@ type Rewinder struct {
 
 // NewRewinder returns a rewinder for a match with or without prediction. With a survey it shows
 // only the rows that were in the player's sight. A client's store has no others.
-func NewRewinder(store *history.Store, survey *interest.Survey, like *schema.World, predicting bool) *Rewinder {
+func NewRewinder(store *history.Store, survey Survey, like *schema.World, predicting bool) *Rewinder {
 	r := &Rewinder{interpolator: NewInterpolator(store, like), survey: survey, predicting: predicting, cursors: make([]core.Cursor, len(like.Tables))}
 	r.interpolator.publicOnly()
 	r.own = NewSimulated(like, r.ownsOrPredicts, r.visible)
@@ -112,12 +119,12 @@ func (r *Rewinder) ownsOrPredicts(rows *core.RowSet, w *schema.World, table int)
 	case r.predicting && t.Tag.Has(schema.Predict):
 		rows.All = true
 	case r.predicting && t.PredictedBy != nil && !t.Tag.Has(schema.Owner):
-		rows.IDs = slices.DeleteFunc(t.Store.AppendIDs(rows.IDs), func(id core.ID) bool {
+		rows.IDs = slices.DeleteFunc(t.AppendIDs(rows.IDs), func(id core.ID) bool {
 			row, m := t.Store.Peek(id)
 			return m.Owner != r.player && !t.PredictedBy(row, w, r.player)
 		})
 	default:
-		rows.IDs = t.Store.AppendOwned(rows.IDs, r.player)
+		rows.IDs = t.AppendOwned(rows.IDs, r.player)
 	}
 }
 

@@ -64,10 +64,7 @@ func (s *Simulated) takeTables(w *schema.World) {
 		s.cursors[k].Advance(changed, src.Index)
 		changed.Sort()
 		ids, within := s.choose(w, k, changed)
-		ids = slices.DeleteFunc(ids, func(id core.ID) bool {
-			row, _ := src.Store.Peek(id)
-			return row == nil
-		})
+		ids = slices.DeleteFunc(ids, func(id core.ID) bool { return !src.Has(id) })
 		t.Store.Align(within, ids)
 		i := 0
 		for _, id := range ids {
@@ -91,7 +88,7 @@ func (s *Simulated) choose(w *schema.World, k int, changed *core.RowSet) (ids []
 	s.predicts(rows, w, k)
 	switch {
 	case rows.All && changed.All:
-		rows.IDs = w.Tables[k].Store.AppendIDs(rows.IDs[:0])
+		rows.IDs = w.Tables[k].AppendIDs(rows.IDs[:0])
 		return rows.IDs, changed
 	case rows.All:
 		rows.IDs = append(rows.IDs[:0], changed.IDs...)
