@@ -33,7 +33,7 @@ type Index struct {
 	Journal *Journal
 
 	tick   uint64 // the birth tick of new rows
-	dead   []int  // the positions of the rows that were removed in this step
+	dead   []ID   // the rows of IDs that were removed in this step
 	owners ownerIndex
 	edit   edit
 	staging
@@ -70,11 +70,10 @@ func (x *Index) Begin(tick uint64) {
 func (x *Index) settle() (gone, cells []int) {
 	x.watch(false)
 	x.pinReads()
-	gone, cells = x.dead, x.edit.places[:0]
-	slices.Sort(gone)
-	for _, i := range gone {
-		x.Removed = append(x.Removed, x.IDs[i])
-	}
+	slices.Sort(x.dead)
+	x.Removed = append(x.Removed, x.dead...)
+	x.edit.plan(x.IDs, &RowSet{IDs: x.dead}, nil)
+	gone, cells = x.edit.gone, x.edit.places
 	x.IDs, x.Metas = DeleteAt(x.IDs, gone), DeleteAt(x.Metas, gone)
 	for id, n := x.nextAdded(0, x.added); n != nil; id, n = x.nextAdded(id, x.added) {
 		x.IDs, x.Metas, cells = append(x.IDs, id), append(x.Metas, n.meta), append(cells, n.cell)
@@ -138,7 +137,7 @@ func (x *Index) Remove(id ID) {
 	var m *Meta
 	switch i, n := x.locate(id); {
 	case i >= 0:
-		m, x.dead = &x.Metas[i], append(x.dead, i)
+		m, x.dead = &x.Metas[i], append(x.dead, id)
 		x.Note(id)
 	case n != nil:
 		m = &n.meta

@@ -30,7 +30,7 @@ func (o *ownerIndex) gain(p Player, id ID) {
 	}
 	list := &o.seats[seat]
 	if i, listed := Seek(list.ids, 0, id); !listed {
-		list.ids = slices.Insert(list.ids, i, id)
+		list.ids = InsertAt(list.ids, []int{i}, []ID{id})
 	}
 }
 

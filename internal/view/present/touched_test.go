@@ -136,3 +136,28 @@ func TestACanvasShowsEachMomentOfWorldsThatAreRolledBack(t *testing.T) {
 		}
 	}
 }
+
+func TestARowThatFellAsleepBetweenTwoFramesIsDrawnAsItCameToRest(t *testing.T) {
+	r := newRig(t)
+	var id sim.ID
+	r.snapshot(func() {
+		for range 100 {
+			id = r.Dots.Add(dot{})
+		}
+	})
+	rest := func() {
+		for range 2 * history.Window {
+			r.snapshot(func() {})
+		}
+	}
+	rest()
+	s := NewInterpolator(r.store, r.w)
+	r.snapshot(func() { r.Dots.Get(id).X = 5 })
+	for range 3 {
+		s.Show(Frame{ViewTime: at(float64(r.tick - 9))})
+	}
+	wantX(t, "before the move", s.World, id, 0)
+	rest()
+	s.Show(Frame{ViewTime: at(float64(r.tick - 9))})
+	wantX(t, "long after it", s.World, id, 5)
+}
