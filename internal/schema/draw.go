@@ -19,13 +19,27 @@ func (f *Form) Reblend(r Ref, words []int64, tail []byte, scratch *[]byte, a, b 
 	differs := f.redrawSeqs(r, tail, scratch) | redraw(r, f.snapping, words)
 	for i := range f.blending {
 		s := &f.blending[i]
-		raw := s.raw(b[s.word])
-		if a[s.word] != b[s.word] {
-			raw = s.clamp(s.between(s.raw(a[s.word]), raw, fraction))
+		switch p, from, to := unsafe.Add(r.p, s.offset), a[s.word], b[s.word]; {
+		case uint64(from-s.safe.lo) >= s.safe.count || uint64(to-s.safe.lo) >= s.safe.count || fraction > 1:
+			differs |= s.replace(p, s.clamp(s.between(s.raw(from), s.raw(to), fraction)))
+		case s.kind == Float32:
+			differs |= blendSteps((*float32)(p), from, to, s.perUnit, fraction)
+		default:
+			differs |= blendSteps((*float64)(p), from, to, s.perUnit, fraction)
 		}
-		differs |= s.replace(unsafe.Add(r.p, s.offset), raw)
 	}
 	return differs != 0
+}
+
+// blendSteps is all that blending comes to for a float with a step, away from its bounds.
+func blendSteps[F float32 | float64](p *F, from, to int64, perUnit, fraction float64) (differs int64) {
+	x, y := float64(F(float64(from)/perUnit)), float64(F(float64(to)/perUnit))
+	v := F(x + float64((y-x)*fraction))
+	if *p != v {
+		differs = 1
+	}
+	*p = v
+	return differs
 }
 
 // BlendsNumbersOnly reports whether nothing in the layout blends by a Lerp method or inside a sequence.
@@ -37,13 +51,27 @@ type drawnField struct {
 	word   int
 	lo, hi int64
 	bytes  uint8 // its size, if a word within those bounds can be stored as it is; otherwise 0
+
+	// For a float that blendSteps suits: the words that it does, and the steps in a unit.
+	safe struct {
+		lo    int64
+		count uint64
+	}
+	perUnit float64
 }
+
+// safeSteps is how far from zero a float32 still tells steps apart, so that rounding cannot carry it over a bound.
+const safeSteps = 1 << 21
 
 func (f *Form) planDrawing() {
 	for i, field := range f.Fields {
 		s := drawnField{Field: field, word: i, lo: field.lo, hi: field.hi}
 		if k := field.kind; !field.rounded && !k.float() && !k.wide() && k != Int {
 			s.bytes = uint8(field.width)
+		}
+		if step := field.Tag.Step; field.rounded && field.kind.float() && !field.Tag.Has(Wrap) && step < 1 && step > 1e-20 {
+			lo, hi := max(field.qlo, -safeSteps)+2, min(field.qhi, safeSteps)-1
+			s.safe.lo, s.safe.count, s.perUnit = lo, uint64(max(hi, lo)-lo), 1/step
 		}
 		if field.blends {
 			f.blending = append(f.blending, s)

@@ -6,10 +6,10 @@ import "encoding/binary"
 // platform and holds no padding: each scalar in little-endian order at its
 // kind's width, then each sequence, with a four-byte count unless it is an array.
 func (f *Form) Append(b []byte, r Ref) []byte {
-	if f.dense {
-		return append(b, r.bytes(uintptr(f.minBytes))...)
+	for _, run := range f.runs {
+		b = append(b, r.add(run.offset).bytes(run.size)...)
 	}
-	for i := range f.Fields {
+	for i := 0; f.runs == nil && i < len(f.Fields); i++ {
 		field := &f.Fields[i]
 		end := len(b) + field.width
 		b = binary.LittleEndian.AppendUint64(b, uint64(field.bits(field.get(r))))[:end]

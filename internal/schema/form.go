@@ -15,7 +15,8 @@ type Form struct {
 
 	seqs     []formSeq
 	minBytes int
-	dense    bool // Append writes just what is in memory
+	dense    bool  // Append writes just what is in memory
+	runs     []run // if what Append writes for the fields is what is in memory: those stretches of it
 	omitted  []*Scalar
 	emptied  []*Seq
 
@@ -30,6 +31,8 @@ type Field struct {
 	rounded bool
 	width   int // in Append's encoding
 }
+
+type run struct{ offset, size uintptr }
 
 type formSeq struct {
 	*Seq
@@ -68,9 +71,24 @@ func (l *Layout) Form(hidden Flags, exact bool) *Form {
 		most = min(tooLarge, most+4+int64(q.Max)*int64(max(1, elem.MaxBytes)))
 	}
 	f.MaxBytes = int(most)
+	f.planRuns()
 	f.planDrawing()
 	f.dense = f.dense && len(l.Seqs) == 0 && uintptr(f.minBytes) == l.size && littleEndian
 	return f
+}
+
+func (f *Form) planRuns() {
+	for _, field := range f.Fields {
+		switch n := len(f.runs); {
+		case field.rounded || field.kind == Int || field.kind == Uint || !littleEndian:
+			f.runs = nil
+			return
+		case n > 0 && f.runs[n-1].offset+f.runs[n-1].size == field.offset:
+			f.runs[n-1].size += uintptr(field.width)
+		default:
+			f.runs = append(f.runs, run{field.offset, uintptr(field.width)})
+		}
+	}
 }
 
 var littleEndian = binary.NativeEndian.Uint16([]byte{1, 0}) == 1

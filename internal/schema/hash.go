@@ -60,8 +60,10 @@ func ExactRowHash() RowHash {
 	var buf []byte
 	return func(w *World, k, i int) uint64 {
 		t := &w.Tables[k]
-		fields := t.Row(i).bytes(t.size)
-		if !t.All.dense {
+		var fields []byte
+		if runs := t.All.runs; len(runs) == 1 && len(t.Seqs) == 0 {
+			fields = t.Row(i).add(runs[0].offset).bytes(runs[0].size)
+		} else {
 			buf = t.All.Append(buf[:0], t.Row(i))
 			fields = buf
 		}

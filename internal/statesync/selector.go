@@ -165,7 +165,12 @@ func (s *selector) pickAllButOwn(f *feed, lane int) {
 		f.picks[lane], f.leads[lane] = s.all[:n], n
 		return
 	}
-	picks, owned, next := f.others[lane][:0], f.picks[s.lanes.owner], int32(0)
+	picks, owned := f.others[lane], f.picks[s.lanes.owner]
+	next := min(int32(len(picks)), owned[0].Index) // the last snapshot's lead, if it is as long, need not be written again
+	if next > 0 && picks[next-1].Index != next-1 {
+		next = 0
+	}
+	picks = picks[:next]
 	for _, own := range owned {
 		picks, next = append(picks, s.all[next:own.Index]...), own.Index+1
 	}

@@ -101,9 +101,9 @@ func (l *Lane) Awake(yield func(*Row) bool) {
 // Drowsy reports whether so many rows are asleep that it pays to visit the others one by one.
 func (l *Lane) Drowsy() bool { return l.sleepers > len(l.Rows)/8*7 }
 
-// Stirred adds to s the rows that have not been asleep ever since a cursor's last call.
-func (l *Lane) Stirred(s *core.RowSet, c *core.Cursor) {
-	s.All = s.All || len(l.Rows) > 0 && !l.Drowsy()
+// Stirred adds to s the rows that have not been asleep ever since a cursor's last call, or makes it All if more than so many are awake.
+func (l *Lane) Stirred(s *core.RowSet, c *core.Cursor, most int) {
+	s.All = s.All || len(l.Rows)-l.sleepers > most
 	c.Advance(s, &l.index)
 	for i := l.awake.Next(0); i >= 0 && !s.All; i = l.awake.Next(i + 1) {
 		s.Add(l.index.IDs[i])

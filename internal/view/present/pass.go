@@ -90,7 +90,7 @@ func (p *pass) begin(k int) {
 		p.rows.Merge(p.table.Commit())
 	}
 	for n, l := range p.sources[k] {
-		l.Stirred(&p.rows, &p.sources[k][n].cursor)
+		l.Stirred(&p.rows, &p.sources[k][n].cursor, len(p.table.IDs)/8)
 		if len(l.Rows) > 0 {
 			p.lanes = append(p.lanes, laneWalk{Lane: l.Lane})
 		}
