@@ -194,7 +194,7 @@ func (x *Index) Differences(s *RowSet, other *Index) {
 
 // since adds to s the rows along the path from the table's committed version to another.
 func (x *Index) since(s *RowSet, b Version) {
-	a, limit := x.Journal.version, x.Journal.limit(len(x.IDs))
+	a, limit := x.Journal.version, len(s.IDs)+x.Journal.limit(len(x.IDs))
 	s.All = s.All || a.root != b.root
 	for a != b && !s.All {
 		if a.depth < b.depth {

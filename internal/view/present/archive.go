@@ -37,6 +37,7 @@ type Archive struct {
 type tracks struct {
 	core.Column[*track]
 	cursor core.Cursor
+	busy   []core.ID // the tracks that have more than one version
 }
 
 // A track is the versions of one row, oldest first.
@@ -90,7 +91,7 @@ func (a *Archive) addTable(k int, t *schema.Rows, tick uint64) {
 	stale.Sort()
 	for n := range stale.In(old.IDs) {
 		if t.Find(old.IDs[n]) < 0 {
-			a.push(old.Values[n], version{tick: tick, gone: true})
+			a.push(old, n, version{tick: tick, gone: true})
 		}
 	}
 	a.born.Reset()
@@ -108,7 +109,7 @@ func (a *Archive) addTable(k int, t *schema.Rows, tick uint64) {
 		}
 		tr := old.Values[n]
 		tr.data = t.All.Append(tr.data, t.Row(i))
-		a.push(tr, version{tick: tick, meta: t.Metas[i]})
+		a.push(old, n, version{tick: tick, meta: t.Metas[i]})
 	}
 }
 
@@ -122,7 +123,8 @@ func (a *Archive) newTrack() *track {
 }
 
 // push ends a version whose fields have been appended, or takes those back if nothing has changed.
-func (a *Archive) push(tr *track, v version) {
+func (a *Archive) push(t *tracks, place int, v version) {
+	tr := t.Values[place]
 	v.end = len(tr.data)
 	if n := len(tr.versions); n > 0 {
 		was := tr.versions[n-1]
@@ -133,6 +135,9 @@ func (a *Archive) push(tr *track, v version) {
 		a.replaced += len(tr.fields(n-1)) + versionBytes
 	}
 	tr.versions = append(tr.versions, v)
+	if len(tr.versions) == 2 {
+		t.busy = append(t.busy, t.IDs[place])
+	}
 }
 
 func (tr *track) fields(i int) []byte {
@@ -154,22 +159,33 @@ func (a *Archive) trim() {
 	for k := range a.tables {
 		t := &a.tables[k]
 		a.stale.Reset()
-		for place, tr := range t.Values {
-			if n := tr.at(a.first); n > 0 {
-				cut := tr.versions[n-1].end
-				a.replaced -= cut + n*versionBytes
-				tr.data, tr.versions = slices.Delete(tr.data, 0, cut), slices.Delete(tr.versions, 0, n)
-				for i := range tr.versions {
-					tr.versions[i].end -= cut
-				}
-			}
+		t.busy = slices.DeleteFunc(t.busy, func(id core.ID) bool {
+			place, _ := core.Seek(t.IDs, 0, id)
+			tr := t.Values[place]
+			a.replaced -= tr.trim(a.first)
 			if len(tr.versions) == 1 && tr.versions[0].gone {
-				a.stale.Add(t.IDs[place])
+				a.stale.Add(id)
 				a.spare = append(a.spare, tr)
 			}
-		}
+			return len(tr.versions) == 1
+		})
+		a.stale.Sort()
 		t.Align(&a.stale, nil)
 	}
+}
+
+// trim lets go of the versions that had ended by a tick, and returns their bytes.
+func (tr *track) trim(tick uint64) int {
+	n := tr.at(tick)
+	if n <= 0 {
+		return 0
+	}
+	cut := tr.versions[n-1].end
+	tr.data, tr.versions = slices.Delete(tr.data, 0, cut), slices.Delete(tr.versions, 0, n)
+	for i := range tr.versions {
+		tr.versions[i].end -= cut
+	}
+	return cut + n*versionBytes
 }
 
 // Draw returns the world at a time in ticks, or nil if that is not within those that are kept.

@@ -42,7 +42,8 @@ type Interpolator struct {
 	sources  [][]source // for each table, with any for Everyone last
 	pass     pass
 	frame    Frame
-	overless bool // the last frame had no Over
+	wasOver  []core.RowSet // by table: the rows of the last frame's Over, or All if those were many
+	overless bool          // the last frame had no Over
 	// bySnapshots has rows come and go at snapshots, and hold still before they go.
 	bySnapshots bool
 }
@@ -79,6 +80,7 @@ func NewInterpolator(store *history.Store, like *schema.World) *Interpolator {
 			s.sources[l.Table] = append(s.sources[l.Table], source{Lane: l})
 		}
 	}
+	s.wasOver = make([]core.RowSet, len(like.Tables))
 	s.pass.Interpolator, s.pass.frame = s, &s.frame
 	return s
 }

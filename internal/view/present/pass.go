@@ -22,13 +22,14 @@ type pass struct {
 	lanes                 []laneWalk // those that have rows
 	shown, ahead, earlier int        // positions on the canvas, and in Over's To and From
 
-	rows   core.RowSet
-	bytes  []byte
-	unions [2][]core.ID
-	edits  core.RowSet // the rows that come or go
+	rows   core.RowSet // to look at
+	edits  core.RowSet // those that come or go
 	coming []core.ID
+	unions [2][]core.ID // scratch
+	bytes  []byte       // scratch
 }
 
+// A laneWalk is a position in a lane.
 type laneWalk struct {
 	*history.Lane
 	at int
@@ -82,18 +83,37 @@ func (p *pass) begin(k int) {
 	p.k, p.table, p.over, p.lanes, p.coming = k, &p.Tables[k], nil, p.lanes[:0], p.coming[:0]
 	p.edits.Reset()
 	p.rows.Reset()
+	p.table.Pending(&p.rows)
 	if over := p.frame.Over; over.To != nil {
 		p.over, p.redraw = &over.To.Tables[k], p.outdated(k, over)
 		p.turnTo(k, over)
-		p.rows.Merge(p.redraw)
 	} else {
-		p.rows.Merge(p.table.Commit())
+		p.table.Commit()
 	}
+	p.addOver(&p.wasOver[k])
+	p.rows.All = p.rows.All || p.overless != (p.over == nil)
 	for n, l := range p.sources[k] {
 		l.Stirred(&p.rows, &p.sources[k][n].cursor, len(p.table.IDs)/8)
 		if len(l.Rows) > 0 {
 			p.lanes = append(p.lanes, laneWalk{Lane: l.Lane})
 		}
+	}
+}
+
+// addOver adds to rows those that Over may have otherwise than in the last frame, when it had the rows of was.
+// Where Over is a small part of the table, that is simply all that it has or had.
+func (p *pass) addOver(was *core.RowSet) {
+	if p.over != nil && len(p.over.IDs) > len(p.table.IDs)/8 {
+		p.rows.Merge(p.redraw)
+		p.rows.All = p.rows.All || p.table.Carries // a hook says whether each is steered
+		was.All = true
+		return
+	}
+	p.rows.Merge(was)
+	was.Reset()
+	if p.over != nil {
+		was.Add(p.over.IDs...)
+		p.rows.Merge(was)
 	}
 }
 
@@ -103,12 +123,7 @@ func (p *pass) candidates() []core.ID {
 	if p.frame.scope != nil {
 		p.frame.scope(p.k, rows)
 	}
-	switch {
-	case p.overless != (p.over == nil):
-		rows.All, p.redraw = true, &everyRow
-	case p.over != nil && p.table.Carries: // a hook says whether each is steered
-		rows.Add(p.over.IDs...)
-	case p.over == nil && len(p.lanes) > 1: // a row in two lanes is drawn from the one that came last
+	if p.over == nil && len(p.lanes) > 1 { // a row in two lanes is drawn from the one that came last
 		for _, l := range p.lanes[:len(p.lanes)-1] {
 			rows.Add(l.IDs()...)
 		}
