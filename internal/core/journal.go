@@ -8,15 +8,15 @@ import (
 // Rules write through plain pointers, so nothing knows what they change. But a table knows
 // which pointers it has handed out, and its Journal notes those rows as touched.
 //
-// Each step that touches a table gives it a new Version: a child of the one before, labelled
+// Each step that touches a table gives it a new version: a child of the one before, labelled
 // with the touched rows. A copy of a table has the version of its original, so the versions
 // of a world and all its copies form one tree. Two tables can differ only in the rows along the
 // path between their versions. Whatever derives something from a table, such as a copy, a
 // hash, a snapshot or a drawing, keeps a Cursor at the version that it last read, and redoes
 // those rows alone. Where the path is unknown or long the answer is "all", which is never wrong.
 
-// A Version names the contents of a table. The zero value is unlike any, even itself.
-type Version struct {
+// A version names the contents of a table. The zero value is in no table's tree.
+type version struct {
 	root    uint64   // numbers its tree
 	depth   uint64   // 0 for the root
 	journal *Journal // that holds its entry, unless it is the root
@@ -27,7 +27,7 @@ var roots atomic.Uint64
 
 // A Journal records which rows of one table may have changed, by being written, added or removed.
 type Journal struct {
-	version  Version
+	version  version
 	rowBytes int
 
 	// What is pending: touched since the version.
@@ -44,7 +44,7 @@ type Journal struct {
 
 // An entry is the edge from a version up to its parent.
 type entry struct {
-	parent Version
+	parent version
 	end    int // in ids
 }
 
@@ -62,9 +62,9 @@ func NewJournal(rowBytes int) *Journal {
 func (j *Journal) limit(n int) int { return 32 + n/8*(24+j.rowBytes)/32 }
 
 // restart gives the table a version that is related to no other.
-func (j *Journal) restart() { j.adopt(Version{root: roots.Add(1)}) }
+func (j *Journal) restart() { j.adopt(version{root: roots.Add(1)}) }
 
-func (j *Journal) adopt(v Version) {
+func (j *Journal) adopt(v version) {
 	for i := range j.read.From(0) {
 		j.read.Remove(i)
 	}
@@ -154,7 +154,7 @@ func (x *Index) Commit() *RowSet {
 		}
 		j.ids = append(j.ids, touched.IDs...)
 		j.entries = append(j.entries, entry{j.version, len(j.ids)})
-		j.adopt(Version{j.version.root, j.version.depth + 1, j, j.first + uint64(len(j.entries)-1)})
+		j.adopt(version{j.version.root, j.version.depth + 1, j, j.first + uint64(len(j.entries)-1)})
 	}
 	return touched
 }
@@ -168,18 +168,10 @@ func (j *Journal) forget(n int) {
 	}
 }
 
-// Version returns the table's version, which is the zero value while touches are pending.
-func (x *Index) Version() Version {
-	if j := x.Journal; j.all == 0 && len(j.noted) == 0 && j.read.Next(0) < 0 {
-		return j.version
-	}
-	return Version{}
-}
-
 // Adopt says that the table has been made a copy of src.
 func (x *Index) Adopt(src *Index) {
-	if v := src.Version(); v != (Version{}) {
-		x.Journal.adopt(v)
+	if j := src.Journal; j.all == 0 && len(j.noted) == 0 && j.read.Next(0) < 0 {
+		x.Journal.adopt(j.version)
 	} else {
 		x.Journal.restart()
 	}
@@ -193,7 +185,7 @@ func (x *Index) Differences(s *RowSet, other *Index) {
 }
 
 // since adds to s the rows along the path from the table's committed version to another.
-func (x *Index) since(s *RowSet, b Version) {
+func (x *Index) since(s *RowSet, b version) {
 	a, limit := x.Journal.version, len(s.IDs)+x.Journal.limit(len(x.IDs))
 	s.All = s.All || a.root != b.root
 	for a != b && !s.All {
@@ -216,7 +208,7 @@ func (x *Index) since(s *RowSet, b Version) {
 
 // A Cursor remembers what a table held when it was last read. The zero value has read nothing.
 type Cursor struct {
-	version Version
+	version version
 	pending RowSet
 }
 

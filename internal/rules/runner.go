@@ -101,6 +101,7 @@ func (r *Runner) Loaded() (setup []byte, ok bool) {
 
 func (r *Runner) run(f func(*schema.World, *core.Tick), w *schema.World, turn *core.Turn) (err error) {
 	defer Catch(&err)
+	defer w.Reattach() // also after a panic, since a recording still reads w
 	s := core.StepOf(&r.tick)
 	*s = core.Step{Turn: turn, Rate: r.plan.TickRate, Partial: r.own != 0, Values: s.Values[:0], Engine: (*engine)(r)}
 	for _, c := range turn.Commands {

@@ -131,7 +131,7 @@ func (w *World) Begin(tick uint64) {
 	}
 }
 
-// Reattach lets the engine read, in the middle of a step, a table that rules have overwritten.
+// Reattach lets the engine read, before the step has been settled, a table that rules have overwritten.
 func (w *World) Reattach() {
 	for k := range w.Tables {
 		w.Tables[k].Attach(w.Tables[k].journal)

@@ -2,9 +2,11 @@ package scenarios
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/entrain/entrain"
 	"github.com/entrain/entrain/gametest"
@@ -155,4 +157,25 @@ func TestSeenHasTheRowsThatWereInSightThenAndNoOthers(t *testing.T) {
 			t.Error(err)
 		}
 	})
+}
+
+func TestRulesThatOverwriteTheWorldAndPanicLeaveARecording(t *testing.T) {
+	g, file := mining, new(bytes.Buffer)
+	g.Step = func(w *pit, t *sim.Tick[pit, input]) {
+		if t.Number() == 5 {
+			*w = pit{}
+			panic("a cave-in")
+		}
+	}
+	s, err := entrain.NewServer(g, entrain.ServerConfig{Record: file})
+	for now := time.Unix(0, 0); err == nil; now = now.Add(10 * ms) {
+		err = s.Update(now)
+	}
+	if !errors.Is(err, entrain.ErrRules) {
+		t.Fatal(err)
+	}
+	s.Close()
+	if info, err := replay.ReadInfo(file); err != nil || !info.Complete {
+		t.Errorf("the recording is %+v, %v", info, err)
+	}
 }
