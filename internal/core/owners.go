@@ -145,12 +145,17 @@ func (x *Index) SetMeta(i int, m Meta) {
 
 // Players yields, between steps, the positions of the rows that players own. Each player's are in order.
 func (x *Index) Players(yield func(int) bool) {
-	for i := 0; !x.owners.built && i < len(x.Metas); i++ {
+	listed := 0
+	for i := range x.owners.seats {
+		listed += len(x.owners.seats[i].ids)
+	}
+	scan := !x.owners.built || listed > len(x.IDs)/8
+	for i := 0; scan && i < len(x.Metas); i++ {
 		if x.Metas[i].Owner.Seat() != 0 && !yield(i) {
 			return
 		}
 	}
-	for seat := 0; x.owners.built && seat < len(x.owners.seats); seat++ {
+	for seat := 0; !scan && seat < len(x.owners.seats); seat++ {
 		for _, id := range x.owners.seats[seat].ids {
 			if i := x.Find(id); i >= 0 && x.Metas[i].Owner.Seat() == seat && !yield(i) {
 				return

@@ -10,15 +10,19 @@ import (
 
 // Redraw is Unpack, over a value that the form has been unpacked to before. scratch is working memory.
 func (f *Form) Redraw(r Ref, words []int64, tail []byte, scratch *[]byte) (changed bool) {
-	return f.redrawSeqs(r, tail, scratch)|redraw(r, f.snapping, words)|redraw(r, f.blending, words) != 0
+	differs := redraw(r, f.drawn, words)
+	if len(f.seqs) > 0 {
+		differs |= f.redrawSeqs(r, tail, scratch)
+	}
+	return differs != 0
 }
 
 // Reblend is Redraw, but sets the fields that blend to a fraction of the way from one image's words to
 // another's. The layout must be one that BlendsNumbersOnly.
 func (f *Form) Reblend(r Ref, words []int64, tail []byte, scratch *[]byte, a, b []int64, fraction float64) (changed bool) {
-	differs := f.redrawSeqs(r, tail, scratch) | redraw(r, f.snapping, words)
+	differs := f.redrawSeqs(r, tail, scratch) | redraw(r, f.drawn[f.blending:], words)
 	for i := range f.blending {
-		s := &f.blending[i]
+		s := &f.drawn[i]
 		switch p, from, to := unsafe.Add(r.p, s.offset), a[s.word], b[s.word]; {
 		case uint64(from-s.safe.lo) >= s.safe.count || uint64(to-s.safe.lo) >= s.safe.count || fraction > 1:
 			differs |= s.replace(p, s.clamp(s.between(s.raw(from), s.raw(to), fraction)))
@@ -73,10 +77,10 @@ func (f *Form) planDrawing() {
 			lo, hi := max(field.qlo, -safeSteps)+2, min(field.qhi, safeSteps)-1
 			s.safe.lo, s.safe.count, s.perUnit = lo, uint64(max(hi, lo)-lo), 1/step
 		}
+		f.drawn = append(f.drawn, s)
 		if field.blends {
-			f.blending = append(f.blending, s)
-		} else {
-			f.snapping = append(f.snapping, s)
+			f.drawn[i], f.drawn[f.blending] = f.drawn[f.blending], s
+			f.blending++
 		}
 	}
 }

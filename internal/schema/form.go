@@ -20,7 +20,8 @@ type Form struct {
 	omitted  []*Scalar
 	emptied  []*Seq
 
-	blending, snapping []drawnField
+	drawn    []drawnField
+	blending int // how many of those blend, which are the first
 }
 
 // A Field is a scalar in a form.

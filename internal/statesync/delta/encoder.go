@@ -72,20 +72,22 @@ func (e *Encoder) code(m *Model, lane int, r *history.Row, a ages) *code {
 		}
 	}
 	e.heads[r.Slot] = int32(len(e.codes))
-	e.codes = append(e.codes, code{slot: r.Slot, next: first, key: key})
+	e.codes = append(e.codes, code{})
 	c := &e.codes[len(e.codes)-1]
-	l, v, start := e.store.Lanes[lane], r.Version(e.snapshot), e.arena.Len()
+	c.slot, c.next, c.key = r.Slot, first, key
+	l, lm, start := e.store.Lanes[lane], m.lanes[lane], e.arena.Len()
 	if a.last == 0 {
 		c.op = opFresh
-		writeFresh(&e.arena, l, m.lanes[lane], v)
+		writeFresh(&e.arena, l, lm, r.Version(e.snapshot))
 	} else {
+		e.wide.aim(lm, e.store.Cadence, e.snapshot, a)
+		c.op = int16(e.wide.code(&e.arena, l, r))
+	}
+	if c.op == opExtra {
 		var b basis
+		v := r.Version(e.snapshot)
 		e.ratioCache.basis(&b, e.store.Cadence, r, e.snapshot, a)
-		op, written := e.wide.code(&e.arena, m.lanes[lane], v, &b)
-		if !written {
-			e.coder.write(&e.arena, l, m.lanes[lane], e.coder.opFor(m.lanes[lane], v, &b), v, &b)
-		}
-		c.op = int16(op)
+		e.coder.write(&e.arena, l, lm, e.coder.opFor(lm, v, &b), v, &b)
 	}
 	e.keep(c, start)
 	return c

@@ -146,11 +146,14 @@ func (d *Receiver) Read(r *bits.Reader, snapshot uint64) bool {
 		from = s.Hi
 		d.held.add(snapshot, s.Range)
 	}
+	first := snapshot > d.Latest
 	d.Latest = snapshot
 	if d.births.snapshot == snapshot {
 		d.settleBirths()
 	}
-	d.prune(floor)
+	if first {
+		d.prune(floor)
+	}
 	for _, l := range d.store.Lanes {
 		l.Close(snapshot)
 	}

@@ -107,6 +107,7 @@ func TestFastPathsAgreeWithTheReferenceCoder(t *testing.T) {
 			}
 			var short shortCoder
 			var wide wideCoder
+			wide.aim(m, store.Cadence, snapshot, a)
 			narrow := len(m.masks) == 0
 			if narrow {
 				short.code(cache, l, m, l.Rows)
@@ -116,7 +117,7 @@ func TestFastPathsAgreeWithTheReferenceCoder(t *testing.T) {
 				new(ratioCache).basis(&b, store.Cadence, row, snapshot, a)
 				v := row.Version(snapshot)
 				op, want := referenceCode(l, m, v, &b)
-				checkWide(t, &wide, m, v, &b, op, &want)
+				checkWide(t, &wide, l, row, op, &want)
 				var got bits.Writer
 				switch c := cache.codes[row.Slot]; {
 				case c == long || !narrow:
@@ -144,15 +145,15 @@ func TestFastPathsAgreeWithTheReferenceCoder(t *testing.T) {
 	}
 }
 
-func checkWide(t *testing.T, c *wideCoder, m *laneModel, v history.Version, b *basis, wantOp int, want *bits.Writer) {
+func checkWide(t *testing.T, c *wideCoder, l *history.Lane, row *history.Row, wantOp int, want *bits.Writer) {
 	t.Helper()
 	var rest, got bits.Writer
-	op, written := c.code(&rest, m, v, b)
+	op := c.code(&rest, l, row)
 	if op != opRun {
-		m.ops.Write(&got, op)
+		c.model.ops.Write(&got, op)
 	}
 	got.Append(&rest)
-	if op != wantOp || written != (op != opExtra) || written && (got.Len() != want.Len() || !bytes.Equal(got.Bytes(), want.Bytes())) {
+	if op != wantOp || op != opExtra && (got.Len() != want.Len() || !bytes.Equal(got.Bytes(), want.Bytes())) {
 		t.Fatalf("the wide path wrote %d and %x, and the reference %d and %x", op, got.Bytes(), wantOp, want.Bytes())
 	}
 }

@@ -3,9 +3,9 @@ package delta
 import (
 	"bytes"
 	mathbits "math/bits"
-	"slices"
 
 	"github.com/entrain/entrain/internal/bits"
+	"github.com/entrain/entrain/internal/session/pace"
 	"github.com/entrain/entrain/internal/view/history"
 )
 
@@ -13,35 +13,38 @@ import (
 // or with too many bits. It gives the same bits as the reference coder of row.go.
 type wideCoder struct {
 	model     *laneModel
-	ratio     int64
-	factors   []int64 // by field, for that model and ratio
+	snapshot  uint64
+	ages      ages
+	factors   []int64 // by field, for those three
 	residuals []int64
 	masks     []uint8
 }
 
-// code writes what follows a row's operation, and returns that. It reports false, and writes
-// nothing, if the operation is opExtra.
-func (c *wideCoder) code(w *bits.Writer, m *laneModel, v history.Version, b *basis) (op int, ok bool) {
-	if meta := len(m.fields); v.Words[meta] != b.last[meta] || !bytes.Equal(v.Tail, b.tail) {
-		return opExtra, false
+// aim readies c for rows with some baselines, of which they have at least one.
+func (c *wideCoder) aim(m *laneModel, cadence pace.Cadence, snapshot uint64, a ages) {
+	if c.model == m && c.snapshot == snapshot && c.ages == a {
+		return
 	}
-	if c.model != m || c.ratio != b.ratio {
-		c.prepare(m, b.ratio)
-	}
-	if !c.measure(v.Words, b.last, b.before) {
-		return opRun, true
-	}
-	c.write(w, m)
-	return int(c.masks[0]), true
-}
-
-func (c *wideCoder) prepare(m *laneModel, ratio int64) {
-	n := len(m.gains)
-	c.model, c.ratio, c.factors = m, ratio, c.factors[:0]
-	c.residuals, c.masks = slices.Grow(c.residuals[:0], n)[:n], zeros(c.masks, (n+maskWidth-1)/maskWidth)
+	n, ratio := len(m.gains), ratioOf(cadence, snapshot, a)
+	c.model, c.snapshot, c.ages, c.factors = m, snapshot, a, c.factors[:0]
+	c.residuals, c.masks = zeros(c.residuals, n), zeros(c.masks, (n+maskWidth-1)/maskWidth)
 	for _, gain := range m.gains {
 		c.factors = append(c.factors, gain*ratio)
 	}
+}
+
+// code returns the operation for a row's newest version, and writes what follows that unless it is opExtra.
+func (c *wideCoder) code(w *bits.Writer, l *history.Lane, r *history.Row) (op int) {
+	nowAt, lastAt := r.RecentPlace(r.Last), r.Place(c.snapshot-uint64(c.ages.last))
+	now, last := l.Words(nowAt), l.Words(lastAt)
+	switch meta := len(now) - 1; {
+	case now[meta] != last[meta] || !bytes.Equal(l.Tail(nowAt), l.Tail(lastAt)):
+		return opExtra
+	case !c.measure(now, last, l.Words(r.Place(c.snapshot-uint64(c.ages.before)))): // with one baseline the factors are 0
+		return opRun
+	}
+	c.write(w, c.model)
+	return int(c.masks[0])
 }
 
 // measure fills residuals and masks, with no branch on a field's value, and reports whether any is not zero.

@@ -26,7 +26,10 @@ func (c *capture) all(t *schema.Rows) {
 		for n, id := range ids {
 			r := c.find(id)
 			s.image.Tail = l.Form.PackTail(s.image.Tail[:0], t.Row(i+n))
-			r.Record(c.snapshot, Version{s.words[n*l.width:][:l.width], s.image.Tail})
+			if !r.Follow(c.snapshot) {
+				r.stay(c.snapshot)
+			}
+			r.Push(c.snapshot, Version{s.words[n*l.width:][:l.width], s.image.Tail})
 			slots[i+n] = r.Slot
 		}
 	}

@@ -1,6 +1,9 @@
 package history
 
-import "math/bits"
+import (
+	"bytes"
+	"math/bits"
+)
 
 // A Place is where a version is kept. Two versions that are both kept have different places.
 type Place int32
@@ -24,8 +27,11 @@ type pool struct {
 	width  int     // the words of a version
 	words  []int64 // by place
 	before []Place // by place: the row's previous version
-	tails  [][]byte
 	tailed bool
+	// A row's versions share a tail for as long as it stays the same. The newest of them owns its memory.
+	tails      [][]byte // by place
+	owned      []bool   // likewise
+	spareTails [][]byte
 
 	next  Place    // for the next version
 	ahead uint64   // the free places in next's block, after it
@@ -68,6 +74,23 @@ func (p *pool) Tail(at Place) []byte {
 		return nil
 	}
 	return p.tails[at]
+}
+
+// setTail gives the next place a tail, which is that of the row's previous version if it has the same.
+func (p *pool) setTail(tail []byte, r *Row) {
+	if p.owned[p.next] {
+		p.spareTails = append(p.spareTails, p.tails[p.next])
+	}
+	p.owned[p.next] = true
+	if old := r.RecentPlace(r.Last); !r.Empty() && bytes.Equal(p.tails[old], tail) {
+		p.tails[p.next], p.owned[old] = p.tails[old], false
+		return
+	}
+	var spare []byte
+	if n := len(p.spareTails); n > 0 {
+		spare, p.spareTails = p.spareTails[n-1], p.spareTails[:n-1]
+	}
+	p.tails[p.next] = append(spare[:0], tail...)
 }
 
 // Floor returns the oldest snapshot whose versions are kept.
@@ -152,7 +175,7 @@ func (p *pool) grow() {
 	blocks := (n + blockSize - 1) / blockSize
 	p.free, p.ending = extend(p.free, blocks), extend(p.ending, blocks)
 	if p.tailed {
-		p.tails = extend(p.tails, n)
+		p.tails, p.owned = extend(p.tails, n), extend(p.owned, n)
 	}
 	for at := from; at < n; at++ {
 		p.release(Place(at))

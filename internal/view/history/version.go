@@ -79,17 +79,20 @@ func (r *Row) Renew(snapshot uint64, v Version) {
 	}
 	copy(p.Words(p.next), v.Words)
 	if p.tailed {
-		p.tails[p.next] = append(p.tails[p.next][:0], v.Tail...)
+		p.setTail(v.Tail, r)
 	}
-	if !r.Empty() {
+	switch {
+	case r.Empty():
+		for i := range r.recent {
+			r.recent[i] = p.next
+		}
+		r.changed, r.Last, p.before[p.next] = 1, snapshot, p.next
+		p.take()
+	case r.Last+1 != snapshot || p.ahead == 0:
 		p.commit(r, snapshot)
-		return
+	default:
+		p.succeed(r, r.recent[r.Last%Recent], snapshot)
 	}
-	for i := range r.recent {
-		r.recent[i] = p.next
-	}
-	r.changed, r.Last, p.before[p.next] = 1, snapshot, p.next
-	p.take()
 }
 
 // Revise is a quicker Push for a row that is not Empty, in a lane that is Plain.

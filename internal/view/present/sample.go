@@ -15,18 +15,22 @@ const maxExtrapolation = 100 * time.Millisecond
 
 // A moment is a view time in terms of snapshots.
 type moment struct {
-	at       uint64 // in subticks
-	from, to uint64 // the last snapshot to use before it, and the first after
-	still    bool   // nothing is blended
-	next     bool   // as in the view time
+	at       uint64  // in subticks
+	from, to uint64  // the last snapshot to use before it, and the first after
+	still    bool    // nothing is blended
+	next     bool    // as in the view time
+	fraction float64 // of the way from one to the other
 }
 
 func (s *Interpolator) momentOf(g core.ViewTime, still bool) moment {
 	n := s.store.Cadence.Snapshot(g.At / core.Subticks)
-	m := moment{g.At, n - min(n, uint64(g.Behind)), n + 1 + uint64(g.Ahead), still, g.Next}
+	m := moment{g.At, n - min(n, uint64(g.Behind)), n + 1 + uint64(g.Ahead), still, g.Next, 0}
 	if g.Dry || still {
 		m.to = 1 << 62
+		return m
 	}
+	from, to := s.store.Cadence.Tick(m.from)*core.Subticks, s.store.Cadence.Tick(m.to)*core.Subticks
+	m.fraction = float64(m.at-min(m.at, from)) / float64(to-from)
 	return m
 }
 

@@ -7,9 +7,9 @@ import (
 	"github.com/entrain/entrain/internal/view/history"
 )
 
-// stretch is the fast path of a pass. It draws rows from the start of a list, and returns how many, for as
-// long as they are like most: shown already, in the last lane and nowhere else, and known in the snapshots
-// on both sides of the moment. It draws what their brackets would.
+// stretch is the fast path of a pass. It draws rows from the start of a list, and returns how many, for as long as
+// they are like most: in the last lane and nowhere else, and either long gone, or shown already and known in the
+// snapshots on both sides of the moment. It draws what their brackets would.
 func (p *pass) stretch(ids []core.ID) (n int) {
 	if len(p.lanes) == 0 || p.frame.keep != nil {
 		return 0
@@ -17,9 +17,9 @@ func (p *pass) stretch(ids []core.ID) (n int) {
 	l, t, m := &p.lanes[len(p.lanes)-1], p.table, p.moment
 	end, blends := p.elsewhere(ids[0]), t.Blends() && !m.still
 	l.at, _ = core.Seek(l.IDs(), l.at, ids[0])
-	p.shown, _ = core.Seek(t.IDs, p.shown, ids[0])
-	ids = ids[:min(len(ids), len(l.Rows)-l.at, len(t.IDs)-p.shown)]
-	rows, shown, marks := l.Rows[l.at:][:len(ids)], t.IDs[p.shown:][:len(ids)], t.Marks[p.shown:][:len(ids)]
+	i, _ := core.Seek(t.IDs, p.shown, ids[0])
+	ids = ids[:min(len(ids), len(l.Rows)-l.at)]
+	rows, shown, marks, metas := l.Rows[l.at:][:len(ids)], t.IDs, t.Marks[:len(t.IDs)], t.Metas[:len(t.IDs)]
 	audience, drawn, last := uint64(l.Audience)<<audienceShift, m.from, m.from
 	if blends || m.next {
 		last = m.to
@@ -27,30 +27,46 @@ func (p *pass) stretch(ids []core.ID) (n int) {
 	if m.next {
 		drawn = m.to
 	}
-	for ; n < len(ids); n++ {
-		r, mark, id := rows[n], &marks[n], ids[n]
-		if r.ID != id || shown[n] != id || id >= end {
-			break
-		}
-		if mark.Source == atRest|audience|r.Last<<snapshotShift && settled(r, m) {
-			continue
-		}
-		how := mark.Source & howMask
-		if !steady(r, m.from, last) || how != atRest && (how != between || !t.BlendsNumbersOnly()) || mark.Source&audienceMask != audience {
-			break
-		}
-		if blends && r.Place(m.from) != r.Place(m.to) {
-			if !p.between(l.Lane, r, p.shown+n) {
+	for ; n < len(ids) && rows[n].ID == ids[n] && ids[n] < end; n++ {
+		r := rows[n]
+		if i >= len(shown) || shown[i] != r.ID {
+			if !gone(r, m.from) || i < len(shown) && shown[i] < r.ID {
 				break
 			}
-			mark.Source = between | audience
-		} else if source := atRest | audience | r.Since(drawn)<<snapshotShift; source != mark.Source || source>>snapshotShift == 0 {
-			v := r.Version(drawn)
-			p.noteDrawn(p.shown+n, v, l.Form.Redraw(t.Row(p.shown+n), v.Words, v.Tail, &p.bytes))
+			continue
+		}
+		mark := &marks[i]
+		was, source := mark.Source, between|audience
+		if was == atRest|audience|r.Last<<snapshotShift && settled(r, m) {
+			i++
+			continue
+		}
+		if how := was & (howMask | audienceMask); !steady(r, m.from, last) || how != atRest|audience && (how != between|audience || !t.BlendsNumbersOnly()) {
+			break
+		}
+		moves := blends && r.Place(m.from) != r.Place(m.to)
+		if !moves {
+			source = atRest | audience | r.Since(drawn)<<snapshotShift
+		}
+		if moves || source != was || source>>snapshotShift == 0 {
+			at, changed := r.Place(drawn), false
+			words := l.Words(at)
+			if !moves {
+				changed = l.Form.Redraw(t.Row(i), words, l.Tail(at), &p.bytes)
+			} else if a, b := r.Version(m.from), r.Version(m.to); t.BlendsNumbersOnly() && a.Meta().Warps == b.Meta().Warps {
+				changed = l.Form.Reblend(t.Row(i), words, l.Tail(at), &p.bytes, a.Words, b.Words, m.fraction)
+			} else {
+				break
+			}
+			if meta := words[len(words)-1]; changed || metas[i].Word() != meta {
+				metas[i] = core.MetaOf(meta)
+				p.touch(t, i)
+			}
 			mark.Source = source
 		}
+		i++
 	}
-	l.at, p.shown = l.at+n, p.shown+n
+	l.at, p.shown = l.at+n, i
 	return n
 }
 
@@ -77,27 +93,8 @@ func steady(r *history.Row, from, to uint64) bool {
 	return to <= r.At && r.At-from < history.Window && r.Known>>(r.At-from)&(r.Known>>(r.At-to))&1 != 0 && r.Absent<<(63-(r.At-from)) == 0
 }
 
-// between draws a row that moves from one snapshot to the next as the ith of the table, or reports false.
-func (p *pass) between(l *history.Lane, r *history.Row, i int) bool {
-	t, m, cadence := p.table, p.moment, p.store.Cadence
-	a, b := r.Version(m.from), r.Version(m.to)
-	if !t.BlendsNumbersOnly() || a.Meta().Warps != b.Meta().Warps {
-		return false
-	}
-	base := a
-	if m.next {
-		base = b
-	}
-	ta, tb := cadence.Tick(m.from)*core.Subticks, cadence.Tick(m.to)*core.Subticks
-	changed := l.Form.Reblend(t.Row(i), base.Words, base.Tail, &p.bytes, a.Words, b.Words, float64(m.at-min(m.at, ta))/float64(tb-ta))
-	p.noteDrawn(i, base, changed)
-	return true
-}
-
-// noteDrawn gives the ith row of the table a version's meta, and a new revision if that or its fields have changed.
-func (p *pass) noteDrawn(i int, v history.Version, changed bool) {
-	if t, meta := p.table, v.Meta(); changed || t.Metas[i] != meta {
-		t.Metas[i] = meta
-		p.touch(t, i)
-	}
+// gone reports whether a row was absent from a snapshot, and has been since.
+func gone(r *history.Row, from uint64) bool {
+	age := r.At - from
+	return age < history.Window && r.Absent>>age&1 != 0 && r.Present<<(63-age) == 0
 }
