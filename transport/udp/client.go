@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/net/packetcipher"
+	"github.com/entrain/entrain/internal/net/udploop"
 	"github.com/entrain/entrain/internal/net/udpsock"
 	"github.com/entrain/entrain/transport"
 )
@@ -41,11 +42,11 @@ type attempt struct {
 func newClient(d *dialer, sock udpsock.Socket, hello []byte) *client {
 	c := &client{key: d.key, greeting: helloFrame(d.route, hello)}
 	ctx, cancel := context.WithTimeout(context.Background(), d.timeout)
-	c.loop, c.timeout, c.early.Limit = newLoop(sock, c), d.timeout, maxEarly
-	c.loop.watchers.Add(1) // until open
+	c.Loop, c.timeout, c.early.Limit = udploop.New(sock, c), d.timeout, maxEarly
+	c.Loop.Watch(1) // until open
 	c.release = func() {
 		cancel()
-		_ = c.loop.stop() // nobody is left to tell
+		_ = c.Loop.Stop() // nobody is left to tell
 	}
 	go func() {
 		addrs, err := d.lookUp(ctx, d.host)
@@ -55,7 +56,7 @@ func newClient(d *dialer, sock udpsock.Socket, hello []byte) *client {
 			return
 		}
 		c.begin(addrs, d.port)
-		c.loop.run()
+		c.Loop.Run()
 	}()
 	return c
 }
@@ -75,12 +76,12 @@ func (c *client) begin(addrs []netip.Addr, port uint16) {
 // Progress tells package auto whether the server has answered, and whether it has the hello.
 func (c *client) Progress() (heard, open bool) { return c.answered.Load(), c.open.Load() }
 
-func (c *client) handle(now time.Time, d *udpsock.Datagram) bool {
+func (c *client) Handle(now time.Time, d *udpsock.Datagram) bool {
 	if h, ok := packetcipher.Peek(d.Data); ok {
 		genuine := c.conn.handle(now, h, d)
 		if genuine && !c.open.Swap(true) {
-			c.loop.watch(-1)
-			c.in.Wake()
+			c.Loop.Watch(-1)
+			c.In.Wake()
 		}
 		return genuine
 	}
@@ -132,7 +133,7 @@ func (c *client) takeCookie(now time.Time, a *attempt, m message) (refusal strin
 	// what is likely the same server, or replace one that is no longer good.
 	if first {
 		c.heard = now
-		c.loop.out.AddBytes(a.path, init)
+		c.Loop.Out.AddBytes(a.path, init)
 	}
 	return ""
 }
@@ -155,11 +156,11 @@ func (c *client) takeAccept(now time.Time, a *attempt, m message) (refusal strin
 	return ""
 }
 
-// onBeat repeats whatever the handshake sent last.
-func (c *client) onBeat(now time.Time) {
+// OnBeat repeats whatever the handshake sent last.
+func (c *client) OnBeat(now time.Time) {
 	c.mu.Lock()
 	for _, a := range c.attempts {
-		c.loop.out.AddBytes(a.path, a.last)
+		c.Loop.Out.AddBytes(a.path, a.last)
 	}
 	if c.encrypter != nil && c.err == nil && !c.open.Load() {
 		c.write(c.path, true, c.greeting)
@@ -172,6 +173,6 @@ func (c *client) onBeat(now time.Time) {
 	c.conn.onBeat(now)
 }
 
-func (c *client) work(time.Time) bool { return false }
+func (c *client) Work(time.Time) bool { return false }
 
-func (c *client) load() (peers int, timers bool) { return 1, true }
+func (c *client) Load() (peers int, timers bool) { return 1, true }

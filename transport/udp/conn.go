@@ -1,7 +1,6 @@
 package udp
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
@@ -10,7 +9,7 @@ import (
 
 	"github.com/entrain/entrain/internal/net/packetcipher"
 	"github.com/entrain/entrain/internal/net/packetq"
-	"github.com/entrain/entrain/internal/net/poll"
+	"github.com/entrain/entrain/internal/net/udploop"
 	"github.com/entrain/entrain/internal/net/udpsock"
 	"github.com/entrain/entrain/transport"
 )
@@ -19,8 +18,6 @@ const (
 	name = "udp"
 	// idleTime is the silence after which an end that sends nothing pings.
 	idleTime = time.Second
-	// probeGap is the least time between two tests of a new path.
-	probeGap = 50 * time.Millisecond
 	// closeCopies close frames are sent, since none is acknowledged.
 	closeCopies = 3
 	// maxEarly packets are kept from before the keys exist.
@@ -34,8 +31,7 @@ var (
 
 // A conn is either end of a connection.
 type conn struct {
-	in    packetq.Queue
-	loop  *loop
+	udploop.Conn
 	roams bool // the other end is a client, whose address may change
 
 	mu        sync.Mutex // taken before the loop's writer
@@ -46,8 +42,7 @@ type conn struct {
 	path      udpsock.Path // proven to reach the other end
 	heard     time.Time
 	spoke     bool // a packet has been sent since heard
-	watched   bool
-	pathProbe pathProbe
+	pathProbe udploop.PathProbe
 	frame     [pingSize]byte
 	early     packetq.Queue
 
@@ -55,13 +50,6 @@ type conn struct {
 	release func() // called once, with no lock held, when the connection has ended
 	route   string
 	hello   []byte
-}
-
-// A pathProbe is the test of a path that the other end seems to have moved to.
-type pathProbe struct {
-	path  udpsock.Path
-	token token
-	sent  time.Time
 }
 
 func (c *conn) Send(_ time.Time, packets [][]byte) error {
@@ -95,7 +83,7 @@ func (c *conn) send(packets [][]byte) error {
 }
 
 func (c *conn) write(to udpsock.Path, control bool, payload []byte) {
-	c.loop.out.Add(to, func(buf []byte) []byte {
+	c.Loop.Out.Add(to, func(buf []byte) []byte {
 		return c.encrypter.Encrypt(buf, packetcipher.Header{ID: c.id, Control: control}, payload)
 	})
 }
@@ -105,39 +93,6 @@ func (c *conn) writeToken(to udpsock.Path, kind byte, t token) {
 	c.frame[0] = kind
 	copy(c.frame[1:], t[:])
 	c.write(to, true, c.frame[:])
-}
-
-func (c *conn) Flush() error {
-	c.loop.out.Flush()
-	return nil
-}
-
-func (c *conn) Receive(_ time.Time, into []transport.Packet) (int, error) {
-	c.loop.Poll()
-	return c.in.Receive(into)
-}
-
-// Socket implements poll.Conn.
-func (c *conn) Socket() poll.Socket { return c.loop }
-
-// Idle implements poll.Conn.
-func (c *conn) Idle() bool { return c.in.Idle() }
-
-func (c *conn) Notify(wake chan<- struct{}) {
-	c.in.Notify(wake)
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.setWatched(wake != nil && c.err == nil)
-}
-
-func (c *conn) setWatched(watched bool) {
-	switch {
-	case watched && !c.watched:
-		c.loop.watch(1)
-	case !watched && c.watched:
-		c.loop.watch(-1)
-	}
-	c.watched = watched
 }
 
 func (c *conn) Info() transport.Info {
@@ -163,7 +118,6 @@ func (c *conn) end(err error) error {
 		return c.err
 	}
 	c.err = err
-	c.setWatched(false)
 	// After a failure the other end is left to time out: a close frame would
 	// tell it that this end left on purpose.
 	if c.encrypter != nil && err == transport.ErrClosed { //nolint:errorlint // errPeerClosed must not match
@@ -173,8 +127,8 @@ func (c *conn) end(err error) error {
 		}
 	}
 	c.mu.Unlock()
-	c.loop.out.Flush()
-	c.in.Fail(err)
+	c.Loop.Out.Flush()
+	c.Fail(err)
 	c.release()
 	return err
 }
@@ -200,7 +154,7 @@ func (c *conn) take(now time.Time, h packetcipher.Header, d *udpsock.Datagram, p
 	c.heard, c.spoke = now, false
 	switch kind := payload[0]; {
 	case !h.Control:
-		c.in.Push(payload, d.At)
+		c.In.Push(payload, d.At)
 	case kind == frameClose:
 		return true
 	case kind == frameHello:
@@ -208,35 +162,23 @@ func (c *conn) take(now time.Time, h packetcipher.Header, d *udpsock.Datagram, p
 	case len(payload) != pingSize:
 	case kind == framePing:
 		c.writeToken(c.path, framePong, token(payload[1:]))
-	case kind == framePong && d.Path == c.pathProbe.path && token(payload[1:]) == c.pathProbe.token:
-		c.path, c.pathProbe = d.Path, pathProbe{}
+	case kind == framePong && c.pathProbe.Proves(d.Path, token(payload[1:])):
+		c.path = d.Path
 	}
 	// A ping to an unproven address must be no larger than what came from it.
 	if c.roams && newest && d.Path != c.path && len(payload) >= pingSize {
-		c.try(now, d.Path)
+		if t, due := c.pathProbe.Challenge(now, d.Path); due {
+			c.writeToken(d.Path, framePing, t)
+		}
 	}
 	return false
-}
-
-// try asks for proof that the other end receives on a new path. Until the pong
-// comes, nothing else is sent there.
-func (c *conn) try(now time.Time, path udpsock.Path) {
-	if now.Sub(c.pathProbe.sent) < probeGap {
-		return
-	}
-	if c.pathProbe.path != path {
-		c.pathProbe.path = path
-		rand.Read(c.pathProbe.token[:])
-	}
-	c.pathProbe.sent = now
-	c.writeToken(path, framePing, c.pathProbe.token)
 }
 
 // onBeat pings a silent peer, or gives up on it.
 func (c *conn) onBeat(now time.Time) {
 	c.mu.Lock()
 	silence := now.Sub(c.heard)
-	if c.err == nil && c.encrypter != nil && (silence >= idleTime || c.spoke && silence >= beat) {
+	if c.err == nil && c.encrypter != nil && (silence >= idleTime || c.spoke && silence >= udploop.Beat) {
 		c.writeToken(c.path, framePing, token{})
 	}
 	c.mu.Unlock()

@@ -317,7 +317,7 @@ func TestSilenceEndsBothEndsInTime(t *testing.T) {
 				n.Errorf("got %v, want a timeout", err)
 			}
 		}
-		if peers, timers := l.load(); peers != 0 || timers {
+		if peers, timers := (endpoint{l}).Load(); peers != 0 || timers {
 			n.Errorf("the listener has %d peers and timers=%v, want it idle", peers, timers)
 		}
 	})

@@ -7,7 +7,10 @@ package udp
 //	pong   3, the ping's token (8)
 //	close  4
 
-import "github.com/entrain/entrain/transport"
+import (
+	"github.com/entrain/entrain/internal/net/udploop"
+	"github.com/entrain/entrain/transport"
+)
 
 const (
 	frameHello byte = 1 + iota
@@ -17,7 +20,7 @@ const (
 )
 
 // A token is zero in a keep-alive, and random in the test of a new path.
-type token [8]byte
+type token = udploop.Token
 
 const pingSize = 1 + len(token{})
 

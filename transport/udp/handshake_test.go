@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/net/packetcipher"
+	"github.com/entrain/entrain/internal/net/udploop"
 	"github.com/entrain/entrain/transport"
 )
 
@@ -93,7 +94,7 @@ func TestAnAddressChangeDuringTheHandshakeIsSurvived(t *testing.T) {
 			l := n.listen(serverAddr, ListenConfig{})
 			client := n.dial(DialConfig{Key: l.Key()}, "", serverAddr.Addr())
 			n.pass(time.Duration(2*trips+1) * oneWay)
-			n.move(client.loop.sock.Addr(), movedAddr)
+			n.move(client.Loop.Addr(), movedAddr)
 			server := n.accept(l, 2*time.Second)
 			if server == nil {
 				n.Fatalf("no connection after a move in round trip %d", trips)
@@ -136,7 +137,7 @@ func TestAWrongKeyIsReportedEvenIfAnotherAddressIsSilent(t *testing.T) {
 func TestDiallingNobodyTimesOutAndIsWorthRetrying(t *testing.T) {
 	simulate(t, func(n *network) {
 		client := n.dial(DialConfig{Insecure: true, Timeout: 3 * time.Second}, "", serverAddr.Addr())
-		n.pass(3*time.Second + beat)
+		n.pass(3*time.Second + udploop.Beat)
 		if _, err := receive(client); !errors.Is(err, os.ErrDeadlineExceeded) {
 			n.Errorf("got %v, want a timeout", err)
 		}
@@ -172,7 +173,7 @@ func TestUnprovenAddressesGetNoMoreThanTheySentAndCostNoState(t *testing.T) {
 		if len(replies) != 2 || slices.ContainsFunc(replies, func(f flight) bool { return len(f.data) > sizes[f.to] }) {
 			n.Errorf("replies: %v; want cookies for one probe and one init", replies)
 		}
-		if _, timers := l.load(); timers {
+		if _, timers := (endpoint{l}).Load(); timers {
 			n.Error("the listener holds state")
 		}
 	})

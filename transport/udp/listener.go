@@ -15,6 +15,7 @@ import (
 	"github.com/flynn/noise"
 
 	"github.com/entrain/entrain/internal/net/packetcipher"
+	"github.com/entrain/entrain/internal/net/udploop"
 	"github.com/entrain/entrain/internal/net/udpsock"
 	"github.com/entrain/entrain/transport"
 )
@@ -22,7 +23,6 @@ import (
 const (
 	serverTimeout = 10 * time.Second
 	maxConns      = 1 << 16
-	maxUnaccepted = 1024
 	maxRequests   = 1024
 	// requestsPerTurn bounds the probes answered between two reads.
 	requestsPerTurn = 256
@@ -42,12 +42,11 @@ type ListenConfig struct {
 // A Listener accepts up to 65,536 connections on one socket. Its methods are safe
 // from any goroutine.
 type Listener struct {
-	loop     *loop
+	loop     *udploop.Loop
 	static   noise.DHKey
 	timeout  time.Duration
 	requests chan request // for the loop's goroutine, so that Receive never pays for them
-	accepted chan *conn
-	closed   chan struct{}
+	accepted *udploop.AcceptQueue
 	ended    chan struct{} // the loop's goroutine has returned
 	once     sync.Once
 
@@ -94,22 +93,21 @@ func (c ListenConfig) listen(address string, bind bindFunc) (*Listener, error) {
 		static:   c.Key.pair(),
 		timeout:  timeout,
 		requests: make(chan request, maxRequests),
-		accepted: make(chan *conn, maxUnaccepted),
-		closed:   make(chan struct{}),
+		accepted: udploop.NewAcceptQueue(),
 		ended:    make(chan struct{}),
 		gate:     newGate(time.Now()),
 		conns:    map[uint32]*conn{},
 	}
-	l.loop = newLoop(sock, l)
+	l.loop = udploop.New(sock, endpoint{l})
 	go func() {
 		defer close(l.ended)
-		l.loop.run()
+		l.loop.Run()
 	}()
 	return l, nil
 }
 
 // Addr returns the address that the listener is bound to.
-func (l *Listener) Addr() netip.AddrPort { return l.loop.sock.Addr() }
+func (l *Listener) Addr() netip.AddrPort { return l.loop.Addr() }
 
 // Key returns the key that clients need in order to dial.
 func (l *Listener) Key() PublicKey { return PublicKey(l.static.Public) }
@@ -117,38 +115,18 @@ func (l *Listener) Key() PublicKey { return PublicKey(l.static.Public) }
 // Accept returns the next connection whose hello has arrived. After Close its
 // error is [transport.ErrClosed].
 func (l *Listener) Accept(ctx context.Context) (transport.Conn, error) {
-	for {
-		select {
-		case c := <-l.accepted:
-			if !l.isClosed() {
-				return c, nil
-			}
-		case <-l.closed:
-			return nil, transport.ErrClosed
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-	}
-}
-
-func (l *Listener) isClosed() bool {
-	select {
-	case <-l.closed:
-		return true
-	default:
-		return false
-	}
+	return l.accepted.Accept(ctx)
 }
 
 // Close closes every connection, accepted or not, and then the socket. Closing
 // twice is harmless.
 func (l *Listener) Close() (err error) {
 	l.once.Do(func() {
-		close(l.closed)
+		l.accepted.Close()
 		for _, c := range l.appendConns(nil) {
 			_ = c.Close()
 		}
-		err = l.loop.stop()
+		err = l.loop.Stop()
 		<-l.ended
 	})
 	return err
@@ -160,7 +138,10 @@ func (l *Listener) appendConns(dst []*conn) []*conn {
 	return slices.AppendSeq(dst, maps.Values(l.conns))
 }
 
-func (l *Listener) handle(now time.Time, d *udpsock.Datagram) bool {
+// An endpoint is a Listener as its loop sees it.
+type endpoint struct{ *Listener }
+
+func (l endpoint) Handle(now time.Time, d *udpsock.Datagram) bool {
 	if h, ok := packetcipher.Peek(d.Data); ok {
 		l.mu.Lock()
 		c := l.conns[h.ID]
@@ -188,7 +169,7 @@ func (l *Listener) greet(now time.Time, h packetcipher.Header, d *udpsock.Datagr
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	half := l.half.byID[h.ID]
-	if half == nil || l.isClosed() || len(l.conns) == maxConns || len(l.accepted) == maxUnaccepted {
+	if half == nil || len(l.conns) == maxConns || !l.accepted.HasRoom() {
 		return
 	}
 	if half.decrypter == nil {
@@ -201,7 +182,7 @@ func (l *Listener) greet(now time.Time, h packetcipher.Header, d *udpsock.Datagr
 	}
 	s, decrypter := l.half.promote(half)
 	c := &conn{
-		loop: l.loop, timeout: l.timeout, roams: true, route: route, hello: bytes.Clone(hello),
+		Conn: udploop.Conn{Loop: l.loop}, timeout: l.timeout, roams: true, route: route, hello: bytes.Clone(hello),
 		id: s.id, encrypter: packetcipher.NewEncrypter(s.send), decrypter: decrypter, path: half.path,
 	}
 	c.release = func() {
@@ -211,10 +192,10 @@ func (l *Listener) greet(now time.Time, h packetcipher.Header, d *udpsock.Datagr
 	}
 	c.take(now, h, d, payload, newest) // needs no lock: nobody else has c yet
 	l.conns[c.id] = c
-	l.accepted <- c
+	l.accepted.Push(c)
 }
 
-func (l *Listener) work(now time.Time) bool {
+func (l endpoint) Work(now time.Time) bool {
 	if len(l.requests) == 0 {
 		return false
 	}
@@ -222,12 +203,12 @@ func (l *Listener) work(now time.Time) bool {
 		r := <-l.requests
 		if m := message(r.data[:r.size]); m.kind() == kindProbe || !l.gate.proves(now, r.path.Remote, m) {
 			c := l.gate.issue(now, r.path.Remote, m.nonce())
-			l.loop.out.Add(r.path, func(buf []byte) []byte { return appendShort(buf, kindCookie, m.nonce(), c) })
+			l.loop.Out.Add(r.path, func(buf []byte) []byte { return appendShort(buf, kindCookie, m.nonce(), c) })
 		} else if l.answer(now, r.path, m) {
 			break
 		}
 	}
-	l.loop.out.Flush()
+	l.loop.Out.Flush()
 	return len(l.requests) > 0
 }
 
@@ -238,7 +219,7 @@ func (l *Listener) answer(now time.Time, path udpsock.Path, init message) bool {
 	known := l.half.byInit[[longSize]byte(init)]
 	l.mu.Unlock()
 	if known != nil {
-		l.loop.out.AddBytes(path, known.accept)
+		l.loop.Out.AddBytes(path, known.accept)
 		return false
 	}
 	if !l.gate.afford(now, path.Remote.Addr()) {
@@ -252,7 +233,7 @@ func (l *Listener) answer(now time.Time, path udpsock.Path, init message) bool {
 		l.mu.Lock()
 		l.half.add(&halfOpen{session: s, init: [longSize]byte(init), path: path, accept: accept, born: now})
 		l.mu.Unlock()
-		l.loop.out.AddBytes(path, accept)
+		l.loop.Out.AddBytes(path, accept)
 	}
 	return true
 }
@@ -269,7 +250,7 @@ func (l *Listener) freeID() uint32 {
 	}
 }
 
-func (l *Listener) onBeat(now time.Time) {
+func (l endpoint) OnBeat(now time.Time) {
 	l.round = l.appendConns(l.round[:0])
 	for _, c := range l.round {
 		c.onBeat(now)
@@ -280,7 +261,7 @@ func (l *Listener) onBeat(now time.Time) {
 	l.half.expire(now)
 }
 
-func (l *Listener) load() (peers int, timers bool) {
+func (l endpoint) Load() (peers int, timers bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return len(l.conns), len(l.conns) > 0 || len(l.half.byAge) > 0

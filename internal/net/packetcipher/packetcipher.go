@@ -16,6 +16,8 @@ import (
 	"crypto/cipher"
 	"encoding/binary"
 	"math"
+
+	"github.com/entrain/entrain/internal/net/antireplay"
 )
 
 const (
@@ -101,7 +103,7 @@ func (e *Encrypter) Encrypt(dst []byte, h Header, payload []byte) []byte {
 // A Decrypter reads one direction's datagrams, from one goroutine at a time.
 type Decrypter struct {
 	direction
-	window window
+	window antireplay.Window
 }
 
 // NewDecrypter returns a decrypter that has seen no datagram.
@@ -115,7 +117,7 @@ func (d *Decrypter) Decrypt(datagram []byte) (payload []byte, newest bool) {
 		return nil, false
 	}
 	sequence := binary.BigEndian.Uint32(datagram[4:])
-	if !d.window.fresh(sequence) {
+	if !d.window.Fresh(uint64(sequence)) {
 		return nil, false
 	}
 	body := datagram[headerSize:]
@@ -123,5 +125,5 @@ func (d *Decrypter) Decrypt(datagram []byte) (payload []byte, newest bool) {
 	if err != nil {
 		return nil, false
 	}
-	return payload, d.window.mark(sequence)
+	return payload, d.window.Mark(uint64(sequence))
 }

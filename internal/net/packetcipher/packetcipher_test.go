@@ -4,10 +4,11 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math"
-	"math/rand/v2"
 	"testing"
 
 	"github.com/flynn/noise"
+
+	"github.com/entrain/entrain/internal/net/antireplay"
 )
 
 var testKey = Key{1, 2, 3}
@@ -49,7 +50,7 @@ func TestForgedHugeSequenceNumberMovesNoWindow(t *testing.T) {
 	o := NewDecrypter(testKey)
 	forged := encryptAt(0, "x")
 	binary.BigEndian.PutUint32(forged[4:], math.MaxUint32)
-	if opens(o, forged) || o.window != (window{}) || !opens(o, encryptAt(0, "x")) {
+	if opens(o, forged) || o.window != (antireplay.Window{}) || !opens(o, encryptAt(0, "x")) {
 		t.Fatal("a forged datagram changed the window")
 	}
 }
@@ -67,31 +68,6 @@ func TestSequenceNumbersEndWithoutWrapping(t *testing.T) {
 	}
 	if opens(o, encryptAt(0, "x")) {
 		t.Fatal("the window wrapped round to 0")
-	}
-}
-
-func TestWindowAgreesWithASet(t *testing.T) {
-	r := rand.New(rand.NewPCG(3, 4))
-	for _, start := range []int64{0, 1 << 31, math.MaxUint32 - 300_000} {
-		var w window
-		seen, highest := map[int64]bool{}, int64(-1)
-		for range 50_000 {
-			n := max(highest, start) + r.Int64N(1200) - 1190
-			if r.IntN(500) == 0 {
-				n += r.Int64N(5000)
-			}
-			n = min(max(n, 0), math.MaxUint32)
-			want := !seen[n] && n > highest-windowSize
-			if w.fresh(uint32(n)) != want {
-				t.Fatalf("fresh(%d) = %v with %d the highest", n, !want, highest)
-			}
-			if want {
-				if w.mark(uint32(n)) != (n > highest) {
-					t.Fatalf("mark(%d) is wrong with %d the highest", n, highest)
-				}
-				seen[n], highest = true, max(highest, n)
-			}
-		}
 	}
 }
 

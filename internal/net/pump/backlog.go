@@ -28,15 +28,14 @@ var (
 // A Backlog is the accepting half of a listener. A connection goes through
 // Open, then Offer if its handshake succeeds, and always Release.
 type Backlog struct {
-	limit int
 	ready chan *Conn
 	done  chan struct{}
 
-	mu       sync.Mutex
-	closed   bool
-	live     map[*Conn]chan struct{} // each channel is closed by Release
-	opening  map[*Conn]opening
-	bySource map[netip.Addr]int
+	mu      sync.Mutex
+	closed  bool
+	live    map[*Conn]chan struct{} // each channel is closed by Release
+	opening map[*Conn]opening
+	quota   subscriber.Quota
 }
 
 type opening struct {
@@ -45,15 +44,14 @@ type opening struct {
 }
 
 // NewBacklog returns a Backlog in which limit connections may be opening at
-// once. One address, unless it is loopback, gets a sixteenth of them.
+// once, shared out as by a [subscriber.Quota].
 func NewBacklog(limit int) *Backlog {
 	return &Backlog{
-		limit:    limit,
-		ready:    make(chan *Conn, maxReady),
-		done:     make(chan struct{}),
-		live:     map[*Conn]chan struct{}{},
-		opening:  map[*Conn]opening{},
-		bySource: map[netip.Addr]int{},
+		ready:   make(chan *Conn, maxReady),
+		done:    make(chan struct{}),
+		live:    map[*Conn]chan struct{}{},
+		opening: map[*Conn]opening{},
+		quota:   subscriber.Quota{Limit: limit},
 	}
 }
 
@@ -65,14 +63,12 @@ func (b *Backlog) Open(info transport.Info) (*Conn, error) {
 		return nil, transport.ErrClosed
 	}
 	from := info.Remote.Addr()
-	source := subscriber.Of(from)
-	if len(b.opening) >= b.limit || from.IsValid() && !from.IsLoopback() && b.bySource[source] >= b.limit/16 {
+	if !b.quota.Take(from) {
 		return nil, errBusy
 	}
 	c := New(info)
 	b.live[c] = make(chan struct{})
-	b.opening[c] = opening{source, time.AfterFunc(OpenTimeout, func() { c.Fail(errOpenTimeout) })}
-	b.bySource[source]++
+	b.opening[c] = opening{from, time.AfterFunc(OpenTimeout, func() { c.Fail(errOpenTimeout) })}
 	return c, nil
 }
 
@@ -82,10 +78,7 @@ func (b *Backlog) settle(c *Conn) bool {
 	if ok {
 		o.timeout.Stop()
 		delete(b.opening, c)
-		b.bySource[o.source]--
-		if b.bySource[o.source] == 0 {
-			delete(b.bySource, o.source)
-		}
+		b.quota.Release(o.source)
 	}
 	return ok
 }

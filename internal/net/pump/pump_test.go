@@ -137,8 +137,8 @@ func TestOneAddressCannotFillTheBacklog(t *testing.T) {
 			}
 			b.Release(c, nil)
 		}
-		if len(b.live)+len(b.opening)+len(b.bySource) != 0 {
-			t.Errorf("left behind: %v, %v, %v", b.live, b.opening, b.bySource)
+		if len(b.live)+len(b.opening)+b.quota.Taken() != 0 {
+			t.Errorf("left behind: %v, %v, %v", b.live, b.opening, b.quota)
 		}
 	})
 }

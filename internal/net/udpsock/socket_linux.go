@@ -18,7 +18,7 @@ const (
 	// bytesPerDatagram is about what the kernel charges for a small datagram.
 	bytesPerDatagram = 1024
 	// maxSegments keeps a segmented write within 64 KB.
-	maxSegments = 50
+	maxSegments = 65000 / MaxDatagram
 )
 
 // native is a Socket that the Go runtime does not poll: the runtime would wake a

@@ -13,8 +13,8 @@ import (
 	"time"
 )
 
-// MaxDatagram is the greatest size of a datagram. Longer ones are not read.
-const MaxDatagram = 1200
+// MaxDatagram is the greatest size of a datagram that is read. It is Ethernet's MTU.
+const MaxDatagram = 1500
 
 // A Path is the two ends of a datagram. IPv4 addresses are never IPv6-mapped.
 type Path struct {

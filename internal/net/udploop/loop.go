@@ -1,6 +1,10 @@
-package udp
+// Package udploop is what the transports on a UDP socket share: a loop that reads
+// the socket in the program's ticks, the receiving half of a connection, a queue
+// for Accept, and the test of a peer's new address.
+package udploop
 
 import (
+	"net/netip"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -10,8 +14,8 @@ import (
 )
 
 const (
-	// beat is the period of keep-alives, retries and timeouts.
-	beat = 250 * time.Millisecond
+	// Beat is the period of keep-alives, retries and timeouts.
+	Beat = 250 * time.Millisecond
 	// pollGap lets one read serve a whole round of Receive calls.
 	pollGap = 500 * time.Microsecond
 	// drainLimit bounds the datagrams that one Receive reads under a flood.
@@ -24,29 +28,31 @@ const (
 	peakRate = 250
 )
 
-// An endpoint is the protocol on one socket: a listener, or one client.
-type endpoint interface {
-	// handle takes a datagram that was read at now, and reports whether it was
+// An Endpoint is the protocol on one socket: a listener, or one client.
+type Endpoint interface {
+	// Handle takes a datagram that was read at now, and reports whether it was
 	// a peer's. Calls never overlap, but come from any goroutine.
-	handle(now time.Time, d *udpsock.Datagram) bool
-	// work does a little of what handle put off, and reports whether more is left.
-	work(now time.Time) bool
-	// onBeat runs the timers.
-	onBeat(now time.Time)
-	// load returns the number of peers, and whether any timer is running.
-	load() (peers int, timers bool)
+	Handle(now time.Time, d *udpsock.Datagram) bool
+	// Work does a little of what Handle put off, and reports whether more is left.
+	Work(now time.Time) bool
+	// OnBeat runs the timers.
+	OnBeat(now time.Time)
+	// Load returns the number of peers, and whether any timer is running.
+	Load() (peers int, timers bool)
 }
 
-// A loop moves datagrams between a socket and its endpoint.
+// A Loop moves datagrams between a socket and its endpoint.
 //
 // Waking a goroutine costs more than reading and decrypting a datagram. So while
 // the program calls Receive regularly, those calls read the socket, and the
 // loop's goroutine only looks in often enough to keep the buffer from filling.
 // It waits on the socket when nobody polls, or somebody wants Notify.
-type loop struct {
+type Loop struct {
+	// Out takes the datagrams to send. The loop flushes it after each read and beat.
+	Out *udpsock.Writer
+
 	sock  udpsock.Socket
-	out   *udpsock.Writer
-	end   endpoint
+	end   Endpoint
 	start time.Time
 
 	watchers   atomic.Int32 // connections that must not wait for a poll
@@ -59,13 +65,17 @@ type loop struct {
 	readMu sync.RWMutex // locked to read the socket, and read-locked only to wait for that
 }
 
-func newLoop(sock udpsock.Socket, end endpoint) *loop {
-	return &loop{sock: sock, out: udpsock.NewWriter(sock), end: end, start: time.Now(), kicked: make(chan struct{}, 1)}
+// New returns a loop that owns sock.
+func New(sock udpsock.Socket, end Endpoint) *Loop {
+	return &Loop{sock: sock, Out: udpsock.NewWriter(sock), end: end, start: time.Now(), kicked: make(chan struct{}, 1)}
 }
 
-// run works until stop.
-func (l *loop) run() {
-	timer := time.NewTimer(beat)
+// Addr returns the socket's address.
+func (l *Loop) Addr() netip.AddrPort { return l.sock.Addr() }
+
+// Run works until Stop.
+func (l *Loop) Run() {
+	timer := time.NewTimer(Beat)
 	defer timer.Stop()
 	nextBeat := time.Now()
 	for !l.stopped.Load() {
@@ -73,11 +83,11 @@ func (l *loop) run() {
 		more, _ := l.drain()
 		l.readMu.Unlock()
 		now := time.Now()
-		more = l.end.work(now) || more
+		more = l.end.Work(now) || more
 		if !now.Before(nextBeat) { // after reading, so that a stall here times nobody out
-			l.end.onBeat(now)
-			nextBeat = now.Add(beat)
-			l.out.Flush()
+			l.end.OnBeat(now)
+			nextBeat = now.Add(Beat)
+			l.Out.Flush()
 		}
 		if more {
 			runtime.Gosched() // on one core, a flood must not hold up a tick
@@ -88,14 +98,14 @@ func (l *loop) run() {
 }
 
 // rest returns when it is time to read again.
-func (l *loop) rest(timer *time.Timer, now, nextBeat time.Time) {
-	peers, timers := l.end.load()
+func (l *Loop) rest(timer *time.Timer, now, nextBeat time.Time) {
+	peers, timers := l.end.Load()
 	if !timers {
 		l.sock.Wait(time.Time{})
 		return
 	}
 	t, nextPoll := now.Sub(l.start), time.Duration(l.nextPoll.Load())
-	if l.watchers.Load() > 0 || nextPoll == 0 || t > nextPoll+beat {
+	if l.watchers.Load() > 0 || nextPoll == 0 || t > nextPoll+Beat {
 		l.sock.Wait(nextBeat)
 		return
 	}
@@ -111,7 +121,7 @@ func (l *loop) rest(timer *time.Timer, now, nextBeat time.Time) {
 }
 
 // Poll reads the socket for a Receive, unless that has just been done.
-func (l *loop) Poll() {
+func (l *Loop) Poll() {
 	overdue := time.Since(l.start) - time.Duration(l.nextPoll.Load())
 	if overdue < 0 {
 		return
@@ -128,17 +138,17 @@ func (l *loop) Poll() {
 	l.nextPoll.Store(int64(time.Since(l.start) + pollGap))
 	l.readMu.Unlock()
 	if more || strangers {
-		l.kick()
+		l.Kick()
 	}
 }
 
-func (l *loop) awaitRead() {
+func (l *Loop) awaitRead() {
 	l.readMu.RLock()
 	defer l.readMu.RUnlock()
 }
 
 // drain hands waiting datagrams to the endpoint. The caller holds readMu.
-func (l *loop) drain() (more, strangers bool) {
+func (l *Loop) drain() (more, strangers bool) {
 	more = true
 	for count := 0; more && count < drainLimit; count++ {
 		var batch []udpsock.Datagram
@@ -149,26 +159,26 @@ func (l *loop) drain() (more, strangers bool) {
 		count += len(batch)
 		now := time.Now()
 		for i := range batch {
-			strangers = !l.end.handle(now, &batch[i]) || strangers
+			strangers = !l.end.Handle(now, &batch[i]) || strangers
 		}
 	}
 	l.swamped.Store(more)
 	if strangers {
 		l.alertUntil.Store(int64(time.Since(l.start) + alertTime))
 	}
-	l.out.Flush()
+	l.Out.Flush()
 	return more, strangers
 }
 
-// watch adds to the number of watchers.
-func (l *loop) watch(delta int32) {
+// Watch adds to the number of watchers. While there is one, each datagram is read as it arrives.
+func (l *Loop) Watch(delta int32) {
 	if l.watchers.Add(delta) == 1 && delta > 0 {
-		l.kick()
+		l.Kick()
 	}
 }
 
-// kick ends the goroutine's rest.
-func (l *loop) kick() {
+// Kick ends Run's rest. An endpoint calls it when it starts a timer other than in Handle.
+func (l *Loop) Kick() {
 	select {
 	case l.kicked <- struct{}{}:
 	default:
@@ -176,10 +186,10 @@ func (l *loop) kick() {
 	l.sock.Wake()
 }
 
-// stop sends what is queued, closes the socket and makes run return.
-func (l *loop) stop() error {
-	l.out.Sync()
+// Stop sends what is queued, closes the socket and makes Run return.
+func (l *Loop) Stop() error {
+	l.Out.Sync()
 	l.stopped.Store(true)
-	l.kick()
+	l.Kick()
 	return l.sock.Close()
 }

@@ -1,4 +1,4 @@
-package udp
+package udploop
 
 import (
 	"runtime"
@@ -26,9 +26,9 @@ func (s *slowSocket) Read() ([]udpsock.Datagram, bool) {
 }
 
 // midRead returns a loop that has not been read for a second, and is being read now.
-func midRead() (*loop, *slowSocket) {
+func midRead() (*Loop, *slowSocket) {
 	s := &slowSocket{reading: make(chan struct{}), release: make(chan struct{})}
-	l := newLoop(s, nil)
+	l := New(s, nil)
 	l.start = l.start.Add(-time.Second)
 	go l.Poll()
 	<-s.reading
