@@ -13,10 +13,7 @@ import (
 
 // run carries c over a new Pion connection until either ends.
 func (c *clientConn) run() (err error) {
-	api := newAPI(func(s *pion.SettingEngine) {
-		s.SetICEMaxBindingRequests(uint16(pump.OpenTimeout / (200 * time.Millisecond)))
-	})
-	p, err := newPeer(c.Conn, api, pion.Configuration{}, func() { c.reached.Store(true) })
+	p, err := newPeer(c.Conn, func() { c.reached.Store(true) })
 	if err != nil {
 		return err
 	}
@@ -28,7 +25,7 @@ func (c *clientConn) run() (err error) {
 	err = p.start(c.received)
 	timeout.Stop()
 	if err == nil && c.awaitOpen() {
-		p.drain(0)
+		p.drain()
 	}
 	return err
 }

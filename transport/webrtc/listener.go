@@ -4,12 +4,7 @@ package webrtc
 
 import (
 	"context"
-	"crypto/ecdsa"
-	"crypto/elliptic"
-	"crypto/rand"
-	"crypto/x509"
 	"fmt"
-	"math/big"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -17,18 +12,11 @@ import (
 	"sync"
 	"time"
 
-	pion "github.com/pion/webrtc/v4"
-
-	"github.com/entrain/entrain/internal/net/pump"
+	"github.com/entrain/entrain/internal/net/dtls"
+	"github.com/entrain/entrain/internal/net/udploop"
+	"github.com/entrain/entrain/internal/net/udpsock"
 	"github.com/entrain/entrain/internal/net/web"
 	"github.com/entrain/entrain/transport"
-)
-
-const (
-	// maxOpening is how many connections may be in their handshake.
-	maxOpening = 256
-	// heartbeat is how often an idle server pings.
-	heartbeat = 250 * time.Millisecond
 )
 
 // A ListenConfig holds a Listener's options.
@@ -49,65 +37,65 @@ type ListenConfig struct {
 // offers to. Serve it over HTTPS, which vouches for the server's keys and hides
 // the hello.
 type Listener struct {
-	config  ListenConfig
-	port    *port
-	api     *pion.API
-	peers   pion.Configuration
-	backlog *pump.Backlog
-	closing sync.Once
+	origins  []string
+	addrs    []netip.Addr // public ones, and then the machine's own
+	identity *dtls.Identity
+	loop     *udploop.Loop
+	conns    *table
+	running  sync.WaitGroup // the loop and the DTLS handshakes
+	closing  sync.Once
 }
 
 // Listen opens a UDP address such as ":8081". With no host it serves every
 // address that the machine has now, and with port 0 it picks a port.
+//
+// On Linux, a server with several addresses answers each client from the one it
+// dialled. Other systems choose by their routes.
 func Listen(address string, c ListenConfig) (*Listener, error) {
-	certificate, err := newCertificate()
+	sock, err := udpsock.Listen(address, udpsock.Server)
 	if err != nil {
 		return nil, fmt.Errorf("webrtc: %w", err)
 	}
-	port, err := openPort(address)
+	l, err := c.listen(sock)
 	if err != nil {
+		_ = sock.Close()
 		return nil, fmt.Errorf("webrtc: %w", err)
 	}
-	c.PublicIPs, c.Origins = slices.Clone(c.PublicIPs), slices.Clone(c.Origins)
-	return &Listener{
-		config: c,
-		port:   port,
-		api: newAPI(func(s *pion.SettingEngine) {
-			s.SetLite(true)
-			s.SetICEUDPMux(port.mux)
-		}),
-		peers:   pion.Configuration{Certificates: []pion.Certificate{*certificate}},
-		backlog: pump.NewBacklog(maxOpening),
-	}, nil
+	return l, nil
 }
 
-// newCertificate returns one that outlasts the process; Pion's own last a month.
-// Clients trust it by the fingerprint in the answer.
-func newCertificate() (*pion.Certificate, error) {
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+func (c ListenConfig) listen(sock udpsock.Socket) (*Listener, error) {
+	identity, err := dtls.NewIdentity()
 	if err != nil {
 		return nil, err
 	}
-	now := time.Now()
-	return pion.NewCertificate(key, x509.Certificate{
-		SerialNumber: big.NewInt(now.UnixNano()),
-		NotBefore:    now.AddDate(0, 0, -1),
-		NotAfter:     now.AddDate(20, 0, 0),
-	})
+	own, err := localAddrs(sock.Addr().Addr())
+	if err != nil {
+		return nil, err
+	}
+	l := &Listener{origins: slices.Clone(c.Origins), addrs: slices.Concat(c.PublicIPs, own), identity: identity, conns: newTable()}
+	l.loop = udploop.New(sock, &endpoint{conns: l.conns})
+	l.running.Go(l.loop.Run)
+	return l, nil
 }
 
 // Addr returns the UDP address that the listener was opened on, with its port.
-func (l *Listener) Addr() netip.AddrPort { return l.port.addr }
+func (l *Listener) Addr() netip.AddrPort { return l.loop.Addr() }
 
 // Accept implements [transport.Listener].
-func (l *Listener) Accept(ctx context.Context) (transport.Conn, error) { return l.backlog.Accept(ctx) }
+func (l *Listener) Accept(ctx context.Context) (transport.Conn, error) {
+	return l.conns.accepted.Accept(ctx)
+}
 
-// Close closes every connection, waits briefly for their last packets to leave,
-// and frees the port.
+// Close closes every connection, sends their last packets, and frees the port.
 func (l *Listener) Close() (err error) {
 	l.closing.Do(func() {
-		l.backlog.CloseAll()
-		err = l.port.mux.Close()
+		l.conns.accepted.Close()
+		for _, c := range l.conns.appendAll(nil) {
+			_ = c.Close()
+		}
+		err = l.loop.Stop()
+		l.running.Wait()
 	})
 	return err
 }
@@ -121,7 +109,7 @@ func (l *Listener) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (l *Listener) open(w http.ResponseWriter, r *http.Request) (answer string, err error) {
-	if err := web.CheckOrigin(r, l.config.Origins); err != nil {
+	if err := web.CheckOrigin(r, l.origins); err != nil {
 		return "", err
 	}
 	form, err := web.ReadForm(w, r)
@@ -132,70 +120,16 @@ func (l *Listener) open(w http.ResponseWriter, r *http.Request) (answer string, 
 	if err := web.CheckDial(r.URL.Query(), hello); err != nil {
 		return "", err
 	}
-	offer, err := cleanOffer(form.Get("sdp"))
+	offer, err := parseOffer(form.Get("sdp"))
 	if err != nil {
 		return "", err
 	}
-	c, err := l.backlog.Open(transport.Info{
+	c := newServerConn(time.Now(), l, transport.Info{
 		Name: name, MaxPacket: singleDatagram, Remote: web.Remote(r), Route: r.URL.Query().Get(web.RouteParam), Hello: hello,
-	})
-	if err != nil {
+	}, offer.fingerprint)
+	if err := l.conns.add(c); err != nil {
 		return "", err
 	}
-	p, err := newPeer(c, l.api, l.peers, func() {})
-	if err != nil {
-		l.backlog.Release(c, err)
-		return "", err
-	}
-	go l.serve(p)
-	answer, err = answerOffer(p, offer)
-	if err != nil {
-		c.Fail(err)
-		return "", err
-	}
-	return addCandidates(answer, l.outsideAddrs(r), l.port.addr.Port()), nil
-}
-
-func answerOffer(p *peer, offer string) (string, error) {
-	gathered := pion.GatheringCompletePromise(p.pc)
-	if err := p.pc.SetRemoteDescription(pion.SessionDescription{Type: pion.SDPTypeOffer, SDP: offer}); err != nil {
-		return "", errBadOffer
-	}
-	answer, err := p.pc.CreateAnswer(nil)
-	if err != nil || p.pc.SetLocalDescription(answer) != nil {
-		return "", errBadOffer
-	}
-	select {
-	case <-gathered:
-		return p.pc.LocalDescription().SDP, nil
-	case <-p.conn.Context().Done():
-		return "", transport.ErrClosed
-	}
-}
-
-// outsideAddrs are addresses, not on any interface, where the client may reach
-// the port. The one it dialled covers a container's published port.
-func (l *Listener) outsideAddrs(r *http.Request) []netip.Addr {
-	addrs := slices.Clone(l.config.PublicIPs)
-	if dialled, err := netip.ParseAddr((&url.URL{Host: r.Host}).Hostname()); err == nil {
-		addrs = append(addrs, dialled)
-	}
-	return addrs
-}
-
-func (l *Listener) serve(p *peer) {
-	accepted := false
-	err := p.start(func(bool) bool {
-		if !accepted {
-			accepted = true
-			l.backlog.Offer(p.conn)
-		}
-		return false
-	})
-	if err == nil {
-		p.sendText(ping)
-		p.drain(heartbeat)
-	}
-	p.close(err)
-	l.backlog.Release(p.conn, err)
+	l.loop.Kick()
+	return offer.answer(c.ice, l.identity.Fingerprint(), candidates(r, l.addrs), l.Addr().Port()), nil
 }

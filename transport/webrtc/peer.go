@@ -11,9 +11,9 @@ import (
 	"github.com/pion/datachannel"
 	"github.com/pion/ice/v4"
 	"github.com/pion/interceptor"
-	"github.com/pion/logging"
 	pion "github.com/pion/webrtc/v4"
 
+	"github.com/entrain/entrain/internal/net/dtls"
 	"github.com/entrain/entrain/internal/net/pump"
 	"github.com/entrain/entrain/transport"
 )
@@ -25,33 +25,28 @@ const (
 	window = 256 << 10
 	// maxMessage is the size of the largest message that can be read.
 	maxMessage = 2048
-	// pathSilence is how long ICE may hear nothing. A browser checks the path
-	// every few seconds without running the page, so a hidden tab stays.
-	pathSilence = 12 * time.Second
 	// maxRetryWait is the longest that SCTP waits to send again. Its handshake gives
 	// up after nine waits, which must outlast the time to open: Pion does not close an
 	// association that gave up, and a late reply then blocks its goroutines for ever.
 	maxRetryWait = pump.OpenTimeout * 3 / 20
 )
 
-var silent = &logging.DefaultLoggerFactory{Writer: io.Discard, DefaultLogLevel: logging.LogLevelDisabled}
-
-// newAPI returns Pion set up for one data channel, after adjust.
-func newAPI(adjust func(*pion.SettingEngine)) *pion.API {
-	s := pion.SettingEngine{LoggerFactory: silent}
+// newAPI returns Pion set up for one data channel.
+func newAPI() *pion.API {
+	s := pion.SettingEngine{LoggerFactory: dtls.Silent}
 	s.DetachDataChannels()
 	s.SetNetworkTypes([]pion.NetworkType{pion.NetworkTypeUDP4, pion.NetworkTypeUDP6})
 	s.SetICEMulticastDNSMode(ice.MulticastDNSModeDisabled)
 	s.SetIncludeLoopbackCandidate(true)
 	s.SetICETimeouts(pathSilence/2, pathSilence/2, 2*time.Second)
+	s.SetICEMaxBindingRequests(uint16(pump.OpenTimeout / (200 * time.Millisecond)))
 	s.SetPrflxAcceptanceMinWait(0)
-	s.SetDTLSRetransmissionInterval(100 * time.Millisecond)
+	s.SetDTLSRetransmissionInterval(dtls.RetryInterval)
 	s.SetDTLSInsecureSkipHelloVerify(true) // ICE has proven the address
 	s.SetSCTPRTOMax(maxRetryWait)
 	s.SetSCTPMinCwnd(window)
 	s.SetSCTPMaxReceiveBufferSize(2 * window)
 	s.SetSCTPMaxMessageSize(maxMessage)
-	adjust(&s)
 	return pion.NewAPI(
 		pion.WithSettingEngine(s),
 		pion.WithMediaEngine(new(pion.MediaEngine)),
@@ -59,7 +54,7 @@ func newAPI(adjust func(*pion.SettingEngine)) *pion.API {
 	)
 }
 
-// A peer joins a Pion connection to its Conn, at either end.
+// A peer joins a native client's Pion connection to its Conn.
 type peer struct {
 	conn    *pump.Conn
 	pc      *pion.PeerConnection
@@ -69,8 +64,8 @@ type peer struct {
 }
 
 // newPeer returns a peer that calls reached when ICE finds a path.
-func newPeer(c *pump.Conn, api *pion.API, config pion.Configuration, reached func()) (*peer, error) {
-	pc, err := api.NewPeerConnection(config)
+func newPeer(c *pump.Conn, reached func()) (*peer, error) {
+	pc, err := newAPI().NewPeerConnection(pion.Configuration{})
 	if err != nil {
 		return nil, fmt.Errorf("webrtc: %w", err)
 	}
@@ -138,27 +133,24 @@ func (p *peer) read(received func(text bool) bool) error {
 			p.conn.Deliver(buf[:n])
 		}
 		if received(text) {
-			p.sendText(pong)
+			p.sendPong()
 		}
 	}
 }
 
 func (p *peer) buffered() int { return int(p.channel.BufferedAmount()) }
 
-// sendText may lose the message, as the network may.
-func (p *peer) sendText(text string) {
+// sendPong may lose the message, as the network may.
+func (p *peer) sendPong() {
 	if p.buffered() <= window {
-		_, _ = p.stream.WriteDataChannel([]byte(text), true)
+		_, _ = p.stream.WriteDataChannel([]byte(pong), true)
 	}
 }
 
-// drain sends packets, and pings if heartbeat is not 0, until the connection ends.
-func (p *peer) drain(heartbeat time.Duration) {
+// drain sends packets until the connection ends.
+func (p *peer) drain() {
 	p.conn.LimitBuffer(window, p.buffered)
-	_ = p.conn.Drain(heartbeat, func(packets [][]byte) error {
-		if len(packets) == 0 {
-			p.sendText(ping)
-		}
+	_ = p.conn.Drain(0, func(packets [][]byte) error {
 		for _, packet := range packets {
 			_, _ = p.stream.WriteDataChannel(packet, false) // the reader reports a closed stream
 		}

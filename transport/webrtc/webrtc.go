@@ -1,7 +1,8 @@
 // Package webrtc carries packets over an unreliable, unordered data channel,
 // which is how a browser sends UDP. The game's own HTTP server answers one POST
 // and one UDP port serves every client: there is no signalling, STUN or TURN
-// server. Browsers use their own WebRTC, and native programs use Pion.
+// server. Browsers use their own WebRTC, and native clients use Pion. The server
+// reads and sends in batches, as package udp does.
 //
 // Most games use package auto, which picks this one in a browser.
 package webrtc
@@ -32,6 +33,9 @@ const (
 
 	// serverSilence is how long a client waits for any message.
 	serverSilence = 5 * time.Second
+	// pathSilence is how long ICE may hear nothing. A browser checks the path
+	// every few seconds without running the page, so a hidden tab stays.
+	pathSilence = 12 * time.Second
 	// linger is how long a closed connection may spend on its last packets.
 	linger = 300 * time.Millisecond
 )

@@ -78,20 +78,6 @@ func TestATakenPortIsNamed(t *testing.T) {
 	}
 }
 
-func FuzzCleanOffer(f *testing.F) {
-	f.Add(sampleOffer)
-	f.Add(sampleOffer + "a=candidate:1 1 udp 1 127.0.0.1 9 typ host\ra=ice-lite\n")
-	f.Fuzz(func(t *testing.T, offer string) {
-		clean, err := cleanOffer(offer)
-		if err != nil {
-			return
-		}
-		if again, _ := cleanOffer(clean); again != clean || strings.Contains(clean, candidatePrefix) || strings.Count("\n"+clean, "\nm=") != 1 {
-			t.Errorf("%q became %q", offer, clean)
-		}
-	})
-}
-
 func TestARefusalIsNotLostToTheClosingOfItsConnection(t *testing.T) {
 	s := httptest.NewServer(http.NotFoundHandler())
 	defer s.Close()

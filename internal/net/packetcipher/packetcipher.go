@@ -56,8 +56,11 @@ type direction struct {
 	nonce [12]byte
 }
 
-func newDirection(key Key) direction {
-	block, err := aes.NewCipher(key[:])
+func newDirection(key Key) direction { return direction{aead: NewGCM(key[:])} }
+
+// NewGCM returns AES-GCM under a key of 16 or 32 bytes.
+func NewGCM(key []byte) cipher.AEAD {
+	block, err := aes.NewCipher(key)
 	if err != nil {
 		panic(err) // the key's size is right
 	}
@@ -65,7 +68,7 @@ func newDirection(key Key) direction {
 	if err != nil {
 		panic(err) // so is the block's
 	}
-	return direction{aead: aead}
+	return aead
 }
 
 func (d *direction) nonceFor(sequence uint32) []byte {

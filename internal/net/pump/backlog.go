@@ -121,14 +121,9 @@ func (b *Backlog) Accept(ctx context.Context) (transport.Conn, error) {
 
 // Close closes the connections that were not accepted, and waits briefly until
 // every connection that has ended is released.
-func (b *Backlog) Close() { b.close(false) }
-
-// CloseAll is like Close, but closes the accepted connections too.
-func (b *Backlog) CloseAll() { b.close(true) }
-
-func (b *Backlog) close(all bool) {
+func (b *Backlog) Close() {
 	timeout := time.After(closeWait)
-	for _, released := range b.shut(all) {
+	for _, released := range b.shut() {
 		select {
 		case <-released:
 		case <-timeout:
@@ -137,7 +132,7 @@ func (b *Backlog) close(all bool) {
 	}
 }
 
-func (b *Backlog) shut(all bool) (ending []chan struct{}) {
+func (b *Backlog) shut() (ending []chan struct{}) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if !b.closed {
@@ -152,7 +147,7 @@ func (b *Backlog) shut(all bool) (ending []chan struct{}) {
 		}
 	}
 	for c, released := range b.live {
-		if _, opening := b.opening[c]; opening || all {
+		if _, opening := b.opening[c]; opening {
 			_ = c.Close()
 		}
 		if c.Context().Err() != nil {
