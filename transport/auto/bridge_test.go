@@ -13,29 +13,63 @@ import (
 
 	"github.com/entrain/entrain/internal/net/pump"
 	"github.com/entrain/entrain/internal/test/browsertest"
+	"github.com/entrain/entrain/internal/test/netns"
 	"github.com/entrain/entrain/transport"
 )
 
-// openBridge returns a tab that runs testdata/bridge, and the page's origin.
-func openBridge(t *testing.T) (*browsertest.Tab, string) {
-	b := browsertest.Start(t)
+func serveBridge(t *testing.T) (origin string) {
 	s := httptest.NewServer(browsertest.Page(t, "./testdata/bridge"))
 	t.Cleanup(s.Close)
-	tab := b.Open(s.URL)
+	return s.URL
+}
+
+// openBridge returns a tab of Chromium that runs testdata/bridge, and the page's origin.
+func openBridge(t *testing.T) (*browsertest.Tab, string) {
+	origin := serveBridge(t)
+	tab := browsertest.Start(t).Open(origin)
 	tab.WaitUntil("window.echo")
-	return tab, s.URL
+	return tab, origin
+}
+
+// openBridgeInFirefox is the same, and needs a private network.
+func openBridgeInFirefox(t *testing.T) (*browsertest.Firefox, string) {
+	origin := serveBridge(t)
+	page := browsertest.OpenFirefox(t, origin)
+	page.WaitUntil("window.echo")
+	return page, origin
+}
+
+// inEachBrowser runs a test that mostly waits in both browsers at once, each in a private network.
+func inEachBrowser(t *testing.T, test func(t *testing.T, page browsertest.Scripted, origin string)) {
+	for name, open := range map[string]func(*testing.T) (browsertest.Scripted, string){
+		"Chromium": func(t *testing.T) (browsertest.Scripted, string) { return openBridge(t) },
+		"Firefox":  func(t *testing.T) (browsertest.Scripted, string) { return openBridgeInFirefox(t) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			if netns.Enter(t) {
+				page, origin := open(t)
+				test(t, page, origin)
+			}
+		})
+	}
+}
+
+// echoFrom has a page dial url and answer each packet.
+func echoFrom(page browsertest.Scripted, url string) {
+	page.Evaluate(fmt.Sprintf("echo(%q)", url), new(any))
 }
 
 // A pageDialer dials from a page, and mirrors each connection in this process.
 type pageDialer struct {
-	tab     *browsertest.Tab
+	page    browsertest.Scripted
 	url     string
 	mirrors *sync.WaitGroup
 }
 
 // newPageDialer returns a dialer whose connections must be closed with the test.
-func newPageDialer(t *testing.T, tab *browsertest.Tab, url string) pageDialer {
-	d := pageDialer{tab, url, new(sync.WaitGroup)}
+func newPageDialer(t *testing.T, page browsertest.Scripted, url string) pageDialer {
+	d := pageDialer{page, url, new(sync.WaitGroup)}
 	t.Cleanup(d.mirrors.Wait)
 	return d
 }
@@ -47,14 +81,17 @@ type news struct {
 }
 
 func (d pageDialer) Dial(hello []byte) transport.Conn {
-	number := browsertest.Eval[int](d.tab, fmt.Sprintf("dial(%q, '%x')", d.url, hello))
+	var number int
+	d.page.Evaluate(fmt.Sprintf("dial(%q, '%x')", d.url, hello), &number)
 	c := pump.New(transport.Info{})
 	exchange := func(packets [][]byte, closing bool) {
 		var text []byte
 		for _, p := range packets {
 			text = fmt.Appendf(text, "%x ", p)
 		}
-		apply(c, browsertest.Eval[news](d.tab, fmt.Sprintf("exchange(%d, '%s', %v)", number, text, closing)))
+		var n news
+		d.page.Evaluate(fmt.Sprintf("exchange(%d, '%s', %v)", number, text, closing), &n)
+		apply(c, n)
 	}
 	d.mirrors.Go(func() {
 		_ = c.Drain(5*time.Millisecond, func(packets [][]byte) error {

@@ -4,7 +4,6 @@ package auto_test
 
 import (
 	"encoding/binary"
-	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -12,18 +11,33 @@ import (
 	"github.com/entrain/entrain/internal/net/gateway"
 	"github.com/entrain/entrain/internal/test/browsertest"
 	"github.com/entrain/entrain/internal/test/conntest"
+	"github.com/entrain/entrain/internal/test/netns"
 	"github.com/entrain/entrain/transport"
 	"github.com/entrain/entrain/transport/transporttest"
 )
 
+// onCard is any port of a private network's card.
+const onCard = netns.Addr + ":0"
+
 func TestE2EConformanceInChromium(t *testing.T) {
 	tab, origin := openBridge(t)
 	tab.AllowErrors("WebSocket") // Chromium logs one that is closed while it opens
+	conform(t, tab, origin, anyPort)
+}
+
+func TestE2EConformanceInFirefox(t *testing.T) {
+	if netns.Enter(t) {
+		page, origin := openBridgeInFirefox(t)
+		conform(t, page, origin, onCard)
+	}
+}
+
+func conform(t *testing.T, page browsertest.Scripted, origin, address string) {
 	for _, name := range []string{"ws", "webrtc"} {
 		t.Run(name, func(t *testing.T) {
 			transporttest.Run(t, func(t *testing.T) transporttest.Pair {
-				g, s := serve(t, gateway.Config{WebRTCAddr: anyPort, Origins: []string{origin}, Join: byName})
-				return transporttest.Pair{Listener: g, Dialer: newPageDialer(t, tab, s.URL+"?room=r&transport="+name), Route: "r"}
+				g, s := serve(t, gateway.Config{WebRTCAddr: address, Origins: []string{origin}, Join: byName})
+				return transporttest.Pair{Listener: g, Dialer: newPageDialer(t, page, s.URL+"?room=r&transport="+name), Route: "r"}
 			})
 		})
 	}
@@ -73,19 +87,22 @@ func echoes(t *testing.T, server transport.Conn, count int) (trips []time.Durati
 	return trips, max(gap, time.Since(last))
 }
 
-func TestE2EAnIdleHiddenPageStaysConnected(t *testing.T) {
-	tab, origin := openBridge(t)
-	g, s := serve(t, gateway.Config{WebRTCAddr: anyPort, Origins: []string{origin}})
+func TestE2EAnIdleHiddenPageStaysConnected(t *testing.T) { inEachBrowser(t, stayHidden) }
+
+func stayHidden(t *testing.T, page browsertest.Scripted, origin string) {
+	g, s := serve(t, gateway.Config{WebRTCAddr: onCard, Origins: []string{origin}})
 	var servers []transport.Conn
 	for _, name := range []string{"ws", "webrtc"} {
-		tab.Run(fmt.Sprintf("echo(%q)", s.URL+"?transport="+name))
+		echoFrom(page, s.URL+"?transport="+name)
 		servers = append(servers, conntest.Accept(t, g))
 	}
-	tab.Hide()
+	page.Hide()
 	time.Sleep(45 * time.Second) // beyond every timeout of either end
 	for _, server := range servers {
 		if trips, _ := echoes(t, server, 60); len(trips) == 0 {
-			t.Errorf("%s: nothing came back: %s", server.Info().Name, browsertest.Eval[string](tab, "String(window.failure)"))
+			var failure string
+			page.Evaluate("window.failure", &failure)
+			t.Errorf("%s: nothing came back: %s", server.Info().Name, failure)
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/net/gateway"
+	"github.com/entrain/entrain/internal/test/browsertest"
 	"github.com/entrain/entrain/internal/test/conntest"
 	"github.com/entrain/entrain/internal/test/netns"
 )
@@ -71,20 +72,18 @@ func (l *badLink) publish(t *testing.T, front string, server netip.AddrPort) {
 	})
 }
 
+func TestE2EWebRTCLosesPacketsRatherThanWaitForThem(t *testing.T) { inEachBrowser(t, losePackets) }
+
 // The server is reached as one in a container is: only by a published port on
 // the address in the URL.
-func TestE2EWebRTCLosesPacketsRatherThanWaitForThem(t *testing.T) {
-	if !netns.Enter(t) {
-		return
-	}
-	tab, origin := openBridge(t)
+func losePackets(t *testing.T, page browsertest.Scripted, origin string) {
 	inside := netip.MustParseAddrPort("127.0.0.2:7000")
-	g, s := serve(t, gateway.Config{WebRTCAddr: inside.String(), Origins: []string{origin}})
+	g, _ := serve(t, gateway.Config{WebRTCAddr: inside.String(), Origins: []string{origin}})
 	drop(t, "meta l4proto udp ip daddr 127.0.0.2 ip saddr != 127.0.0.3")
 	var link badLink
-	link.publish(t, "127.0.0.1:7000", inside)
+	link.publish(t, netns.Addr+":7000", inside)
 	start := time.Now()
-	tab.Run(fmt.Sprintf("echo(%q)", s.URL+"?transport=webrtc"))
+	echoFrom(page, fmt.Sprintf("http://%s:%d/?transport=webrtc", netns.Addr, serveHTTP(t, g, onCard)))
 	server := conntest.Accept(t, g)
 	t.Logf("opened in %v", time.Since(start))
 

@@ -33,6 +33,11 @@ func serveOn(t *testing.T, host string, c gateway.Config) (*gateway.Gateway, int
 	address := net.JoinHostPort(host, "0")
 	c.UDPAddr, c.WebRTCAddr = address, address
 	g, _ := serve(t, c)
+	return g, serveHTTP(t, g, address)
+}
+
+// serveHTTP serves g on one more address, and returns the port.
+func serveHTTP(t *testing.T, g *gateway.Gateway, address string) int {
 	l, err := net.Listen("tcp", address)
 	if err != nil {
 		t.Fatal(err)
@@ -40,7 +45,7 @@ func serveOn(t *testing.T, host string, c gateway.Config) (*gateway.Gateway, int
 	s := &http.Server{Handler: g}
 	go s.Serve(l) //nolint:errcheck // it ends with Close
 	t.Cleanup(func() { s.Close() })
-	return g, l.Addr().(*net.TCPAddr).Port
+	return l.Addr().(*net.TCPAddr).Port
 }
 
 // connectWithin passes if any of three tries is quick enough, since a loaded
@@ -167,8 +172,7 @@ func TestE2EAServerBehindNATIsReachedAtItsPublicAddress(t *testing.T) {
 	netns.Run(t, "nft", "add table ip nat; add chain ip nat out { type nat hook output priority -100; }; add rule ip nat out ip daddr "+public+" dnat to "+netns.Addr)
 	netns.Run(t, "nft", "add chain ip nat direct { type filter hook output priority -150; }; add rule ip nat direct meta l4proto udp ct state new ip daddr "+netns.Addr+" drop")
 	tab, origin := openBridge(t)
-	inside := netns.Addr + ":0"
-	g, s := serve(t, gateway.Config{UDPAddr: inside, WebRTCAddr: inside, Public: []netip.Addr{netip.MustParseAddr(public)}, Origins: []string{origin}})
+	g, s := serve(t, gateway.Config{UDPAddr: onCard, WebRTCAddr: onCard, Public: []netip.Addr{netip.MustParseAddr(public)}, Origins: []string{origin}})
 	connect(t, auto.Dialer(s.URL), g, "udp")
 	connect(t, newPageDialer(t, tab, s.URL+"?transport=webrtc"), g, "webrtc")
 }

@@ -1,5 +1,5 @@
-// Package browsertest drives headless Chromium in end-to-end tests. Every
-// method fails the test on an error, and so does an error in a page's console.
+// Package browsertest drives headless Chromium and Firefox in end-to-end tests. Every
+// method fails the test on an error, and so does an error in Chromium's console.
 package browsertest
 
 import (
@@ -24,7 +24,7 @@ type Browser struct {
 func Start(t testing.TB, extra ...chromedp.ExecAllocatorOption) *Browser {
 	t.Helper()
 	options := []chromedp.ExecAllocatorOption{
-		chromedp.ExecPath(find(t)), chromedp.Headless, chromedp.DisableGPU, chromedp.WindowSize(1280, 800),
+		chromedp.ExecPath(find(t, "CHROMIUM", "chromium", "chromium-browser", "google-chrome")), chromedp.Headless, chromedp.DisableGPU, chromedp.WindowSize(1280, 800),
 		chromedp.NoFirstRun, chromedp.NoDefaultBrowserCheck,
 		chromedp.Flag("disable-features", "WebRtcHideLocalIpsWithMdns,MediaRouter,Translate,OptimizationHints"),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.*, EXCLUDE 10.*, EXCLUDE ::1"),
@@ -48,14 +48,15 @@ func Start(t testing.TB, extra ...chromedp.ExecAllocatorOption) *Browser {
 	return &Browser{t, ctx}
 }
 
-func find(t testing.TB) string {
+// find returns the program that an environment variable names, or else the first of names on PATH.
+func find(t testing.TB, variable string, names ...string) string {
 	t.Helper()
-	for _, name := range []string{os.Getenv("CHROMIUM"), "chromium", "chromium-browser", "google-chrome"} {
+	for _, name := range append([]string{os.Getenv(variable)}, names...) {
 		if path, err := exec.LookPath(name); err == nil {
 			return path
 		}
 	}
-	const missing = "no Chromium on PATH or in $CHROMIUM"
+	missing := "no " + names[0] + " on PATH or in $" + variable
 	if os.Getenv("CI") == "true" {
 		t.Fatal(missing)
 	}

@@ -1,0 +1,33 @@
+package browsertest
+
+import (
+	"encoding/json"
+	"testing"
+)
+
+// A Scripted is a page in either browser.
+type Scripted interface {
+	// Evaluate stores the value of a JavaScript expression, awaited if it is a promise, as json.Unmarshal does.
+	Evaluate(expression string, into any)
+	// WaitUntil waits for a JavaScript expression to be truthy.
+	WaitUntil(expression string)
+	// Hide makes the page a hidden one.
+	Hide()
+}
+
+// Evaluate implements [Scripted].
+func (tab *Tab) Evaluate(expression string, into any) {
+	tab.t.Helper()
+	decode(tab.t, Eval[string](tab, asJSON(expression)), into)
+}
+
+func asJSON(expression string) string {
+	return "Promise.resolve(" + expression + ").then(value => JSON.stringify(value ?? null))"
+}
+
+func decode(t testing.TB, text string, into any) {
+	t.Helper()
+	if err := json.Unmarshal([]byte(text), into); err != nil {
+		t.Fatalf("%s: %v", text, err)
+	}
+}
