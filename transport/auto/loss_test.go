@@ -17,7 +17,11 @@ import (
 	"github.com/entrain/entrain/internal/test/netns"
 )
 
-const oneWay = 75 * time.Millisecond
+const (
+	oneWay = 75 * time.Millisecond
+	// Firefox takes neither end of a path on loopback.
+	serverIP, relayIP = "10.77.0.2", "10.77.0.3"
+)
 
 // A badLink relays datagrams late, and loses some each way.
 type badLink struct {
@@ -60,12 +64,12 @@ func (l *badLink) carry(in *net.UDPConn, route func(from netip.AddrPort) (*net.U
 	}
 }
 
-// publish relays front to server, from the address 127.0.0.3.
+// publish relays front to server, from relayIP.
 func (l *badLink) publish(t *testing.T, front string, server netip.AddrPort) {
 	outside, inside := bindUDP(t, front), map[netip.AddrPort]*net.UDPConn{}
 	go l.carry(outside, func(client netip.AddrPort) (*net.UDPConn, netip.AddrPort) {
 		if inside[client] == nil {
-			inside[client] = bindUDP(t, "127.0.0.3:0")
+			inside[client] = bindUDP(t, relayIP+":0")
 			go l.carry(inside[client], func(netip.AddrPort) (*net.UDPConn, netip.AddrPort) { return outside, client })
 		}
 		return inside[client], server
@@ -77,9 +81,12 @@ func TestE2EWebRTCLosesPacketsRatherThanWaitForThem(t *testing.T) { inEachBrowse
 // The server is reached as one in a container is: only by a published port on
 // the address in the URL.
 func losePackets(t *testing.T, page browsertest.Scripted, origin string) {
-	inside := netip.MustParseAddrPort("127.0.0.2:7000")
+	for _, ip := range []string{serverIP, relayIP} {
+		netns.Run(t, "ip", "addr", "add", ip+"/24", "dev", "eth0")
+	}
+	inside := netip.MustParseAddrPort(serverIP + ":7000")
 	g, _ := serve(t, gateway.Config{WebRTCAddr: inside.String(), Origins: []string{origin}})
-	drop(t, "meta l4proto udp ip daddr 127.0.0.2 ip saddr != 127.0.0.3")
+	drop(t, "meta l4proto udp ip daddr "+serverIP+" ip saddr != "+relayIP)
 	var link badLink
 	link.publish(t, netns.Addr+":7000", inside)
 	start := time.Now()

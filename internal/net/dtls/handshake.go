@@ -9,17 +9,24 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	pion "github.com/pion/dtls/v3"
 	"github.com/pion/dtls/v3/pkg/crypto/prf"
 	"github.com/pion/dtls/v3/pkg/crypto/selfsign"
 	"github.com/pion/logging"
+
+	"github.com/entrain/entrain/internal/net/mempipe"
 )
 
 // RetryInterval is the wait before a flight is first sent again. It then doubles.
 const RetryInterval = 100 * time.Millisecond
+
+// maxHandshakeBytes bounds all that one handshake is given, and so what Pion holds for it.
+// A browser's flights come to about 1 KB, before they are repeated.
+const maxHandshakeBytes = 32 << 10
 
 // Silent turns Pion's logs off.
 var Silent = &logging.DefaultLoggerFactory{Writer: io.Discard, DefaultLogLevel: logging.LogLevelDisabled}
@@ -43,13 +50,39 @@ func (id *Identity) Fingerprint() Fingerprint { return sha256.Sum256(id.certific
 //
 // It has the client's role. That opens a channel one round trip sooner, and leaves the last
 // flight to the peer, so that nothing needs repeating once the keys exist.
-type Handshake struct{ pipe *pipe }
+type Handshake struct {
+	pipe      *mempipe.Conn
+	delivered atomic.Int64
+
+	mu    sync.Mutex // held while sending
+	muted bool
+}
 
 // NewHandshake returns a handshake that calls send, from other goroutines, with each datagram.
-func NewHandshake(send func(datagram []byte)) *Handshake { return &Handshake{newPipe(send)} }
+func NewHandshake(send func(datagram []byte)) *Handshake {
+	h := new(Handshake)
+	h.pipe = mempipe.New(func(datagram []byte) {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		if !h.muted {
+			send(datagram)
+		}
+	})
+	return h
+}
+
+func (h *Handshake) mute() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.muted = true
+}
 
 // Deliver takes a copy of a record from the peer, or drops it. It does not block.
-func (h *Handshake) Deliver(r Record) { h.pipe.deliver(r) }
+func (h *Handshake) Deliver(r Record) {
+	if h.delivered.Add(int64(len(r))) <= maxHandshakeBytes {
+		h.pipe.Deliver(r)
+	}
+}
 
 // Close makes Run fail, and does not wait for that.
 func (h *Handshake) Close() { _ = h.pipe.Close() }
@@ -57,7 +90,7 @@ func (h *Handshake) Close() { _ = h.pipe.Close() }
 // Run blocks until the peer has proven that its certificate has the fingerprint. Call it once.
 // Nothing is sent after it returns.
 func (h *Handshake) Run(id *Identity, peer Fingerprint) (*Cipher, error) {
-	conn, err := pion.ClientWithOptions(h.pipe, &net.UDPAddr{},
+	conn, err := pion.ClientWithOptions(h.pipe, h.pipe.RemoteAddr(),
 		pion.WithCertificates(id.certificate),
 		pion.WithCipherSuites(pion.TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256),
 		pion.WithInsecureSkipVerify(true), // no authority signs it
@@ -78,7 +111,7 @@ func (h *Handshake) Run(id *Identity, peer Fingerprint) (*Cipher, error) {
 	defer conn.Close()
 	err = conn.Handshake()
 	// From here on, a record of Pion's could have the same nonce as one of the cipher's.
-	h.pipe.mute()
+	h.mute()
 	if err != nil {
 		return nil, fmt.Errorf("dtls: %w", err)
 	}

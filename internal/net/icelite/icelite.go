@@ -9,7 +9,9 @@ package icelite
 import (
 	"bytes"
 	"crypto/rand"
+	"crypto/sha1"
 	"net/netip"
+	"slices"
 
 	"github.com/pion/stun/v4"
 )
@@ -36,6 +38,7 @@ type Check struct {
 // Parse reads a datagram, and returns the server's username fragment if it has the form
 // of a check. Until Verify accepts the check, anyone may have written it.
 func (c *Check) Parse(datagram []byte) (ufrag []byte, ok bool) {
+	c.request.Raw = slices.Grow(c.request.Raw[:0], len(datagram)+sha1.Size) // Verify puts its sum there
 	if stun.Decode(datagram, &c.request) != nil || c.request.Type != stun.BindingRequest {
 		return nil, false
 	}

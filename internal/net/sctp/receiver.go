@@ -131,13 +131,12 @@ func (r *receiver) assemble(tsn uint64, flags byte, part []byte) ([]byte, error)
 	return r.partial, nil
 }
 
-// takeForwardTSN answers at once: a peer sends one only when it has waited too long.
+// takeForwardTSN lets the SACK wait, because Pion answers most SACKs with another FORWARD TSN.
 func (r *receiver) takeForwardTSN(now time.Time, v []byte) error {
 	if len(v) < forwardTSNSize {
 		return errMalformed
 	}
 	r.note(now, be.Uint32(v))
-	r.sackDue = now
 	return nil
 }
 
