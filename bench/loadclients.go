@@ -21,8 +21,12 @@ import (
 	"github.com/entrain/entrain/transport/webrtc"
 )
 
-// joinBatch is how many clients connect at a time.
-const joinBatch = 25
+const (
+	// joinBatch is how many clients connect at a time.
+	joinBatch = 25
+	// maxPionClients is the most that keep their rates on one core. Beyond it, the extras are light.
+	maxPionClients = 250
+)
 
 // loadClients are all the clients of a load.
 type loadClients[W, I any] struct {
@@ -42,9 +46,11 @@ func (g loadGame[W, I]) startClients(b brief) side {
 	s := &loadClients[W, I]{game: g, clients: make([]*session.Client, n), whole: make([]*entrain.Client[W, I], n)}
 	go takeTurns(n, s.frame)
 	for i := range n {
-		d, seat := b.dialer(plan, i/b.Load.Clients), i%b.Load.Clients
+		seat := i % b.Load.Clients
+		whole := seat == 0 || g.play != nil
+		d := b.dialer(plan, i/b.Load.Clients, !whole && n > maxPionClients)
 		s.mu.Lock()
-		if seat == 0 || g.play != nil {
+		if whole {
 			s.whole[i], err = entrain.NewClient(rules, d, entrain.ClientConfig{Data: seatData(seat), SendRate: inputRate})
 			die(err)
 			s.clients[i] = (*driver.Client)(s.whole[i]).Session()
@@ -63,7 +69,7 @@ func (g loadGame[W, I]) startClients(b brief) side {
 }
 
 // dialer returns the way to a match's room, over the brief's transport and no other.
-func (b brief) dialer(plan *schema.Plan, match int) transport.Dialer {
+func (b brief) dialer(plan *schema.Plan, match int, light bool) transport.Dialer {
 	if b.Transport != "webrtc" {
 		return auto.DialConfig{Transport: b.Transport}.Dialer(fmt.Sprint(b.URL, "?room=", match))
 	}
@@ -76,7 +82,11 @@ func (b brief) dialer(plan *schema.Plan, match int) transport.Dialer {
 	die(err)
 	answer, err := join.ParseAnswer(form)
 	die(err)
-	return webrtc.Dialer(page.Link(join.PathWebRTC, url.Values{web.RouteParam: {answer.Route}}).String())
+	endpoint := page.Link(join.PathWebRTC, url.Values{web.RouteParam: {answer.Route}})
+	if light {
+		return lightDialer{endpoint}
+	}
+	return webrtc.Dialer(endpoint.String())
 }
 
 // takeTurns gives each of n clients inputRate turns a second, for ever. The turns are
