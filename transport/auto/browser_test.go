@@ -43,6 +43,16 @@ func conform(t *testing.T, page browsertest.Scripted, origin, address string) {
 	}
 }
 
+func TestE2EConnectionsThatAPageAbandonsLeaveNothing(t *testing.T) {
+	inEachBrowser(t, func(t *testing.T, page browsertest.Scripted, origin string) {
+		transporttest.Abandon(t, func(t *testing.T) transporttest.Pair {
+			g, s := serve(t, gateway.Config{WebRTCAddr: onCard, Origins: []string{origin}})
+			s.Config.SetKeepAlivesEnabled(false) // an idle HTTP connection would count as a leak
+			return transporttest.Pair{Listener: g, Dialer: newPageDialer(t, page, s.URL+"?transport=webrtc")}
+		}, 100)
+	})
+}
+
 func TestE2EAPageReachesOnlyNodesThatTrustIt(t *testing.T) {
 	tab, origin := openBridge(t)
 	tab.AllowErrors("403")

@@ -15,6 +15,7 @@ import (
 	"github.com/entrain/entrain/internal/test/browsertest"
 	"github.com/entrain/entrain/internal/test/conntest"
 	"github.com/entrain/entrain/internal/test/netns"
+	"github.com/entrain/entrain/transport"
 )
 
 const (
@@ -27,6 +28,7 @@ const (
 type badLink struct {
 	lossPercent atomic.Int64
 	seed        atomic.Uint64
+	forget      atomic.Bool // each client gets a new port, as from a NAT that has restarted
 }
 
 func bindUDP(t *testing.T, address string) *net.UDPConn {
@@ -68,6 +70,12 @@ func (l *badLink) carry(in *net.UDPConn, route func(from netip.AddrPort) (*net.U
 func (l *badLink) publish(t *testing.T, front string, server netip.AddrPort) {
 	outside, inside := bindUDP(t, front), map[netip.AddrPort]*net.UDPConn{}
 	go l.carry(outside, func(client netip.AddrPort) (*net.UDPConn, netip.AddrPort) {
+		if l.forget.Swap(false) {
+			for _, socket := range inside {
+				socket.Close()
+			}
+			clear(inside)
+		}
 		if inside[client] == nil {
 			inside[client] = bindUDP(t, relayIP+":0")
 			go l.carry(inside[client], func(netip.AddrPort) (*net.UDPConn, netip.AddrPort) { return outside, client })
@@ -76,24 +84,41 @@ func (l *badLink) publish(t *testing.T, front string, server netip.AddrPort) {
 	})
 }
 
-func TestE2EWebRTCLosesPacketsRatherThanWaitForThem(t *testing.T) { inEachBrowser(t, losePackets) }
-
-// The server is reached as one in a container is: only by a published port on
-// the address in the URL.
-func losePackets(t *testing.T, page browsertest.Scripted, origin string) {
+// echoOverBadLink connects a page that answers each packet. The server is reached as one in
+// a container is: only by a published port on the address in the URL.
+func echoOverBadLink(t *testing.T, page browsertest.Scripted, origin string) (*badLink, transport.Conn) {
 	for _, ip := range []string{serverIP, relayIP} {
 		netns.Run(t, "ip", "addr", "add", ip+"/24", "dev", "eth0")
 	}
 	inside := netip.MustParseAddrPort(serverIP + ":7000")
 	g, _ := serve(t, gateway.Config{WebRTCAddr: inside.String(), Origins: []string{origin}})
 	drop(t, "meta l4proto udp ip daddr "+serverIP+" ip saddr != "+relayIP)
-	var link badLink
+	link := new(badLink)
 	link.publish(t, netns.Addr+":7000", inside)
 	start := time.Now()
 	echoFrom(page, fmt.Sprintf("http://%s:%d/?transport=webrtc", netns.Addr, serveHTTP(t, g, onCard)))
 	server := conntest.Accept(t, g)
 	t.Logf("opened in %v", time.Since(start))
+	return link, server
+}
 
+func TestE2EWebRTCOutlivesAChangeOfAddress(t *testing.T) {
+	inEachBrowser(t, func(t *testing.T, page browsertest.Scripted, origin string) {
+		link, server := echoOverBadLink(t, page, origin)
+		echoes(t, server, 180)
+		link.forget.Store(true)
+		_, gap := echoes(t, server, 360)
+		t.Logf("the longest gap was %v", gap)
+		if trips, _ := echoes(t, server, 60); len(trips) == 0 {
+			t.Error("nothing came back")
+		}
+	})
+}
+
+func TestE2EWebRTCLosesPacketsRatherThanWaitForThem(t *testing.T) { inEachBrowser(t, losePackets) }
+
+func losePackets(t *testing.T, page browsertest.Scripted, origin string) {
+	link, server := echoOverBadLink(t, page, origin)
 	for _, c := range []struct{ percent, count int }{{20, 900}, {6, 3600}} {
 		link.lossPercent.Store(int64(c.percent))
 		trips, gap := echoes(t, server, c.count)

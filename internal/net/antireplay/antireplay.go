@@ -24,15 +24,22 @@ func (w *Window) Fresh(n uint64) bool {
 func (w *Window) Mark(n uint64) (highest bool) {
 	highest = n >= w.end
 	if highest {
-		for skipped := range min(n-w.end, windowSize) {
-			word, bit := w.place(w.end + skipped)
-			*word &^= bit
-		}
+		w.forget(w.end, min(n-w.end, windowSize))
 		w.end = n + 1
 	}
 	word, bit := w.place(n)
 	*word |= bit
 	return highest
+}
+
+// forget clears count bits a word at a time, so that a peer that skips numbers costs little.
+func (w *Window) forget(from, count uint64) {
+	for count > 0 {
+		word, bit := w.place(from)
+		run := min(count, 64-from%64)
+		*word &^= bit<<run - bit
+		from, count = from+run, count-run
+	}
 }
 
 func (w *Window) place(n uint64) (word *uint64, bit uint64) {

@@ -3,7 +3,6 @@ package dtls
 import (
 	"bytes"
 	"crypto/sha256"
-	"crypto/tls"
 	"crypto/x509"
 	"encoding/gob"
 	"errors"
@@ -15,7 +14,6 @@ import (
 
 	pion "github.com/pion/dtls/v3"
 	"github.com/pion/dtls/v3/pkg/crypto/prf"
-	"github.com/pion/dtls/v3/pkg/crypto/selfsign"
 	"github.com/pion/logging"
 
 	"github.com/entrain/entrain/internal/net/mempipe"
@@ -30,21 +28,6 @@ const maxHandshakeBytes = 32 << 10
 
 // Silent turns Pion's logs off.
 var Silent = &logging.DefaultLoggerFactory{Writer: io.Discard, DefaultLogLevel: logging.LogLevelDisabled}
-
-// A Fingerprint is the SHA-256 of a certificate. Peers trust each other by it alone.
-type Fingerprint [sha256.Size]byte
-
-// An Identity is a key and its self-signed certificate.
-type Identity struct{ certificate tls.Certificate }
-
-// NewIdentity draws a key.
-func NewIdentity() (*Identity, error) {
-	certificate, err := selfsign.GenerateSelfSigned()
-	return &Identity{certificate}, err
-}
-
-// Fingerprint returns the certificate's.
-func (id *Identity) Fingerprint() Fingerprint { return sha256.Sum256(id.certificate.Certificate[0]) }
 
 // A Handshake agrees on keys with one peer. Its methods are safe from any goroutine.
 //
