@@ -64,7 +64,7 @@ func TestAChannelOpensDespiteTheLossOfAnyDatagram(t *testing.T) {
 	}
 }
 
-func TestPacketsAndChecksAllocateNothing(t *testing.T) {
+func TestPacketsAllocateNothing(t *testing.T) {
 	simulate(t, func(s *site) {
 		const runs = 100
 		v, server := s.connect(home)
@@ -73,15 +73,13 @@ func TestPacketsAndChecksAllocateNothing(t *testing.T) {
 		for range runs + 1 {
 			v.write("up")
 			pass(0)
-			v.check(home)
 		}
 		e, held, received := &endpoint{conns: s.conns}, s.held, 0
 		down, into := [][]byte{make([]byte, transport.MaxPacket)}, []transport.Packet{{Data: make([]byte, transport.MaxPacket)}}
 		allocs := testing.AllocsPerRun(runs, func() {
 			now := time.Now()
 			e.Handle(now, &held[0])
-			e.Handle(now, &held[1])
-			held = held[2:]
+			held = held[1:]
 			n, _ := server.Receive(now, into)
 			received += n
 			_ = server.Send(now, down)

@@ -96,7 +96,7 @@ func (s *site) sendFrom(from netip.AddrPort, datagram []byte) {
 	}
 	s.carry(func() {
 		s.arrived = append(s.arrived, d)
-		socket{s}.Wake()
+		time.AfterFunc(time.Microsecond, socket{s}.Wake) // so that a burst is read as one batch
 	})
 }
 

@@ -68,6 +68,7 @@ func linked(t *testing.T, f func(l *link)) {
 			}
 		}()
 		f(l)
+		l.setLoss(1)
 	})
 }
 
