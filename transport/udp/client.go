@@ -78,7 +78,7 @@ func (c *client) Progress() (heard, open bool) { return c.answered.Load(), c.ope
 
 func (c *client) Handle(now time.Time, d *udpsock.Datagram) bool {
 	if h, ok := packetcipher.Peek(d.Data); ok {
-		genuine := c.conn.handle(now, h, d)
+		genuine := c.handle(now, h, d)
 		if genuine && !c.open.Swap(true) {
 			c.Loop.Watch(-1)
 			c.In.Wake()
@@ -170,7 +170,7 @@ func (c *client) OnBeat(now time.Time) {
 	if refusal != nil && silence >= idleTime { // the other addresses have had their chance
 		_ = c.end(refusal)
 	}
-	c.conn.onBeat(now)
+	c.onBeat(now)
 }
 
 func (c *client) Work(time.Time) bool { return false }

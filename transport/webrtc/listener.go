@@ -35,7 +35,7 @@ type ListenConfig struct {
 
 // A Listener owns a UDP port, and is the [http.Handler] that clients post their
 // offers to. Serve it over HTTPS, which vouches for the server's keys and hides
-// the hello.
+// the hello. It holds up to 65,536 connections.
 type Listener struct {
 	origins  []string
 	addrs    []netip.Addr // public ones, and then the machine's own
