@@ -19,8 +19,13 @@ import (
 	"github.com/entrain/entrain/transport"
 )
 
-// closeCopies of the goodbye are sent, since none is acknowledged.
-const closeCopies = 3
+const (
+	// pathSilence is how long the other end may send nothing. A browser checks the
+	// path every few seconds without running the page, so a hidden tab stays.
+	pathSilence = 12 * time.Second
+	// closeCopies of the goodbye are sent, since none is acknowledged.
+	closeCopies = 3
+)
 
 var (
 	errClientClosed = fmt.Errorf("%w by the other end", transport.ErrClosed)

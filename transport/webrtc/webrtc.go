@@ -33,9 +33,6 @@ const (
 
 	// serverSilence is how long a client waits for any message.
 	serverSilence = 5 * time.Second
-	// pathSilence is how long ICE may hear nothing. A browser checks the path
-	// every few seconds without running the page, so a hidden tab stays.
-	pathSilence = 12 * time.Second
 	// linger is how long a closed connection may spend on its last packets.
 	linger = 300 * time.Millisecond
 )
