@@ -4,10 +4,8 @@ package e2e
 
 import (
 	"context"
-	"errors"
 	"flag"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -15,16 +13,16 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
-	"github.com/entrain/entrain"
+	"github.com/entrain/entrain/internal/test/crowd"
+	"github.com/entrain/entrain/internal/test/netns"
 )
 
 var (
 	soakTime    = flag.Duration("soak", 30*time.Second, "how long the soak's clients come and go")
-	soakClients = flag.Int("soak-clients", 200, "how many clients the soak has at a time")
+	soakClients = flag.Int("soak-clients", 200, "how many native clients the soak has at a time")
 )
 
 // A footprint is what a server holds at one moment.
@@ -82,48 +80,48 @@ func medianFootprint(samples []footprint) footprint {
 	}
 }
 
-// startSoaked starts the server, under the race detector if this test is.
-func startSoaked(t *testing.T) *hostNode {
+// startSoaked starts the server for a site's pages, under the race detector if this test is.
+func startSoaked(t *testing.T, site string) *hostNode {
 	h := &hosting{T: t, sh: checkoutShell(t), program: filepath.Join(t.TempDir(), "soaked")}
 	info, _ := debug.ReadBuildInfo()
 	race := slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 	t.Logf("%d clients for %v; race detector: %v", *soakClients, *soakTime, race)
 	h.sh.run("go", "build", fmt.Sprint("-race=", race), "-o", h.program, "./e2e/testdata/soaked")
-	return h.node("-data", t.TempDir(), "-persist", "*-main", "-record")
+	return h.node("-data", t.TempDir(), "-persist", "*-main", "-record", "-origins", site, "-webrtc", netns.Addr+":0")
 }
 
 func TestE2ESoakKeepsHeapGoroutinesAndSocketsFlat(t *testing.T) {
-	n := startSoaked(t)
+	if !netns.Enter(t) {
+		return
+	}
+	browsers, site := openSoakBrowsers(t)
+	n := startSoaked(t, site)
 	idle := n.footprint()
 	t.Log("before       ", idle)
 
-	crowd := &soakCrowd{page: n.page, maxStay: min(*soakTime/2, 40*time.Second), counts: map[string]int{}}
+	browsers.visit(n.page)
+	natives, tally := nativeCrowd(n.page), make(chan crowd.Tally, 1)
 	ctx, leave := context.WithCancel(t.Context())
-	var clients sync.WaitGroup
-	defer clients.Wait()
 	defer leave()
-	for i := range *soakClients {
-		clients.Go(func() {
-			pause(ctx, crowd.maxStay/4*time.Duration(i)/time.Duration(*soakClients))
-			crowd.run(ctx, i)
-		})
-	}
+	go func() { tally <- natives.Run(ctx) }()
 	var samples []footprint
 	for began := time.Now(); time.Since(began) < *soakTime || len(samples) < 8; {
 		time.Sleep(max(*soakTime/120, time.Second))
 		f := n.footprint()
-		f.players = int(crowd.playing.Load())
+		f.players = natives.Playing()
 		samples = append(samples, f)
 		if len(samples)%4 == 0 {
 			t.Logf("at %-10v %v", time.Since(began).Round(time.Second), f)
 		}
 	}
 	leave()
-	clients.Wait()
+	for name, tally := range browsers.leave() {
+		expectService(t, name, tally, "webrtc")
+	}
+	expectService(t, "native", <-tally, soakTransports...)
 
 	quarter := len(samples) / 4
 	expectFlat(t, medianFootprint(samples[quarter:2*quarter]), medianFootprint(samples[3*quarter:]))
-	crowd.expectService(t)
 	n.expectReturnTo(idle)
 	for _, fault := range []string{"desyncs", "violations", "save_failures"} {
 		if count := n.number("metrics", "entrain_"+fault+`_total\S*`); count > 0 {
@@ -166,25 +164,4 @@ func (n *hostNode) expectReturnTo(idle footprint) {
 		}
 	}
 	n.h.Log("after        ", now)
-}
-
-// expectService checks that the crowd got to play. A crowded machine may hold up a
-// few clients for longer than their seats, or their rooms, are kept.
-func (c *soakCrowd) expectService(t *testing.T) {
-	for _, what := range slices.Sorted(maps.Keys(c.counts)) {
-		t.Logf("%6d %s", c.counts[what], what)
-	}
-	for _, name := range soakTransports {
-		if c.counts["played over "+name] < c.counts["visits"]/5 {
-			t.Errorf("too few clients played over %s", name)
-		}
-	}
-	t.Logf("%6d ended in an error", len(c.errs))
-	for _, err := range c.errs {
-		if (errors.Is(err, entrain.ErrConnection) || errors.Is(err, entrain.ErrRefused)) && len(c.errs) <= c.counts["visits"]/100 {
-			t.Log(err)
-		} else {
-			t.Error(err)
-		}
-	}
 }

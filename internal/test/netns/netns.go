@@ -7,6 +7,7 @@ package netns
 
 import (
 	"bytes"
+	"flag"
 	"os"
 	"os/exec"
 	"regexp"
@@ -31,7 +32,7 @@ const insideVar = "ENTRAIN_NETNS_TEST"
 //		return
 //	}
 //
-// Processes that the child starts share its network.
+// The child gets the flags that the test's package defines. Processes that it starts share its network.
 func Enter(t *testing.T) bool {
 	t.Helper()
 	if os.Getenv(insideVar) == t.Name() {
@@ -69,6 +70,11 @@ func rerun(t *testing.T, unshareArgs []string) {
 	pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^") + "$"
 	cmd := exec.CommandContext(t.Context(), "unshare", unshareArgs...)
 	cmd.Args = append(cmd.Args, self, "-test.v", "-test.run", pattern)
+	flag.Visit(func(f *flag.Flag) {
+		if !strings.HasPrefix(f.Name, "test.") {
+			cmd.Args = append(cmd.Args, "-"+f.Name+"="+f.Value.String())
+		}
+	})
 	if deadline, ok := t.Deadline(); ok {
 		cmd.Args = append(cmd.Args, "-test.timeout", (time.Until(deadline) * 9 / 10).String())
 	}
