@@ -120,7 +120,11 @@ func (c *serverConn) hangUp(err error) {
 		}
 		for range closeCopies {
 			c.write(c.path, dtls.ApplicationData, func(buf []byte) []byte { return c.sctp.AppendAbort(buf, violation) })
-			c.write(c.path, dtls.Alert, dtls.AppendCloseNotify)
+			// ABORT waits its turn behind the last packets. An alert does not: Pion then closes
+			// at once, and drops what its SCTP has not read.
+			if !c.accepted {
+				c.write(c.path, dtls.Alert, dtls.AppendCloseNotify)
+			}
 		}
 	}
 	c.end(err)

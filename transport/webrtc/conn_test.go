@@ -265,6 +265,24 @@ func TestAClientThatBreaksTheRulesIsToldAndDropped(t *testing.T) {
 	}
 }
 
+func TestNoAlertCanOvertakeTheLastPackets(t *testing.T) {
+	const alert = 21 // the first byte of such a record
+	simulate(t, func(s *site) {
+		v, server := s.connect(home)
+		s.must(server.Send(time.Now(), [][]byte{[]byte("goodbye")}))
+		s.must(server.Close())
+		pass(2 * oneWay)
+		for _, datagram := range s.sentTo(home) {
+			if datagram[0] == alert {
+				s.Fatal("an alert was sent")
+			}
+		}
+		if _, err := v.stream.Write([]byte("x")); err == nil {
+			s.Error("the client's channel is still open")
+		}
+	})
+}
+
 func TestClosingTheListenerEndsHandshakesAndRefusesOffers(t *testing.T) {
 	simulate(t, func(s *site) {
 		s.offer(home).check(home)
