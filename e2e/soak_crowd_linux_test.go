@@ -28,11 +28,11 @@ var soakTransports = []string{"udp", "ws", "webrtc"}
 func soakStay() time.Duration { return min(*soakTime/2, 40*time.Second) }
 
 func nativeCrowd(page string) *crowd.Crowd {
-	return &crowd.Crowd{Size: *soakClients, Seed: 1, MaxStay: soakStay(), Dialer: func(n int, room string) transport.Dialer {
-		if name := soakTransports[n%len(soakTransports)]; name != "webrtc" {
-			return auto.DialConfig{Transport: name}.Dialer(page + "?room=" + room)
+	return &crowd.Crowd{Size: *soakClients, Seed: 1, MaxStay: soakStay(), Transports: soakTransports, Dialer: func(over, room string) transport.Dialer {
+		if over == "webrtc" {
+			return pionDialer{page, room}
 		}
-		return pionDialer{page, room}
+		return auto.DialConfig{Transport: over}.Dialer(page + "?room=" + room)
 	}}
 }
 

@@ -100,10 +100,10 @@ func TestE2ESoakKeepsHeapGoroutinesAndSocketsFlat(t *testing.T) {
 	t.Log("before       ", idle)
 
 	browsers.visit(n.page)
-	natives, tally := nativeCrowd(n.page), make(chan crowd.Tally, 1)
+	natives, left := nativeCrowd(n.page), make(chan crowd.Tally, 1)
 	ctx, leave := context.WithCancel(t.Context())
 	defer leave()
-	go func() { tally <- natives.Run(ctx) }()
+	go func() { left <- natives.Run(ctx) }()
 	var samples []footprint
 	for began := time.Now(); time.Since(began) < *soakTime || len(samples) < 8; {
 		time.Sleep(max(*soakTime/120, time.Second))
@@ -118,7 +118,7 @@ func TestE2ESoakKeepsHeapGoroutinesAndSocketsFlat(t *testing.T) {
 	for name, tally := range browsers.leave() {
 		expectService(t, name, tally, "webrtc")
 	}
-	expectService(t, "native", <-tally, soakTransports...)
+	expectService(t, "native", <-left, soakTransports...)
 
 	quarter := len(samples) / 4
 	expectFlat(t, medianFootprint(samples[quarter:2*quarter]), medianFootprint(samples[3*quarter:]))

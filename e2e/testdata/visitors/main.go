@@ -27,8 +27,9 @@ func main() {
 		server := args[0].String()
 		go run(ctx, &crowd.Crowd{
 			Size: args[1].Int(), Seed: uint64(args[2].Int()), MaxStay: time.Duration(args[3].Int()) * time.Millisecond,
-			Dialer: func(_ int, room string) transport.Dialer {
-				return auto.DialConfig{Transport: "webrtc"}.Dialer(server + "?room=" + room)
+			Transports: []string{"webrtc"},
+			Dialer: func(over, room string) transport.Dialer {
+				return auto.DialConfig{Transport: over}.Dialer(server + "?room=" + room)
 			},
 		})
 		return nil

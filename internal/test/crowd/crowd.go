@@ -30,8 +30,9 @@ type Crowd struct {
 	Seed uint64
 	// MaxStay is the longest that a visit plays.
 	MaxStay time.Duration
-	// Dialer returns the nth client's way into a room.
-	Dialer func(n int, room string) transport.Dialer
+	// Transports are dealt to the clients in turn. Dialer returns the way into a room over one.
+	Transports []string
+	Dialer     func(over, room string) transport.Dialer
 
 	playing atomic.Int64
 
@@ -66,16 +67,17 @@ func (c *Crowd) Playing() int { return int(c.playing.Load()) }
 
 func (c *Crowd) comeAndGo(ctx context.Context, n int) {
 	rng := rand.New(rand.NewPCG(c.Seed, uint64(n)))
+	over := c.Transports[n%len(c.Transports)]
 	for ctx.Err() == nil {
 		// Most go to the four rooms that last. The rest open one, which closes behind them.
 		room := modes[rng.IntN(len(modes))] + "-main"
 		if rng.IntN(10) == 0 {
 			room = fmt.Sprintf("%s-%x", modes[rng.IntN(len(modes))], rng.Uint32())
 		}
-		v := visit{crowd: c, rng: rng, dialer: c.Dialer(n, room)}
+		v := visit{crowd: c, rng: rng, dialer: c.Dialer(over, room)}
 		c.count(Visits)
 		if err := v.pay(ctx); err != nil {
-			c.fail(fmt.Errorf("client %d in %s, %v after dialling: %w", n, room, time.Since(v.dialled).Round(time.Millisecond), err))
+			c.fail(fmt.Errorf("%s in %s, %v after dialling: %w", over, room, time.Since(v.dialled).Round(time.Millisecond), err))
 			pause(ctx, time.Second)
 		}
 	}
