@@ -91,7 +91,12 @@ func (c *Client[W, I]) yield(events []rules.Event, yield func(Event) bool) {
 
 // Pending yields the commands that were sent and whose effect is not yet in the
 // view, oldest first, so that a game can play a wind-up meanwhile.
-func (c *Client[W, I]) Pending() iter.Seq[any] { return c.session().Pending }
+func (c *Client[W, I]) Pending() iter.Seq[any] {
+	return func(yield func(any) bool) {
+		s := c.session()
+		s.Outbox.Pending(func(data []byte) bool { return yield(s.Plan.Value(data)) })
+	}
+}
 
 // Waiting yields the players whose input a Lockstep match is being held for.
 func (c *Client[W, I]) Waiting() iter.Seq[sim.Player] {

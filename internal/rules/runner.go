@@ -61,7 +61,7 @@ func Prepare(plan *schema.Plan, setup []byte) (w *schema.World, err error) {
 			return nil, &wire.Ending{Code: wire.Rules, Cause: fmt.Errorf("in Prepare: %w", err)}
 		}
 	}
-	return w.Level(), nil
+	return w.Prepared(setup), nil
 }
 
 // Load gives w, which is the state after a tick, the static data of a new level.

@@ -58,7 +58,7 @@ func (b builder) build(at site) *Layout {
 
 // add adds what is at a site, and returns the tags that found something to apply to.
 func (b *builder) add(at site) Flags {
-	if isTable(at.typ) {
+	if IsTable(at.typ) {
 		return b.addTable(at)
 	}
 	if !b.inLerp && b.addLerp(at) {
@@ -80,7 +80,8 @@ func (b *builder) add(at site) Flags {
 	return 0
 }
 
-func isTable(t reflect.Type) bool {
+// IsTable reports whether t is a sim.Table.
+func IsTable(t reflect.Type) bool {
 	return t.PkgPath() == reflect.TypeFor[sim.ID]().PkgPath() && strings.HasPrefix(t.Name(), "Table[")
 }
 
@@ -112,7 +113,7 @@ func (b *builder) addStruct(at site) (used Flags) {
 		if err != nil {
 			b.fail(inner.path, "%v", err)
 		}
-		if err := b.role.Check(own, isTable(f.Type), b.nested); err != nil {
+		if err := b.role.Check(own, IsTable(f.Type), b.nested); err != nil {
 			b.fail(inner.path, "%v", err)
 		}
 		if own.Has(Static) {

@@ -23,6 +23,9 @@ func RefOf[T any](p *T) Ref { return Ref{unsafe.Pointer(p)} }
 // At undoes RefOf.
 func At[T any](r Ref) *T { return (*T)(r.p) }
 
+// Pointer returns the address of the value.
+func (r Ref) Pointer() unsafe.Pointer { return r.p }
+
 // Nil reports whether r points to nothing.
 func (r Ref) Nil() bool { return r.p == nil }
 
@@ -55,6 +58,9 @@ func (l *Layout) New() Ref { return Ref{reflect.New(l.typ).UnsafePointer()} }
 
 // Pointer returns r as a typed pointer.
 func (l *Layout) Pointer(r Ref) any { return reflect.NewAt(l.typ, r.p).Interface() }
+
+// GoType returns the type that was flattened.
+func (l *Layout) GoType() reflect.Type { return l.typ }
 
 // Size returns the bytes that a value takes in memory, beside its slices and strings.
 func (l *Layout) Size() int { return int(l.size) }

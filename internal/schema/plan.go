@@ -123,7 +123,7 @@ func (p *Plan) compile(input reflect.Type, commands, admin, events []any) (err e
 		return errors.New("Step is nil: set it to the function that advances the world") //nolint:staticcheck // likewise
 	case p.TickRate < 1 || p.TickRate > MaxTickRate:
 		return fmt.Errorf("TickRate is %d: use 1 to %d, or 0 for 60", p.TickRate, MaxTickRate)
-	case p.world.Kind() != reflect.Struct || isTable(p.world):
+	case p.world.Kind() != reflect.Struct || IsTable(p.world):
 		return fmt.Errorf("the world is a %s: make it a struct with that as a field", p.world)
 	}
 	b := builder{plan: p, err: &err}
@@ -216,6 +216,11 @@ func (b *builder) findHooks(t reflect.Type, path string) (visible, predicted Hoo
 	visible = check(m, found, h.visibleType, h.visible)
 	m, found = pointer.MethodByName("PredictedBy")
 	return visible, check(m, found, h.predictedType, h.predicted)
+}
+
+// TableAt returns the place in Tables of the one that lies at an offset in the world.
+func (p *Plan) TableAt(offset uintptr) int {
+	return slices.IndexFunc(p.Tables, func(t *Table) bool { return !t.Single && t.offset == offset })
 }
 
 // Hidden returns the path of some state that not every client may see, or "".

@@ -19,15 +19,15 @@ type World struct {
 	Plan   *Plan
 	Tables []Rows // parallel to Plan.Tables
 	Value  any    // a pointer to the world
+	Level  *Level // what its static data came from; nil if it has none
 
 	ref   Ref
-	level *level // what its static data came from; nil if it has none
 	pools pools
 	stale core.RowSet // scratch
 }
 
-// A level is one result of a game's Prepare. Only its address matters.
-type level struct{ _ byte }
+// A Level is one result of a game's Prepare. Its address tells it from any other.
+type Level struct{ Setup []byte }
 
 // Rows is a handle to one table of a World.
 type Rows struct {
@@ -59,6 +59,9 @@ func (t *Rows) Peek(id core.ID) (Ref, core.Meta) {
 		return Ref{reflect.ValueOf(row).UnsafePointer()}, meta
 	}
 }
+
+// Field returns what lies at an offset in the world.
+func (w *World) Field(offset uintptr) Ref { return w.ref.add(offset) }
 
 // As returns the world behind w.
 func As[W any](w *World) *W { return w.Value.(*W) }
@@ -92,9 +95,9 @@ func (p *Plan) NewWorld() *World {
 	return w
 }
 
-// Level returns an empty world with the static data that has just been written to w.
-func (w *World) Level() *World {
-	w.level = new(level)
+// Prepared returns an empty world with the static data that has just been written to w from a setup.
+func (w *World) Prepared(setup []byte) *World {
+	w.Level = &Level{setup}
 	return w.Sibling()
 }
 
@@ -107,13 +110,13 @@ func (w *World) Sibling() *World {
 
 // Share makes w share src's static data, which costs nothing if it does already.
 func (w *World) Share(src *World) {
-	if w.level != src.level {
+	if w.Level != src.Level {
 		w.copyStatics(src)
 	}
 }
 
 func (w *World) copyStatics(src *World) {
-	w.level = src.level
+	w.Level = src.Level
 	for _, f := range w.Plan.statics {
 		reflect.NewAt(f.typ, w.ref.add(f.offset).p).Elem().Set(reflect.NewAt(f.typ, src.ref.add(f.offset).p).Elem())
 	}

@@ -105,10 +105,10 @@ func (c *Client) Send(value any) error {
 	return nil
 }
 
-// Pending yields the commands whose effect is not in the view.
-func (c *Client) Pending(yield func(any) bool) {
-	for i := 0; i < len(c.Outbox.commands); i++ {
-		if cmd := c.Outbox.commands[i]; (cmd.tick == 0 || cmd.tick > c.Outbox.shown) && !yield(c.Plan.Value(cmd.data)) {
+// Pending yields the encoded commands whose effect is not in the view.
+func (o *Outbox) Pending(yield func([]byte) bool) {
+	for i := 0; i < len(o.commands); i++ {
+		if c := o.commands[i]; (c.tick == 0 || c.tick > o.shown) && !yield(c.data) {
 			return
 		}
 	}
