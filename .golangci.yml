@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [e2e, entrain_build, entrain_load, entrain_replay]
+  build-tags: [e2e, entrain_bind, entrain_build, entrain_describe, entrain_load, entrain_replay]
 linters:
   default: standard
   enable: [bodyclose, copyloopvar, errorlint, gocritic, misspell, nolintlint, revive, unconvert]

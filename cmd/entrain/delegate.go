@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/entrain/entrain/cmd/entrain/internal/exit"
@@ -29,7 +27,7 @@ func delegate[J job.Replay | job.Load](ctx context.Context, c console, g gameArg
 	if err != nil {
 		return err
 	}
-	source, err := p.GameMain(ctx, function, g.Game)
+	rules, err := p.Rules(ctx, g.Game)
 	if err != nil {
 		return err
 	}
@@ -38,12 +36,7 @@ func delegate[J job.Replay | job.Load](ctx context.Context, c console, g gameArg
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	// The package lies below the rules, so it may import them wherever they are.
-	b := project.Build{
-		Folder: "entrain-job", Target: project.Native, Tag: "entrain_" + strings.ToLower(function),
-		Added:  map[string][]byte{"main.go": source},
-		Output: filepath.Join(scratch, project.Native.Program("entrain-job")),
-	}
+	b := rules.Job(function, scratch)
 	if err := p.Build(ctx, b); err != nil {
 		return err
 	}

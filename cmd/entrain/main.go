@@ -33,6 +33,7 @@ type commands struct {
 	Vet    vetCommand    `cmd:"" help:"Find what would make the rules differ between machines."`
 	Replay replayCommand `cmd:"" help:"Look into a recording."`
 	Load   loadCommand   `cmd:"" help:"Play bots against your server, and show where the bytes go."`
+	Bind   bindCommand   `cmd:"" help:"Make a client library for TypeScript, C or C#."`
 	Build  buildCommand  `cmd:"" help:"Make one static program that serves the whole game."`
 
 	Help    helpCommand    `cmd:"" help:"Describe a command."`

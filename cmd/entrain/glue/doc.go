@@ -1,4 +1,4 @@
-//go:build entrain_dev || entrain_build || entrain_replay || entrain_load
+//go:build entrain_bind || entrain_build || entrain_describe || entrain_dev || entrain_load || entrain_replay
 
 // Package glue lets the code that the entrain command generates in a game's module
 // reach Entrain's internals. It exists only under that command's build tags, and

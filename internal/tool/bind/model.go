@@ -59,6 +59,9 @@ func (m *Model) Name(o flat.Origin) string { return m.names[o] }
 // Doc returns the comment of a type, group, field or member, in lines with no last newline, or "".
 func (m *Model) Doc(o flat.Origin) string { return m.docs[o] }
 
+// Library returns the name of the game's shared library, without a system's prefix or extension.
+func (m *Model) Library() string { return "entrain_" + m.Package }
+
 // Values returns the constants of a type.
 func (m *Model) Values(t *flat.Type) []Constant {
 	return slices.DeleteFunc(slices.Clone(m.Constants), func(c Constant) bool { return c.Type == nil || c.Type.Origin != t.Origin })

@@ -41,9 +41,14 @@ type Load struct {
 	JSON      bool
 }
 
+// Describe asks for the game's shape.
+type Describe struct {
+	Output string // the file to write it to, since the rules may print
+}
+
 // Main is the main function of such a program. It reads a job from standard input,
 // does it, and exits.
-func Main[J Replay | Load](do func(j J, stdout, stderr io.Writer) error) {
+func Main[J Replay | Load | Describe](do func(j J, stdout, stderr io.Writer) error) {
 	var j J
 	if err := json.NewDecoder(os.Stdin).Decode(&j); err != nil {
 		os.Exit(exit.Status(fmt.Errorf("reading the job: %w", err), os.Stderr))

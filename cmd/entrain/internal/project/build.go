@@ -17,10 +17,11 @@ import (
 // A Target is a platform to build for.
 type Target struct{ OS, Arch string }
 
-// The targets of programs that run here, and in a page.
+// The targets of programs that run here and in a page, and of a library for JavaScript.
 var (
 	Native  = Target{runtime.GOOS, runtime.GOARCH}
 	Browser = Target{"js", "wasm"}
+	WASI    = Target{"wasip1", "wasm"}
 )
 
 // Program returns the file name that a program needs on t.
@@ -31,7 +32,8 @@ func (t Target) Program(name string) string {
 	return name
 }
 
-func (t Target) env() []string { return []string{"GOOS=" + t.OS, "GOARCH=" + t.Arch} }
+// Env returns the variables that make the go command build for t.
+func (t Target) Env() []string { return []string{"GOOS=" + t.OS, "GOARCH=" + t.Arch} }
 
 // Glue is the package through which generated code reaches Entrain's internals.
 // It exists only under the build tags that this command passes.
@@ -48,6 +50,10 @@ type Build struct {
 	Added map[string][]byte
 	// Release makes a static program that names no path of this machine.
 	Release bool
+	// Library makes a shared library or a WASI reactor in place of a program.
+	Library bool
+	// Compiler is the C compiler that a shared library needs.
+	Compiler string
 }
 
 // Build compiles programs side by side. If that fails, the error has each of the
@@ -75,11 +81,17 @@ func (p *Project) Build(ctx context.Context, builds ...Build) error {
 
 func (p *Project) build(ctx context.Context, b Build) error {
 	args := append([]string{"build", "-o", b.Output, "-ldflags=-s -w"}, p.flags(b.Tag)...)
-	env := b.Target.env()
+	env := b.Target.Env()
 	if b.Release {
 		args, env = append(args, "-trimpath"), append(env, "CGO_ENABLED=0")
 	} else {
 		args = append(args, "-buildvcs=false")
+	}
+	if b.Library {
+		args = append(args, "-buildmode=c-shared", "-buildvcs=false")
+	}
+	if b.Compiler != "" {
+		env = append(env, "CGO_ENABLED=1", "CC="+b.Compiler)
 	}
 	if os.Getenv("GOGC") == "" {
 		env = append(env, "GOGC=400") // the compiler and linker trade memory for time
@@ -180,7 +192,7 @@ func merge(outputs []string) string {
 func (p *Project) Sources(ctx context.Context, b Build) (folders, files []string) {
 	const format = `{{if and .Dir (not .Standard)}}D{{.Dir}}{{range .EmbedFiles}}{{"\n"}}F{{$.Dir}}/{{.}}{{end}}{{end}}`
 	args := append([]string{"list", "-e", "-deps", "-buildvcs=false", "-f", format}, p.flags(b.Tag)...)
-	out, _ := Go(ctx, p.Dir, b.Target.env(), append(args, "./"+b.Folder)...)
+	out, _ := Go(ctx, p.Dir, b.Target.Env(), append(args, "./"+b.Folder)...)
 	files = []string{p.env.GOMOD, filepath.Join(p.Root(), "go.sum")}
 	if filepath.IsAbs(p.env.GOWORK) {
 		files = append(files, p.env.GOWORK)

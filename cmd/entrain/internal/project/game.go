@@ -6,32 +6,48 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"path/filepath"
 	"slices"
 	"strings"
 )
 
-const gameMain = `package main
+// Rules say where a game is declared.
+type Rules struct {
+	Path     string // the package's import path
+	Variable string
+}
+
+// Rules finds the game in the variable of a name, or if that is empty, in the obvious one.
+func (p *Project) Rules(ctx context.Context, name string) (Rules, error) {
+	name, err := p.gameVariable(name)
+	if err != nil {
+		return Rules{}, err
+	}
+	path, err := Go(ctx, p.Dir, nil, "list", "-e", "-find", "-f", "{{.ImportPath}}", ".")
+	return Rules{strings.TrimSpace(string(path)), name}, err
+}
+
+const mainPackage = `package main
 
 import (
 	glue %q
 	rules %q
 )
 
-func main() { glue.%s(rules.%s) }
+%s
 `
 
-// GameMain returns the source of a program that hands a game to a function of Glue:
-// the rules' variable of that name, or if name is empty, the obvious one.
-func (p *Project) GameMain(ctx context.Context, function, name string) ([]byte, error) {
-	name, err := p.gameVariable(name)
-	if err != nil {
-		return nil, err
-	}
-	path, err := Go(ctx, p.Dir, nil, "list", "-e", "-find", "-f", "{{.ImportPath}}", ".")
-	if err != nil {
-		return nil, err
-	}
-	return fmt.Appendf(nil, gameMain, Glue, strings.TrimSpace(string(path)), function, name), nil
+// Main returns a Build of a main package with some declarations, which know the rules as rules and Glue as glue.
+// The package lies below the rules, so it may import them wherever they are.
+func (r Rules) Main(declarations string) Build {
+	return Build{Folder: "entrain-job", Added: map[string][]byte{"main.go": fmt.Appendf(nil, mainPackage, Glue, r.Path, declarations)}}
+}
+
+// Job returns a Build, into a folder, of a program whose main hands the game to a function of Glue.
+func (r Rules) Job(function, folder string) Build {
+	b := r.Main(fmt.Sprintf("func main() { glue.%s(rules.%s) }", function, r.Variable))
+	b.Target, b.Tag, b.Output = Native, "entrain_"+strings.ToLower(function), filepath.Join(folder, Native.Program(b.Folder))
+	return b
 }
 
 func (p *Project) gameVariable(name string) (string, error) {

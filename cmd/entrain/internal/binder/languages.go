@@ -1,0 +1,21 @@
+package binder
+
+import (
+	"context"
+
+	"github.com/entrain/entrain/internal/tool/bind"
+)
+
+// languages make all the files of each language.
+var languages = map[string]func(*binding, context.Context) (bind.Files, error){
+	C: (*binding).sharedLibraryOnly,
+
+	CSharp: (*binding).sharedLibraryOnly,
+
+	TypeScript: nil,
+}
+
+func (b *binding) sharedLibraryOnly(ctx context.Context) (bind.Files, error) {
+	files := bind.Files{}
+	return files, b.addSharedLibrary(ctx, files, "")
+}
