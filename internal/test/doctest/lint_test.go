@@ -36,7 +36,7 @@ func TestLintAHeaderOnlyDeclares(t *testing.T) {
 		switch {
 		case err != nil:
 			return err
-		case d.IsDir() && name != "." && d.Name()[0] == '.':
+		case isForeign(name, d):
 			return fs.SkipDir
 		case path.Ext(name) != ".go":
 			return nil

@@ -51,9 +51,14 @@ func parsePage(text string) (p page) {
 	return p
 }
 
+// isForeign reports whether an entry is a folder that holds none of this project's files.
+func isForeign(name string, d fs.DirEntry) bool {
+	return d.IsDir() && name != "." && (d.Name()[0] == '.' || d.Name() == "node_modules")
+}
+
 // isAside reports whether an entry is a folder that the go command would pass over.
 func isAside(name string, d fs.DirEntry) bool {
-	return d.IsDir() && name != "." && (d.Name()[0] == '.' || d.Name() == "testdata")
+	return isForeign(name, d) || d.IsDir() && d.Name() == "testdata"
 }
 
 // readPages returns the Markdown files of a tree, by path.

@@ -63,7 +63,7 @@ func surfaceOf(t *testing.T, env []string, except ...string) []string {
 func watchSources(t *testing.T) {
 	t.Helper()
 	err := fs.WalkDir(os.DirFS(moduleRoot(t)), ".", func(name string, d fs.DirEntry, err error) error {
-		if err == nil && d.IsDir() && name != "." && d.Name()[0] == '.' {
+		if err == nil && d.IsDir() && name != "." && (d.Name()[0] == '.' || d.Name() == "node_modules") {
 			return fs.SkipDir
 		}
 		return err
