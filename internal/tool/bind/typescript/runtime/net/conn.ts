@@ -33,7 +33,7 @@ export interface Conn {
 	readonly maxPacket: number;
 	/** Why the connection ended. It is set once. Packets that arrived earlier can still be received. */
 	readonly failure: Failure | undefined;
-	/** Called when a packet or a failure has arrived, and never from inside dial or a method of this connection. */
+	/** Called when a packet or a failure has arrived, and when a transport is chosen; never from inside dial or a method of a Conn. */
 	onWake: (() => void) | undefined;
 	/** Queues a copy of a packet of 1 to MAX_PACKET bytes. A full queue drops its oldest, and a connection that is opening may drop any. */
 	send(packet: Uint8Array): void;

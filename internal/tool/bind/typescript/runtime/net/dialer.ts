@@ -1,0 +1,93 @@
+// Connects to a game from the URL that a player would open. It follows Go's transport/auto.
+
+import type { Conn } from "./conn.ts";
+import { Refusal } from "./failure.ts";
+import { opens } from "./fallback.ts";
+import { type JoinAnswer, type JoinRequest, join } from "./join.ts";
+import { PendingConn } from "./pending.ts";
+import { withTimeout } from "./timeout.ts";
+import { endpoint, resolve } from "./url.ts";
+import { WebRTCConn } from "./webrtc.ts";
+import { dialWebSocket } from "./ws.ts";
+
+// How long a resume waits for the room's own node.
+const NODE_TIMEOUT_MS = 3000;
+
+/** A dialer's options. */
+export interface DialOptions {
+	/** The only kind of transport to use. It defaults to the URL's parameter "transport". */
+	readonly transport?: "webrtc" | "ws" | undefined;
+	/**
+	 * Allows http:// to addresses on the internet, which exposes the ticket. Otherwise http:// reaches only localhost, loopback and
+	 * private addresses, and the page's own host.
+	 */
+	readonly insecure?: boolean | undefined;
+}
+
+/**
+ * Opens connections for one client. Each asks the server for a room, and then takes WebRTC if that works, or else WebSocket.
+ * The first is given a room, and every later one returns to that room.
+ */
+export class RoomDialer {
+	readonly #page: URL | Error;
+	readonly #transport: string | undefined;
+	readonly #insecure: boolean;
+	#answer: JoinAnswer | undefined;
+
+	/** Takes the URL of the game's page, as resolve does. Its query chooses the room. A malformed URL is reported by each connection. */
+	constructor(url: string, options: DialOptions = {}) {
+		this.#transport = options.transport;
+		this.#insecure = options.insecure ?? false;
+		try {
+			this.#page = resolve(url); // now, since the page's own address may change
+		} catch (thrown) {
+			this.#page = thrown as Error;
+		}
+	}
+
+	/** The name of the room, or "" until the server has chosen one. */
+	get room(): string {
+		return this.#answer?.route ?? "";
+	}
+
+	/** Returns at once, with a connection that opens in the background and reports any error as its failure. It copies hello. */
+	dial(hello: Uint8Array): Conn {
+		return new PendingConn((signal) => this.#connect(new Uint8Array(hello), signal));
+	}
+
+	async #connect(hello: Uint8Array<ArrayBuffer>, signal: AbortSignal): Promise<Conn> {
+		const page = this.#page;
+		if (page instanceof Error) throw page;
+		const only = this.#transport || page.searchParams.get("transport");
+		if (only && only !== "webrtc" && only !== "ws") throw new Refusal(`the transport here is webrtc or ws, not ${JSON.stringify(only)}`);
+
+		const query = new URLSearchParams(page.search);
+		query.delete("transport");
+		const answer = await this.#findRoom(page, { query, hello, route: this.room }, signal);
+		this.#answer = answer;
+		signal.throwIfAborted();
+
+		const route = new URLSearchParams({ route: answer.route });
+		if (only === "webrtc" && !answer.webrtc) throw new Refusal("the server does not offer webrtc");
+		if (only !== "ws" && answer.webrtc) {
+			const conn = new WebRTCConn(endpoint(answer.page, "webrtc", route), hello, this.#insecure);
+			if (only || (await opens(conn, signal))) return conn;
+			signal.throwIfAborted();
+		}
+		return dialWebSocket(endpoint(answer.page, "ws", route), hello, this.#insecure);
+	}
+
+	// To resume, it asks the room's own node first, since the node that was first asked may be gone.
+	async #findRoom(page: URL, request: JoinRequest, signal: AbortSignal): Promise<JoinAnswer> {
+		const insecure = this.#insecure;
+		const holder = this.#answer?.page;
+		if (holder && holder.href !== page.href) {
+			try {
+				return await withTimeout(NODE_TIMEOUT_MS, signal, (signal) => join(holder, request, { insecure, signal }));
+			} catch (thrown) {
+				if (thrown instanceof Refusal) throw thrown;
+			}
+		}
+		return join(page, request, { insecure, signal });
+	}
+}

@@ -1,0 +1,85 @@
+// What a lobby needs: the server's public rooms, and links that lead to a room.
+
+import { foreignAnswer, type RequestOptions, request } from "./http.ts";
+import { endpoint, resolve } from "./url.ts";
+
+// Far more than the 500 rooms that a server lists.
+const MAX_LISTING = 1 << 20;
+
+/** A public room, as the server lists it. */
+export interface Room {
+	/** What ?room= takes. It is a player's text, so put it in a page with textContent. */
+	readonly name: string;
+	/** One of the server's kinds of room, or "" if it has none. */
+	readonly kind: string;
+	/** The number of players, without the bots. */
+	readonly players: number;
+	/** The number of seats that bots have. */
+	readonly bots: number;
+	/** The number of seats in all. The room is full when players and bots have them all. */
+	readonly seats: number;
+	/** The number of spectators. */
+	readonly spectators: number;
+}
+
+/**
+ * Returns up to 500 public rooms, fullest first, of the game whose page is at url. The URL's query is ignored. It rejects with an
+ * Error that names the cause, within 10 seconds.
+ */
+export async function listRooms(url: string, options: RequestOptions = {}): Promise<Room[]> {
+	return (await fetchListing(url, options)).rooms;
+}
+
+/** Returns the kinds of room that ?kind= takes, the default first. It rejects as listRooms does. */
+export async function listKinds(url: string, options: RequestOptions = {}): Promise<string[]> {
+	return (await fetchListing(url, options)).kinds;
+}
+
+/**
+ * Returns a link to a room of the game whose page is at url. It leaves out what is one player's own: the ticket, a user name and
+ * password, spectating and the choice of transport. It keeps the kind, in case the room has closed and is opened again.
+ * It throws as resolve does.
+ */
+export function invitation(url: string, room: string): string {
+	const link = resolve(url);
+	link.username = "";
+	link.password = "";
+	for (const name of ["new", "quick", "code", "ticket", "watch", "transport"]) link.searchParams.delete(name);
+	link.searchParams.set("room", room);
+	return link.href;
+}
+
+async function fetchListing(page: string, options: RequestOptions): Promise<{ kinds: string[]; rooms: Room[] }> {
+	const url = endpoint(resolve(page), "rooms");
+	const listing = parseJSON(await request(url, undefined, MAX_LISTING, options));
+	if (!isObject(listing)) throw foreignAnswer(url);
+	const kinds = listing.kinds;
+	const rooms = listing.rooms === null ? [] : listing.rooms; // how Go writes an empty list
+	if (!isArrayOf(kinds, isText) || !isArrayOf(rooms, isRoom)) throw foreignAnswer(url);
+	return { kinds, rooms };
+}
+
+function parseJSON(text: string): unknown {
+	try {
+		return JSON.parse(text);
+	} catch {
+		return undefined;
+	}
+}
+
+function isRoom(value: unknown): value is Room {
+	if (!isObject(value)) return false;
+	return [value.name, value.kind].every(isText) && [value.players, value.bots, value.seats, value.spectators].every(Number.isInteger);
+}
+
+function isObject(value: unknown): value is Record<string, unknown> {
+	return typeof value === "object" && value !== null;
+}
+
+function isText(value: unknown): value is string {
+	return typeof value === "string";
+}
+
+function isArrayOf<T>(value: unknown, is: (item: unknown) => item is T): value is T[] {
+	return Array.isArray(value) && value.every(is);
+}
