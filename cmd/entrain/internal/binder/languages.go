@@ -12,7 +12,7 @@ var languages = map[string]func(*binding, context.Context) (bind.Files, error){
 
 	CSharp: (*binding).sharedLibraryOnly,
 
-	TypeScript: nil,
+	TypeScript: (*binding).typeScript,
 }
 
 func (b *binding) sharedLibraryOnly(ctx context.Context) (bind.Files, error) {

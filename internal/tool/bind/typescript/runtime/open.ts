@@ -1,0 +1,71 @@
+// The two ways to make a client.
+
+import * as abi from "./abi.gen.ts";
+import { Section } from "./abi.gen.ts";
+import type { ConnectOptions, LocalOptions } from "./api.js";
+import type { Writer } from "./buffers.ts";
+import { Carrier } from "./carrier.ts";
+import { Client, type Shape } from "./client.ts";
+import { EntrainError } from "./error.ts";
+import { type Library, load } from "./library.ts";
+import { resolveAddress } from "./lobby.ts";
+import { RoomDialer } from "./net/dialer.ts";
+import { uint64 } from "./scalars.ts";
+import { SeatStore } from "./seats.ts";
+
+/** Makes a client of the server whose page is at url. */
+export async function connect(shape: Shape, wasm: URL, url = "", options: ConnectOptions = {}): Promise<Client> {
+	const { historyMs, data, wasm: moved, ticket, spectator, resume, keepSeat = true, sendRate, transport, insecure, ...unknown } = options;
+	refuseUnknown(unknown);
+	const address = resolveAddress(url);
+	const query = address.searchParams;
+	const joining = {
+		historyMs,
+		data: bytesOf(data),
+		sendRate,
+		ticket: ticket ?? query.get("ticket") ?? "",
+		spectator: spectator ?? query.has("watch"),
+	};
+	query.delete("ticket"); // it travels in the hello, which no proxy logs
+	address.hash = "";
+
+	const library = await load(moved ?? wasm);
+	const seats = keepSeat ? new SeatStore(address.href) : undefined;
+	const kept = seats?.take();
+	if (kept && resume === undefined) {
+		for (const choice of ["new", "quick", "code"]) query.delete(choice);
+		query.set("room", kept.room);
+	}
+	try {
+		opening(library, shape, { ...joining, resume: resume ?? kept?.resume });
+		const client = new Client(shape, library, library.open(), new Carrier(new RoomDialer(address.href, { transport, insecure })));
+		seats?.keep(client);
+		client.onClose = () => seats?.release();
+		return client;
+	} catch (thrown) {
+		seats?.release();
+		throw thrown;
+	}
+}
+
+/** Makes a match that runs inside its one client. */
+export async function playLocally(shape: Shape, wasm: URL, options: LocalOptions = {}): Promise<Client> {
+	const { historyMs, data, wasm: moved, mode, name, setup, seed, bots, ...unknown } = options;
+	refuseUnknown(unknown);
+	const library = await load(moved ?? wasm);
+	const local = { mode, name, setup: bytesOf(setup), seed, bots };
+	opening(library, shape, { historyMs, data: bytesOf(data) }).add(Section.local, 0, abi.local, local, "options");
+	return new Client(shape, library, library.open());
+}
+
+function opening(library: Library, shape: Shape, options: object): Writer {
+	return library.request().add(Section.build, 0, uint64, shape.build, "the build").add(Section.options, 0, abi.options, options, "options");
+}
+
+function refuseUnknown(options: object): void {
+	for (const name of Object.keys(options)) throw new EntrainError("invalid", `entrain: there is no option ${name}`);
+}
+
+function bytesOf(value: Uint8Array | string | undefined): Uint8Array | undefined {
+	return typeof value === "string" ? new TextEncoder().encode(value) : value;
+}
