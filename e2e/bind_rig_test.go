@@ -98,3 +98,9 @@ func (s studio) playAlone(server *job, room string, play func(url string) string
 		s.t.Errorf("%s last saw\n%s\nand the server has\n%s", room, p.view, want)
 	}
 }
+
+// as returns the studio for a subtest.
+func (s studio) as(t testing.TB) studio {
+	s.t = t
+	return s
+}

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -96,7 +97,7 @@ func (p *Plan) find(t reflect.Type, use Use) int {
 }
 
 // ErrBounds is matched by the error for a command that breaks its tags.
-var ErrBounds = errors.New("a field is NaN or infinite, or beyond its min or max")
+var ErrBounds = errors.New("that is not finite, or beyond its min or max")
 
 // Encode encodes a message whose type has one of the given uses. An event is
 // brought within bounds; a command that is not within them is an error.
@@ -118,7 +119,7 @@ func (p *Plan) Encode(value any, use Use) ([]byte, error) {
 	if clamped := m.Sanitize(r); m.Use != Event {
 		limit = MaxCommandBytes
 		if clamped {
-			return nil, fmt.Errorf("%T: %w", value, ErrBounds)
+			return nil, m.outOfBounds(value, r)
 		}
 	}
 	var packed [usualMessageBytes]byte
@@ -127,6 +128,14 @@ func (p *Plan) Encode(value any, use Use) ([]byte, error) {
 		return nil, fmt.Errorf("this %T takes %d bytes, and the limit is %d", value, len(data), limit)
 	}
 	return slices.Clone(data), nil
+}
+
+// outOfBounds names the first field in which a value differs from its clamped copy.
+func (l *Layout) outOfBounds(value any, clamped Ref) error {
+	given := reflect.New(l.typ)
+	given.Elem().Set(reflect.ValueOf(value))
+	d := cmp.Or(l.diff(Ref{given.UnsafePointer()}, clamped), &Difference{})
+	return fmt.Errorf("%T: %s is %.60s: %w", value, d.Path, d.A, ErrBounds)
 }
 
 // Decode decodes a message from anywhere into a new value within bounds. It

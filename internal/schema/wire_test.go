@@ -177,7 +177,7 @@ func TestMessagesTravelExactlyOrSayWhyNot(t *testing.T) {
 	if err != nil || !reflect.DeepEqual(p.Value(data), blast{Units: []float32{0}}) || nan[0] == 0 {
 		t.Errorf("an event became %v, and its slice %v; %v", p.Value(data), nan, err)
 	}
-	if _, err := p.Encode(build{Units: nan}, Command); !errors.Is(err, ErrBounds) {
+	if _, err := p.Encode(build{Units: nan}, Command); !errors.Is(err, ErrBounds) || !strings.Contains(err.Error(), "Units[0] is NaN") {
 		t.Errorf("NaN in a command: %v", err)
 	}
 	refuse := func(value any) error { _, err := p.Encode(value, Command); return err }

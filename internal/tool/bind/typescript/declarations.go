@@ -19,8 +19,8 @@ func (g *generator) indexDeclarations() []byte {
 	for _, group := range g.Groups {
 		g.declareGroup(&c, group)
 	}
-	c.Line("")
 	for _, k := range g.Constants {
+		c.Line("")
 		c.Block(k.Doc)
 		c.Line("export declare const %s = %s;", g.constantName(k), literal(k))
 	}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/entrain/entrain/internal/schema/flat"
 	"github.com/entrain/entrain/internal/tool/bind"
@@ -92,10 +93,12 @@ func (g *generator) underlying(t *flat.Type) string {
 		return scalars[t.Kind].typ
 	case scalars[t.Elem.Kind].list != "":
 		return scalars[t.Elem.Kind].list
-	case t.Elem.Elem != nil:
-		return "readonly (" + g.typeOf(t.Elem) + ")[]"
 	}
-	return "readonly " + g.typeOf(t.Elem) + "[]"
+	element := g.typeOf(t.Elem)
+	if strings.HasPrefix(element, "readonly ") {
+		element = "(" + element + ")"
+	}
+	return "readonly " + element + "[]"
 }
 
 // literal returns a constant's value.
