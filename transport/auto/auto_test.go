@@ -5,11 +5,8 @@ package auto_test
 import (
 	"context"
 	"encoding/pem"
-	"errors"
 	"net"
-	"net/http"
 	"net/http/httptest"
-	"net/netip"
 	"os"
 	"os/exec"
 	"slices"
@@ -35,6 +32,9 @@ func connect(t *testing.T, d transport.Dialer, l transport.Listener, want string
 	if client.Info().Name != want || server.Info().Name != want {
 		t.Errorf("the client uses %q and the server %q, want %q", client.Info().Name, server.Info().Name, want)
 	}
+	if c, s := client.Info(), server.Info(); c.Reliable != s.Reliable || c.MaxPacket != s.MaxPacket {
+		t.Errorf("the client describes the connection as %+v, and the server as %+v", c, s)
+	}
 	return server.Info()
 }
 
@@ -47,13 +47,6 @@ func sendTo(node *gateway.Node) func(context.Context, gateway.Request) (gateway.
 		}
 		return gateway.Answer{Route: r.Route, Node: node}, nil
 	}
-}
-
-func TestUDPIsPreferredUnlessTheURLOrConfigSaysOtherwise(t *testing.T) {
-	g, s := serve(t, gateway.Config{UDPAddr: anyPort})
-	connect(t, auto.Dialer(s.URL), g, "udp")
-	connect(t, auto.Dialer(s.URL+"?transport=ws"), g, "ws")
-	connect(t, auto.DialConfig{Transport: "udp"}.Dialer(s.URL+"?transport=ws"), g, "udp")
 }
 
 func TestSilentUDPFallsBackToWebSocket(t *testing.T) {
@@ -76,75 +69,10 @@ func TestTheKeyComesOverHTTPS(t *testing.T) {
 	connect(t, c.Dialer(s.URL+"?transport=ws"), g, "ws")
 }
 
-func TestTheHostSeesQueryHelloAndForwardedAddress(t *testing.T) {
-	forwarded := netip.MustParseAddrPort("192.0.2.7:99")
-	asked := make(chan gateway.Request, 1)
-	g, s := serve(t, gateway.Config{
-		Remote: func(*http.Request) netip.AddrPort { return forwarded },
-		Join: func(_ context.Context, r gateway.Request) (gateway.Answer, error) {
-			asked <- r
-			return gateway.Answer{}, nil
-		},
-	})
-	info := connect(t, auto.Dialer(s.URL+"/?kind=duel&transport=ws"), g, "ws")
-	if r := <-asked; r.Query.Encode() != "kind=duel" || string(r.Hello) != "hello" || r.Remote != forwarded || info.Remote != forwarded {
-		t.Errorf("Join saw %+v, and the connection is from %v", r, info.Remote)
-	}
-}
-
-func TestResumingReturnsToTheRoomThoughTheFirstNodeIsGone(t *testing.T) {
-	holder, holderHTTP := serve(t, gateway.Config{UDPAddr: anyPort, Join: sendTo(nil)})
-	node := holder.Node()
-	node.URL = holderHTTP.URL + "/game"
-	_, entry := serve(t, gateway.Config{Join: sendTo(&node)})
-	dialers := map[string]*auto.RoomDialer{"udp": auto.Dialer(entry.URL), "ws": auto.Dialer(entry.URL + "?transport=ws")}
-	rooms := map[string]string{}
-	for name, d := range dialers {
-		rooms[name] = connect(t, d, holder, name).Route
-	}
-	entry.Close()
-	for name, d := range dialers {
-		if again := connect(t, d, holder, name).Route; again != rooms[name] || d.Room() != again || again == "" {
-			t.Errorf("%s: was in %q, returned to %q, and reports %q", name, rooms[name], again, d.Room())
-		}
-	}
-}
-
-func TestResumingLearnsFromTheFirstNodeThatTheRoomIsGone(t *testing.T) {
-	holder, holderHTTP := serve(t, gateway.Config{})
-	_, entry := serve(t, gateway.Config{Join: func(_ context.Context, r gateway.Request) (gateway.Answer, error) {
-		if r.Route != "" {
-			return gateway.Answer{}, &transport.RefusedError{Reason: r.Route + " has closed"}
-		}
-		return gateway.Answer{Route: "attic", Node: &gateway.Node{URL: holderHTTP.URL}}, nil
-	}})
-	d := auto.Dialer(entry.URL)
-	connect(t, d, holder, "ws")
-	holderHTTP.Config.Handler.(*http.ServeMux).HandleFunc("/entrain/join", func(http.ResponseWriter, *http.Request) {
-		panic(http.ErrAbortHandler)
-	})
-	conntest.WantRefusal(t, conntest.Dial(t, d, ""), "attic has closed")
-}
-
-func TestRefusalsSayWhy(t *testing.T) {
+func TestAnAddressOfNoGameIsRefused(t *testing.T) {
 	_, s := serve(t, gateway.Config{})
-	for want, url := range map[string]string{
-		"is not a URL":       "",
-		"udp or ws":          s.URL + "?transport=pigeon",
-		"does not offer udp": s.URL + "?transport=udp",
-		"no game server":     s.URL + "/blog/",
-	} {
+	for want, url := range map[string]string{"is not a URL": "", "no game server": s.URL + "/blog/"} {
 		conntest.WantRefusal(t, conntest.Dial(t, auto.Dialer(url), ""), want)
-	}
-}
-
-func TestAHostsOwnErrorIsHiddenAndWorthRetrying(t *testing.T) {
-	_, s := serve(t, gateway.Config{Join: func(context.Context, gateway.Request) (gateway.Answer, error) {
-		return gateway.Answer{}, errors.New("secret")
-	}})
-	err := conntest.Failure(t, conntest.Dial(t, auto.Dialer(s.URL), ""))
-	if _, refused := errors.AsType[*transport.RefusedError](err); refused || strings.Contains(err.Error(), "secret") {
-		t.Errorf("got %v", err)
 	}
 }
 

@@ -72,12 +72,11 @@ func TestE2EBlockedUDPFallsBackWithinTwoSeconds(t *testing.T) {
 	if !netns.Enter(t) {
 		return
 	}
-	tab, origin := openBridge(t)
-	g, s := serve(t, gateway.Config{UDPAddr: anyPort, WebRTCAddr: anyPort, Origins: []string{origin}})
-	page := newPageDialer(t, tab, s.URL)
-	connect(t, page, g, "webrtc")
+	p := openChromium(t)
+	g, s := serve(t, gateway.Config{UDPAddr: anyPort, WebRTCAddr: anyPort, Origins: []string{p.origin}})
+	p.eachClient(t, func(t *testing.T, b bridge) { connect(t, b.dialer(t, s.URL), g, "webrtc") })
 	drop(t, "meta l4proto udp")
-	connectWithin(t, 2*time.Second, page, g, "ws")
+	p.eachClient(t, func(t *testing.T, b bridge) { connectWithin(t, 2*time.Second, b.dialer(t, s.URL), g, "ws") })
 	connectWithin(t, 2*time.Second, auto.Dialer(s.URL), g, "ws")
 }
 
@@ -117,14 +116,16 @@ func TestE2EANameOfBothFamiliesReachesAServerOfEither(t *testing.T) {
 		return
 	}
 	resolveToLoopback(t)
-	tab, origin := openBridge(t)
+	p := openChromium(t)
 	for _, host := range []string{"127.0.0.1", "::1"} {
-		g, port := serveOn(t, host, gateway.Config{Origins: []string{origin}})
+		g, port := serveOn(t, host, gateway.Config{Origins: []string{p.origin}})
 		for _, name := range []string{"udp", "ws"} {
 			connectWithin(t, time.Second, auto.Dialer(fmt.Sprintf("both.test:%d?transport=%s", port, name)), g, name)
 		}
 		// To Chromium, localhost is always both.
-		connectWithin(t, time.Second, newPageDialer(t, tab, fmt.Sprintf("http://localhost:%d", port)), g, "webrtc")
+		p.eachClient(t, func(t *testing.T, b bridge) {
+			connectWithin(t, time.Second, b.dialer(t, fmt.Sprintf("http://localhost:%d", port)), g, "webrtc")
+		})
 	}
 }
 
@@ -134,13 +135,15 @@ func TestE2EAServerWithTwoAddressesIsReachedAtEach(t *testing.T) {
 	}
 	const second = "10.77.0.2"
 	netns.Run(t, "ip", "addr", "add", second+"/24", "dev", "eth0")
-	tab, origin := openBridge(t)
-	g, port := serveOn(t, "", gateway.Config{Origins: []string{origin}})
+	p := openChromium(t)
+	g, port := serveOn(t, "", gateway.Config{Origins: []string{p.origin}})
 	for _, host := range []string{second, netns.Addr} {
 		drop(t, fmt.Sprintf("meta l4proto udp ip daddr != %s ip saddr != %[1]s", host))
 		url := fmt.Sprintf("http://%s:%d/", host, port)
 		connect(t, auto.Dialer(url), g, "udp")
-		connect(t, newPageDialer(t, tab, url+"?transport=webrtc"), g, "webrtc")
+		p.eachClient(t, func(t *testing.T, b bridge) {
+			connect(t, b.dialer(t, url+"?transport=webrtc"), g, "webrtc")
+		})
 	}
 }
 
@@ -150,18 +153,28 @@ func TestE2EATicketCrossesTheInternetInTheClearOnlyIfInsecure(t *testing.T) {
 	}
 	const public = "198.51.100.1"
 	netns.Run(t, "ip", "addr", "add", public+"/24", "dev", "eth0")
-	g, port := serveOn(t, public, gateway.Config{})
+	g, port := serveOn(t, public, gateway.Config{Origins: anyOrigin})
 	url := fmt.Sprintf("http://%s:%d/", public, port)
-	_, entry := serve(t, gateway.Config{Join: sendTo(&gateway.Node{URL: url})})
-	tab, _ := openBridge(t)
+	_, entry := serve(t, gateway.Config{Origins: anyOrigin, Join: sendTo(&gateway.Node{URL: url, WebRTC: true})})
 	for _, d := range []transport.Dialer{
 		auto.Dialer(url), auto.Dialer(entry.URL), ws.Dialer(url + "entrain/ws"), webrtc.Dialer(url + "entrain/webrtc"),
-		newPageDialer(t, tab, url),
 	} {
 		conntest.WantRefusal(t, conntest.Dial(t, d, "ticket"), "plain HTTP")
 	}
 	connect(t, auto.DialConfig{Insecure: true}.Dialer(url), g, "udp")
 	connect(t, auto.DialConfig{Insecure: true, Transport: "ws"}.Dialer(url), g, "ws")
+
+	refuse := func(t *testing.T, b bridge) {
+		for _, url := range []string{url, entry.URL, entry.URL + "?transport=ws", entry.URL + "?transport=webrtc"} {
+			conntest.WantRefusal(t, conntest.Dial(t, b.dialer(t, url), "ticket"), "plain HTTP")
+		}
+	}
+	openChromium(t).eachClient(t, refuse)
+	t.Run("Node", func(t *testing.T) {
+		node := openNode(t)
+		refuse(t, node)
+		connect(t, node.dialerWith(t, auto.DialConfig{Insecure: true}, url), g, "ws")
+	})
 }
 
 func TestE2EAServerBehindNATIsReachedAtItsPublicAddress(t *testing.T) {
@@ -171,8 +184,10 @@ func TestE2EAServerBehindNATIsReachedAtItsPublicAddress(t *testing.T) {
 	const public = "10.77.0.9"
 	netns.Run(t, "nft", "add table ip nat; add chain ip nat out { type nat hook output priority -100; }; add rule ip nat out ip daddr "+public+" dnat to "+netns.Addr)
 	netns.Run(t, "nft", "add chain ip nat direct { type filter hook output priority -150; }; add rule ip nat direct meta l4proto udp ct state new ip daddr "+netns.Addr+" drop")
-	tab, origin := openBridge(t)
-	g, s := serve(t, gateway.Config{UDPAddr: onCard, WebRTCAddr: onCard, Public: []netip.Addr{netip.MustParseAddr(public)}, Origins: []string{origin}})
+	p := openChromium(t)
+	g, s := serve(t, gateway.Config{UDPAddr: onCard, WebRTCAddr: onCard, Public: []netip.Addr{netip.MustParseAddr(public)}, Origins: []string{p.origin}})
 	connect(t, auto.Dialer(s.URL), g, "udp")
-	connect(t, newPageDialer(t, tab, s.URL+"?transport=webrtc"), g, "webrtc")
+	p.eachClient(t, func(t *testing.T, b bridge) {
+		connect(t, b.dialer(t, s.URL+"?transport=webrtc"), g, "webrtc")
+	})
 }

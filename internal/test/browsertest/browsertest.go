@@ -1,5 +1,5 @@
-// Package browsertest drives headless Chromium and Firefox in end-to-end tests. Every
-// method fails the test on an error, and so does an error in Chromium's console.
+// Package browsertest drives headless Chromium and Firefox, and Node, in end-to-end tests.
+// Every method fails the test on an error, and so does an error in Chromium's console.
 package browsertest
 
 import (
@@ -56,10 +56,15 @@ func find(t testing.TB, variable string, names ...string) string {
 			return path
 		}
 	}
-	missing := "no " + names[0] + " on PATH or in $" + variable
+	lack(t, "no "+names[0]+" on PATH or in $"+variable)
+	return ""
+}
+
+// lack skips the test, or fails it if $CI is true.
+func lack(t testing.TB, missing string) {
+	t.Helper()
 	if os.Getenv("CI") == "true" {
 		t.Fatal(missing)
 	}
 	t.Skip(missing)
-	return ""
 }

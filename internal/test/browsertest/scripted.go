@@ -5,10 +5,15 @@ import (
 	"testing"
 )
 
-// A Scripted is a page in either browser.
-type Scripted interface {
+// An Evaluator is a page in either browser, or Node.
+type Evaluator interface {
 	// Evaluate stores the value of a JavaScript expression, awaited if it is a promise, as json.Unmarshal does.
 	Evaluate(expression string, into any)
+}
+
+// A Scripted is a page in either browser.
+type Scripted interface {
+	Evaluator
 	// WaitUntil waits for a JavaScript expression to be truthy.
 	WaitUntil(expression string)
 	// Hide makes the page a hidden one.

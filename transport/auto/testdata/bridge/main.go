@@ -1,6 +1,7 @@
 //go:build js
 
-// Bridge lets a test work the connections of a page from outside.
+// Bridge lets a test work the connections of a page from outside. bridge.ts has the
+// same functions for the TypeScript client.
 package main
 
 import (
@@ -15,14 +16,25 @@ import (
 )
 
 var (
-	conns []transport.Conn
-	into  = []transport.Packet{{Data: make([]byte, 0, transport.MaxPacket)}}
+	bridge  = js.Global().Get("Object").New()
+	dialers []*auto.RoomDialer
+	conns   []transport.Conn
+	into    = []transport.Packet{{Data: make([]byte, 0, transport.MaxPacket)}}
 )
 
-// dial(url, hexHello) returns a connection's number.
+// dialer(url, transport, insecure) returns a dialer's number.
+func dialer(_ js.Value, args []js.Value) any {
+	dialers = append(dialers, auto.DialConfig{Transport: args[1].String(), Insecure: args[2].Bool()}.Dialer(args[0].String()))
+	return len(dialers) - 1
+}
+
+// room(dialer) returns a dialer's room.
+func room(_ js.Value, args []js.Value) any { return dialers[args[0].Int()].Room() }
+
+// dial(dialer, hexHello) returns a connection's number.
 func dial(_ js.Value, args []js.Value) any {
 	hello, _ := hex.DecodeString(args[1].String())
-	conns = append(conns, auto.Dialer(args[0].String()).Dial(hello))
+	conns = append(conns, dialers[args[0].Int()].Dial(hello))
 	return len(conns) - 1
 }
 
@@ -43,7 +55,10 @@ func exchange(_ js.Value, args []js.Value) any {
 	for ; n > 0; n, err = c.Receive(time.Now(), into) {
 		packets = append(packets, hex.EncodeToString(into[0].Data))
 	}
-	news := map[string]any{"Packets": packets, "Name": c.Info().Name, "Closed": errors.Is(err, transport.ErrClosed)}
+	info := c.Info()
+	news := map[string]any{
+		"Packets": packets, "Name": info.Name, "Reliable": info.Reliable, "MaxPacket": info.MaxPacket, "Closed": errors.Is(err, transport.ErrClosed),
+	}
 	if refused, ok := errors.AsType[*transport.RefusedError](err); ok {
 		news["Refused"] = refused.Reason
 	} else if err != nil {
@@ -65,7 +80,7 @@ func echo(_ js.Value, args []js.Value) any {
 				_ = c.Send(time.Now(), [][]byte{into[0].Data[:min(60, len(into[0].Data))]})
 			}
 			if err != nil {
-				js.Global().Set("failure", err.Error())
+				bridge.Set("failure", err.Error())
 				return
 			}
 			_ = c.Flush()
@@ -75,8 +90,11 @@ func echo(_ js.Value, args []js.Value) any {
 }
 
 func main() {
-	js.Global().Set("dial", js.FuncOf(dial))
-	js.Global().Set("exchange", js.FuncOf(exchange))
-	js.Global().Set("echo", js.FuncOf(echo))
+	bridge.Set("dialer", js.FuncOf(dialer))
+	bridge.Set("room", js.FuncOf(room))
+	bridge.Set("dial", js.FuncOf(dial))
+	bridge.Set("exchange", js.FuncOf(exchange))
+	bridge.Set("echo", js.FuncOf(echo))
+	js.Global().Set("bridgeGo", bridge)
 	select {}
 }

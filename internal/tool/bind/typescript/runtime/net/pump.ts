@@ -67,7 +67,7 @@ export class Pump implements Conn {
 	}
 
 	flush(): void {
-		if (!this.#failure && this.#poll === undefined) this.#drain();
+		if (!this.#failure) this.#drain();
 	}
 
 	receive(): Arrival | undefined {
