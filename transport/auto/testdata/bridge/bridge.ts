@@ -21,7 +21,8 @@ const bridge = {
 	listKinds,
 	listRooms,
 
-	dialer: (url: string, transport: DialOptions["transport"], insecure: boolean) => dialers.push(new RoomDialer(url, { transport, insecure })) - 1,
+	dialer: (url: string, transport: DialOptions["transport"], insecure: boolean) =>
+		dialers.push(new RoomDialer(url, { transport, insecure })) - 1,
 
 	room: (dialer: number) => numbered(dialers, dialer).room,
 
