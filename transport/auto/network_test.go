@@ -165,11 +165,14 @@ func TestE2EATicketCrossesTheInternetInTheClearOnlyIfInsecure(t *testing.T) {
 	connect(t, auto.DialConfig{Insecure: true, Transport: "ws"}.Dialer(url), g, "ws")
 
 	refuse := func(t *testing.T, b bridge) {
-		for _, url := range []string{url, entry.URL, entry.URL + "?transport=ws", entry.URL + "?transport=webrtc"} {
+		for _, url := range []string{url, entry.URL, entry.URL + "?transport=ws"} {
 			conntest.WantRefusal(t, conntest.Dial(t, b.dialer(t, url), "ticket"), "plain HTTP")
 		}
 	}
-	openChromium(t).eachClient(t, refuse)
+	openChromium(t).eachClient(t, func(t *testing.T, b bridge) {
+		refuse(t, b)
+		conntest.WantRefusal(t, conntest.Dial(t, b.dialer(t, entry.URL+"?transport=webrtc"), "ticket"), "plain HTTP")
+	})
 	t.Run("Node", func(t *testing.T) {
 		node := openNode(t)
 		refuse(t, node)

@@ -2,7 +2,7 @@
 
 import type { Conn } from "../../../../internal/tool/bind/typescript/runtime/net/conn.ts";
 import { type DialOptions, RoomDialer } from "../../../../internal/tool/bind/typescript/runtime/net/dialer.ts";
-import { listKinds, listRooms } from "../../../../internal/tool/bind/typescript/runtime/net/rooms.ts";
+import { invitation, listKinds, listRooms } from "../../../../internal/tool/bind/typescript/runtime/net/rooms.ts";
 
 const dialers: RoomDialer[] = [];
 const conns: Conn[] = [];
@@ -18,6 +18,7 @@ function numbered<T>(list: T[], number: number): T {
 
 const bridge = {
 	failure: "",
+	invitation,
 	listKinds,
 	listRooms,
 
