@@ -103,7 +103,9 @@ func showTheHost(t *testing.T, c client) {
 
 func resumeAtTheHolder(t *testing.T, c client) {
 	config := offerAll()
-	config.Join = sendTo(nil)
+	config.Join = func(_ context.Context, r gateway.Request) (gateway.Answer, error) {
+		return gateway.Answer{Route: r.Route}, nil
+	}
 	holder, holderHTTP := serve(t, config)
 	node := holder.Node()
 	node.URL = holderHTTP.URL + "/game"

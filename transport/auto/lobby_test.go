@@ -56,7 +56,7 @@ func TestE2ETypeScriptListsTheRoomThatItsInvitationOpens(t *testing.T) {
 		t.Errorf("a new host has the kinds %q and the rooms %s", listed, rooms)
 	}
 
-	node.get(&link, "invitation(%q, 'é + b&c')", url+"?kind=brawl&new&watch")
+	node.get(&link, "invitation(%q, 'é + b&c')", url+"?kind=brawl")
 	guest, err := entrain.NewClient(hosttest.Game(nil), auto.Dialer(link), entrain.ClientConfig{})
 	if err != nil {
 		t.Fatal(err)
