@@ -161,11 +161,13 @@ func TestE2EDotsPlaysInTwoTabs(t *testing.T) {
 func TestE2EDotsClientIsSmall(t *testing.T) {
 	sh, program := checkoutShell(t), filepath.Join(t.TempDir(), "dots")
 	sh.run("go", "run", "./cmd/entrain", "build", "./examples/dots", "-o", program)
-	tab := openScreen(browsertest.Start(t), sh.start(program, "-addr", "127.0.0.1:0").url())
+	url := sh.start(program, "-addr", "127.0.0.1:0").url()
+	tab := openScreen(browsertest.Start(t), url)
 	tab.WaitUntil(`frame.arcs.length === 1`)
 	sent := browsertest.Eval[int](tab.Tab, `performance.getEntriesByName(new URL("game.wasm", location))[0].encodedBodySize`)
-	t.Logf("%d bytes gzipped", sent)
-	if sent == 0 || sent > 1_400_000 {
-		t.Errorf("the browser downloaded %d bytes of client, want up to 1.4 MB", sent)
+	gzipped, coding := download(t, url+"game.wasm", "gzip")
+	t.Logf("%d bytes with brotli, and %d gzipped", sent, len(gzipped))
+	if coding != "gzip" || len(gzipped) > 1_400_000 || sent == 0 || sent >= len(gzipped) {
+		t.Errorf("the client is %d bytes as %q, want up to 1.4 MB gzipped; the browser downloaded %d, want fewer", len(gzipped), coding, sent)
 	}
 }

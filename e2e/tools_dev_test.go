@@ -16,12 +16,18 @@ import (
 	"github.com/entrain/entrain/internal/test/netns"
 )
 
-// newGame builds the command from this checkout, and has it write a game.
-func newGame(t testing.TB) (game shell, entrain string) {
-	home := shell{t: t, dir: t.TempDir()}.with("GOWORK=off")
-	entrain = filepath.Join(home.dir, "entrain")
+// buildCommand compiles the command from this checkout.
+func buildCommand(t testing.TB) string {
+	entrain := filepath.Join(t.TempDir(), "entrain")
 	checkoutShell(t).run("go", "build", "-o", entrain, "./cmd/entrain")
-	home.run(entrain, "new", "tag")
+	return entrain
+}
+
+// newGame has that command write a game.
+func newGame(t testing.TB, flags ...string) (game shell, entrain string) {
+	home := shell{t: t, dir: t.TempDir()}.with("GOWORK=off")
+	entrain = buildCommand(t)
+	home.run(entrain, append([]string{"new", "tag"}, flags...)...)
 	return home.in(filepath.Join(home.dir, "tag")), entrain
 }
 
@@ -108,8 +114,7 @@ func TestE2EDevLetsOthersInOnlyWithLAN(t *testing.T) {
 	if !netns.Enter(t) {
 		return
 	}
-	here, entrain := checkoutShell(t), filepath.Join(t.TempDir(), "entrain")
-	here.run("go", "build", "-o", entrain, "./cmd/entrain")
+	here, entrain := checkoutShell(t), buildCommand(t)
 
 	dev := here.start(entrain, "dev", "./examples/dots")
 	here.expect(dev.url(), "127.0.0.1:8080")

@@ -62,7 +62,8 @@ type Config struct {
 	Origins []string
 	// Proxies are the only peers whose X-Forwarded-For header is believed.
 	Proxies []netip.Prefix
-	// Web holds the page and the client. A file x.gz is served in place of x.
+	// Web holds the page and the client. A file x.gz is served in place of x,
+	// and x.br to browsers that accept brotli.
 	Web fs.FS
 	// Routes are more handlers for Addr, by [http.ServeMux] pattern.
 	Routes map[string]http.Handler

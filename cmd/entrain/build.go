@@ -15,7 +15,8 @@ import (
 )
 
 type buildCommand struct {
-	Dir    string `arg:"" default:"." help:"The game's folder."`
+	Dir string `arg:"" default:"." help:"The game's folder."`
+	clientFlags
 	Output string `short:"o" placeholder:"FILE" help:"The file or folder to write to, in place of dist/ in the game's folder."`
 	OS     string `name:"os" aliases:"goos" placeholder:"GOOS" help:"The system to build for, in place of $$GOOS or this one."`
 	Arch   string `aliases:"goarch" placeholder:"GOARCH" help:"The processor to build for, in place of $$GOARCH or this one."`
@@ -23,7 +24,7 @@ type buildCommand struct {
 }
 
 func (*buildCommand) Help() string {
-	return `The program is the game's server, statically linked, with the page and the compressed client inside. It needs no other file.
+	return `The program is the game's server, statically linked, with the page and the compressed client inside. It needs no other file. A client folder with a package.json is given the game's bindings, and built by Vite.
 
 Examples:
 
@@ -32,7 +33,7 @@ Examples:
 }
 
 func (b *buildCommand) Run(ctx context.Context, c console) error {
-	p, err := project.Open(ctx, b.Dir)
+	p, err := b.open(ctx, b.Dir)
 	if err != nil {
 		return err
 	}
@@ -41,7 +42,7 @@ func (b *buildCommand) Run(ctx context.Context, c console) error {
 		return err
 	}
 	fmt.Fprintf(c.err, "Building %s for %s/%s...\n", p.Name(), target.OS, target.Arch)
-	r, err := bundle.Build(ctx, p, target, b.path(p, target))
+	r, err := bundle.Build(ctx, p, bundle.Request{Target: target, Game: b.Game, Output: b.path(p, target), Progress: c.err})
 	if err != nil {
 		return err
 	}

@@ -12,13 +12,13 @@ import (
 	"github.com/entrain/entrain/cmd/entrain/internal/dev"
 	"github.com/entrain/entrain/cmd/entrain/internal/inspect"
 	"github.com/entrain/entrain/cmd/entrain/internal/job"
-	"github.com/entrain/entrain/cmd/entrain/internal/project"
 )
 
 type devCommand struct {
 	Dir    string   `arg:"" default:"." help:"The game's folder."`
 	Server []string `arg:"" optional:"" name:"server-flags" help:"After the folder and --, flags for the game's server."`
 
+	clientFlags
 	Mode   *entrain.Mode `placeholder:"MODE" help:"predicted, delayed, lockstep or rollback, in place of the game's own choice."`
 	Bots   *uint16       `placeholder:"N" help:"Bots in each room, in place of the game's own number."`
 	Link   linkFlag      `placeholder:"LINK" help:"Put a bad link in front of every page: terms such as 150ms,5%, a preset (${presets}) or a trace file."`
@@ -29,12 +29,13 @@ type devCommand struct {
 }
 
 func (*devCommand) Help() string {
-	return `Every tab that opens the printed address is a player. Compile errors show in the page, and so does a graph of the network, with sliders for the link.
+	return `Every tab that opens the printed address is a player. Compile errors show in the page, and so does a graph of the network, with sliders for the link. A client folder with a package.json is served through Vite, with the game's bindings in its folder game.
 
 Examples:
 
 	entrain dev
 	entrain dev ./examples/arena --mode rollback --bots 3 --link 150ms,5%
+	entrain dev ./examples/arena --client pixi
 	entrain dev . -- -data ./data -record`
 }
 
@@ -52,12 +53,12 @@ func (d *devCommand) Run(ctx context.Context, c console) error {
 	if len(d.Dir) > 1 && d.Dir[0] == '-' { // server flags, with no folder before them
 		d.Dir, d.Server = ".", slices.Insert(d.Server, 0, d.Dir)
 	}
-	p, err := project.Open(ctx, d.Dir)
+	p, err := d.open(ctx, d.Dir)
 	if err != nil {
 		return err
 	}
 	o := dev.Options{
-		Addr: d.address(), ServerArgs: d.serverArgs(), Page: dev.Page{Link: d.Link.Terms, Trace: d.Link.Trace},
+		Addr: d.address(), Game: d.Game, ServerArgs: d.serverArgs(), Page: dev.Page{Link: d.Link.Terms, Trace: d.Link.Trace},
 		Stdout: c.out, Stderr: c.err,
 	}
 	if d.Replay != "" {

@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"compress/gzip"
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -11,8 +12,24 @@ import (
 	"strings"
 
 	"github.com/entrain/entrain/cmd/entrain/internal/job"
+	"github.com/entrain/entrain/cmd/entrain/internal/project"
 	"github.com/entrain/entrain/netsim"
 )
+
+// clientFlags choose the browser's client.
+type clientFlags struct {
+	Client string `placeholder:"DIR" help:"The client's folder, in place of the game's folder client."`
+	Game   string `placeholder:"NAME" help:"The variable to bind for a TypeScript client, if the rules export several games."`
+}
+
+// open returns the game in a folder, with that client.
+func (f clientFlags) open(ctx context.Context, dir string) (*project.Project, error) {
+	p, err := project.Open(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	return p, p.UseClient(f.Client)
+}
 
 // A linkFlag is a link that has been checked: terms, a preset or a trace file.
 type linkFlag job.Link

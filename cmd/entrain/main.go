@@ -23,7 +23,7 @@ import (
 
 const description = `Make, run, check and ship a multiplayer game.
 
-A game is a folder: its rules, with a main package in server/ and one for the browser in client/.
+A game is a folder: its rules, with a main package in server/, and in client/ one for the browser or a TypeScript page on Vite.
 
 Exit status: 0 success, 1 a check found a fault, 2 a wrong command line, 3 any other failure.`
 

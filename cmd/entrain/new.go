@@ -14,6 +14,7 @@ import (
 type newCommand struct {
 	Name    string       `arg:"" help:"The folder to make, or a module path such as github.com/me/tag."`
 	Mode    entrain.Mode `placeholder:"MODE" help:"The server's mode: predicted (the default), delayed, lockstep or rollback."`
+	Client  string       `enum:"go,ts" default:"go" placeholder:"go|ts" help:"The page's language: Go (the default), or TypeScript on Vite, which needs Node.js."`
 	Module  string       `placeholder:"PATH" help:"The module's path, in place of example.com/NAME."`
 	Entrain string       `placeholder:"DIR|VERSION" help:"The Entrain to build against, in place of the one that this command came from."`
 }
@@ -27,6 +28,7 @@ func (n *newCommand) Run(ctx context.Context, c console) error {
 	if err != nil {
 		return err
 	}
+	game.Client = n.Client
 	source, err := scaffold.OwnSource(ctx)
 	if n.Entrain != "" {
 		source, err = scaffold.NamedSource(n.Entrain)

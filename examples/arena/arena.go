@@ -17,6 +17,7 @@ var Game = sim.Game[World, Input]{
 	TickRate: TickRate,
 	Commands: []any{Say{}},
 	Events:   []any{Shot{}, Verdict{}, Blast{}, Killed{}, Won{}, Said{}},
+	Prepare:  showWalls,
 	Init:     placeMedkits,
 	Step:     step,
 }
@@ -33,6 +34,7 @@ type World struct {
 	Fighters sim.Table[Fighter]
 	Rockets  sim.Table[Rocket]
 	Medkits  sim.Table[Medkit]
+	Walls    []fixed.Box2 `net:"-"` // for clients in other languages to draw
 }
 
 // Input is what a player wants in one tick.

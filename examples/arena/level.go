@@ -27,6 +27,11 @@ var spawns = [...]fixed.Vec2{
 
 var medkitPlaces = [...]fixed.Vec2{fixed.V2(530, 200), fixed.V2(590, 560)}
 
+func showWalls(w *World, _ []byte) error {
+	w.Walls = Walls[:]
+	return nil
+}
+
 func box(x, y, w, h int) fixed.Box2 {
 	return fixed.Box2{Min: fixed.V2(x, y), Max: fixed.V2(x+w, y+h)}
 }

@@ -3,6 +3,7 @@ package webfiles
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"crypto/sha256"
 	"fmt"
@@ -20,7 +21,8 @@ import (
 var FS fs.FS
 
 // Handler serves files, with index.html for a folder. Where x.gz exists it
-// stands for x, unless x is newer. Folders are not listed, names that start
+// stands for x, unless x is newer, and so does an x.br that is no older than
+// either, for a browser that accepts brotli. Folders are not listed, names that start
 // with a dot are hidden, and browsers ask each time whether their copy is good.
 func Handler(files fs.FS) http.Handler { return &handler{files: files} }
 
@@ -62,25 +64,38 @@ func (h *handler) serve(w http.ResponseWriter, r *http.Request, name string) err
 	w.Header().Set("Cache-Control", "no-cache")
 	w.Header().Set("Vary", "Accept-Encoding")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
-	packed, noPacked := fs.Stat(h.files, name+".gz")
-	if noPacked != nil || noPlain == nil && (!acceptsGzip(r) || plain.ModTime().After(packed.ModTime())) {
-		return h.send(w, r, name, plain)
-	}
-	kind := mime.TypeByExtension(path.Ext(name))
-	if kind == "" {
-		kind = "application/octet-stream"
-	}
-	w.Header().Set("Content-Type", kind)
-	if !acceptsGzip(r) {
+	gzipped, _ := fs.Stat(h.files, name+".gz") // nil if there is none
+	brotli, _ := fs.Stat(h.files, name+".br")
+	switch {
+	case accepts(r, "br") && isFresh(brotli, plain) && isFresh(brotli, gzipped):
+		describe(w, name, "br")
+		return h.send(w, r, name+".br", brotli)
+	case accepts(r, "gzip") && isFresh(gzipped, plain):
+		describe(w, name, "gzip")
+		return h.send(w, r, name+".gz", gzipped)
+	case noPlain != nil && gzipped != nil:
+		describe(w, name, "")
 		return h.unpack(w, name+".gz")
 	}
-	w.Header().Set("Content-Encoding", "gzip")
-	return h.send(w, r, name+".gz", packed)
+	return h.send(w, r, name, plain)
 }
 
-func acceptsGzip(r *http.Request) bool {
-	for coding := range strings.SplitSeq(r.Header.Get("Accept-Encoding"), ",") {
-		if name, params, _ := mime.ParseMediaType(coding); name == "gzip" {
+// isFresh reports whether a file exists, and is no older than another that may not.
+func isFresh(file, other fs.FileInfo) bool {
+	return file != nil && (other == nil || !other.ModTime().After(file.ModTime()))
+}
+
+// describe sets the headers of a file that is stored under another name. The coding may be empty.
+func describe(w http.ResponseWriter, name, coding string) {
+	w.Header().Set("Content-Type", cmp.Or(mime.TypeByExtension(path.Ext(name)), "application/octet-stream"))
+	if coding != "" {
+		w.Header().Set("Content-Encoding", coding)
+	}
+}
+
+func accepts(r *http.Request, coding string) bool {
+	for offer := range strings.SplitSeq(r.Header.Get("Accept-Encoding"), ",") {
+		if name, params, _ := mime.ParseMediaType(offer); name == coding {
 			weight, err := strconv.ParseFloat(params["q"], 64)
 			return err != nil || weight > 0
 		}

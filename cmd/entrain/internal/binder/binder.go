@@ -113,16 +113,20 @@ func (b *binding) describe(ctx context.Context) (*bind.Model, error) {
 
 // library returns the Build of the Go side, as a file of a name. With hosts, it can run a match too.
 func (b *binding) library(target project.Target, name string, hosts bool) project.Build {
-	export := "Export(rules." + b.rules.Variable + ")"
-	if hosts {
-		bot := "nil"
-		if b.model.HasBot {
-			bot = "rules.Bot"
-		}
-		export = "ExportWithHost(rules." + b.rules.Variable + ", " + bot + ")"
-	}
-	build := b.rules.Main("func init() { glue." + export + " }\n\nfunc main() {}")
+	build := b.rules.Main("func init() { glue." + b.export(hosts) + " }\n\nfunc main() {}")
 	build.Target, build.Tag, build.Output = target, "entrain_bind", filepath.Join(b.scratch, name)
 	build.Release, build.Library, build.Compiler = true, true, b.compiler
 	return build
+}
+
+// export returns the call of Glue that makes the game a library's.
+func (b *binding) export(hosts bool) string {
+	if !hosts {
+		return "Export(rules." + b.rules.Variable + ")"
+	}
+	bot := "nil"
+	if b.model.HasBot {
+		bot = "rules.Bot"
+	}
+	return "ExportWithHost(rules." + b.rules.Variable + ", " + bot + ")"
 }

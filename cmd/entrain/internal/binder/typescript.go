@@ -16,16 +16,21 @@ func (b *binding) typeScript(ctx context.Context) (bind.Files, error) {
 	if err != nil {
 		return nil, err
 	}
+	return files, b.addModules(ctx, files)
+}
+
+// addModules compiles the package's WebAssembly.
+func (b *binding) addModules(ctx context.Context, files bind.Files) error {
 	// One after the other, so that the second finds the packages compiled.
 	for _, build := range []project.Build{b.library(project.WASI, typescript.ClientWasm, false), b.library(project.WASI, typescript.LocalWasm, true)} {
 		if err := b.project.Build(ctx, build); err != nil {
-			return nil, err
+			return err
 		}
 		module, err := os.ReadFile(build.Output)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		files[filepath.Base(build.Output)] = wasm.JoinData(module)
 	}
-	return files, nil
+	return nil
 }

@@ -1,6 +1,6 @@
 // Package dev is the development server. It owns the port that the browser knows,
-// serves the page from the game's folder, and passes everything else to the
-// game's server, a child process that it replaces when the code changes.
+// serves the page from the game's folder or through Vite, and passes everything else
+// to the game's server, a child process that it replaces when the code changes.
 package dev
 
 import (
@@ -23,6 +23,7 @@ import (
 type Options struct {
 	Addr       string   // host and port
 	ServerArgs []string // for the game's server
+	Game       string   // the rules' variable to bind, or "" for the obvious one
 	Page       Page
 	// Replay, if set, is a recording to play. No server runs then.
 	Replay []byte
@@ -58,6 +59,7 @@ func Run(ctx context.Context, p *project.Project, o Options) error {
 	go front.Serve(l) //nolint:errcheck // it ends with Close
 	defer front.Close()
 	defer s.stopServer()
+	defer s.client.stop()
 	s.run(ctx)
 	return nil
 }
@@ -69,30 +71,31 @@ type session struct {
 	addr    *net.TCPAddr
 	site    *site
 	watcher *watcher
-	builds  []project.Build // the client, and then the server if there is one
+	client  client
+	wasm    string          // the file that the client is compiled to
+	servers []project.Build // the server, unless a recording plays
 
 	server     *server
 	serverHash uint64
 	seed       maphash.Seed
 }
 
-func newSession(p *project.Project, o Options, scratch string, addr *net.TCPAddr) (*session, error) {
-	s := &session{Options: o, project: p, addr: addr, watcher: newWatcher(p), seed: maphash.MakeSeed()}
-	s.builds = []project.Build{{
-		Folder: project.Client, Target: project.Browser, Output: filepath.Join(scratch, project.Wasm), Tag: "entrain_dev",
-		Added: map[string][]byte{"entrain_dev.go": fmt.Appendf(nil, "package main\n\nimport _ %q\n", project.Glue)},
-	}}
-	if o.Replay == nil {
-		s.builds = append(s.builds, project.Build{
-			Folder: project.Server, Target: project.Native, Output: filepath.Join(scratch, project.Native.Program(p.Name())),
-		})
+func newSession(p *project.Project, o Options, scratch string, addr *net.TCPAddr) (_ *session, err error) {
+	s := &session{Options: o, project: p, addr: addr, watcher: newWatcher(p), wasm: filepath.Join(scratch, project.Wasm), seed: maphash.MakeSeed()}
+	if p.HasVitePage() {
+		s.client, err = newViteClient(p, o, scratch, s.wasm)
+	} else {
+		s.client, err = newGoClient(p, s.wasm)
 	}
-	for _, b := range s.builds {
-		if err := p.Need(b.Folder); err != nil {
-			return nil, err
-		}
+	if err == nil && o.Replay == nil {
+		s.servers = []project.Build{{
+			Folder: project.Server, Target: project.Native, Output: filepath.Join(scratch, project.Server, project.Native.Program(p.Name())),
+		}}
+		err = p.Need(project.Server)
 	}
-	var err error
+	if err != nil {
+		return nil, err
+	}
 	s.site, err = newSite(p, o)
 	return s, err
 }
@@ -109,7 +112,9 @@ func (s *session) run(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 		case <-s.server.exited():
-			s.serverExited(ctx)
+			s.reportExit(ctx, s.server, s.stopServer)
+		case <-s.client.helper().exited():
+			s.reportExit(ctx, s.client.helper(), s.stopHelper)
 		case <-poll.C:
 			switch s.watcher.poll() {
 			case codeChanged:
@@ -126,7 +131,10 @@ func (s *session) run(ctx context.Context) {
 func (s *session) rebuild(ctx context.Context, done string) {
 	began := time.Now()
 	s.site.update(func(st *state) { st.Building = true })
-	err := s.project.Build(ctx, s.builds...)
+	client, err := s.client.prepare(ctx)
+	if err == nil {
+		err = s.project.Build(ctx, append(s.servers, client)...)
+	}
 	if err == nil {
 		err = s.install(ctx)
 	}
@@ -138,22 +146,29 @@ func (s *session) rebuild(ctx context.Context, done string) {
 	default:
 		fmt.Fprintf(s.Stderr, "%s in %.1f s.\n", done, time.Since(began).Seconds())
 	}
-	s.watcher.follow(ctx, s.builds, began, err != nil)
+	source, files := s.client.sources()
+	s.watcher.follow(ctx, append(s.servers, source), files, began, err != nil)
 }
 
 // install serves the new client. It restarts the server only if that changed, so
 // that a match outlives an edit to its drawing.
 func (s *session) install(ctx context.Context) error {
-	wasm, err := os.ReadFile(s.builds[0].Output)
+	wasm, err := os.ReadFile(s.wasm)
 	if err != nil {
 		return err
 	}
 	if s.Replay == nil {
-		if err := s.replaceServer(ctx, s.builds[1].Output); err != nil {
+		if err := s.replaceServer(ctx, s.servers[0].Output); err != nil {
 			return err
 		}
 	}
-	s.site.update(func(st *state) { *st = state{Version: rand.Text(), wasm: wasm, backend: s.server.address()} })
+	vite, err := s.client.publish(ctx)
+	if err != nil {
+		return err
+	}
+	s.site.update(func(st *state) {
+		*st = state{Version: rand.Text(), wasm: wasm, backend: s.server.address(), vite: vite}
+	})
 	return nil
 }
 
@@ -171,7 +186,7 @@ func (s *session) replaceServer(ctx context.Context, path string) error {
 	// as reachable as this one.
 	datagrams := net.JoinHostPort(bindHost(s.addr), "0")
 	args := append([]string{"-addr", "127.0.0.1:0", "-udp", datagrams, "-webrtc", datagrams}, s.ServerArgs...)
-	s.server, err = startServer(ctx, path, args, s.Stdout, s.Stderr)
+	s.server, err = startGameServer(ctx, path, args, s.Stdout, s.Stderr)
 	s.serverHash = hash
 	return err
 }
@@ -182,9 +197,15 @@ func (s *session) stopServer() {
 	s.server = nil
 }
 
-func (s *session) serverExited(ctx context.Context) {
-	err := s.server.failure()
-	s.stopServer()
+func (s *session) stopHelper() {
+	s.site.update(func(st *state) { st.vite = nil })
+	s.client.stop()
+}
+
+// reportExit tells of a child that has ended by itself, once forget has cleared its place.
+func (s *session) reportExit(ctx context.Context, child *server, forget func()) {
+	err := child.failure()
+	forget()
 	select {
 	case <-ctx.Done(): // Ctrl-C reaches both processes, in either order
 	case <-time.After(pollInterval):

@@ -95,7 +95,7 @@ func TestOnlyWhatABuildReadsCountsAsAChange(t *testing.T) {
 	p := newProject(t)
 	builds := []project.Build{{Folder: project.Server, Target: project.Native}}
 	w := newWatcher(p)
-	follow := func(failed bool) { w.follow(t.Context(), builds, time.Now().Add(time.Hour), failed) }
+	follow := func(failed bool) { w.follow(t.Context(), builds, nil, time.Now().Add(time.Hour), failed) }
 	expect := func(what string, want change) {
 		t.Helper()
 		synctest.Test(t, func(t *testing.T) {

@@ -1,4 +1,4 @@
-// Reloads the page when the game has been rebuilt, and shows why when it has not.
+// Reloads the page when the game has been rebuilt, and shows why when it has not, or when the rules have panicked.
 (() => {
 	const version = document.currentScript.dataset.version;
 	const notice = document.createElement("pre");
@@ -14,13 +14,21 @@
 		else notice.remove();
 	}
 
+	// TypeScript bindings tell of each error, whether or not the page catches it. The first panic stays on show.
+	let panic = "";
+	entrainDev.failed = ({ code, message }) => {
+		if (panic || code !== "rules" && code !== "internal") return;
+		panic = code === "rules" && !message.includes("\n") ? message + "\nThe terminal has the server's account." : message;
+		show(panic, sheet);
+	};
+
 	function connect() {
 		const socket = new WebSocket(location.origin.replace("http", "ws") + "/_entrain/state");
 		socket.onmessage = message => {
 			const state = JSON.parse(message.data);
 			if (state.version && state.version !== version) location.reload();
 			else if (state.building) show("Building\u2026", badge);
-			else show(state.problem, sheet);
+			else show(state.problem || panic, sheet);
 		};
 		socket.onclose = () => {
 			show("entrain dev has stopped", badge);

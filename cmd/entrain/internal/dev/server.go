@@ -19,30 +19,43 @@ const (
 	keptOutput   = 16 << 10
 )
 
-// A server is the game's server process. A nil one is not running.
+// A server is a child process that serves HTTP: the game's server, or Vite. A nil one is not running.
 type server struct {
+	name   string // as a sentence starts with it
 	cmd    *exec.Cmd
 	url    *url.URL
 	stderr tail
 	done   chan struct{}
 }
 
-// A serverError says that the server ended by itself.
-type serverError struct{ status, lastWords string }
+// A serverError says that a server ended by itself.
+type serverError struct{ name, status, lastWords string }
 
-func (e *serverError) Error() string { return "The server stopped (" + e.status + ")." }
+func (e *serverError) Error() string { return e.name + " stopped (" + e.status + ")." }
 
-// startServer runs a program that calls host.Main, and waits until it listens.
-func startServer(ctx context.Context, path string, args []string, stdout, stderr io.Writer) (*server, error) {
-	s := &server{cmd: exec.Command(path, args...), done: make(chan struct{})}
+var errSilent = errors.New("did not say where it listens")
+
+// startGameServer runs a program that calls host.Main, and waits until it listens.
+func startGameServer(ctx context.Context, path string, args []string, stdout, stderr io.Writer) (*server, error) {
+	cmd := exec.Command(path, args...)
 	// At the level info the server would log its own address, which has no page.
-	s.cmd.Env = append([]string{"ENTRAIN_LOG_LEVEL=warn"}, os.Environ()...)
+	cmd.Env = append([]string{"ENTRAIN_LOG_LEVEL=warn"}, os.Environ()...)
+	s, err := startServer(ctx, "The server", cmd, stdout, stderr)
+	if errors.Is(err, errSilent) {
+		err = fmt.Errorf("%w: its main has to call host.Main", err)
+	}
+	return s, err
+}
+
+// startServer runs a command, and waits until it prints its address as host.Main does.
+func startServer(ctx context.Context, name string, cmd *exec.Cmd, stdout, stderr io.Writer) (*server, error) {
+	s := &server{name: name, cmd: cmd, done: make(chan struct{})}
 	output, w := io.Pipe()
 	s.cmd.Stdout, s.cmd.Stderr = w, io.MultiWriter(&s.stderr, stderr)
 	// The terminal's Ctrl-C must not reach it: stop's would then be its second, which kills.
 	s.cmd.SysProcAttr, s.cmd.WaitDelay = serverAttributes(), time.Second
 	if err := s.cmd.Start(); err != nil {
-		return nil, fmt.Errorf("starting the server: %w", err)
+		return nil, fmt.Errorf("%s did not start: %w", name, err)
 	}
 	go func() {
 		_ = s.cmd.Wait() // failure reads the status
@@ -61,7 +74,7 @@ func startServer(ctx context.Context, path string, args []string, stdout, stderr
 		return nil, ctx.Err()
 	case <-time.After(startTimeout):
 		s.stop()
-		return nil, errors.New("the server did not say where it listens: its main has to call host.Main")
+		return nil, fmt.Errorf("%s %w", name, errSilent)
 	}
 }
 
@@ -101,7 +114,7 @@ func (s *server) exited() <-chan struct{} {
 
 // failure describes a server that has exited.
 func (s *server) failure() error {
-	return &serverError{s.cmd.ProcessState.String(), strings.TrimSpace(string(s.stderr))}
+	return &serverError{s.name, s.cmd.ProcessState.String(), strings.TrimSpace(string(s.stderr))}
 }
 
 // stop lets the server finish its recordings and saves, if it is quick.

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io/fs"
 	"net/http"
-	"net/http/httputil"
 	"net/url"
 	"os"
 	"path"
@@ -29,6 +28,8 @@ var (
 	reloadScript string
 	//go:embed scrub.js
 	scrubScript string
+	//go:embed library.js
+	libraryScript string
 )
 
 // waitingPage stands in for the game until it has been built once.
@@ -41,7 +42,8 @@ type state struct {
 	Problem  string `json:"problem"`
 
 	wasm    []byte
-	backend *url.URL
+	backend *url.URL // of the game's server, while that runs
+	vite    *url.URL // likewise
 }
 
 // A site is the HTTP side of the dev server.
@@ -70,11 +72,18 @@ func newSite(p *project.Project, o Options) (*site, error) {
 		script = append(script, scrubScript...)
 		s.serveFile("/_entrain/replay", func() []byte { return o.Replay })
 	}
+	wasm := func() []byte { st, _ := s.current(); return st.wasm }
+	if p.HasVitePage() {
+		script = slices.Concat(script, runtime, []byte(libraryScript))
+		s.serveFile("/_entrain/library.wasm", wasm)
+		s.HandleFunc("/", s.serveVite)
+	} else {
+		s.serveFile("/"+project.Runtime, func() []byte { return runtime })
+		s.serveFile("/"+project.Wasm, wasm)
+		s.HandleFunc("/", s.serveRest)
+	}
 	s.serveFile("/_entrain/dev.js", func() []byte { return script })
-	s.serveFile("/"+project.Runtime, func() []byte { return runtime })
-	s.serveFile("/"+project.Wasm, func() []byte { st, _ := s.current(); return st.wasm })
 	s.HandleFunc("GET /_entrain/state", s.sendStates)
-	s.HandleFunc("/", s.serveRest)
 	return s, nil
 }
 
@@ -151,22 +160,6 @@ var prologue = regexp.MustCompile(`(?is)^\x{feff}?(\s|<!--.*?-->|<!doctype[^>]*>
 func withScript(page []byte, version string) []byte {
 	at := len(prologue.Find(page))
 	return slices.Concat(page[:at], fmt.Appendf(nil, `<script src="/_entrain/dev.js" data-version="%s"></script>`, version), page[at:])
-}
-
-func forward(w http.ResponseWriter, r *http.Request, backend *url.URL) {
-	unavailable := func(w http.ResponseWriter, _ *http.Request, _ error) {
-		http.Error(w, "the game's server is not running", http.StatusServiceUnavailable)
-	}
-	if backend == nil {
-		unavailable(w, r, nil)
-		return
-	}
-	proxy := httputil.ReverseProxy{ErrorHandler: unavailable, Rewrite: func(r *httputil.ProxyRequest) {
-		r.SetURL(backend)
-		r.SetXForwarded()
-		r.Out.Host = r.In.Host // the server holds it against the page's origin
-	}}
-	proxy.ServeHTTP(w, r)
 }
 
 // sendStates tells a page of each change. It uses a WebSocket because a browser

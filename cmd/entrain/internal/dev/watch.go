@@ -91,17 +91,17 @@ func (w *watcher) poll() change {
 	return found
 }
 
-// follow watches what a build that began at the given time has read. If it
-// failed, the fix may be in a package that it never reached, so that is the
-// whole module.
-func (w *watcher) follow(ctx context.Context, builds []project.Build, began time.Time, failed bool) {
+// follow watches what a build that began at the given time has read, and some
+// more files. If it failed, the fix may be in a package that it never reached, so
+// that is the whole module.
+func (w *watcher) follow(ctx context.Context, builds []project.Build, more []string, began time.Time, failed bool) {
 	folders, files := make([][]string, len(builds)), make([][]string, len(builds))
 	var wg sync.WaitGroup
 	for i, b := range builds {
 		wg.Go(func() { folders[i], files[i] = w.project.Sources(ctx, b) })
 	}
 	wg.Wait()
-	w.folders, w.files = slices.Concat(folders...), slices.Concat(files...)
+	w.folders, w.files = slices.Concat(folders...), append(slices.Concat(files...), more...)
 	if failed {
 		w.folders = append(w.folders, packageFolders(w.project.Root())...)
 	}

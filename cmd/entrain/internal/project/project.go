@@ -2,8 +2,8 @@
 //
 //	DIR                the rules, which export a sim.Game
 //	DIR/server         the server's main package
-//	DIR/client         the browser's main package
-//	DIR/client/static  the page and its assets, if any
+//	DIR/client         the browser's main package, or an npm project on Vite
+//	DIR/client/static  a main package's page and assets, if any
 package project
 
 import (
@@ -23,8 +23,9 @@ const Module = "github.com/entrain/entrain"
 
 // A Project is one game.
 type Project struct {
-	Dir string // absolute
-	env goEnv
+	Dir    string // absolute
+	client string // in place of Client, unless it is empty
+	env    goEnv
 }
 
 // goEnv is what the go command says of its settings, in the game's folder.

@@ -19,7 +19,7 @@ const (
 )
 
 // Static is the folder of the game's own web files, which may not exist.
-func (p *Project) Static() string { return filepath.Join(p.Dir, Client, "static") }
+func (p *Project) Static() string { return filepath.Join(p.ClientDir(), "static") }
 
 // Published reports whether a static file is served, given its slash-separated
 // name. Hidden files and editors' backups are not.
@@ -33,16 +33,19 @@ func Published(name string) bool {
 }
 
 // StaticFiles returns the slash-separated names of the published static files.
+func (p *Project) StaticFiles() ([]string, error) { return PublishedFiles(p.Static()) }
+
+// PublishedFiles returns the slash-separated names of the published files in a folder, which may be missing.
 // It follows symbolic links, as a web server would.
-func (p *Project) StaticFiles() ([]string, error) {
-	if _, err := os.Stat(p.Static()); errors.Is(err, fs.ErrNotExist) {
+func PublishedFiles(dir string) ([]string, error) {
+	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	return p.staticBelow("", nil)
+	return publishedBelow(dir, "", nil)
 }
 
-func (p *Project) staticBelow(name string, parents []fs.FileInfo) ([]string, error) {
-	file := filepath.Join(p.Static(), filepath.FromSlash(name))
+func publishedBelow(dir, name string, parents []fs.FileInfo) ([]string, error) {
+	file := filepath.Join(dir, filepath.FromSlash(name))
 	info, err := os.Stat(file)
 	switch {
 	case err != nil:
@@ -61,7 +64,7 @@ func (p *Project) staticBelow(name string, parents []fs.FileInfo) ([]string, err
 	var names []string
 	for _, e := range entries {
 		if Published(e.Name()) {
-			below, failure := p.staticBelow(path.Join(name, e.Name()), append(parents, info))
+			below, failure := publishedBelow(dir, path.Join(name, e.Name()), append(parents, info))
 			names, err = append(names, below...), errors.Join(err, failure)
 		}
 	}

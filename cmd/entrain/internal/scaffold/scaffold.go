@@ -23,8 +23,16 @@ import (
 	"github.com/entrain/entrain/cmd/entrain/internal/project"
 )
 
+// templates has a folder of the files that every game gets, and one for each kind of client.
+//
 //go:embed template
 var templates embed.FS
+
+// The kinds of client.
+const (
+	Go         = "go"
+	TypeScript = "ts"
+)
 
 // A Game is what the templates are filled with.
 type Game struct {
@@ -33,15 +41,16 @@ type Game struct {
 	Module  string
 	Package string
 	Mode    string // the name of a constant in package entrain
+	Client  string // Go or TypeScript
 }
 
 // Plan names the parts of a game. The name is a folder, or a module path such as
-// github.com/me/tag. The module's path may be empty.
+// github.com/me/tag. The module's path may be empty. The client is in Go.
 func Plan(name, modulePath, mode string) (Game, error) {
 	if strings.TrimSpace(name) == "" {
 		return Game{}, errors.New("the game needs a name")
 	}
-	g := Game{Dir: filepath.Clean(name), Module: modulePath, Mode: strings.ToUpper(mode[:1]) + mode[1:]}
+	g := Game{Dir: filepath.Clean(name), Module: modulePath, Client: Go, Mode: strings.ToUpper(mode[:1]) + mode[1:]}
 	if isModulePath(name) {
 		prefix, _, _ := module.SplitPathVersion(name)
 		g.Dir, g.Module = path.Base(prefix), cmp.Or(modulePath, name)
@@ -86,6 +95,9 @@ func (g Game) Write(ctx context.Context, source Source) error {
 	if err != nil {
 		return err
 	}
+	if g.Client == TypeScript { // some npm packages have Go files in them
+		files["go.mod"] = append(files["go.mod"], "\nignore node_modules\n"...)
+	}
 	files["go.sum"] = source.sums
 	if err := g.checkEmpty(); err != nil {
 		return err
@@ -124,23 +136,36 @@ func (g Game) checkEmpty() error {
 
 func (g Game) render() (map[string][]byte, error) {
 	files := map[string][]byte{}
-	return files, fs.WalkDir(templates, "template", func(file string, e fs.DirEntry, err error) error {
-		if err != nil || e.IsDir() {
+	for _, folder := range []string{"template/common", "template/" + g.Client} {
+		err := fs.WalkDir(templates, folder, func(file string, e fs.DirEntry, err error) error {
+			if err != nil || e.IsDir() {
+				return err
+			}
+			name := strings.TrimSuffix(strings.TrimPrefix(file, folder+"/"), ".tmpl")
+			if name == "gitignore" {
+				name = ".gitignore"
+			}
+			files[name], err = g.fill(file)
 			return err
+		})
+		if err != nil {
+			return nil, err
 		}
-		var text bytes.Buffer
-		if err := template.Must(template.ParseFS(templates, file)).Execute(&text, g); err != nil {
-			return err
-		}
-		name := strings.TrimSuffix(strings.TrimPrefix(file, "template/"), ".tmpl")
-		switch {
-		case name == "gitignore":
-			files[".gitignore"] = text.Bytes()
-		case path.Ext(name) == ".go":
-			files[name], err = format.Source(text.Bytes())
-		default:
-			files[name] = text.Bytes()
-		}
-		return err
-	})
+	}
+	return files, nil
+}
+
+// fill returns the text of an embedded file. One whose name does not end in .tmpl is the same for every game.
+func (g Game) fill(file string) ([]byte, error) {
+	if path.Ext(file) != ".tmpl" {
+		return templates.ReadFile(file)
+	}
+	var text bytes.Buffer
+	if err := template.Must(template.ParseFS(templates, file)).Execute(&text, g); err != nil {
+		return nil, err
+	}
+	if strings.HasSuffix(file, ".go.tmpl") {
+		return format.Source(text.Bytes())
+	}
+	return text.Bytes(), nil
 }

@@ -10,6 +10,7 @@ export class EntrainError extends Error implements api.EntrainError {
 		super(message, details);
 		this.code = code;
 		this.reason = details.reason ?? "";
+		globalThis.entrainDev?.failed?.(this);
 	}
 }
 
