@@ -8,8 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/chromedp"
-
 	"github.com/entrain/entrain/internal/test/browsertest"
 )
 
@@ -69,12 +67,12 @@ func TestE2EArenaInPixi(t *testing.T) {
 	url := here.start(buildCommand(t), "dev", "./examples/arena", "--client", "pixi", "--port", "0", "--bots", "0").url()
 	here.run(npmTool(t, "tsc"), "-p", "examples/arena/pixi")
 
-	const wall, first, firstBar = "spot(0x2b, 0x38, 0x60)", "spot(247, 100, 124)", "spot(0x7b, 0xe4, 0x95)"
+	const wall, first, medkit = "spot(0x2b, 0x38, 0x60)", "spot(247, 100, 124)", "spot(0x7b, 0xe4, 0x95)"
 	tab := browsertest.Start(t).Open(url)
-	tab.WaitUntil(`document.querySelector("#scores .mine").textContent == "Player 10 / 0"`)
+	tab.WaitUntil(`document.querySelector("#scores .mine").firstChild.textContent == "Player 1"`)
 	tab.WaitUntil(`document.querySelector("#panel .entrain-panel").textContent.includes("webrtc")`)
 	tab.Run(watchStage)
-	tab.WaitUntil(wall + ".count > 2000 && " + firstBar + ".count > 0")
+	tab.WaitUntil(wall + ".count > 2000 && " + medkit + ".count > 0")
 
 	t.Log("a key moves the fighter")
 	tab.WaitUntil("globalThis.start = " + first + ".count > 20 && " + first)
@@ -83,7 +81,6 @@ func TestE2EArenaInPixi(t *testing.T) {
 	tab.KeyUp("s")
 
 	t.Log("a rocket leaves, and bursts")
-	tab.Do(chromedp.Click("#stage canvas"))
 	tab.Run(fmt.Sprintf(`globalThis.fewest = globalThis.whole = %s.count;
 		requestAnimationFrame(function count() { fewest = Math.min(fewest, %[1]s.count); requestAnimationFrame(count); })`, wall))
 	tab.KeyDown(" ")

@@ -44,6 +44,8 @@ func TestEachMistakeHasOneMessageAndItsStatus(t *testing.T) {
 		{"dev --replay a --bots 1", 2, "runs no server"},
 		{"dev ./gone", 3, "no folder or package ./gone"},
 		{"dev ../../sim --port 0", 3, "has no Go files"},
+		{"new tag --client rust", 2, `"go","ts"`},
+		{"dev ../../examples/dots --client gone", 3, "--client gone is not a folder with Go files or a package.json"},
 		{"build ../../examples/dots --os amiga", 3, "no platform amiga"},
 		{"new tag --entrain latest", 3, "neither a checkout"},
 		{"replay info main.go", 3, "main.go: the file cannot be read: it is not an Entrain replay"},

@@ -8,7 +8,6 @@ import { showNews, showScores, tell } from "./hud";
 import { Layer } from "./layer";
 import { FighterSprite, LevelSprite, MedkitSprite, RocketSprite } from "./sprites";
 
-// Not a top-level await: PixiJS loads its renderer as a module that waits for this one.
 async function main(): Promise<void> {
 	const app = new Application();
 	await app.init({ width: WIDTH, height: HEIGHT, background: "#111828", antialias: true, resolution: devicePixelRatio });

@@ -25,6 +25,11 @@ var site = Handler(fstest.MapFS{
 	"both.js.gz":     {Data: []byte(zipped("js"))},
 	"edited.js":      {Data: []byte("new"), ModTime: time.Unix(2, 0)},
 	"edited.js.gz":   {Data: []byte(zipped("old")), ModTime: time.Unix(1, 0)},
+	"all.wasm.gz":    {Data: []byte(zipped("all"))},
+	"all.wasm.br":    {Data: []byte("brotli")},
+	"edited.js.br":   {Data: []byte("old"), ModTime: time.Unix(1, 0)},
+	"repacked.js.gz": {Data: []byte(zipped("new")), ModTime: time.Unix(2, 0)},
+	"repacked.js.br": {Data: []byte("old"), ModTime: time.Unix(1, 0)},
 	"sub/index.html": {Data: []byte("sub")},
 	"art/a.png":      {},
 	".env":           {Data: []byte("secret")},
@@ -46,14 +51,22 @@ func TestACompressedFileStandsForItsOriginal(t *testing.T) {
 		{"/both.js", "gzip;q=0.5", zipped("js"), "gzip"},
 		{"/both.js", "gzip;q=0", "js", ""},
 		{"/edited.js", "gzip", "new", ""},
+		{"/all.wasm", "gzip, deflate, br, zstd", "brotli", "br"},
+		{"/all.wasm", "gzip, deflate", zipped("all"), "gzip"},
+		{"/all.wasm", "gzip, br;q=0", zipped("all"), "gzip"},
+		{"/all.wasm", "", "all", ""},
+		{"/edited.js", "gzip, br", "new", ""},
+		{"/repacked.js", "gzip, br", zipped("new"), "gzip"},
 	} {
 		w := get(c.path, "Accept-Encoding", c.accept)
 		if w.Body.String() != c.body || w.Header().Get("Content-Encoding") != c.encoding {
 			t.Errorf("%s with %q: %d %q %v", c.path, c.accept, w.Code, w.Body, w.Header())
 		}
 	}
-	if kind := get("/game.wasm", "Accept-Encoding", "gzip").Header().Get("Content-Type"); kind != "application/wasm" {
-		t.Errorf("the client is served as %s", kind)
+	for _, accept := range []string{"br", "gzip", ""} {
+		if kind := get("/all.wasm", "Accept-Encoding", accept).Header().Get("Content-Type"); kind != "application/wasm" {
+			t.Errorf("with %q, the client is served as %s", accept, kind)
+		}
 	}
 }
 

@@ -4,14 +4,22 @@ import (
 	"archive/zip"
 	"bytes"
 	"compress/gzip"
+	"context"
+	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"testing"
+
+	"github.com/andybalholm/brotli"
 )
 
 func TestOnlyWhatShrinksIsCompressed(t *testing.T) {
-	text := bytes.Repeat([]byte("wasm"), 1000)
-	archive, files, err := pack(map[string][]byte{"game.wasm": text, "art/tiny.png": {1, 2}, "level": text, "level.gz": {3}})
+	var text []byte
+	for i := range 1000 {
+		text = fmt.Appendf(text, "function %d\n", i)
+	}
+	archive, files, err := site{"game.wasm": text, "art/tiny.png": {1, 2}, "level": text, "level.gz": {3}, "map": text, "map.br": {4}}.pack(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -23,15 +31,28 @@ func TestOnlyWhatShrinksIsCompressed(t *testing.T) {
 	for _, m := range members.File {
 		names = append(names, m.Name)
 	}
-	if want := []string{"art/tiny.png", "game.wasm.gz", "level", "level.gz"}; !slices.Equal(names, want) {
+	if want := []string{"art/tiny.png", "game.wasm.gz", "game.wasm.br", "level", "level.gz", "map.gz", "map.br"}; !slices.Equal(names, want) {
 		t.Fatalf("members %q, want %q", names, want)
 	}
-	start, _ := members.File[1].DataOffset()
-	unzipped, err := gzip.NewReader(bytes.NewReader(archive[start:][:files[1].Sent]))
+	lying := func(member, size int) io.Reader {
+		start, _ := members.File[member].DataOffset()
+		return bytes.NewReader(archive[start:][:size])
+	}
+	unzipped, err := gzip.NewReader(lying(1, files[1].Gzip))
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, err := io.ReadAll(unzipped); err != nil || !bytes.Equal(got, text) {
-		t.Errorf("the member does not lie in the archive as it is sent: %v", err)
+	for coding, r := range map[string]io.Reader{"gzip": unzipped, "brotli": brotli.NewReader(lying(2, files[1].Sent))} {
+		if got, err := io.ReadAll(r); err != nil || !bytes.Equal(got, text) {
+			t.Errorf("%s: the member does not lie in the archive as it is sent: %v", coding, err)
+		}
+	}
+}
+
+func TestAnInterruptedBuildPacksNothing(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if archive, _, err := (site{"game.wasm": make([]byte, 1000)}).pack(ctx); archive != nil || !errors.Is(err, context.Canceled) {
+		t.Errorf("got %d bytes and %v", len(archive), err)
 	}
 }

@@ -1,9 +1,12 @@
 package scaffold
 
 import (
+	"encoding/json"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -32,6 +35,41 @@ func TestAnyNameGivesAValidPackageAndModule(t *testing.T) {
 	}
 	if _, err := Plan("tag", "no spaces", "delayed"); err == nil {
 		t.Error("a malformed module path was taken")
+	}
+}
+
+func TestEachKindOfClientGetsOnlyItsOwnFiles(t *testing.T) {
+	for client, want := range map[string]string{
+		Go:         "client/main.go",
+		TypeScript: "client/controls.ts client/index.html client/main.ts client/package.json client/tsconfig.json",
+	} {
+		files, err := Game{Name: "tag", Package: "tag", Mode: "Delayed", Client: client}.render()
+		want = ".gitignore README.md bot.go " + want + " game.go game_test.go server/main.go"
+		if got := strings.Join(slices.Sorted(maps.Keys(files)), " "); err != nil || got != want {
+			t.Errorf("%s: got %s, %v; want %s", client, got, err, want)
+		}
+		for _, name := range []string{".gitignore", "README.md"} {
+			if strings.Contains(string(files[name]), "client/game/") != (client == TypeScript) {
+				t.Errorf("%s: %s is\n%s", client, name, files[name])
+			}
+		}
+	}
+}
+
+func TestATypeScriptPageHasItsNameAsTextAndThePackagesThatAreTested(t *testing.T) {
+	files, err := Game{Name: "<b>&", Package: "b", Mode: "Delayed", Client: TypeScript}.render()
+	if err != nil || !strings.Contains(string(files["client/index.html"]), "<title>&lt;b&gt;&amp;</title>") {
+		t.Errorf("%v in\n%s", err, files["client/index.html"])
+	}
+	var page, repository struct{ DevDependencies map[string]string }
+	text, _ := os.ReadFile("../../../../package.json")
+	if json.Unmarshal(text, &repository) != nil || json.Unmarshal(files["client/package.json"], &page) != nil || len(page.DevDependencies) == 0 {
+		t.Fatalf("one of these is not a manifest:\n%s%s", text, files["client/package.json"])
+	}
+	for name, version := range page.DevDependencies {
+		if tested := repository.DevDependencies[name]; version != "^"+tested {
+			t.Errorf("a new game gets %s %s, and the tests use %q", name, version, tested)
+		}
 	}
 }
 

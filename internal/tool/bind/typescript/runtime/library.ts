@@ -98,7 +98,7 @@ const loaded = new Map<string, Promise<Library>>();
 
 /** Returns the instance of the module at an address. It loads that once, and again after a failure or a crash. */
 export async function load(address: URL | string): Promise<Library> {
-	const key = String(address);
+	const key = globalThis.entrainDev?.library ? "the library of entrain dev" : String(address);
 	const known = loaded.get(key);
 	const loading = known ?? instantiate(key);
 	loaded.set(key, loading);
