@@ -5,6 +5,8 @@ package e2e
 import (
 	"bytes"
 	"fmt"
+	"io"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -187,6 +189,31 @@ func (j *job) interrupt() int {
 		<-j.done
 	}
 	return j.cmd.ProcessState.ExitCode()
+}
+
+// npmTool returns the path of a program that npm ci has installed in the checkout.
+func npmTool(t testing.TB, name string) string {
+	return filepath.Join(checkoutShell(t).dir, "node_modules", ".bin", name)
+}
+
+// download returns a file as it is sent to a client that accepts some codings, and the coding that it has.
+func download(t testing.TB, url, accept string) (body []byte, coding string) {
+	t.Helper()
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	request.Header.Set("Accept-Encoding", accept)
+	answer, err := http.DefaultClient.Do(request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer answer.Body.Close()
+	body, err = io.ReadAll(answer.Body)
+	if err != nil || answer.StatusCode != http.StatusOK {
+		t.Fatalf("%s: %s, %v", url, answer.Status, err)
+	}
+	return body, answer.Header.Get("Content-Encoding")
 }
 
 // The colours in which a new game draws the local player, and the others.

@@ -1,26 +1,19 @@
-//go:build e2e && unix
+//go:build e2e && linux
 
 package e2e
 
 import (
 	"fmt"
-	"io"
-	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
 	"github.com/entrain/entrain/internal/test/browsertest"
 )
-
-// npmTool returns the path of a program that npm ci has installed in the checkout.
-func npmTool(t testing.TB, name string) string {
-	return filepath.Join(checkoutShell(t).dir, "node_modules", ".bin", name)
-}
 
 // newTypeScriptGame is newGame with --client ts. Its npm lends the checkout's packages, so nothing is downloaded.
 func newTypeScriptGame(t testing.TB) (game shell, entrain string) {
@@ -103,14 +96,19 @@ func TestE2ETypeScriptGame(t *testing.T) {
 	tab.Close()
 
 	t.Log("no child outlives a dev server that is killed")
-	children := strings.Fields(game.run("pgrep", "-P", strconv.Itoa(dev.cmd.Process.Pid)))
-	if len(children) != 2 {
-		t.Errorf("the children are %v, want Vite and the server", children)
+	var children []int
+	for pid, parent := range processes() {
+		if parent == dev.cmd.Process.Pid {
+			children = append(children, pid)
+		}
 	}
-	_ = dev.cmd.Process.Signal(syscall.SIGKILL) // the wait below reports a failure
+	if len(children) != 2 {
+		t.Fatalf("the children are %v, want Vite and the server", children)
+	}
+	_ = dev.cmd.Process.Kill() // the wait below reports a failure
 	eventually(t, "the children end", func() bool {
-		states, _ := game.command("ps", "-o", "stat=", "-p", strings.Join(children, ",")).Output()
-		return !strings.ContainsAny(string(states), "RSD")
+		running := processes()
+		return running[children[0]] == 0 && running[children[1]] == 0
 	})
 
 	t.Log("the page plays a recording")
@@ -121,10 +119,14 @@ func TestE2ETypeScriptGame(t *testing.T) {
 	player := game.start(entrain, "dev", "--port", "0", "--replay", recordings[0])
 	tab = browser.Open(player.url())
 	tab.WaitUntil(`document.querySelector("#entrain-replay input").valueAsNumber > 10`)
-	for _, step := range []struct{ tick, runners string }{{"bar.max", " > 0.6"}, {"Number(bar.min) + 2", " < 0.55"}} {
-		tab.Run(`const bar = document.querySelector("#entrain-replay input"); bar.value = ` + step.tick + `; bar.oninput()`)
-		tab.WaitUntil(runnerX(otherRunner) + step.runners)
+	const coin = 0xffd24d
+	scrubTo := func(end string) {
+		tab.Run(`const bar = document.querySelector("#entrain-replay input"); bar.value = bar.` + end + `; bar.oninput()`)
 	}
+	scrubTo("max")
+	tab.WaitUntil(runnerX(otherRunner) + " > 0.6")
+	scrubTo("min") // before anyone joined
+	tab.WaitUntil("isNaN(" + runnerX(otherRunner) + ") && " + runnerX(coin))
 	tab.Close()
 	if status := player.interrupt(); status != 0 {
 		t.Errorf("Ctrl-C gave status %d", status)
@@ -162,22 +164,18 @@ func eventually(t testing.TB, what string, done func() bool) {
 	}
 }
 
-// download returns a file as it is sent to a client that accepts some codings, and the coding that it has.
-func download(t testing.TB, url, accept string) (body []byte, coding string) {
-	t.Helper()
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
-	if err != nil {
-		t.Fatal(err)
+// processes returns the parent of each process that has not ended.
+func processes() map[int]int {
+	parents := map[int]int{}
+	files, _ := filepath.Glob("/proc/[0-9]*/stat")
+	for _, file := range files {
+		stat, _ := os.ReadFile(file) // it may have ended since
+		if m := processStat.FindSubmatch(stat); m != nil {
+			pid, _ := strconv.Atoi(string(m[1]))
+			parents[pid], _ = strconv.Atoi(string(m[2]))
+		}
 	}
-	request.Header.Set("Accept-Encoding", accept)
-	answer, err := http.DefaultClient.Do(request)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer answer.Body.Close()
-	body, err = io.ReadAll(answer.Body)
-	if err != nil || answer.StatusCode != http.StatusOK {
-		t.Fatalf("%s: %s, %v", url, answer.Status, err)
-	}
-	return body, answer.Header.Get("Content-Encoding")
+	return parents
 }
+
+var processStat = regexp.MustCompile(`^(\d+) \(.*\) [^Z] (\d+)`)
