@@ -150,19 +150,24 @@ type (
 	}
 )
 
-// chunkGame has 256 chunks that never change: ground of some height in each column, and air above.
+// ground returns a chunk with ground of some height in each column, and air above.
+func ground(random *sim.Rand) (c chunk) {
+	for column := range 256 {
+		for y := range 4 + random.IntN(8) {
+			c.Voxels[16*column+y] = uint8(1 + y/4)
+		}
+	}
+	return c
+}
+
+// chunkGame has 256 chunks that never change.
 func chunkGame[W any](tables func(*W) (*sim.Table[walker], *sim.Table[chunk])) sim.Game[W, pad] {
 	return sim.Game[W, pad]{
 		Name: "chunks",
 		Init: func(w *W, t *sim.Tick[W, pad]) {
 			_, chunks := tables(w)
 			for chunks.Len() < 256 {
-				c := chunks.Get(chunks.Add(chunk{}))
-				for column := range 256 {
-					for y := range 4 + t.Rand().IntN(8) {
-						c.Voxels[16*column+y] = uint8(1 + y/4)
-					}
-				}
+				chunks.Add(ground(t.Rand()))
 			}
 		},
 		Step: func(w *W, t *sim.Tick[W, pad]) {

@@ -31,7 +31,7 @@ type options struct {
 
 func workloads() []workload {
 	return slices.Concat(feelWorkloads(), hitsWorkloads(), throttleWorkloads(), bytesWorkloads(), rollbackWorkloads(),
-		codecWorkloads(), loadWorkloads(), growthWorkloads(), scaleWorkloads())
+		codecWorkloads(), loadWorkloads(), growthWorkloads(), scaleWorkloads(), bindWorkloads())
 }
 
 func main() {
