@@ -8,9 +8,9 @@
 //	                             1 byte if there are none
 //	string, slice                two uint64: the offset of its elements from the start of the value, and their number
 //
-// Everything is aligned to its widest number, and sizes are multiples of that. A value is its type's
-// Size in bytes, and then a tail with the elements of its strings and slices. Each of those starts
-// at a multiple of 8, and a string has a zero byte after it.
+// Everything is aligned to its widest number, and sizes are multiples of that. The padding in a struct
+// may hold anything. A value is its type's Size in bytes, and then a tail with the elements of its strings
+// and slices. Each of those starts at a multiple of 8, and a string has a zero byte after it.
 package flat
 
 import (

@@ -1,26 +1,11 @@
 // What a lobby needs: the server's public rooms, and links that lead to a room.
 
+import type { Room } from "../api.js";
 import { foreignAnswer, type RequestOptions, request } from "./http.ts";
 import { endpoint, resolve } from "./url.ts";
 
 // Far more than the 500 rooms that a server lists.
 const MAX_LISTING = 1 << 20;
-
-/** A public room, as the server lists it. */
-export interface Room {
-	/** What ?room= takes. It is a player's text, so put it in a page with textContent. */
-	readonly name: string;
-	/** One of the server's kinds of room, or "" if it has none. */
-	readonly kind: string;
-	/** The number of players, without the bots. */
-	readonly players: number;
-	/** The number of seats that bots have. */
-	readonly bots: number;
-	/** The number of seats in all. The room is full when players and bots have them all. */
-	readonly seats: number;
-	/** The number of spectators. */
-	readonly spectators: number;
-}
 
 /**
  * Returns up to 500 public rooms, fullest first, of the game whose page is at url. The URL's query is ignored. It rejects with an
