@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -54,6 +55,8 @@ type Build struct {
 	Library bool
 	// Compiler is the C compiler that a shared library needs.
 	Compiler string
+
+	generated bool // its main package is, so no go.mod lists what that imports
 }
 
 // Build compiles programs side by side. If that fails, the error has each of the
@@ -107,6 +110,13 @@ func (p *Project) build(ctx context.Context, b Build) error {
 			return err
 		}
 		args = append(args, "-overlay", overlay)
+		if b.generated && !filepath.IsAbs(p.env.GOWORK) { // a workspace adds what is missing by itself
+			modfile, err := p.copyModFile(scratch)
+			if err != nil {
+				return err
+			}
+			args = append(args, "-mod=mod", "-modfile", modfile)
+		}
 	}
 	_, err := Go(ctx, p.Dir, env, append(args, "./"+b.Folder)...)
 	return err
@@ -128,6 +138,22 @@ func (p *Project) flags(tag string) []string {
 		flags = append(flags, "-mod=readonly") // nothing imports Glue, so it is not vendored
 	}
 	return flags
+}
+
+// copyModFile copies go.mod and go.sum to a folder, where the go command may add those of Entrain's
+// dependencies that the game itself has no use for.
+func (p *Project) copyModFile(folder string) (path string, err error) {
+	for _, name := range []string{"go.sum", "go.mod"} {
+		text, err := os.ReadFile(filepath.Join(p.Root(), name))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return "", err
+		}
+		path = filepath.Join(folder, name)
+		if err := os.WriteFile(path, text, 0o600); err != nil {
+			return "", err
+		}
+	}
+	return path, nil
 }
 
 // writeOverlay stores files in scratch, and returns the path of a description

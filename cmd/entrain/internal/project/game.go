@@ -23,7 +23,8 @@ func (p *Project) Rules(ctx context.Context, name string) (Rules, error) {
 	if err != nil {
 		return Rules{}, err
 	}
-	path, err := Go(ctx, p.Dir, nil, "list", "-e", "-find", "-f", "{{.ImportPath}}", ".")
+	// With -deps this fails for an import that go.mod lacks, which a generated program would take at any version.
+	path, err := Go(ctx, p.Dir, Native.Env(), "list", "-deps", "-buildvcs=false", "-f", "{{if not .DepOnly}}{{.ImportPath}}{{end}}", ".")
 	return Rules{strings.TrimSpace(string(path)), name}, err
 }
 
@@ -40,7 +41,7 @@ import (
 // Main returns a Build of a main package with some declarations, which know the rules as rules and Glue as glue.
 // The package lies below the rules, so it may import them wherever they are.
 func (r Rules) Main(declarations string) Build {
-	return Build{Folder: "entrain-job", Added: map[string][]byte{"main.go": fmt.Appendf(nil, mainPackage, Glue, r.Path, declarations)}}
+	return Build{Folder: "entrain-job", Added: map[string][]byte{"main.go": fmt.Appendf(nil, mainPackage, Glue, r.Path, declarations)}, generated: true}
 }
 
 // Job returns a Build, into a folder, of a program whose main hands the game to a function of Glue.
