@@ -126,8 +126,10 @@ func (l boundLanguage) compare(t *trial) {
 func (t *trial) frameTime(output, sums string, frames int) float64 {
 	lines := strings.Split(strings.TrimSpace(output), "\n")
 	last := len(lines) - 1
-	if last < frames || lines[last] != sums {
-		t.Fatalf("after %d frames a client has the sums %q, and the server has %q", last, lines[last], sums)
+	if lines[last] != sums {
+		t.Fatalf("a client does not hold the server's rows: its sums are %q, and not %q", lines[last], sums)
+	} else if last < frames {
+		t.Fatalf("a client drew only %d frames: run again on a quiet machine", last)
 	}
 	seconds := make([]float64, frames/60)
 	for i, line := range lines[last-60*len(seconds) : last] {
