@@ -167,7 +167,7 @@ func TestE2EDotsClientIsSmall(t *testing.T) {
 	sent := browsertest.Eval[int](tab.Tab, `performance.getEntriesByName(new URL("game.wasm", location))[0].encodedBodySize`)
 	gzipped, coding := download(t, url+"game.wasm", "gzip")
 	t.Logf("%d bytes with brotli, and %d gzipped", sent, len(gzipped))
-	if coding != "gzip" || len(gzipped) > 1_400_000 || sent == 0 || sent >= len(gzipped) {
-		t.Errorf("the client is %d bytes as %q, want up to 1.4 MB gzipped; the browser downloaded %d, want fewer", len(gzipped), coding, sent)
+	if coding != "gzip" || len(gzipped) > 1_400_000 || sent == 0 || sent > 1_050_000 {
+		t.Errorf("the client is %d bytes as %q, want up to 1.4 MB gzipped; the browser downloaded %d, want up to 1.05 MB", len(gzipped), coding, sent)
 	}
 }
