@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// Brotli's best quality takes two seconds a megabyte. The quick one is twenty times as fast, and sends 15% more.
+	// Brotli's best quality takes over two seconds a megabyte. The quick one is twenty times as fast, and sends 15% more.
 	maxBestBrotli = 16 << 20
 	quickBrotli   = 9
 	brotliWindow  = 24 // bits: the most that browsers take
