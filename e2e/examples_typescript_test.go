@@ -80,9 +80,14 @@ func TestE2EArenaInPixi(t *testing.T) {
 	tab.WaitUntil(first + ".y > start.y + 30")
 	tab.KeyUp("s")
 
-	t.Log("a rocket leaves, and bursts")
+	t.Log("rockets leave, and burst")
 	tab.Run(fmt.Sprintf(`globalThis.fewest = globalThis.whole = %s.count;
-		requestAnimationFrame(function count() { fewest = Math.min(fewest, %[1]s.count); requestAnimationFrame(count); })`, wall))
-	tab.KeyDown(" ")
-	tab.WaitUntil("fewest < whole - 100") // the blast covers part of the wall that it hit
+		let down = false;
+		requestAnimationFrame(function fire() {
+			down = !down;
+			dispatchEvent(new KeyboardEvent(down ? "keydown" : "keyup", {code: "Space"}));
+			fewest = Math.min(fewest, %[1]s.count);
+			requestAnimationFrame(fire);
+		})`, wall))
+	tab.WaitUntil("fewest < whole - 100") // a blast covers part of the wall that it hit
 }

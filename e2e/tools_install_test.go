@@ -7,6 +7,8 @@ import (
 	"debug/elf"
 	"encoding/json"
 	"errors"
+	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -54,7 +56,7 @@ func TestE2EFromAnInstallToAShippedGame(t *testing.T) {
 // publishZip makes a module proxy that has this checkout as a release.
 func publishZip(here shell) (url, archive string) {
 	var packed bytes.Buffer
-	if err := zip.CreateFromDir(&packed, release, here.dir); err != nil {
+	if err := zip.Create(&packed, release, releasedFiles(here)); err != nil {
 		here.t.Fatal(err)
 	}
 	root := here.t.TempDir()
@@ -65,6 +67,31 @@ func publishZip(here shell) (url, archive string) {
 	versions.write(release.Version+".zip", packed.String())
 	return "file://" + root, filepath.Join(versions.dir, release.Version+".zip")
 }
+
+// releasedFiles leaves out what npm and the other tests put in the checkout, which is most of it by size.
+func releasedFiles(here shell) (files []zip.File) {
+	err := fs.WalkDir(os.DirFS(here.dir), ".", func(name string, e fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case e.IsDir() && (e.Name() == ".git" || e.Name() == "node_modules"):
+			return fs.SkipDir
+		case !e.IsDir() && filepath.Ext(name) != ".wasm":
+			files = append(files, releasedFile{here.dir, name})
+		}
+		return nil
+	})
+	if err != nil {
+		here.t.Fatal(err)
+	}
+	return files
+}
+
+type releasedFile struct{ root, name string }
+
+func (f releasedFile) Path() string                 { return f.name }
+func (f releasedFile) Lstat() (fs.FileInfo, error)  { return os.Lstat(filepath.Join(f.root, f.name)) }
+func (f releasedFile) Open() (io.ReadCloser, error) { return os.Open(filepath.Join(f.root, f.name)) }
 
 // publishRepository commits the files of a module zip, with no tag.
 func publishRepository(here shell, archive string) (url string) {
