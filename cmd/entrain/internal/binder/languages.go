@@ -8,7 +8,7 @@ import (
 
 // languages make all the files of each language.
 var languages = map[string]func(*binding, context.Context) (bind.Files, error){
-	C: (*binding).sharedLibraryOnly,
+	C: (*binding).cFiles,
 
 	CSharp: (*binding).sharedLibraryOnly,
 

@@ -1,0 +1,53 @@
+/* How a failure is reported. */
+#pragma once
+
+#include "abi.h"
+
+/** A call succeeded. */
+#define ENTRAIN_OK ((entrain_code)0)
+
+/** Memory ran out. Unless the call was to send a command or an input, the client can only be closed. */
+#define ENTRAIN_CODE_MEMORY ((entrain_code)255)
+
+/** Why a call failed. Each text is UTF-8, ends in a zero byte, and is cut short if need be. */
+typedef struct entrain_error {
+	entrain_code code;
+	/** All that is known, for a developer. */
+	char message[4096];
+	/** The part that was written for the player, such as why they were kicked. It is often empty. */
+	char reason[1024];
+} entrain_error;
+
+/* Appends as many whole characters as fit in a text's room. */
+static inline void entrain_rt_append_text(char *text, size_t room, const char *more) {
+	const size_t used = strlen(text);
+	size_t n = strlen(more);
+	if (n >= room - used) {
+		n = room - used - 1;
+		while (n > 0 && ((unsigned char)more[n] & 0xc0) == 0x80) {
+			n--;
+		}
+	}
+	memcpy(text + used, more, n);
+	text[used + n] = 0;
+}
+
+/* Fills in an error, and returns its code. */
+static inline entrain_code entrain_rt_report(entrain_error *e, entrain_code code, const char *message, const char *reason) {
+	e->code = code;
+	e->message[0] = e->reason[0] = 0;
+	entrain_rt_append_text(e->message, sizeof e->message, message);
+	entrain_rt_append_text(e->reason, sizeof e->reason, reason);
+	return code;
+}
+
+static inline entrain_code entrain_rt_invalid(entrain_error *e, const char *subject, const char *fault) {
+	entrain_rt_report(e, ENTRAIN_CODE_INVALID, "entrain: ", "");
+	entrain_rt_append_text(e->message, sizeof e->message, subject);
+	entrain_rt_append_text(e->message, sizeof e->message, fault);
+	return e->code;
+}
+
+static inline entrain_code entrain_rt_no_memory(entrain_error *e) {
+	return entrain_rt_report(e, ENTRAIN_CODE_MEMORY, "entrain: out of memory", "");
+}
