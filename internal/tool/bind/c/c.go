@@ -3,10 +3,7 @@
 package c
 
 import (
-	"bytes"
-	"embed"
 	"fmt"
-	"hash/crc32"
 	"regexp"
 	"slices"
 	"strings"
@@ -59,9 +56,9 @@ func (g *generator) headerName() string {
 }
 
 func (g *generator) writeGame(runtimeVersion uint32) {
-	guard := g.macro("the header's guard", "rt_h")
+	guard := g.ownMacro("RT_H")
 	g.out.Line("/* %s */\n", bind.Generated)
-	g.out.Block(fmt.Sprintf("The types and the client of the game %s. Link with the library %s.", g.Model.Game.Name, g.Library()))
+	g.comment(fmt.Sprintf("The types and the client of the game %s. Link with the library %s.", g.Game.Name, g.Library()))
 	g.out.Line("#ifndef %s\n#define %[1]s\n\n#include \"entrain.h\"\n", guard)
 	g.out.Line("#if ENTRAIN_RT_VERSION != %#x", runtimeVersion)
 	g.out.Line("#error \"entrain.h is from another build than this header: run entrain bind again\"\n#endif\n")
@@ -74,30 +71,10 @@ func (g *generator) writeGame(runtimeVersion uint32) {
 	g.out.Line("#endif")
 }
 
-//go:embed runtime
-var runtimeFiles embed.FS
-
-// runtimeOrder has each file after those that it includes.
-var runtimeOrder = []string{"types", "abi", "error", "buffer", "request", "reply", "table", "world", "call", "frame", "client"}
-
-// separateOnly matches the lines that a file needs only while it is apart from the others.
-var separateOnly = regexp.MustCompile(`(?m)^(#pragma once|#include ".*"|/\* Code generated .*)\n+`)
-
-// runtimeHeader returns entrain.h, and the number by which a game's header knows it.
-func runtimeHeader() (text []byte, version uint32) {
-	var body []byte
-	for _, name := range runtimeOrder {
-		part, _ := runtimeFiles.ReadFile("runtime/" + name + ".h") // a test reads each
-		part = bytes.ReplaceAll(part, []byte("\r\n"), []byte("\n"))
-		body = append(append(body, separateOnly.ReplaceAll(part, nil)...), '\n')
-	}
-	version = crc32.ChecksumIEEE(body)
-	return fmt.Appendf(nil, `/* %s */
-
-/** What every game's header needs. Names that start with entrain_rt_ or ENTRAIN_RT_ are private. */
-#ifndef ENTRAIN_RT_VERSION
-#define ENTRAIN_RT_VERSION %#x
-
-%s#endif
-`, bind.Generated, version, body), version
+// comment writes a text as a comment. It spells out the characters that a compiler warns of even there.
+func (g *generator) comment(text string) {
+	g.out.Block(unprintable.ReplaceAllStringFunc(text, func(c string) string { return fmt.Sprintf("<%U>", []rune(c)[0]) }))
 }
+
+// unprintable matches control characters other than newline and tab, and those that change the direction of text.
+var unprintable = regexp.MustCompile(`[\x00-\x08\x0b-\x1f\x7f\x{202a}-\x{202e}\x{2066}-\x{2069}]`)

@@ -11,8 +11,12 @@ import (
 	"github.com/entrain/entrain/internal/tool/bind"
 )
 
-// writeConstants declares those that do not stand with their type.
+// writeConstants declares those of the game itself, and those that do not stand with their type.
 func (g *generator) writeConstants() {
+	g.comment("The game's name and version, and the number of ticks in a second.")
+	g.out.Line("#define %s %s", g.ownMacro("GAME_NAME"), quote(g.Game.Name))
+	g.out.Line("#define %s %s", g.ownMacro("GAME_VERSION"), quote(g.Version))
+	g.out.Line("#define %s %d\n", g.ownMacro("GAME_TICK_RATE"), g.TickRate)
 	for _, c := range g.Constants {
 		if c.Type == nil {
 			g.writeConstant(c)
@@ -33,7 +37,7 @@ func (g *generator) writeConstant(c bind.Constant) {
 	case value[0] == '-':
 		value = "(" + value + ")"
 	}
-	g.out.Block(c.Doc)
+	g.comment(c.Doc)
 	g.out.Line("#define %s %s", g.macro("the constant "+c.Name, bind.Snake(c.Name)), value)
 }
 

@@ -20,11 +20,11 @@ var reserved = strings.Fields(
 	namespace new noexcept not not_eq nullptr operator or or_eq private protected public register reinterpret_cast requires
 	restrict return short signed sizeof static static_assert static_cast struct switch template this thread_local throw true
 	try typedef typeid typename typeof typeof_unqual union unsigned using virtual void volatile wchar_t while xor xor_eq ` +
-		// The macros of compilers, and of the standard headers.
-		`assert complex errno i386 imaginary linux math_errhandling noreturn offsetof sa_handler sa_sigaction stderr stdin
-		stdout unix ` +
+		// The macros of compilers, of the standard headers and of SDL. Those with parameters, such as max, do no harm.
+		`complex errno i386 imaginary linux main math_errhandling noreturn sa_handler sa_sigaction st_atime st_ctime st_mtime
+		stderr stdin stdout unix ` +
 		// Those of windows.h.
-		`abnormal_termination cdecl environ exception_code exception_info far h_addr h_errno hyper interface max min near pascal
+		`abnormal_termination cdecl environ exception_code exception_info far h_addr h_errno hyper interface near pascal
 		s_addr s_host s_imp s_impno s_lh s_net small ` +
 		// What the standard headers declare that a package's name and one more word could spell.
 		`clock_t div_t size_t time_t CHAR_MAX CHAR_MIN EXIT_FAILURE EXIT_SUCCESS INT_MAX INT_MIN LONG_MAX LONG_MIN RAND_MAX
@@ -38,9 +38,10 @@ var systemHeaders = strings.Fields(`alloca assert complex ctype endian errno fea
 	math memory poll process pthread sched search setjmp signal stdarg stdbool stddef stdint stdio stdlib string strings threads
 	time unistd wchar windows`)
 
-// ownNames are those that every game's header declares, after its prefix. A type of the game's gives way to them.
+// ownNames are those that every game's header declares, after its prefix. A name of the game's gives way to them.
 var ownNames = strings.Fields(`client close command commands event events get_pending get_seat get_stats last_error open
-	open_local set_input update update_at view_at rt_game rt_layouts`)
+	open_local set_input update update_at view_at rt_game rt_layouts rt_messages_have_the_layout_of_the_runtime
+	GAME_NAME GAME_TICK_RATE GAME_VERSION RT_H`)
 
 // universal spells the letters outside ASCII by their numbers, in one format if they fit in 16 bits and else in another.
 func universal(name, short, long string) string {
@@ -61,24 +62,31 @@ func universal(name, short, long string) string {
 // identifier spells a name so that a compiler takes it in any source encoding. A program may use the letters themselves.
 func identifier(name string) string { return universal(name, `\u%04x`, `\U%08x`) }
 
-func (g *generator) claim(scope, declaration, wanted string, more ...string) string {
+func (g *generator) claim(scope, declaration, wanted string) string {
 	if dialogControl.MatchString(wanted) {
 		wanted += "_"
 	}
-	return identifier(g.names.Claim(scope, declaration, wanted, slices.Concat(reserved, more)...))
+	return identifier(g.names.Claim(scope, declaration, wanted, reserved...))
 }
 
 // global returns the name of a type or a function, from what is wanted after the prefix.
 func (g *generator) global(declaration, wanted string) string {
-	if slices.Contains(g.own, wanted) {
-		wanted += "_"
-	}
-	return g.claim("", declaration, g.prefix+wanted)
+	return g.claim("", declaration, g.prefix+g.avoidOwn(wanted))
 }
 
 // macro is global for a constant.
 func (g *generator) macro(declaration, wanted string) string {
-	return g.claim("", declaration, strings.ToUpper(g.prefix+wanted))
+	return g.claim("", declaration, strings.ToUpper(g.prefix)+g.avoidOwn(strings.ToUpper(wanted)))
+}
+
+// ownMacro returns the whole name of a macro among ownNames.
+func (g *generator) ownMacro(name string) string { return identifier(strings.ToUpper(g.prefix) + name) }
+
+func (g *generator) avoidOwn(wanted string) string {
+	if slices.Contains(g.own, wanted) {
+		return wanted + "_"
+	}
+	return wanted
 }
 
 // named returns the name of a type or a group that has an origin.

@@ -65,14 +65,14 @@ func (g *generator) typeName(t *flat.Type) string {
 	}
 	name := g.global(goName(t), g.label(t))
 	if g.first(name) {
-		g.out.Block("A " + goName(t) + ".")
+		g.comment("A " + goName(t) + ".")
 		g.out.Line("typedef %s;\n", s.declare(name))
 	}
 	return name
 }
 
 func (g *generator) writeSlice(name, doc, element string) {
-	g.out.Block(doc)
+	g.comment(doc)
 	g.out.Line("typedef struct %s {", name)
 	g.out.Line("const %s *data;", element)
 	g.out.Line("size_t count;")
@@ -89,7 +89,7 @@ func (g *generator) writeTypes() {
 			g.writeSlice(name, g.Doc(t.Origin), g.typeName(t.Elem))
 		default:
 			s := g.underlying(t)
-			g.out.Block(g.Doc(t.Origin))
+			g.comment(g.Doc(t.Origin))
 			g.out.Line("typedef %s;", s.declare(name))
 			for _, c := range g.Values(t) {
 				g.writeConstant(c)
@@ -116,10 +116,10 @@ func (g *generator) writeStruct(t *flat.Type) {
 // writeMembers declares a struct, and returns its name. It leaves the members with their names in C.
 func (g *generator) writeMembers(o flat.Origin, members []member) string {
 	name := g.named(o)
-	g.out.Block(g.Doc(o))
+	g.comment(g.Doc(o))
 	g.out.Line("typedef struct %s {", name)
 	for _, m := range g.nameMembers(name, members) {
-		g.out.Block(g.Doc(m.origin))
+		g.comment(g.Doc(m.origin))
 		g.out.Line("%s;", m.declare(m.name))
 	}
 	if len(members) == 0 {
