@@ -20,16 +20,15 @@ typedef struct entrain_error {
 
 /* Appends as many whole characters as fit in a text's room. */
 static inline void entrain_rt_append_text(char *text, size_t room, const char *more) {
-	const size_t used = strlen(text);
-	size_t n = strlen(more);
-	if (n >= room - used) {
-		n = room - used - 1;
-		while (n > 0 && ((unsigned char)more[n] & 0xc0) == 0x80) {
-			n--;
-		}
+	size_t end = strlen(text);
+	while (end + 1 < room && *more) {
+		text[end++] = *more++;
 	}
-	memcpy(text + used, more, n);
-	text[used + n] = 0;
+	text[end] = *more;
+	while (end > 0 && ((unsigned char)text[end] & 0xc0) == 0x80) { /* it continues a character */
+		end--;
+	}
+	text[end] = 0;
 }
 
 /* Fills in an error, and returns its code. */
@@ -45,7 +44,7 @@ static inline entrain_code entrain_rt_invalid(entrain_error *e, const char *subj
 	entrain_rt_report(e, ENTRAIN_CODE_INVALID, "entrain: ", "");
 	entrain_rt_append_text(e->message, sizeof e->message, subject);
 	entrain_rt_append_text(e->message, sizeof e->message, fault);
-	return e->code;
+	return ENTRAIN_CODE_INVALID;
 }
 
 static inline entrain_code entrain_rt_no_memory(entrain_error *e) {
