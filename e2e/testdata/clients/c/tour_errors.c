@@ -107,7 +107,7 @@ static void too_many_commands(everything_client *c) {
 	FAILS(c, code, ENTRAIN_CODE_BUSY, "commands");
 	everything_commands pending;
 	OK(c, everything_get_pending(c, &pending));
-	CHECK(pending.count == sent && pending.data[sent - 1].value.drop->box == sent - 1);
+	CHECK(sent > 0 && pending.count == sent && pending.data[sent - 1].value.drop->box == sent - 1);
 }
 
 static void crash(entrain_mode mode) {

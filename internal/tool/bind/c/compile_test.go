@@ -23,14 +23,18 @@ func TestE2EAwkwardHeadersCompile(t *testing.T) {
 			}
 		}
 	}
-	const warnings = " -Wall -Wextra -Wpedantic -Werror -Wconversion -Wshadow -Wcast-qual -Wcast-align=strict -Wundef"
+	const warnings = " -Wall -Wextra -Wpedantic -Werror -Wconversion -Wshadow -Wcast-qual -Wundef"
+	run := func(line string) {
+		args := append(strings.Fields(line), "-I", folder)
+		if out, err := exec.Command(args[0], args[1:]...).CombinedOutput(); err != nil {
+			t.Errorf("%s: %v\n%s", line, err, out)
+		}
+	}
 	for _, compiler := range []string{
 		"gcc -x c -std=c99", "gcc -x c -std=gnu2x", "g++ -x c++ -std=c++11", "g++ -x c++ -std=gnu++20",
 		"x86_64-w64-mingw32-gcc -x c -std=c99", "x86_64-w64-mingw32-g++ -x c++ -std=c++11",
 	} {
-		args := append(strings.Fields(compiler+warnings), "-fsyntax-only", "-I", folder, "testdata/use.c")
-		if out, err := exec.Command(args[0], args[1:]...).CombinedOutput(); err != nil {
-			t.Errorf("%s: %v\n%s", compiler, err, out)
-		}
+		run(compiler + warnings + " -Wcast-align=strict -fsyntax-only testdata/use.c")
 	}
+	run("clang-tidy --quiet testdata/use.c -- -std=c99" + warnings)
 }

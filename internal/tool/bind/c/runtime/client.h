@@ -131,7 +131,7 @@ static inline entrain_code entrain_rt_get_pending(const entrain_rt_game *g, void
 	list->size = 0;
 	code = entrain_rt_call(c, ENTRAIN_CALL_PENDING, reply);
 	for (size_t at = 0; !code && entrain_rt_next(reply, &at, &s);) {
-		if (s.header.section == ENTRAIN_SECTION_COMMAND) {
+		if (s.header.section == ENTRAIN_SECTION_COMMAND && s.header.index < g->message_count) {
 			const entrain_rt_command command = {s.header.index, s.body};
 			entrain_rt_unpack(g->messages[s.header.index], s.body, s.body);
 			code = entrain_rt_append(list, &command, sizeof command) ? ENTRAIN_OK : entrain_rt_starve(c);

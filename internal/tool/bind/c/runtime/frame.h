@@ -31,6 +31,9 @@ static inline void entrain_rt_blank(const entrain_rt_game *g, unsigned char *cli
 }
 
 static inline bool entrain_rt_take_event(const entrain_rt_game *g, entrain_rt_buffer *events, const entrain_rt_section *s) {
+	if (s->header.index >= g->message_count) {
+		return true;
+	}
 	unsigned char *value = s->body + sizeof(entrain_event);
 	entrain_event head;
 	memcpy(&head, s->body, sizeof head);

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* Stops the compiler unless a condition holds. */
-#define ENTRAIN_RT_ASSERT(name, condition) typedef char name[(condition) ? 1 : -1]
+#define ENTRAIN_RT_ASSERT(name, condition) typedef char name[(condition) ? 1 : -1] /* NOLINT(bugprone-macro-parentheses) */
 
 ENTRAIN_RT_ASSERT(entrain_rt_needs_a_64_bit_target, sizeof(void *) == 8 && sizeof(size_t) == 8 && sizeof(bool) == 1);
 

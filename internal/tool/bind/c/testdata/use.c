@@ -11,7 +11,7 @@
 int64_t use(awkward_client *c, time_client *bare) {
 	const awkward_client_ *row = awkward_client_get(&c->view.default_.switch_, 1);
 	const awkward_größe size = c->view.default_.union_.data[0][1];
-	const awkward_volume volume = sizeof AWKWARD_GAME_NAME + sizeof AWKWARD_GAME_NAME_ + sizeof AWKWARD_GAME_VERSION;
+	const awkward_volume volume = sizeof AWKWARD_GAME_NAME_ + sizeof AWKWARD_GAME_VERSION;
 	if (awkward_send_volume(c, &volume) || awkward_send_close(c) || time_update(bare) || size == AWKWARD_KLEIN) {
 		return -AWKWARD_DEBT * -AWKWARD_FAR + AWKWARD_UNIT;
 	}
