@@ -55,6 +55,7 @@ void pause_for_a_frame(void);
 void tour_constants(void);
 void tour_play(entrain_mode mode);
 void tour_tables(entrain_mode mode);
+void tour_runs(void);
 void tour_errors(void);
 void tour_memory(void);
 

@@ -9,6 +9,7 @@ static void tour(void) {
 		tour_play(mode);
 		tour_tables(mode);
 	}
+	tour_runs();
 	tour_errors();
 	tour_memory();
 	puts("ok");

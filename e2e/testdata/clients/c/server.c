@@ -98,8 +98,9 @@ static void spectate(const char *url, everything_client *player) {
 
 static void stall(const char *url, everything_client *player) {
 	everything_client c = {0};
-	open_url(&c, url, NULL);
+	open_url(&c, url, &(entrain_options){.data = {(const uint8_t *)"Ann", 3}});
 	UNTIL(&c, player, sees(&c, 2) && sees(player, 2))
+	CHECK(is(player->view.banner, "welcome, Ann"));
 	UNTIL(player, NULL, player->waiting.count == 1 && player->waiting.data[0] == c.state.player)
 	UNTIL(&c, player, player->waiting.count == 0)
 	OK(&c, everything_close(&c));

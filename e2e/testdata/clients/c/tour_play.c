@@ -28,6 +28,8 @@ static void check_start(const everything_client *c) {
 	const everything_lift *lift = everything_lift_get(&w->shaft.lifts, own_walker(c)->lift);
 	CHECK(w->walkers.count == 3 && w->shaft.floors == 12 && w->clock > 0 && fabs(c->state.tick - (double)w->clock) < 10);
 	CHECK(is(w->banner, "welcome, Ada") && own_walker(c)->gold == 50 && own_walker(c)->shade == 0.5F);
+	const bool revealed = c->state.mode == ENTRAIN_MODE_LOCKSTEP || c->state.mode == ENTRAIN_MODE_ROLLBACK;
+	CHECK(own_walker(c)->luck == (revealed ? 7 : 0) && w->seed == (revealed ? 99 : 0));
 	CHECK(lift && lift->x == 3 * ENTRAIN_ONE && lift->y == 4 * ENTRAIN_ONE && everything_lift_owner(&w->shaft.lifts, 1) == 0);
 	CHECK(is(w->level.name, "field") && w->level.heights.count == 5 && w->level.heights.data[4] == 'd' && is(w->spare.name, ""));
 	CHECK(c->setup.count == 5 && memcmp(c->setup.data, "field", 5) == 0 && c->waiting.count == 0);
