@@ -78,11 +78,11 @@ func TestE2EBindC(t *testing.T) {
 		for _, folder := range []string{"native", "other"} {
 			s.compile("g++ %s -I %s clients/c/mixed.cpp rig.o sample.o -L %[2]s -l entrain_everything -o bin/%[2]s", strictCPP, folder)
 		}
-		run := func(program, library string) string { return s.with("LD_LIBRARY_PATH=" + library).run("bin/" + program) }
+		run := func(program, library string) string { return s.with("LD_LIBRARY_PATH=" + library).run(program) }
 		refused := fmt.Sprintf("code=%d ", abi.CodeBuild)
-		s.expect(run("native", "native"), "ok")
-		s.expect(run("native", "other"), refused, "run entrain bind again")
-		s.expect(run("other", "other"), refused, "compile every file again") // rig.o has the first header
+		s.expect(run("bin/native", "native"), "ok")
+		s.expect(run("bin/native", "other"), refused, "run entrain bind again")
+		s.expect(run("bin/other", "other"), refused, "compile every file again") // rig.o has the first header
 	})
 	t.Run("Windows", func(t *testing.T) {
 		s := s.as(t)
