@@ -53,10 +53,15 @@ func TestPortableValuesLieAsCLaysThemOut(t *testing.T) {
 		A      uint8
 		secret uint8 // lies in C's padding
 		inner
+	}
+	expectBytes(t, &gaps{A: 1, secret: 7, inner: inner{2}}, gaps{A: 1, inner: inner{2}}, "01 00 0200")
+
+	type hollow struct {
 		None  [0]int32
 		Empty struct{}
+		Last  uint8
 	}
-	expectBytes(t, &gaps{A: 1, secret: 7, inner: inner{2}}, gaps{A: 1, inner: inner{2}}, "01 00 0200 00 00")
+	expectBytes(t, &hollow{Last: 3}, hollow{Last: 3}, "00 00 03")
 
 	type lists struct {
 		Items []item
