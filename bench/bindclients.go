@@ -97,6 +97,7 @@ func (w workshop) typeScript() []string {
 
 func (w workshop) c() []string {
 	w.bind("c")
-	w.run("cc", "-O2", "-Wall", "-Wextra", "-Werror", "-o", w.path("c-client"), w.path("client.c"), "-L", w.path("game"), "-lentrain_bound", "-Wl,-rpath,"+w.path("game"))
+	game := w.path("game")
+	w.run("cc", "-O2", "-Wall", "-Werror", "-o", w.path("c-client"), w.path("client.c"), "-I", game, "-L", game, "-lentrain_bound", "-Wl,-rpath,"+game)
 	return []string{w.path("c-client")}
 }

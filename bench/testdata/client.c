@@ -1,9 +1,11 @@
 /* The C client of the game bound, which bind.go describes. */
 
+#define _POSIX_C_SOURCE 200809L
+
 #include <stdio.h>
 #include <time.h>
 
-#include "game/bound.h"
+#include "bound.h"
 
 static long long nanoseconds(void) {
 	struct timespec now;
@@ -13,15 +15,21 @@ static long long nanoseconds(void) {
 
 static long positions(const bound_world *view) {
 	long sum = 0;
-	for (size_t i = 0; i < view->motes.count; i++) sum += view->motes.rows[i].x + view->motes.rows[i].y;
-	for (size_t i = 0; i < view->gliders.count; i++) sum += view->gliders.rows[i].x + view->gliders.rows[i].y;
+	for (size_t i = 0; i < view->motes.count; i++) {
+		sum += view->motes.rows[i].x + view->motes.rows[i].y;
+	}
+	for (size_t i = 0; i < view->gliders.count; i++) {
+		sum += view->gliders.rows[i].x + view->gliders.rows[i].y;
+	}
 	return sum;
 }
 
 static long voxels(const bound_world *view) {
 	long sum = 0;
 	for (size_t i = 0; i < view->chunks.count; i++) {
-		for (size_t k = 0; k < sizeof view->chunks.rows[i].voxels; k++) sum += view->chunks.rows[i].voxels[k];
+		for (size_t k = 0; k < sizeof view->chunks.rows[i].voxels; k++) {
+			sum += view->chunks.rows[i].voxels[k];
+		}
 	}
 	return sum;
 }
