@@ -4,8 +4,8 @@
 	const notice = document.createElement("pre");
 	notice.id = "entrain-notice";
 	const common = "position:fixed;z-index:2147483647;margin:0;color:#fff;font:14px/1.5 ui-monospace,monospace;";
-	const badge = common + "left:8px;top:8px;padding:4px 10px;border-radius:4px;background:#000c;pointer-events:none";
-	const sheet = common + "inset:0;padding:32px;border-top:6px solid #e5484d;background:#16161aee;overflow:auto;white-space:pre-wrap;user-select:text";
+	const badge = `${common}left:8px;top:8px;padding:4px 10px;border-radius:4px;background:#000c;pointer-events:none`;
+	const sheet = `${common}inset:0;padding:32px;border-top:6px solid #e5484d;background:#16161aee;overflow:auto;white-space:pre-wrap;user-select:text`;
 
 	function show(text, style) {
 		notice.textContent = text;
@@ -18,12 +18,12 @@
 	let panic = "";
 	entrainDev.failed = ({ code, message }) => {
 		if (panic || code !== "rules" && code !== "internal") return;
-		panic = code === "rules" && !message.includes("\n") ? message + "\nThe terminal has the server's account." : message;
+		panic = code === "rules" && !message.includes("\n") ? `${message}\nThe terminal has the server's account.` : message;
 		show(panic, sheet);
 	};
 
 	function connect() {
-		const socket = new WebSocket(location.origin.replace("http", "ws") + "/_entrain/state");
+		const socket = new WebSocket(`${location.origin.replace("http", "ws")}/_entrain/state`);
 		socket.onmessage = message => {
 			const state = JSON.parse(message.data);
 			if (state.version && state.version !== version) location.reload();

@@ -1,6 +1,7 @@
 package vite
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -51,7 +52,7 @@ func (p *Page) missing() ([]string, error) {
 		return nil, err
 	}
 	var manifest struct{ Dependencies, DevDependencies map[string]string }
-	if err := json.Unmarshal(text, &manifest); err != nil {
+	if err := json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &manifest); err != nil {
 		return nil, fmt.Errorf("%s: %w", project.Short(file), err)
 	}
 	names := slices.AppendSeq(slices.Collect(maps.Keys(manifest.Dependencies)), maps.Keys(manifest.DevDependencies))

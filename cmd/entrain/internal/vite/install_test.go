@@ -19,7 +19,7 @@ func TestWhatIsNotInstalledIsNamedWithTheWayOut(t *testing.T) {
 		want     string
 	}{
 		{manifest, []string{"node_modules/vite/a", "page/node_modules/@scope/engine/a"}, "<nil>"},
-		{`{}`, []string{"node_modules/vite/a"}, "<nil>"},
+		{"\ufeff{}\r\n", []string{"node_modules/vite/a"}, "<nil>"},
 		{manifest, nil, "lacks @scope/engine, vite, and npm is not on PATH"},
 		{manifest, []string{"page/node_modules/vite/a", "page/pnpm-lock.yaml"}, "lacks @scope/engine: run `pnpm install`"},
 		{`{}`, nil, "run `npm install --save-dev vite`"},

@@ -5,7 +5,7 @@ process.stdin.on("end", () => process.exit()).resume();
 
 async function serve(folder) {
 	const { createServer, normalizePath } = await import("vite");
-	const bindings = normalizePath(require("node:fs").realpathSync(folder)) + "/";
+	const bindings = `${normalizePath(require("node:fs").realpathSync(folder))}/`;
 	const isBinding = file => normalizePath(file).startsWith(bindings);
 
 	// New bindings fit only the new server, so entrain dev reloads the page, and Vite reads them again for each load.
