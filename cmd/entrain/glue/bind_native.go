@@ -21,8 +21,8 @@ func dial(s abi.Server) library.RoomDialer {
 	return config.Dialer(s.URL)
 }
 
-//export entrain_call
-func entrain_call(call, handle C.int32_t, in unsafe.Pointer, inSize C.int32_t, out unsafe.Pointer, outSize C.int32_t) C.int32_t { //nolint:revive // C's name for it
+// serve is entrain_call.
+func serve(call, handle C.int32_t, in unsafe.Pointer, inSize C.int32_t, out unsafe.Pointer, outSize C.int32_t) C.int32_t {
 	request, okIn := borrow(in, inSize)
 	reply, okOut := borrow(out, outSize)
 	if !okIn || !okOut {
