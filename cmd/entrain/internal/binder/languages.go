@@ -10,7 +10,7 @@ import (
 var languages = map[string]func(*binding, context.Context) (bind.Files, error){
 	C: (*binding).sharedLibraryOnly,
 
-	CSharp: (*binding).sharedLibraryOnly,
+	CSharp: (*binding).csharp,
 
 	TypeScript: (*binding).typeScript,
 }

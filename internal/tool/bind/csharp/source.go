@@ -1,0 +1,84 @@
+package csharp
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/entrain/entrain/internal/schema/flat"
+	"github.com/entrain/entrain/internal/tool/bind"
+)
+
+// A source is a C# file under construction. It names all that is not its own in full, so a game's types can hide nothing.
+type source struct {
+	bind.Code
+	model *bind.Model
+	namer bind.Namer
+	// typeName returns the name of a struct, an enum or a group.
+	typeName func(flat.Origin) string
+
+	codecs     []codec
+	codecClass string
+	opened     bool // the last line began a block
+}
+
+// internal qualifies the names of the runtime's namespace Entrain.Internal.
+const internal = "global::Entrain.Internal."
+
+// open begins a block under a line.
+func (s *source) open(format string, args ...any) {
+	s.Line(format, args...)
+	s.Line("{")
+	s.opened = true
+}
+
+func (s *source) close() {
+	s.Line("}")
+	s.opened = false
+}
+
+// declare begins a declaration, after an empty line and with its comment.
+func (s *source) declare(comment string) {
+	if !s.opened {
+		s.Line("")
+	}
+	s.opened = false
+	switch comment := escapeXML(comment); {
+	case strings.Contains(comment, "\n"):
+		s.Comment("/// ", "<summary>\n"+comment+"\n</summary>")
+	case comment != "":
+		s.Comment("/// ", "<summary>"+comment+"</summary>")
+	}
+}
+
+var entities = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
+
+// escapeXML also blanks what XML forbids, and what C# takes for the end of a line.
+func escapeXML(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '\n' || r == '\t' || unicode.IsGraphic(r) {
+			return r
+		}
+		return ' '
+	}, entities.Replace(text))
+}
+
+// objectMembers are the only reserved names that a game can have: C#'s keywords are in lower case.
+var objectMembers = []string{"Equals", "Finalize", "GetHashCode", "GetType", "MemberwiseClone", "ReferenceEquals", "ToString"}
+
+// member returns the name in a C# type of a Go declaration.
+func (s *source) member(owner, declaration, name string) string {
+	return s.namer.Claim(owner, declaration, name, append(slices.Clip(objectMembers), owner)...)
+}
+
+// members returns the names in a C# type of some Go fields.
+func (s *source) members(owner string, fields []flat.Field) (names []string) {
+	for i, f := range fields {
+		declaration := bind.GoName(f.Origin)
+		if slices.ContainsFunc(fields[:i], func(other flat.Field) bool { return other.Origin == f.Origin }) {
+			declaration += ", which is embedded twice,"
+		}
+		names = append(names, s.member(owner, declaration, f.Name))
+	}
+	return names
+}
