@@ -70,12 +70,11 @@ HIDDEN int __wrap_sigaction(int sig, const struct sigaction *next, struct sigact
 		next = NULL;
 	} else if (sig == SIGSEGV) {
 		// Go passes the host's faults on. .NET throws NullReferenceException without returning, so the
-		// thread keeps this handler's mask, and a later fault whose signal is in it would be fatal.
+		// thread keeps this handler's mask. Go's has every signal: narrow it to the host's and Go's own.
 		changed = *next;
-		sigdelset(&changed.sa_mask, SIGBUS);
-		sigdelset(&changed.sa_mask, SIGFPE);
-		sigdelset(&changed.sa_mask, SIGILL);
-		sigdelset(&changed.sa_mask, SIGTRAP);
+		changed.sa_mask = host.sa_mask;
+		sigaddset(&changed.sa_mask, SIGURG);
+		sigaddset(&changed.sa_mask, SIGPIPE);
 		next = &changed;
 	}
 	return __real_sigaction(sig, next, previous);
@@ -138,12 +137,14 @@ int32_t entrain_call(int32_t call, int32_t handle, const void *in, int32_t in_si
 	if (!holding) {
 		return entrainServe(call, handle, (void *)in, in_size, out, out_size);
 	}
+	// A thread's first use of its variable may call malloc, whose lock a stopped thread may have.
+	bool first = !attached;
+	attached = true;
 	sigset_t before;
 	pthread_sigmask(SIG_BLOCK, &held, &before);
-	if (!attached && sigismember(&held, dotnet_signal)) {
+	if (first && sigismember(&held, dotnet_signal)) {
 		attach();
 	}
-	attached = true;
 	int32_t result = entrainServe(call, handle, (void *)in, in_size, out, out_size);
 	// Go unblocks the signals of its panics and preemption only once, so they must stay unblocked.
 	sigdelset(&before, SIGSEGV);
