@@ -38,7 +38,7 @@ func abiSource(m *bind.Model) string {
 	s.Line("#pragma warning restore CS0649")
 	s.writeCodecs()
 	s.close()
-	return s.String()
+	return string(s.text())
 }
 
 // qualified matches a constant's Go name in a comment.

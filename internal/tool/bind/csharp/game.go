@@ -1,7 +1,6 @@
 package csharp
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,16 +19,22 @@ type game struct {
 
 func newGame(m *bind.Model) *game {
 	g := &game{source: source{model: m, namer: bind.Namer{Language: "C#"}, codecClass: "gameCodecs"}}
-	g.typeName = func(o flat.Origin) string { return cmp.Or(m.Name(o), "Unnamed_") }
+	g.typeName = m.Name
 	for _, t := range m.Types {
-		g.typeNames = append(g.typeNames, m.Name(t.Origin))
+		g.addTypeName(t.Origin)
 	}
 	for _, group := range m.Groups {
-		g.typeNames = append(g.typeNames, m.Name(group.Origin))
+		g.addTypeName(group.Origin)
 	}
+	g.checkSpelling("the package "+m.Package, m.Package)
 	letters := []rune(m.Package)
 	g.namespace = g.namer.Claim("", "the package", strings.ToUpper(string(letters[:1]))+string(letters[1:]), "Entrain", "System")
 	return g
+}
+
+func (g *game) addTypeName(o flat.Origin) {
+	g.checkSpelling(bind.GoName(o), g.typeName(o))
+	g.typeNames = append(g.typeNames, g.typeName(o))
 }
 
 // ownName returns the name of a class that the generator adds, which gives way to the game's types.

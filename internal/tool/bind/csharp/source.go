@@ -1,9 +1,12 @@
 package csharp
 
 import (
+	"bytes"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf16"
 
 	"github.com/entrain/entrain/internal/schema/flat"
 	"github.com/entrain/entrain/internal/tool/bind"
@@ -24,6 +27,9 @@ type source struct {
 
 // internal qualifies the names of the runtime's namespace Entrain.Internal.
 const internal = "global::Entrain.Internal."
+
+// text returns the file, indented with spaces as C# usually is.
+func (s *source) text() []byte { return bytes.ReplaceAll(s.Bytes(), []byte("\t"), []byte("    ")) }
 
 // open begins a block under a line.
 func (s *source) open(format string, args ...any) {
@@ -66,8 +72,16 @@ func escapeXML(text string) string {
 // objectMembers are the only reserved names that a game can have: C#'s keywords are in lower case.
 var objectMembers = []string{"Equals", "Finalize", "GetHashCode", "GetType", "MemberwiseClone", "ReferenceEquals", "ToString"}
 
+// checkSpelling fails for a name with a letter that Go allows and C# does not.
+func (s *source) checkSpelling(declaration, name string) {
+	if i := strings.IndexFunc(name, func(r rune) bool { return utf16.RuneLen(r) > 1 }); i >= 0 && s.namer.Err == nil {
+		s.namer.Err = fmt.Errorf("%s has the letter %.1s, and C# allows none beyond U+FFFF in a name: rename it", declaration, name[i:])
+	}
+}
+
 // member returns the name in a C# type of a Go declaration.
 func (s *source) member(owner, declaration, name string) string {
+	s.checkSpelling(declaration, name)
 	return s.namer.Claim(owner, declaration, name, append(slices.Clip(objectMembers), owner)...)
 }
 

@@ -60,7 +60,7 @@ func (s *source) writeEnum(t *flat.Type, access string, values []bind.Constant) 
 	s.open("%s enum %s : %s", access, name, integers[t.Kind])
 	for _, c := range values {
 		s.declare(c.Doc)
-		s.Line("%s = %s,", s.namer.Claim(name, "the constant "+c.Name, c.Name, objectMembers...), integer(c.Value))
+		s.Line("%s = %s,", s.member(name, "the constant "+c.Name, c.Name), integer(c.Value))
 	}
 	s.close()
 }

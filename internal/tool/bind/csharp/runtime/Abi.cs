@@ -5,606 +5,606 @@
 
 namespace Entrain
 {
-	/// <summary>A Code is a kind of error.</summary>
-	public enum Code : byte
-	{
-		/// <summary>Ended means that the rules ended the match. The view holds the last state.</summary>
-		Ended = 1,
+    /// <summary>A Code is a kind of error.</summary>
+    public enum Code : byte
+    {
+        /// <summary>Ended means that the rules ended the match. The view holds the last state.</summary>
+        Ended = 1,
 
-		/// <summary>Closed means that this client was closed by its own program.</summary>
-		Closed = 2,
+        /// <summary>Closed means that this client was closed by its own program.</summary>
+        Closed = 2,
 
-		/// <summary>Shutdown means that the server was closed.</summary>
-		Shutdown = 3,
+        /// <summary>Shutdown means that the server was closed.</summary>
+        Shutdown = 3,
 
-		/// <summary>Kicked means that the server removed the player.</summary>
-		Kicked = 4,
+        /// <summary>Kicked means that the server removed the player.</summary>
+        Kicked = 4,
 
-		/// <summary>Refused means that the server said no, or that its address is wrong.</summary>
-		Refused = 5,
+        /// <summary>Refused means that the server said no, or that its address is wrong.</summary>
+        Refused = 5,
 
-		/// <summary>Full means that no seat was free.</summary>
-		Full = 6,
+        /// <summary>Full means that no seat was free.</summary>
+        Full = 6,
 
-		/// <summary>Incompatible means that client and server are different builds.</summary>
-		Incompatible = 7,
+        /// <summary>Incompatible means that client and server are different builds.</summary>
+        Incompatible = 7,
 
-		/// <summary>Ping means that the round trip stayed above the server's limit.</summary>
-		Ping = 8,
+        /// <summary>Ping means that the round trip stayed above the server's limit.</summary>
+        Ping = 8,
 
-		/// <summary>Replaced means that another client resumed this one's seat.</summary>
-		Replaced = 9,
+        /// <summary>Replaced means that another client resumed this one's seat.</summary>
+        Replaced = 9,
 
-		/// <summary>Connection means that the server could not be reached, or not again before the seat was given up.</summary>
-		Connection = 10,
+        /// <summary>Connection means that the server could not be reached, or not again before the seat was given up.</summary>
+        Connection = 10,
 
-		/// <summary>Protocol means that the server sent something that makes no sense.</summary>
-		Protocol = 11,
+        /// <summary>Protocol means that the server sent something that makes no sense.</summary>
+        Protocol = 11,
 
-		/// <summary>Rules means that the rules panicked or Prepare failed, here or on the server.</summary>
-		Rules = 12,
+        /// <summary>Rules means that the rules panicked or Prepare failed, here or on the server.</summary>
+        Rules = 12,
 
-		/// <summary>Busy means that a command was not taken because too many are waiting. A later one may be.</summary>
-		Busy = 64,
+        /// <summary>Busy means that a command was not taken because too many are waiting. A later one may be.</summary>
+        Busy = 64,
 
-		/// <summary>Invalid means that an argument is wrong, such as a value that is out of range.</summary>
-		Invalid = 65,
+        /// <summary>Invalid means that an argument is wrong, such as a value that is out of range.</summary>
+        Invalid = 65,
 
-		/// <summary>Handle means that the handle is not that of an open client.</summary>
-		Handle = 66,
+        /// <summary>Handle means that the handle is not that of an open client.</summary>
+        Handle = 66,
 
-		/// <summary>Buffer means that the reply does not fit. It is kept, to be asked for with a larger buffer.</summary>
-		Buffer = 67,
+        /// <summary>Buffer means that the reply does not fit. It is kept, to be asked for with a larger buffer.</summary>
+        Buffer = 67,
 
-		/// <summary>Build means that the bindings and the library were generated apart.</summary>
-		Build = 68,
+        /// <summary>Build means that the bindings and the library were generated apart.</summary>
+        Build = 68,
 
-		/// <summary>Internal means that the library itself failed. The client can only be closed.</summary>
-		Internal = 69,
-	}
+        /// <summary>Internal means that the library itself failed. The client can only be closed.</summary>
+        Internal = 69,
+    }
 
-	/// <summary>A Status is the stage that a client has reached.</summary>
-	public enum Status : byte
-	{
-		/// <summary>Connecting lasts until the server first admits the client.</summary>
-		Connecting = 0,
+    /// <summary>A Status is the stage that a client has reached.</summary>
+    public enum Status : byte
+    {
+        /// <summary>Connecting lasts until the server first admits the client.</summary>
+        Connecting = 0,
 
-		/// <summary>Loading lasts until the match has begun and all that was in sight has arrived. It comes again with a new level.</summary>
-		Loading = 1,
+        /// <summary>Loading lasts until the match has begun and all that was in sight has arrived. It comes again with a new level.</summary>
+        Loading = 1,
 
-		/// <summary>Playing is the normal state.</summary>
-		Playing = 2,
+        /// <summary>Playing is the normal state.</summary>
+        Playing = 2,
 
-		/// <summary>Reconnecting means that the client is trying to get its seat back. The view holds still.</summary>
-		Reconnecting = 3,
+        /// <summary>Reconnecting means that the client is trying to get its seat back. The view holds still.</summary>
+        Reconnecting = 3,
 
-		/// <summary>Closed is final.</summary>
-		Closed = 4,
-	}
+        /// <summary>Closed is final.</summary>
+        Closed = 4,
+    }
 
-	/// <summary>A Mode is a kind of netcode. The server picks it.</summary>
-	public enum Mode : byte
-	{
-		/// <summary>Predicted sends state, and predicts the local player.</summary>
-		Predicted = 0,
+    /// <summary>A Mode is a kind of netcode. The server picks it.</summary>
+    public enum Mode : byte
+    {
+        /// <summary>Predicted sends state, and predicts the local player.</summary>
+        Predicted = 0,
 
-		/// <summary>Delayed sends state, and predicts nothing.</summary>
-		Delayed = 1,
+        /// <summary>Delayed sends state, and predicts nothing.</summary>
+        Delayed = 1,
 
-		/// <summary>Lockstep sends inputs, and every client runs every tick on the same ones.</summary>
-		Lockstep = 2,
+        /// <summary>Lockstep sends inputs, and every client runs every tick on the same ones.</summary>
+        Lockstep = 2,
 
-		/// <summary>Rollback is Lockstep in which a client runs ahead on guessed inputs.</summary>
-		Rollback = 3,
-	}
+        /// <summary>Rollback is Lockstep in which a client runs ahead on guessed inputs.</summary>
+        Rollback = 3,
+    }
 
-	/// <summary>Options configure a client. Zero is a good default for each.</summary>
-	public struct Options
-	{
-		/// <summary>proves to the server who the player is</summary>
-		public string Ticket;
+    /// <summary>Options configure a client. Zero is a good default for each.</summary>
+    public struct Options
+    {
+        /// <summary>proves to the server who the player is</summary>
+        public string Ticket;
 
-		/// <summary>takes a seat back; if that is no longer held, the client joins as a new player</summary>
-		public string Resume;
+        /// <summary>takes a seat back; if that is no longer held, the client joins as a new player</summary>
+        public string Resume;
 
-		/// <summary>for the server: a name, a loadout; together with the ticket, at most 768 bytes</summary>
-		public byte[] Data;
+        /// <summary>for the server: a name, a loadout; together with the ticket, at most 768 bytes</summary>
+        public byte[] Data;
 
-		/// <summary>how much of the past can be shown, up to a minute</summary>
-		public double HistoryMs;
+        /// <summary>how much of the past can be shown, up to a minute</summary>
+        public double HistoryMs;
 
-		/// <summary>input packets a second; 0 means one a tick</summary>
-		public int SendRate;
+        /// <summary>input packets a second; 0 means one a tick</summary>
+        public int SendRate;
 
-		/// <summary>asks to watch without a seat</summary>
-		public bool Spectator;
-	}
+        /// <summary>asks to watch without a seat</summary>
+        public bool Spectator;
+    }
 
-	/// <summary>A Server is where a native library connects by itself.</summary>
-	public struct Server
-	{
-		/// <summary>of the game's page; its query chooses the room</summary>
-		public string URL;
+    /// <summary>A Server is where a native library connects by itself.</summary>
+    public struct Server
+    {
+        /// <summary>of the game's page; its query chooses the room</summary>
+        public string URL;
 
-		/// <summary>"udp" or "ws" to use only that one</summary>
-		public string Transport;
+        /// <summary>"udp" or "ws" to use only that one</summary>
+        public string Transport;
 
-		/// <summary>in PEM, in place of the system's</summary>
-		public string RootCAs;
+        /// <summary>in PEM, in place of the system's</summary>
+        public string RootCAs;
 
-		/// <summary>allows http:// to addresses on the internet, which exposes the ticket</summary>
-		public bool Insecure;
-	}
+        /// <summary>allows http:// to addresses on the internet, which exposes the ticket</summary>
+        public bool Insecure;
+    }
 
-	/// <summary>Local asks for a match inside the library, which runs while its one client is updated.</summary>
-	public struct Local
-	{
-		/// <summary>the player's</summary>
-		public string Name;
+    /// <summary>Local asks for a match inside the library, which runs while its one client is updated.</summary>
+    public struct Local
+    {
+        /// <summary>the player's</summary>
+        public string Name;
 
-		/// <summary>for the game's Prepare</summary>
-		public byte[] Setup;
+        /// <summary>for the game's Prepare</summary>
+        public byte[] Setup;
 
-		/// <summary>decides the rules' random streams; 0 draws one</summary>
-		public ulong Seed;
+        /// <summary>decides the rules' random streams; 0 draws one</summary>
+        public ulong Seed;
 
-		/// <summary>players that the rules' function Bot plays</summary>
-		public int Bots;
+        /// <summary>players that the rules' function Bot plays</summary>
+        public int Bots;
 
-		public Mode Mode;
-	}
+        public Mode Mode;
+    }
 
-	/// <summary>Stats describe a client. Counters are totals, and bytes are those of Entrain's packets.</summary>
-	public struct Stats
-	{
-		/// <summary>such as "udp"; empty unless there is a connection</summary>
-		public string Transport;
+    /// <summary>Stats describe a client. Counters are totals, and bytes are those of Entrain's packets.</summary>
+    public struct Stats
+    {
+        /// <summary>such as "udp"; empty unless there is a connection</summary>
+        public string Transport;
 
-		/// <summary>the report of the last desync: its first tick and field</summary>
-		public string Desync;
+        /// <summary>the report of the last desync: its first tick and field</summary>
+        public string Desync;
 
-		/// <summary>smoothed</summary>
-		public double RoundTripMs;
+        /// <summary>smoothed</summary>
+        public double RoundTripMs;
 
-		/// <summary>how far samples stray from the round trip</summary>
-		public double JitterMs;
+        /// <summary>how far samples stray from the round trip</summary>
+        public double JitterMs;
 
-		/// <summary>how far the view of other players is behind the server</summary>
-		public double ViewDelayMs;
+        /// <summary>how far the view of other players is behind the server</summary>
+        public double ViewDelayMs;
 
-		/// <summary>from an input to its effect on the view, beyond the next tick</summary>
-		public double InputDelayMs;
+        /// <summary>from an input to its effect on the view, beyond the next tick</summary>
+        public double InputDelayMs;
 
-		/// <summary>the recent share of the server's packets that did not arrive</summary>
-		public double Loss;
+        /// <summary>the recent share of the server's packets that did not arrive</summary>
+        public double Loss;
 
-		/// <summary>of the match's clock: 1, or less while its server is overloaded</summary>
-		public double Speed;
+        /// <summary>of the match's clock: 1, or less while its server is overloaded</summary>
+        public double Speed;
 
-		/// <summary>from and to the server</summary>
-		public long BytesIn;
+        /// <summary>from and to the server</summary>
+        public long BytesIn;
 
-		/// <summary>from and to the server</summary>
-		public long BytesOut;
+        /// <summary>from and to the server</summary>
+        public long BytesOut;
 
-		/// <summary>from and to the server</summary>
-		public long PacketsIn;
+        /// <summary>from and to the server</summary>
+        public long PacketsIn;
 
-		/// <summary>from and to the server</summary>
-		public long PacketsOut;
+        /// <summary>from and to the server</summary>
+        public long PacketsOut;
 
-		/// <summary>received, or under input sync, sealed ticks</summary>
-		public long Snapshots;
+        /// <summary>received, or under input sync, sealed ticks</summary>
+        public long Snapshots;
 
-		/// <summary>updates while playing</summary>
-		public long Frames;
+        /// <summary>updates while playing</summary>
+        public long Frames;
 
-		/// <summary>those in which the view had run out of data</summary>
-		public long DryFrames;
+        /// <summary>those in which the view had run out of data</summary>
+        public long DryFrames;
 
-		/// <summary>inputs that reached the server after their tick, or never</summary>
-		public long LateInputs;
+        /// <summary>inputs that reached the server after their tick, or never</summary>
+        public long LateInputs;
 
-		/// <summary>ticks in which the server looked back less far than the view was behind</summary>
-		public long ClampedRewinds;
+        /// <summary>ticks in which the server looked back less far than the view was behind</summary>
+        public long ClampedRewinds;
 
-		/// <summary>times that a prediction was wrong and was run again</summary>
-		public long Corrections;
+        /// <summary>times that a prediction was wrong and was run again</summary>
+        public long Corrections;
 
-		/// <summary>times that a guessed input was wrong</summary>
-		public long Rollbacks;
+        /// <summary>times that a guessed input was wrong</summary>
+        public long Rollbacks;
 
-		/// <summary>ticks run again for corrections and rollbacks</summary>
-		public long Replayed;
+        /// <summary>ticks run again for corrections and rollbacks</summary>
+        public long Replayed;
 
-		/// <summary>times that a sealed tick made a world other than the server's</summary>
-		public long Desyncs;
-	}
+        /// <summary>times that a sealed tick made a world other than the server's</summary>
+        public long Desyncs;
+    }
 }
 
 namespace Entrain.Internal
 {
-	#pragma warning disable CS0649 // the library's bytes assign the fields
-	/// <summary>A Call is something that the library does.</summary>
-	internal enum Call : int
-	{
-		/// <summary>
-		/// Open makes a client, and returns its handle, which is positive. The request has Build and Options,
-		/// and Server or Local. With neither of those, the caller carries the packets.
-		/// </summary>
-		Open = 1,
+    #pragma warning disable CS0649 // the library's bytes assign the fields
+    /// <summary>A Call is something that the library does.</summary>
+    internal enum Call : int
+    {
+        /// <summary>
+        /// Open makes a client, and returns its handle, which is positive. The request has Build and Options,
+        /// and Server or Local. With neither of those, the caller carries the packets.
+        /// </summary>
+        Open = 1,
 
-		/// <summary>Close leaves the match. The handle is stale once the reply, which has the last packets, has been taken.</summary>
-		Close = 2,
+        /// <summary>Close leaves the match. The handle is stale once the reply, which has the last packets, has been taken.</summary>
+        Close = 2,
 
-		/// <summary>SetInput takes an Input section.</summary>
-		SetInput = 3,
+        /// <summary>SetInput takes an Input section.</summary>
+        SetInput = 3,
 
-		/// <summary>Send takes a Command section.</summary>
-		Send = 4,
+        /// <summary>Send takes a Command section.</summary>
+        Send = 4,
 
-		/// <summary>
-		/// Update does the work of one frame. The request may have Clock, and the news of carried connections.
-		/// The reply is that of View, with the frame's Event and Retracted sections.
-		/// </summary>
-		Update = 5,
+        /// <summary>
+        /// Update does the work of one frame. The request may have Clock, and the news of carried connections.
+        /// The reply is that of View, with the frame's Event and Retracted sections.
+        /// </summary>
+        Update = 5,
 
-		/// <summary>
-		/// View replies with State, and with what has changed since it or Update last did: Field, Table and Setup.
-		/// It also has any Waiting and Ending, and what is to be done to carried connections.
-		/// </summary>
-		View = 6,
+        /// <summary>
+        /// View replies with State, and with what has changed since it or Update last did: Field, Table and Setup.
+        /// It also has any Waiting and Ending, and what is to be done to carried connections.
+        /// </summary>
+        View = 6,
 
-		/// <summary>
-		/// ViewAt takes a Past section. The reply is empty if the history does not reach that time. Otherwise it has Past,
-		/// and the Field, Table and Setup sections for what has changed since the last such reply.
-		/// </summary>
-		ViewAt = 7,
+        /// <summary>
+        /// ViewAt takes a Past section. The reply is empty if the history does not reach that time. Otherwise it has Past,
+        /// and the Field, Table and Setup sections for what has changed since the last such reply.
+        /// </summary>
+        ViewAt = 7,
 
-		/// <summary>Pending replies with a Command section for each command whose effect is not yet in the view.</summary>
-		Pending = 8,
+        /// <summary>Pending replies with a Command section for each command whose effect is not yet in the view.</summary>
+        Pending = 8,
 
-		/// <summary>Stats replies with Stats.</summary>
-		Stats = 9,
+        /// <summary>Stats replies with Stats.</summary>
+        Stats = 9,
 
-		/// <summary>Seat replies with Seat.</summary>
-		Seat = 10,
+        /// <summary>Seat replies with Seat.</summary>
+        Seat = 10,
 
-		/// <summary>Repeat gives the reply that did not fit. Until it has, every other call but Close fails as that one did.</summary>
-		Repeat = 11,
-	}
+        /// <summary>Repeat gives the reply that did not fit. Until it has, every other call but Close fails as that one did.</summary>
+        Repeat = 11,
+    }
 
-	/// <summary>A Section is a kind of section.</summary>
-	internal enum Section : ushort
-	{
-		/// <summary>Build has the uint64 that the bindings were generated with. It comes first.</summary>
-		Build = 1,
+    /// <summary>A Section is a kind of section.</summary>
+    internal enum Section : ushort
+    {
+        /// <summary>Build has the uint64 that the bindings were generated with. It comes first.</summary>
+        Build = 1,
 
-		Options = 2,
+        Options = 2,
 
-		Server = 3,
+        Server = 3,
 
-		Local = 4,
+        Local = 4,
 
-		/// <summary>Input has a value of the game's input.</summary>
-		Input = 5,
+        /// <summary>Input has a value of the game's input.</summary>
+        Input = 5,
 
-		/// <summary>Command has a command. Its index is that of the command's type.</summary>
-		Command = 6,
+        /// <summary>Command has a command. Its index is that of the command's type.</summary>
+        Command = 6,
 
-		/// <summary>
-		/// Clock has the frame's time as a float64, in milliseconds on any clock. Without it the library reads
-		/// its own, as a client with a Server always does.
-		/// </summary>
-		Clock = 7,
+        /// <summary>
+        /// Clock has the frame's time as a float64, in milliseconds on any clock. Without it the library reads
+        /// its own, as a client with a Server always does.
+        /// </summary>
+        Clock = 7,
 
-		State = 8,
+        State = 8,
 
-		/// <summary>Waiting has the players that a Lockstep match is being held for, each a uint32.</summary>
-		Waiting = 9,
+        /// <summary>Waiting has the players that a Lockstep match is being held for, each a uint32.</summary>
+        Waiting = 9,
 
-		Ending = 10,
+        Ending = 10,
 
-		/// <summary>Setup has the bytes of the level's setup.</summary>
-		Setup = 11,
+        /// <summary>Setup has the bytes of the level's setup.</summary>
+        Setup = 11,
 
-		/// <summary>Field has the value of a field of the world. Its index is the field's slot.</summary>
-		Field = 12,
+        /// <summary>Field has the value of a field of the world. Its index is the field's slot.</summary>
+        Field = 12,
 
-		/// <summary>
-		/// Table has what has changed in a table. Its index is the table's slot. After the Table record come
-		/// three lists, and after a multiple of 8 bytes the rows:
-		///
-		/// 	uint64  IDs        of the removed, the added and the changed rows, each in order
-		/// 	uint32  positions  of the same: for removed rows in the table as it was, and for the others as it now is
-		/// 	uint32  owners     of the added and the changed rows
-		/// 	        rows       the same, end to end; if they have a tail, each after its size as a uint64, and padded to 8
-		/// </summary>
-		Table = 13,
+        /// <summary>
+        /// Table has what has changed in a table. Its index is the table's slot. After the Table record come
+        /// three lists, and after a multiple of 8 bytes the rows:
+        ///
+        ///     uint64  IDs        of the removed, the added and the changed rows, each in order
+        ///     uint32  positions  of the same: for removed rows in the table as it was, and for the others as it now is
+        ///     uint32  owners     of the added and the changed rows
+        ///             rows       the same, end to end; if they have a tail, each after its size as a uint64, and padded to 8
+        /// </summary>
+        Table = 13,
 
-		/// <summary>Event has an Event record, and then the event's value. Its index is that of the value's type.</summary>
-		Event = 14,
+        /// <summary>Event has an Event record, and then the event's value. Its index is that of the value's type.</summary>
+        Event = 14,
 
-		/// <summary>Retracted is the same for an event that was shown and never happened.</summary>
-		Retracted = 15,
+        /// <summary>Retracted is the same for an event that was shown and never happened.</summary>
+        Retracted = 15,
 
-		/// <summary>Past has a time in ticks, as a float64.</summary>
-		Past = 16,
+        /// <summary>Past has a time in ticks, as a float64.</summary>
+        Past = 16,
 
-		Stats = 17,
+        Stats = 17,
 
-		Seat = 18,
+        Seat = 18,
 
-		/// <summary>
-		/// Dial, in a reply, asks for a connection, and has the bytes of its hello. Its index names
-		/// the connection, as does that of each of the following.
-		/// </summary>
-		Dial = 19,
+        /// <summary>
+        /// Dial, in a reply, asks for a connection, and has the bytes of its hello. Its index names
+        /// the connection, as does that of each of the following.
+        /// </summary>
+        Dial = 19,
 
-		/// <summary>Packet, in a reply, has the bytes of a packet to send.</summary>
-		Packet = 20,
+        /// <summary>Packet, in a reply, has the bytes of a packet to send.</summary>
+        Packet = 20,
 
-		/// <summary>HangUp, in a reply, asks for the connection to be closed. It is empty.</summary>
-		HangUp = 21,
+        /// <summary>HangUp, in a reply, asks for the connection to be closed. It is empty.</summary>
+        HangUp = 21,
 
-		/// <summary>Link, in a request, describes the connection from now on.</summary>
-		Link = 22,
+        /// <summary>Link, in a request, describes the connection from now on.</summary>
+        Link = 22,
 
-		/// <summary>Arrival, in a request, has the milliseconds since a packet arrived as a float64, and then its bytes.</summary>
-		Arrival = 23,
+        /// <summary>Arrival, in a request, has the milliseconds since a packet arrived as a float64, and then its bytes.</summary>
+        Arrival = 23,
 
-		/// <summary>
-		/// Failure, in a request, has an Ending for the connection: Closed if it was orderly, Refused if
-		/// dialling again is pointless, and otherwise Connection.
-		/// </summary>
-		Failure = 24,
-	}
-
-	/// <summary>A Header begins a section.</summary>
-	internal struct HeaderRecord
-	{
-		/// <summary>of the body, without its padding</summary>
-		public uint Size;
-
-		public Section Section;
-
-		public ushort Index;
-	}
-
-	/// <summary>State is what a client says of itself in each frame.</summary>
-	internal struct StateRecord
-	{
-		/// <summary>the time at which the view shows the local player</summary>
-		public double Tick;
-
-		/// <summary>how much has arrived while loading, from 0 to 1</summary>
-		public double Progress;
-
-		/// <summary>0 while connecting, and for a spectator</summary>
-		public global::Entrain.Player Player;
-
-		public Status Status;
-
-		public Mode Mode;
-	}
-
-	/// <summary>An Ending is why a client or a connection stopped.</summary>
-	internal struct EndingRecord
-	{
-		/// <summary>all that is known</summary>
-		public string Message;
-
-		/// <summary>the part that was written for the player</summary>
-		public string Reason;
-
-		public Code Code;
-	}
-
-	/// <summary>Table counts the rows that have changed in a table.</summary>
-	internal struct TableRecord
-	{
-		public uint Removed;
-
-		public uint Added;
-
-		public uint Changed;
-
-		/// <summary>the rows that it has now</summary>
-		public uint Len;
-	}
-
-	/// <summary>An Event is what every event has beside its value.</summary>
-	internal struct EventRecord
-	{
-		/// <summary>the same on every machine, and in a retraction</summary>
-		public ulong ID;
-
-		/// <summary>in which it happened</summary>
-		public long Tick;
-
-		/// <summary>as the rules gave it</summary>
-		public global::Entrain.Player Cause;
-	}
-
-	/// <summary>A Seat is the way back into a match.</summary>
-	internal struct SeatRecord
-	{
-		/// <summary>the secret that takes this seat back; empty if there is none</summary>
-		public string Resume;
-
-		/// <summary>empty until a Server has chosen one</summary>
-		public string Room;
-	}
-	#pragma warning restore CS0649
-
-	internal static class AbiCodecs
-	{
-		internal static readonly global::Entrain.Internal.Codec<byte[]> list0 = new global::Entrain.Internal.SliceCodec<byte>(global::Entrain.Internal.Plain<byte>.Codec);
-		internal static readonly global::Entrain.Internal.Codec<Options> ofOptions = new codecOfOptions();
-		internal static readonly global::Entrain.Internal.Codec<Server> ofServer = new codecOfServer();
-		internal static readonly global::Entrain.Internal.Codec<Local> ofLocal = new codecOfLocal();
-		internal static readonly global::Entrain.Internal.Codec<Stats> ofStats = new codecOfStats();
-		internal static readonly global::Entrain.Internal.Codec<EndingRecord> ofEndingRecord = new codecOfEndingRecord();
-		internal static readonly global::Entrain.Internal.Codec<SeatRecord> ofSeatRecord = new codecOfSeatRecord();
-
-		private sealed class codecOfOptions : global::Entrain.Internal.Codec<Options>
-		{
-			public codecOfOptions() : base(64, true) { }
-
-			public override void Read(global::System.ReadOnlySpan<byte> data, int at, ref Options value)
-			{
-				global::Entrain.Internal.TextCodec.Codec.Read(data, at + 0, ref value.Ticket);
-				global::Entrain.Internal.TextCodec.Codec.Read(data, at + 16, ref value.Resume);
-				AbiCodecs.list0.Read(data, at + 32, ref value.Data);
-				global::Entrain.Internal.Plain<double>.Codec.Read(data, at + 48, ref value.HistoryMs);
-				global::Entrain.Internal.Plain<int>.Codec.Read(data, at + 56, ref value.SendRate);
-				global::Entrain.Internal.Plain<bool>.Codec.Read(data, at + 60, ref value.Spectator);
-			}
-
-			public override void Write(global::Entrain.Internal.Request request, int at, in Options value, string name)
-			{
-				global::Entrain.Internal.TextCodec.Codec.Write(request, at + 0, value.Ticket, "Options.Ticket");
-				global::Entrain.Internal.TextCodec.Codec.Write(request, at + 16, value.Resume, "Options.Resume");
-				AbiCodecs.list0.Write(request, at + 32, value.Data, "Options.Data");
-				global::Entrain.Internal.Plain<double>.Codec.Write(request, at + 48, value.HistoryMs, "Options.HistoryMs");
-				global::Entrain.Internal.Plain<int>.Codec.Write(request, at + 56, value.SendRate, "Options.SendRate");
-				global::Entrain.Internal.Plain<bool>.Codec.Write(request, at + 60, value.Spectator, "Options.Spectator");
-			}
-		}
-
-		private sealed class codecOfServer : global::Entrain.Internal.Codec<Server>
-		{
-			public codecOfServer() : base(56, true) { }
-
-			public override void Read(global::System.ReadOnlySpan<byte> data, int at, ref Server value)
-			{
-				global::Entrain.Internal.TextCodec.Codec.Read(data, at + 0, ref value.URL);
-				global::Entrain.Internal.TextCodec.Codec.Read(data, at + 16, ref value.Transport);
-				global::Entrain.Internal.TextCodec.Codec.Read(data, at + 32, ref value.RootCAs);
-				global::Entrain.Internal.Plain<bool>.Codec.Read(data, at + 48, ref value.Insecure);
-			}
-
-			public override void Write(global::Entrain.Internal.Request request, int at, in Server value, string name)
-			{
-				global::Entrain.Internal.TextCodec.Codec.Write(request, at + 0, value.URL, "Server.URL");
-				global::Entrain.Internal.TextCodec.Codec.Write(request, at + 16, value.Transport, "Server.Transport");
-				global::Entrain.Internal.TextCodec.Codec.Write(request, at + 32, value.RootCAs, "Server.RootCAs");
-				global::Entrain.Internal.Plain<bool>.Codec.Write(request, at + 48, value.Insecure, "Server.Insecure");
-			}
-		}
-
-		private sealed class codecOfLocal : global::Entrain.Internal.Codec<Local>
-		{
-			public codecOfLocal() : base(48, true) { }
-
-			public override void Read(global::System.ReadOnlySpan<byte> data, int at, ref Local value)
-			{
-				global::Entrain.Internal.TextCodec.Codec.Read(data, at + 0, ref value.Name);
-				AbiCodecs.list0.Read(data, at + 16, ref value.Setup);
-				global::Entrain.Internal.Plain<ulong>.Codec.Read(data, at + 32, ref value.Seed);
-				global::Entrain.Internal.Plain<int>.Codec.Read(data, at + 40, ref value.Bots);
-				global::Entrain.Internal.Plain<Mode>.Codec.Read(data, at + 44, ref value.Mode);
-			}
-
-			public override void Write(global::Entrain.Internal.Request request, int at, in Local value, string name)
-			{
-				global::Entrain.Internal.TextCodec.Codec.Write(request, at + 0, value.Name, "Local.Name");
-				AbiCodecs.list0.Write(request, at + 16, value.Setup, "Local.Setup");
-				global::Entrain.Internal.Plain<ulong>.Codec.Write(request, at + 32, value.Seed, "Local.Seed");
-				global::Entrain.Internal.Plain<int>.Codec.Write(request, at + 40, value.Bots, "Local.Bots");
-				global::Entrain.Internal.Plain<Mode>.Codec.Write(request, at + 44, value.Mode, "Local.Mode");
-			}
-		}
-
-		private sealed class codecOfStats : global::Entrain.Internal.Codec<Stats>
-		{
-			public codecOfStats() : base(184, true) { }
-
-			public override void Read(global::System.ReadOnlySpan<byte> data, int at, ref Stats value)
-			{
-				global::Entrain.Internal.TextCodec.Codec.Read(data, at + 0, ref value.Transport);
-				global::Entrain.Internal.TextCodec.Codec.Read(data, at + 16, ref value.Desync);
-				global::Entrain.Internal.Plain<double>.Codec.Read(data, at + 32, ref value.RoundTripMs);
-				global::Entrain.Internal.Plain<double>.Codec.Read(data, at + 40, ref value.JitterMs);
-				global::Entrain.Internal.Plain<double>.Codec.Read(data, at + 48, ref value.ViewDelayMs);
-				global::Entrain.Internal.Plain<double>.Codec.Read(data, at + 56, ref value.InputDelayMs);
-				global::Entrain.Internal.Plain<double>.Codec.Read(data, at + 64, ref value.Loss);
-				global::Entrain.Internal.Plain<double>.Codec.Read(data, at + 72, ref value.Speed);
-				global::Entrain.Internal.Plain<long>.Codec.Read(data, at + 80, ref value.BytesIn);
-				global::Entrain.Internal.Plain<long>.Codec.Read(data, at + 88, ref value.BytesOut);
-				global::Entrain.Internal.Plain<long>.Codec.Read(data, at + 96, ref value.PacketsIn);
-				global::Entrain.Internal.Plain<long>.Codec.Read(data, at + 104, ref value.PacketsOut);
-				global::Entrain.Internal.Plain<long>.Codec.Read(data, at + 112, ref value.Snapshots);
-				global::Entrain.Internal.Plain<long>.Codec.Read(data, at + 120, ref value.Frames);
-				global::Entrain.Internal.Plain<long>.Codec.Read(data, at + 128, ref value.DryFrames);
-				global::Entrain.Internal.Plain<long>.Codec.Read(data, at + 136, ref value.LateInputs);
-				global::Entrain.Internal.Plain<long>.Codec.Read(data, at + 144, ref value.ClampedRewinds);
-				global::Entrain.Internal.Plain<long>.Codec.Read(data, at + 152, ref value.Corrections);
-				global::Entrain.Internal.Plain<long>.Codec.Read(data, at + 160, ref value.Rollbacks);
-				global::Entrain.Internal.Plain<long>.Codec.Read(data, at + 168, ref value.Replayed);
-				global::Entrain.Internal.Plain<long>.Codec.Read(data, at + 176, ref value.Desyncs);
-			}
-
-			public override void Write(global::Entrain.Internal.Request request, int at, in Stats value, string name)
-			{
-				global::Entrain.Internal.TextCodec.Codec.Write(request, at + 0, value.Transport, "Stats.Transport");
-				global::Entrain.Internal.TextCodec.Codec.Write(request, at + 16, value.Desync, "Stats.Desync");
-				global::Entrain.Internal.Plain<double>.Codec.Write(request, at + 32, value.RoundTripMs, "Stats.RoundTripMs");
-				global::Entrain.Internal.Plain<double>.Codec.Write(request, at + 40, value.JitterMs, "Stats.JitterMs");
-				global::Entrain.Internal.Plain<double>.Codec.Write(request, at + 48, value.ViewDelayMs, "Stats.ViewDelayMs");
-				global::Entrain.Internal.Plain<double>.Codec.Write(request, at + 56, value.InputDelayMs, "Stats.InputDelayMs");
-				global::Entrain.Internal.Plain<double>.Codec.Write(request, at + 64, value.Loss, "Stats.Loss");
-				global::Entrain.Internal.Plain<double>.Codec.Write(request, at + 72, value.Speed, "Stats.Speed");
-				global::Entrain.Internal.Plain<long>.Codec.Write(request, at + 80, value.BytesIn, "Stats.BytesIn");
-				global::Entrain.Internal.Plain<long>.Codec.Write(request, at + 88, value.BytesOut, "Stats.BytesOut");
-				global::Entrain.Internal.Plain<long>.Codec.Write(request, at + 96, value.PacketsIn, "Stats.PacketsIn");
-				global::Entrain.Internal.Plain<long>.Codec.Write(request, at + 104, value.PacketsOut, "Stats.PacketsOut");
-				global::Entrain.Internal.Plain<long>.Codec.Write(request, at + 112, value.Snapshots, "Stats.Snapshots");
-				global::Entrain.Internal.Plain<long>.Codec.Write(request, at + 120, value.Frames, "Stats.Frames");
-				global::Entrain.Internal.Plain<long>.Codec.Write(request, at + 128, value.DryFrames, "Stats.DryFrames");
-				global::Entrain.Internal.Plain<long>.Codec.Write(request, at + 136, value.LateInputs, "Stats.LateInputs");
-				global::Entrain.Internal.Plain<long>.Codec.Write(request, at + 144, value.ClampedRewinds, "Stats.ClampedRewinds");
-				global::Entrain.Internal.Plain<long>.Codec.Write(request, at + 152, value.Corrections, "Stats.Corrections");
-				global::Entrain.Internal.Plain<long>.Codec.Write(request, at + 160, value.Rollbacks, "Stats.Rollbacks");
-				global::Entrain.Internal.Plain<long>.Codec.Write(request, at + 168, value.Replayed, "Stats.Replayed");
-				global::Entrain.Internal.Plain<long>.Codec.Write(request, at + 176, value.Desyncs, "Stats.Desyncs");
-			}
-		}
-
-		private sealed class codecOfEndingRecord : global::Entrain.Internal.Codec<EndingRecord>
-		{
-			public codecOfEndingRecord() : base(40, true) { }
-
-			public override void Read(global::System.ReadOnlySpan<byte> data, int at, ref EndingRecord value)
-			{
-				global::Entrain.Internal.TextCodec.Codec.Read(data, at + 0, ref value.Message);
-				global::Entrain.Internal.TextCodec.Codec.Read(data, at + 16, ref value.Reason);
-				global::Entrain.Internal.Plain<Code>.Codec.Read(data, at + 32, ref value.Code);
-			}
-
-			public override void Write(global::Entrain.Internal.Request request, int at, in EndingRecord value, string name)
-			{
-				global::Entrain.Internal.TextCodec.Codec.Write(request, at + 0, value.Message, "EndingRecord.Message");
-				global::Entrain.Internal.TextCodec.Codec.Write(request, at + 16, value.Reason, "EndingRecord.Reason");
-				global::Entrain.Internal.Plain<Code>.Codec.Write(request, at + 32, value.Code, "EndingRecord.Code");
-			}
-		}
-
-		private sealed class codecOfSeatRecord : global::Entrain.Internal.Codec<SeatRecord>
-		{
-			public codecOfSeatRecord() : base(32, true) { }
-
-			public override void Read(global::System.ReadOnlySpan<byte> data, int at, ref SeatRecord value)
-			{
-				global::Entrain.Internal.TextCodec.Codec.Read(data, at + 0, ref value.Resume);
-				global::Entrain.Internal.TextCodec.Codec.Read(data, at + 16, ref value.Room);
-			}
-
-			public override void Write(global::Entrain.Internal.Request request, int at, in SeatRecord value, string name)
-			{
-				global::Entrain.Internal.TextCodec.Codec.Write(request, at + 0, value.Resume, "SeatRecord.Resume");
-				global::Entrain.Internal.TextCodec.Codec.Write(request, at + 16, value.Room, "SeatRecord.Room");
-			}
-		}
-	}
+        /// <summary>
+        /// Failure, in a request, has an Ending for the connection: Closed if it was orderly, Refused if
+        /// dialling again is pointless, and otherwise Connection.
+        /// </summary>
+        Failure = 24,
+    }
+
+    /// <summary>A Header begins a section.</summary>
+    internal struct HeaderRecord
+    {
+        /// <summary>of the body, without its padding</summary>
+        public uint Size;
+
+        public Section Section;
+
+        public ushort Index;
+    }
+
+    /// <summary>State is what a client says of itself in each frame.</summary>
+    internal struct StateRecord
+    {
+        /// <summary>the time at which the view shows the local player</summary>
+        public double Tick;
+
+        /// <summary>how much has arrived while loading, from 0 to 1</summary>
+        public double Progress;
+
+        /// <summary>0 while connecting, and for a spectator</summary>
+        public global::Entrain.Player Player;
+
+        public Status Status;
+
+        public Mode Mode;
+    }
+
+    /// <summary>An Ending is why a client or a connection stopped.</summary>
+    internal struct EndingRecord
+    {
+        /// <summary>all that is known</summary>
+        public string Message;
+
+        /// <summary>the part that was written for the player</summary>
+        public string Reason;
+
+        public Code Code;
+    }
+
+    /// <summary>Table counts the rows that have changed in a table.</summary>
+    internal struct TableRecord
+    {
+        public uint Removed;
+
+        public uint Added;
+
+        public uint Changed;
+
+        /// <summary>the rows that it has now</summary>
+        public uint Len;
+    }
+
+    /// <summary>An Event is what every event has beside its value.</summary>
+    internal struct EventRecord
+    {
+        /// <summary>the same on every machine, and in a retraction</summary>
+        public ulong ID;
+
+        /// <summary>in which it happened</summary>
+        public long Tick;
+
+        /// <summary>as the rules gave it</summary>
+        public global::Entrain.Player Cause;
+    }
+
+    /// <summary>A Seat is the way back into a match.</summary>
+    internal struct SeatRecord
+    {
+        /// <summary>the secret that takes this seat back; empty if there is none</summary>
+        public string Resume;
+
+        /// <summary>empty until a Server has chosen one</summary>
+        public string Room;
+    }
+    #pragma warning restore CS0649
+
+    internal static class AbiCodecs
+    {
+        internal static readonly global::Entrain.Internal.Codec<byte[]> list0 = new global::Entrain.Internal.SliceCodec<byte>(global::Entrain.Internal.Plain<byte>.Codec);
+        internal static readonly global::Entrain.Internal.Codec<Options> ofOptions = new codecOfOptions();
+        internal static readonly global::Entrain.Internal.Codec<Server> ofServer = new codecOfServer();
+        internal static readonly global::Entrain.Internal.Codec<Local> ofLocal = new codecOfLocal();
+        internal static readonly global::Entrain.Internal.Codec<Stats> ofStats = new codecOfStats();
+        internal static readonly global::Entrain.Internal.Codec<EndingRecord> ofEndingRecord = new codecOfEndingRecord();
+        internal static readonly global::Entrain.Internal.Codec<SeatRecord> ofSeatRecord = new codecOfSeatRecord();
+
+        private sealed class codecOfOptions : global::Entrain.Internal.Codec<Options>
+        {
+            public codecOfOptions() : base(64, true) { }
+
+            public override void Read(global::System.ReadOnlySpan<byte> data, int at, ref Options value)
+            {
+                global::Entrain.Internal.TextCodec.Codec.Read(data, at + 0, ref value.Ticket);
+                global::Entrain.Internal.TextCodec.Codec.Read(data, at + 16, ref value.Resume);
+                AbiCodecs.list0.Read(data, at + 32, ref value.Data);
+                global::Entrain.Internal.Plain<double>.Codec.Read(data, at + 48, ref value.HistoryMs);
+                global::Entrain.Internal.Plain<int>.Codec.Read(data, at + 56, ref value.SendRate);
+                global::Entrain.Internal.Plain<bool>.Codec.Read(data, at + 60, ref value.Spectator);
+            }
+
+            public override void Write(global::Entrain.Internal.Request request, int at, in Options value, string name)
+            {
+                global::Entrain.Internal.TextCodec.Codec.Write(request, at + 0, value.Ticket, "Options.Ticket");
+                global::Entrain.Internal.TextCodec.Codec.Write(request, at + 16, value.Resume, "Options.Resume");
+                AbiCodecs.list0.Write(request, at + 32, value.Data, "Options.Data");
+                global::Entrain.Internal.Plain<double>.Codec.Write(request, at + 48, value.HistoryMs, "Options.HistoryMs");
+                global::Entrain.Internal.Plain<int>.Codec.Write(request, at + 56, value.SendRate, "Options.SendRate");
+                global::Entrain.Internal.Plain<bool>.Codec.Write(request, at + 60, value.Spectator, "Options.Spectator");
+            }
+        }
+
+        private sealed class codecOfServer : global::Entrain.Internal.Codec<Server>
+        {
+            public codecOfServer() : base(56, true) { }
+
+            public override void Read(global::System.ReadOnlySpan<byte> data, int at, ref Server value)
+            {
+                global::Entrain.Internal.TextCodec.Codec.Read(data, at + 0, ref value.URL);
+                global::Entrain.Internal.TextCodec.Codec.Read(data, at + 16, ref value.Transport);
+                global::Entrain.Internal.TextCodec.Codec.Read(data, at + 32, ref value.RootCAs);
+                global::Entrain.Internal.Plain<bool>.Codec.Read(data, at + 48, ref value.Insecure);
+            }
+
+            public override void Write(global::Entrain.Internal.Request request, int at, in Server value, string name)
+            {
+                global::Entrain.Internal.TextCodec.Codec.Write(request, at + 0, value.URL, "Server.URL");
+                global::Entrain.Internal.TextCodec.Codec.Write(request, at + 16, value.Transport, "Server.Transport");
+                global::Entrain.Internal.TextCodec.Codec.Write(request, at + 32, value.RootCAs, "Server.RootCAs");
+                global::Entrain.Internal.Plain<bool>.Codec.Write(request, at + 48, value.Insecure, "Server.Insecure");
+            }
+        }
+
+        private sealed class codecOfLocal : global::Entrain.Internal.Codec<Local>
+        {
+            public codecOfLocal() : base(48, true) { }
+
+            public override void Read(global::System.ReadOnlySpan<byte> data, int at, ref Local value)
+            {
+                global::Entrain.Internal.TextCodec.Codec.Read(data, at + 0, ref value.Name);
+                AbiCodecs.list0.Read(data, at + 16, ref value.Setup);
+                global::Entrain.Internal.Plain<ulong>.Codec.Read(data, at + 32, ref value.Seed);
+                global::Entrain.Internal.Plain<int>.Codec.Read(data, at + 40, ref value.Bots);
+                global::Entrain.Internal.Plain<Mode>.Codec.Read(data, at + 44, ref value.Mode);
+            }
+
+            public override void Write(global::Entrain.Internal.Request request, int at, in Local value, string name)
+            {
+                global::Entrain.Internal.TextCodec.Codec.Write(request, at + 0, value.Name, "Local.Name");
+                AbiCodecs.list0.Write(request, at + 16, value.Setup, "Local.Setup");
+                global::Entrain.Internal.Plain<ulong>.Codec.Write(request, at + 32, value.Seed, "Local.Seed");
+                global::Entrain.Internal.Plain<int>.Codec.Write(request, at + 40, value.Bots, "Local.Bots");
+                global::Entrain.Internal.Plain<Mode>.Codec.Write(request, at + 44, value.Mode, "Local.Mode");
+            }
+        }
+
+        private sealed class codecOfStats : global::Entrain.Internal.Codec<Stats>
+        {
+            public codecOfStats() : base(184, true) { }
+
+            public override void Read(global::System.ReadOnlySpan<byte> data, int at, ref Stats value)
+            {
+                global::Entrain.Internal.TextCodec.Codec.Read(data, at + 0, ref value.Transport);
+                global::Entrain.Internal.TextCodec.Codec.Read(data, at + 16, ref value.Desync);
+                global::Entrain.Internal.Plain<double>.Codec.Read(data, at + 32, ref value.RoundTripMs);
+                global::Entrain.Internal.Plain<double>.Codec.Read(data, at + 40, ref value.JitterMs);
+                global::Entrain.Internal.Plain<double>.Codec.Read(data, at + 48, ref value.ViewDelayMs);
+                global::Entrain.Internal.Plain<double>.Codec.Read(data, at + 56, ref value.InputDelayMs);
+                global::Entrain.Internal.Plain<double>.Codec.Read(data, at + 64, ref value.Loss);
+                global::Entrain.Internal.Plain<double>.Codec.Read(data, at + 72, ref value.Speed);
+                global::Entrain.Internal.Plain<long>.Codec.Read(data, at + 80, ref value.BytesIn);
+                global::Entrain.Internal.Plain<long>.Codec.Read(data, at + 88, ref value.BytesOut);
+                global::Entrain.Internal.Plain<long>.Codec.Read(data, at + 96, ref value.PacketsIn);
+                global::Entrain.Internal.Plain<long>.Codec.Read(data, at + 104, ref value.PacketsOut);
+                global::Entrain.Internal.Plain<long>.Codec.Read(data, at + 112, ref value.Snapshots);
+                global::Entrain.Internal.Plain<long>.Codec.Read(data, at + 120, ref value.Frames);
+                global::Entrain.Internal.Plain<long>.Codec.Read(data, at + 128, ref value.DryFrames);
+                global::Entrain.Internal.Plain<long>.Codec.Read(data, at + 136, ref value.LateInputs);
+                global::Entrain.Internal.Plain<long>.Codec.Read(data, at + 144, ref value.ClampedRewinds);
+                global::Entrain.Internal.Plain<long>.Codec.Read(data, at + 152, ref value.Corrections);
+                global::Entrain.Internal.Plain<long>.Codec.Read(data, at + 160, ref value.Rollbacks);
+                global::Entrain.Internal.Plain<long>.Codec.Read(data, at + 168, ref value.Replayed);
+                global::Entrain.Internal.Plain<long>.Codec.Read(data, at + 176, ref value.Desyncs);
+            }
+
+            public override void Write(global::Entrain.Internal.Request request, int at, in Stats value, string name)
+            {
+                global::Entrain.Internal.TextCodec.Codec.Write(request, at + 0, value.Transport, "Stats.Transport");
+                global::Entrain.Internal.TextCodec.Codec.Write(request, at + 16, value.Desync, "Stats.Desync");
+                global::Entrain.Internal.Plain<double>.Codec.Write(request, at + 32, value.RoundTripMs, "Stats.RoundTripMs");
+                global::Entrain.Internal.Plain<double>.Codec.Write(request, at + 40, value.JitterMs, "Stats.JitterMs");
+                global::Entrain.Internal.Plain<double>.Codec.Write(request, at + 48, value.ViewDelayMs, "Stats.ViewDelayMs");
+                global::Entrain.Internal.Plain<double>.Codec.Write(request, at + 56, value.InputDelayMs, "Stats.InputDelayMs");
+                global::Entrain.Internal.Plain<double>.Codec.Write(request, at + 64, value.Loss, "Stats.Loss");
+                global::Entrain.Internal.Plain<double>.Codec.Write(request, at + 72, value.Speed, "Stats.Speed");
+                global::Entrain.Internal.Plain<long>.Codec.Write(request, at + 80, value.BytesIn, "Stats.BytesIn");
+                global::Entrain.Internal.Plain<long>.Codec.Write(request, at + 88, value.BytesOut, "Stats.BytesOut");
+                global::Entrain.Internal.Plain<long>.Codec.Write(request, at + 96, value.PacketsIn, "Stats.PacketsIn");
+                global::Entrain.Internal.Plain<long>.Codec.Write(request, at + 104, value.PacketsOut, "Stats.PacketsOut");
+                global::Entrain.Internal.Plain<long>.Codec.Write(request, at + 112, value.Snapshots, "Stats.Snapshots");
+                global::Entrain.Internal.Plain<long>.Codec.Write(request, at + 120, value.Frames, "Stats.Frames");
+                global::Entrain.Internal.Plain<long>.Codec.Write(request, at + 128, value.DryFrames, "Stats.DryFrames");
+                global::Entrain.Internal.Plain<long>.Codec.Write(request, at + 136, value.LateInputs, "Stats.LateInputs");
+                global::Entrain.Internal.Plain<long>.Codec.Write(request, at + 144, value.ClampedRewinds, "Stats.ClampedRewinds");
+                global::Entrain.Internal.Plain<long>.Codec.Write(request, at + 152, value.Corrections, "Stats.Corrections");
+                global::Entrain.Internal.Plain<long>.Codec.Write(request, at + 160, value.Rollbacks, "Stats.Rollbacks");
+                global::Entrain.Internal.Plain<long>.Codec.Write(request, at + 168, value.Replayed, "Stats.Replayed");
+                global::Entrain.Internal.Plain<long>.Codec.Write(request, at + 176, value.Desyncs, "Stats.Desyncs");
+            }
+        }
+
+        private sealed class codecOfEndingRecord : global::Entrain.Internal.Codec<EndingRecord>
+        {
+            public codecOfEndingRecord() : base(40, true) { }
+
+            public override void Read(global::System.ReadOnlySpan<byte> data, int at, ref EndingRecord value)
+            {
+                global::Entrain.Internal.TextCodec.Codec.Read(data, at + 0, ref value.Message);
+                global::Entrain.Internal.TextCodec.Codec.Read(data, at + 16, ref value.Reason);
+                global::Entrain.Internal.Plain<Code>.Codec.Read(data, at + 32, ref value.Code);
+            }
+
+            public override void Write(global::Entrain.Internal.Request request, int at, in EndingRecord value, string name)
+            {
+                global::Entrain.Internal.TextCodec.Codec.Write(request, at + 0, value.Message, "EndingRecord.Message");
+                global::Entrain.Internal.TextCodec.Codec.Write(request, at + 16, value.Reason, "EndingRecord.Reason");
+                global::Entrain.Internal.Plain<Code>.Codec.Write(request, at + 32, value.Code, "EndingRecord.Code");
+            }
+        }
+
+        private sealed class codecOfSeatRecord : global::Entrain.Internal.Codec<SeatRecord>
+        {
+            public codecOfSeatRecord() : base(32, true) { }
+
+            public override void Read(global::System.ReadOnlySpan<byte> data, int at, ref SeatRecord value)
+            {
+                global::Entrain.Internal.TextCodec.Codec.Read(data, at + 0, ref value.Resume);
+                global::Entrain.Internal.TextCodec.Codec.Read(data, at + 16, ref value.Room);
+            }
+
+            public override void Write(global::Entrain.Internal.Request request, int at, in SeatRecord value, string name)
+            {
+                global::Entrain.Internal.TextCodec.Codec.Write(request, at + 0, value.Resume, "SeatRecord.Resume");
+                global::Entrain.Internal.TextCodec.Codec.Write(request, at + 16, value.Room, "SeatRecord.Room");
+            }
+        }
+    }
 }

@@ -197,17 +197,17 @@ namespace Entrain
             }
             if (ending.Code != 0)
             {
-                throw new EntrainException(ending.Code, ending.Message, ending.Reason);
+                throw new EntrainException(ending.Code, ending.Message!, ending.Reason);
             }
         }
 
         private void Apply(in Cursor reply, ref EndingRecord ending)
         {
-            ReadOnlySpan<byte> body = reply.Body;
+            Span<byte> body = reply.Body;
             switch (reply.Section)
             {
                 case Section.State:
-                    AbiCodecs.ofStateRecord.Read(body, 0, ref state);
+                    Plain<StateRecord>.Codec.Read(body, 0, ref state);
                     break;
                 case Section.Waiting:
                     while (!body.IsEmpty)

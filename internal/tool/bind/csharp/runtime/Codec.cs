@@ -37,7 +37,7 @@ namespace Entrain.Internal
             }
         }
 
-        public virtual void WriteEach(Request request, int at, ReadOnlySpan<T> values, string name)
+        public virtual void WriteEach(Request request, int at, Span<T> values, string name)
         {
             for (int i = 0; i < values.Length; i++)
             {
@@ -65,7 +65,7 @@ namespace Entrain.Internal
         public override void ReadEach(ReadOnlySpan<byte> data, int at, Span<T> values) =>
             data.Slice(at, values.Length * Size).CopyTo(MemoryMarshal.AsBytes(values));
 
-        public override void WriteEach(Request request, int at, ReadOnlySpan<T> values, string name) =>
+        public override void WriteEach(Request request, int at, Span<T> values, string name) =>
             MemoryMarshal.AsBytes(values).CopyTo(request.At(at));
     }
 }

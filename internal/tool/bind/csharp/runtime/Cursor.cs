@@ -5,14 +5,17 @@ namespace Entrain.Internal
     using System;
     using System.Runtime.InteropServices;
 
-    /// <summary>Walks the sections of a reply.</summary>
+    /// <summary>
+    /// Walks the sections of a reply. Here and wherever the runtime indexes a span it is a writable one,
+    /// since the indexer of ReadOnlySpan cannot be called on Debian's Mono.
+    /// </summary>
     internal ref struct Cursor
     {
-        private ReadOnlySpan<byte> rest;
-        private ReadOnlySpan<byte> body;
+        private Span<byte> rest;
+        private Span<byte> body;
         private HeaderRecord header;
 
-        public Cursor(ReadOnlySpan<byte> reply)
+        public Cursor(Span<byte> reply)
         {
             rest = reply;
             body = default;
@@ -23,15 +26,15 @@ namespace Entrain.Internal
 
         public readonly int Index => header.Index;
 
-        public readonly ReadOnlySpan<byte> Body => body;
+        public readonly Span<byte> Body => body;
 
         /// <summary>Rounds a size up to a multiple of 8.</summary>
         public static int Padded(int size) => (size + 7) & ~7;
 
         /// <summary>Cuts some values off the front of some bytes.</summary>
-        public static ReadOnlySpan<T> Take<T>(ref ReadOnlySpan<byte> bytes, int count) where T : unmanaged
+        public static Span<T> Take<T>(ref Span<byte> bytes, int count) where T : unmanaged
         {
-            ReadOnlySpan<T> values = MemoryMarshal.Cast<byte, T>(bytes).Slice(0, count);
+            Span<T> values = MemoryMarshal.Cast<byte, T>(bytes).Slice(0, count);
             bytes = bytes.Slice(MemoryMarshal.AsBytes(values).Length);
             return values;
         }

@@ -18,13 +18,13 @@ namespace Entrain
         }
 
         /// <summary>The row's ID.</summary>
-        public ID ID => table.IDs[index];
+        public ID ID => table.IDAt(index);
 
         /// <summary>The player that the row belongs to, or None if it is the server's.</summary>
-        public Player Owner => table.Owners[index];
+        public Player Owner => table.OwnerAt(index);
 
         /// <summary>The row, in place.</summary>
-        public ref readonly T Row => ref table.Rows[index];
+        public ref readonly T Row => ref table.RowAt(index);
 
         /// <summary>Gives the ID and a copy of the row.</summary>
         public void Deconstruct(out ID id, out T row)
@@ -67,7 +67,7 @@ namespace Entrain
             {
                 index++;
             }
-            while (owner.HasValue && index < table.Count && table.Owners[index] != owner.Value);
+            while (owner.HasValue && index < table.Count && table.OwnerAt(index) != owner.Value);
             return index < table.Count;
         }
 

@@ -18,7 +18,14 @@ namespace Entrain.Internal
 
         public Library(EntryPoint entry) => this.entry = entry;
 
-        ~Library() => Close();
+        // Mono also finalizes when the program exits, which must keep the seat, as it does on .NET.
+        ~Library()
+        {
+            if (!Environment.HasShutdownStarted || AppDomain.CurrentDomain.IsFinalizingForUnload())
+            {
+                Close();
+            }
+        }
 
         public bool IsOpen => handle != 0;
 

@@ -51,7 +51,7 @@ namespace Entrain.Internal
 
         public override void Write(Request request, int at, in T[] value, string name)
         {
-            ReadOnlySpan<T> elements = value;
+            Span<T> elements = value;
             element.WriteEach(request, request.Link(at, elements.Length, element.Size, name), elements, name);
         }
     }

@@ -32,20 +32,20 @@ namespace Entrain.Internal
     internal readonly struct Message
     {
         private readonly IMessageList? list;
-        private readonly int index;
+        private readonly long serial;
 
-        public Message(IMessageList list, int index)
+        public Message(IMessageList list, long serial)
         {
             this.list = list;
-            this.index = index;
+            this.serial = serial;
         }
 
-        public object? Box() => list?.Box(index);
+        public object? Box() => list?.Box(serial);
 
         public bool Is<T>(out T value)
         {
             var typed = list as MessageList<T>;
-            value = typed == null ? default! : typed[index];
+            value = typed == null ? default! : typed[serial];
             return typed != null;
         }
     }
@@ -56,28 +56,34 @@ namespace Entrain.Internal
 
         Message Read(ReadOnlySpan<byte> value);
 
-        object? Box(int index);
+        object? Box(long serial);
     }
 
+    /// <summary>The messages of one type. No two ever have the same serial number, so a stale one cannot pass for another.</summary>
     internal sealed class MessageList<T> : IMessageList
     {
         private readonly Codec<T> codec;
         private readonly Growing<T> values = new Growing<T>();
+        private long first; // the serial number of values[0]
 
         public MessageList(Codec<T> codec) => this.codec = codec;
 
-        public T this[int index] => index < values.Span.Length
-            ? values.Span[index]
+        public T this[long serial] => serial >= first
+            ? values.Span[(int)(serial - first)]
             : throw new InvalidOperationException("entrain: this event or command was kept too long: copy its value instead");
 
-        public void Clear() => values.Clear();
+        public void Clear()
+        {
+            first += values.Span.Length;
+            values.Clear();
+        }
 
         public Message Read(ReadOnlySpan<byte> value)
         {
             codec.Read(value, 0, ref values.Add());
-            return new Message(this, values.Span.Length - 1);
+            return new Message(this, first + values.Span.Length - 1);
         }
 
-        public object? Box(int index) => this[index];
+        public object? Box(long serial) => this[serial];
     }
 }

@@ -11,7 +11,7 @@ namespace Entrain.Internal
         void ClearChanges();
 
         /// <summary>Takes in the body of its section.</summary>
-        void Apply(ReadOnlySpan<byte> body);
+        void Apply(Span<byte> body);
     }
 
     /// <summary>The slots of one copy of the world, which the game's code adds in the order of their indexes.</summary>
@@ -65,6 +65,6 @@ namespace Entrain.Internal
         {
         }
 
-        public void Apply(ReadOnlySpan<byte> body) => codec.Read(body, 0, ref value);
+        public void Apply(Span<byte> body) => codec.Read(body, 0, ref value);
     }
 }

@@ -22,7 +22,7 @@ namespace Entrain.Internal
         private T[] items = new T[4];
         private int count;
 
-        public ReadOnlySpan<T> Span => new ReadOnlySpan<T>(items, 0, count);
+        public Span<T> Span => new Span<T>(items, 0, count);
 
         public void Clear() => count = 0;
 

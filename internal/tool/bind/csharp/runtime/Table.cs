@@ -99,26 +99,32 @@ namespace Entrain
 
         IEnumerator IEnumerable.GetEnumerator() => GetEnumerator();
 
+        internal ID IDAt(int index) => ids[index];
+
+        internal Player OwnerAt(int index) => owners[index];
+
+        internal ref readonly T RowAt(int index) => ref rows[index];
+
         void ISlot.ClearChanges() => removed = added = changed = 0;
 
-        void ISlot.Apply(ReadOnlySpan<byte> body)
+        void ISlot.Apply(Span<byte> body)
         {
             TableRecord counts = Cursor.Take<TableRecord>(ref body, 1)[0];
             (removed, added, changed) = ((int)counts.Removed, (int)counts.Added, (int)counts.Changed);
             int listed = removed + added + changed;
             Storage.Reserve(ref news, listed);
             Cursor.Take<ID>(ref body, listed).CopyTo(news);
-            ReadOnlySpan<int> positions = Cursor.Take<int>(ref body, listed);
-            ReadOnlySpan<Player> newOwners = Cursor.Take<Player>(ref body, added + changed);
+            Span<int> positions = Cursor.Take<int>(ref body, listed);
+            Span<Player> newOwners = Cursor.Take<Player>(ref body, added + changed);
             Cursor.Take<int>(ref body, removed & 1); // padding
 
             Remove(positions.Slice(0, removed));
             Insert(positions.Slice(removed, added));
-            Overwrite(positions.Slice(removed, added), newOwners, ref body);
-            Overwrite(positions.Slice(removed + added), newOwners.Slice(added), ref body);
+            Span<byte> changedRows = Overwrite(positions.Slice(removed, added), newOwners, body);
+            Overwrite(positions.Slice(removed + added), newOwners.Slice(added), changedRows);
         }
 
-        private void Remove(ReadOnlySpan<int> positions)
+        private void Remove(Span<int> positions)
         {
             for (int k = 0; k < positions.Length; k++)
             {
@@ -132,7 +138,7 @@ namespace Entrain
             Count -= positions.Length;
         }
 
-        private void Insert(ReadOnlySpan<int> positions)
+        private void Insert(Span<int> positions)
         {
             Count += positions.Length;
             Storage.Reserve(ref ids, Count);
@@ -142,7 +148,7 @@ namespace Entrain
             {
                 int at = positions[k], end = k + 1 < positions.Length ? positions[k + 1] : Count;
                 Move(at - k, at + 1, end - at - 1);
-                ids[at] = Added[k];
+                ids[at] = news[removed + k];
                 rows[at] = spare.Count > 0 ? spare.Pop() : default!; // what was there shares its arrays with a row that moved
             }
         }
@@ -154,8 +160,8 @@ namespace Entrain
             Array.Copy(rows, from, rows, to, count);
         }
 
-        // Each run of neighbours is one copy, if the rows are plain.
-        private void Overwrite(ReadOnlySpan<int> positions, ReadOnlySpan<Player> newOwners, ref ReadOnlySpan<byte> body)
+        // Each run of neighbours is one copy, if the rows are plain. It returns the rest of the body.
+        private Span<byte> Overwrite(Span<int> positions, Span<Player> newOwners, Span<byte> body)
         {
             for (int k = 0, run; k < positions.Length; k += run)
             {
@@ -163,9 +169,10 @@ namespace Entrain
                 newOwners.Slice(k, run).CopyTo(owners.AsSpan(positions[k]));
                 ReadRows(ref body, rows.AsSpan(positions[k], run));
             }
+            return body;
         }
 
-        private static int RunLength(ReadOnlySpan<int> positions)
+        private static int RunLength(Span<int> positions)
         {
             int run = positions[positions.Length - 1] - positions[0] < positions.Length ? positions.Length : 1;
             while (run < positions.Length && positions[run] == positions[0] + run)
@@ -175,7 +182,7 @@ namespace Entrain
             return run;
         }
 
-        private void ReadRows(ref ReadOnlySpan<byte> body, Span<T> into)
+        private void ReadRows(ref Span<byte> body, Span<T> into)
         {
             if (!codec.HasTail)
             {
