@@ -11,19 +11,15 @@
 //	Go's threads     They take their mask from the first, which starts with the held signals blocked.
 //	A host's thread  entrain_call blocks them until it returns. A collection may wait that long.
 //
-// Go unblocks .NET's signal once on every thread. On a host's thread, attach covers that moment.
-// On Go's threads it does no harm, since .NET sends the signal only to threads of its own.
+// Go unblocks .NET's signal once on every thread. A host's thread blocks it again before it runs
+// a goroutine. On Go's threads it does no harm, since .NET sends the signal only to threads of its own.
 
 #define _GNU_SOURCE
 #include <dlfcn.h>
-#include <errno.h>
 #include <pthread.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <stdbool.h>
 #include <string.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include "_cgo_export.h"
 
@@ -38,6 +34,7 @@ static bool holding;
 
 int __real_sigaction(int, const struct sigaction *, struct sigaction *);
 int __real_pthread_create(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
+int __real_pthread_setspecific(pthread_key_t, const void *);
 
 // is_dotnet reports whether a handler is CoreCLR's, in its library or in a single-file program.
 static bool is_dotnet(const struct sigaction *action) {
@@ -70,11 +67,13 @@ HIDDEN int __wrap_sigaction(int sig, const struct sigaction *next, struct sigact
 		next = NULL;
 	} else if (sig == SIGSEGV) {
 		// Go passes the host's faults on. .NET throws NullReferenceException without returning, so the
-		// thread keeps this handler's mask. Go's has every signal: narrow it to the host's and Go's own.
+		// thread keeps this handler's mask, and a later fault whose signal is in it would be fatal.
+		// The other signals must stay in it: .NET leaves the alternate stack while it still needs what is there.
 		changed = *next;
-		changed.sa_mask = host.sa_mask;
-		sigaddset(&changed.sa_mask, SIGURG);
-		sigaddset(&changed.sa_mask, SIGPIPE);
+		sigdelset(&changed.sa_mask, SIGBUS);
+		sigdelset(&changed.sa_mask, SIGFPE);
+		sigdelset(&changed.sa_mask, SIGILL);
+		sigdelset(&changed.sa_mask, SIGTRAP);
 		next = &changed;
 	}
 	return __real_sigaction(sig, next, previous);
@@ -88,63 +87,18 @@ HIDDEN int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attr, 
 	return err;
 }
 
-// While postponing, .NET's signal only notes the threads that it reaches.
-enum { max_postponed = 256 };
-static atomic_bool postponing;
-static atomic_int postponed[max_postponed];
-
-static void resend(void) {
-	for (int i = 0; i < max_postponed; i++) {
-		int thread = atomic_exchange(&postponed[i], 0);
-		if (thread != 0) {
-			syscall(SYS_tgkill, getpid(), thread, dotnet_signal);
-		}
-	}
-}
-
-static void postpone(int sig) {
-	int saved = errno, thread = (int)syscall(SYS_gettid);
-	bool noted = false;
-	for (int i = 0; i < max_postponed && !noted; i++) {
-		noted = atomic_compare_exchange_strong(&postponed[i], &(int){0}, thread);
-	}
-	if (!noted) {
-		raise(sig); // it comes back at once, until there is room
-	} else if (!atomic_load(&postponing)) {
-		resend(); // attach has finished meanwhile
-	}
-	errno = saved;
-}
-
-// attach makes a thread's first call of Go, in which blocking .NET's signal has no effect.
-// For that long, the signal has a handler that is safe on any thread.
-static void attach(void) {
-	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-	struct sigaction host, safe = {.sa_handler = postpone, .sa_flags = SA_ONSTACK | SA_RESTART};
-	pthread_mutex_lock(&lock);
-	atomic_store(&postponing, true);
-	__real_sigaction(dotnet_signal, &safe, &host);
-	entrainAttach();
+// Go calls this at the end of setting up a host's thread, while still on that thread's own stack.
+HIDDEN int __wrap_pthread_setspecific(pthread_key_t key, const void *value) {
 	pthread_sigmask(SIG_BLOCK, &held, NULL);
-	__real_sigaction(dotnet_signal, &host, NULL);
-	atomic_store(&postponing, false);
-	resend();
-	pthread_mutex_unlock(&lock);
+	return __real_pthread_setspecific(key, value);
 }
 
 int32_t entrain_call(int32_t call, int32_t handle, const void *in, int32_t in_size, void *out, int32_t out_size) {
-	static __thread bool attached;
 	if (!holding) {
 		return entrainServe(call, handle, (void *)in, in_size, out, out_size);
 	}
-	// A thread's first use of its variable may call malloc, whose lock a stopped thread may have.
-	bool first = !attached;
-	attached = true;
 	sigset_t before;
 	pthread_sigmask(SIG_BLOCK, &held, &before);
-	if (first && sigismember(&held, dotnet_signal)) {
-		attach();
-	}
 	int32_t result = entrainServe(call, handle, (void *)in, in_size, out, out_size);
 	// Go unblocks the signals of its panics and preemption only once, so they must stay unblocked.
 	sigdelset(&before, SIGSEGV);

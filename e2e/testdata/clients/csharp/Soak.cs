@@ -1,7 +1,5 @@
 using System;
 using System.Diagnostics;
-using System.Globalization;
-using System.IO;
 using System.Linq;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
@@ -17,6 +15,8 @@ namespace Everything.Tests
     /// </summary>
     internal sealed class Soak
     {
+        private static readonly bool IsMono = Type.GetType("Mono.Runtime") != null;
+
         private readonly Stopwatch clock = Stopwatch.StartNew();
         private readonly string url;
         private readonly double seconds;
@@ -67,9 +67,6 @@ namespace Everything.Tests
         {
             Throws<NullReferenceException>("", () => Divide(null!));
             Throws<DivideByZeroException>("", () => Divide(new int[1]));
-            string blocked = File.ReadLines("/proc/thread-self/status").First(line => line.StartsWith("SigBlk:", StringComparison.Ordinal));
-            const ulong sigterm = 1 << 14;
-            That((ulong.Parse(blocked.AsSpan(7), NumberStyles.HexNumber, null) & sigterm) == 0, "a fault has left " + blocked);
             Thread.Sleep(1);
         }
 
@@ -86,16 +83,36 @@ namespace Everything.Tests
         [DllImport("entrain_everything")]
         private static extern int entrain_call(int call, int handle, IntPtr request, int requestSize, byte[] reply, int replySize);
 
+        // .NET signals only a thread in managed code, but the signal may arrive once that has entered Go, even for the
+        // first time. That is too rare to wait for, so this sends the same signal all the while.
         private static void OnNewThread()
         {
+            const int dotnetSignal = 34;
+            int target = 0;
             var thread = new Thread(() =>
             {
-                Compute(); // so that a signal may be on its way as the thread first enters Go
+                Volatile.Write(ref target, gettid());
+                Client.Host(new Local { Bots = 3000 }).Dispose(); // a long first call
                 Faults.Panic(Mode.Predicted);
+                Volatile.Write(ref target, 0);
             });
             thread.Start();
+            for (int sent = 0; sent < 2000 && thread.IsAlive && !IsMono; Thread.SpinWait(400))
+            {
+                int id = Volatile.Read(ref target);
+                sent += id != 0 && tgkill(getpid(), id, dotnetSignal) == 0 ? 1 : 0;
+            }
             thread.Join();
         }
+
+        [DllImport("libc")]
+        private static extern int getpid();
+
+        [DllImport("libc")]
+        private static extern int gettid();
+
+        [DllImport("libc")]
+        private static extern int tgkill(int process, int thread, int signal);
 
         // The finalizer closes the client.
         private static void PlayLocally() => Equal(new Match(new Local { Bots = 100 }).View.Walkers.Count(w => w.Row.X < 0), 100);
