@@ -5,6 +5,7 @@
 
 namespace Entrain
 {
+    #pragma warning disable CS1591 // what has no comment in Go has none here
     /// <summary>A Code is a kind of error.</summary>
     public enum Code : byte
     {
@@ -220,6 +221,7 @@ namespace Entrain
         /// <summary>times that a sealed tick made a world other than the server's</summary>
         public long Desyncs;
     }
+    #pragma warning restore CS1591
 }
 
 namespace Entrain.Internal
