@@ -8,14 +8,7 @@ import (
 
 // languages make all the files of each language.
 var languages = map[string]func(*binding, context.Context) (bind.Files, error){
-	C: (*binding).cFiles,
-
-	CSharp: (*binding).csharp,
-
+	C:          (*binding).cFiles,
+	CSharp:     (*binding).csharp,
 	TypeScript: (*binding).typeScript,
-}
-
-func (b *binding) sharedLibraryOnly(ctx context.Context) (bind.Files, error) {
-	files := bind.Files{}
-	return files, b.addSharedLibrary(ctx, files, "")
 }

@@ -17,7 +17,7 @@ type World struct {
 	Mirror         struct{ Mirror sim.Table[Padded] }
 }
 
-// These have the names of what the generator adds or uses.
+// Client and the rest have the names of what the generator adds or uses.
 type (
 	Client  struct{ Entrain Entrain }
 	Rules   struct{ System System }
@@ -27,7 +27,7 @@ type (
 	Stats   struct{ Size, Read [2]uint8 }
 )
 
-// These are messages that are no structs.
+// Send and the rest are messages that are no structs.
 type (
 	Send   int16
 	Route  [2]Colour
