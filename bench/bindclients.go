@@ -27,6 +27,8 @@ type boundLanguage struct {
 var boundLanguages = []boundLanguage{
 	{"ts", []string{"node"}, workshop.typeScript, workshop.goInWasm},
 	{"c", []string{"cc"}, workshop.c, workshop.goNative},
+	{"dotnet", []string{"cc", "dotnet"}, workshop.dotnet, workshop.goNative},
+	{"mono", []string{"cc", "dotnet", "mono"}, workshop.mono, workshop.goNative},
 }
 
 // A workshop is a folder with the sources of the clients, in which they are built.
@@ -100,4 +102,28 @@ func (w workshop) c() []string {
 	game := w.path("game")
 	w.run("cc", "-O2", "-Wall", "-Werror", "-o", w.path("c-client"), w.path("client.c"), "-I", game, "-L", game, "-lentrain_bound", "-Wl,-rpath,"+game)
 	return []string{w.path("c-client")}
+}
+
+// sdk runs .NET's SDK, which then reaches no network.
+func (w workshop) sdk(args ...string) string {
+	return w.with("DOTNET_CLI_TELEMETRY_OPTOUT=1", "DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE=1", "DOTNET_GENERATE_ASPNET_CERTIFICATE=false",
+		"DOTNET_NOLOGO=1", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1").run(append([]string{"dotnet"}, args...)...)
+}
+
+// dotnet, like mono, puts the program beside the shared library.
+func (w workshop) dotnet() []string {
+	w.bind("csharp")
+	w.sdk("build", w.dir, "-c", "Release", "--source", w.dir, "--disable-build-servers")
+	out := w.path("bin/Release/net10.0")
+	w.check(os.CopyFS(out, os.DirFS(w.path("game"))))
+	return []string{"dotnet", filepath.Join(out, "client.dll")}
+}
+
+// mono uses the SDK's compiler, since Mono's own stops at C# 7.
+func (w workshop) mono() []string {
+	w.bind("csharp")
+	compiler := w.sdk("msbuild", w.dir, "-getProperty:RoslynTargetsPath")
+	w.sdk(filepath.Join(compiler, "bincore", "csc.dll"), "-optimize", "-lib:/usr/lib/mono/4.5", "-nostdlib", "-r:mscorlib.dll,System.dll,System.Core.dll",
+		"-out:"+w.path("game/client.exe"), w.path("client.cs"), w.path("game/*.cs"))
+	return []string{"mono", w.path("game/client.exe")}
 }

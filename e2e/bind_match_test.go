@@ -38,7 +38,7 @@ func TestE2EBindEveryLanguagePlaysOneMatch(t *testing.T) {
 	}
 	s := newStudio(t)
 	s.typeScriptClient()
-	players := []player{s.program("Go", "bin/go"), s.program("C", s.cClient()...) /*MORE*/}
+	players := []player{s.program("Go", "bin/go"), s.program("C", s.cClient()...), s.program("C#", s.csharpClient()...)}
 	server := s.serve("-addr", netns.Addr+":0", "-web", "site")
 	url := server.await(`http://`+regexp.QuoteMeta(netns.Addr)+`:\d+/`, 1)
 	players = append(players, inPage("Firefox", browsertest.OpenFirefox(t, url)), inPage("Chromium", browsertest.Start(t).Open(url)))
