@@ -28,6 +28,7 @@ func serve(call, handle C.int32_t, in unsafe.Pointer, inSize C.int32_t, out unsa
 	if !okIn || !okOut {
 		return C.int32_t(library.Refuse(reply, "a buffer is null, or its size is negative"))
 	}
+	stir()
 	return C.int32_t(exported.Call(abi.Call(call), int32(handle), request, reply))
 }
 
