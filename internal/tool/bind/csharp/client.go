@@ -56,7 +56,7 @@ func (g *game) writeClient() {
 	g.writeSends()
 	g.declare("")
 	g.Line("[%s.DllImport(%s, CallingConvention = %[1]s.CallingConvention.Cdecl)]", interop, quote(m.Library()))
-	g.Line("private static extern int entrain_call(int call, int handle, byte[] request, int requestSize, [%s.Out] byte[] reply, int replySize);", interop)
+	g.Line("private static extern int entrain_call(int call, int handle, ref byte request, int requestSize, ref byte reply, int replySize);")
 	g.close()
 }
 

@@ -5,8 +5,8 @@ namespace Entrain.Internal
     using System;
     using System.Text;
 
-    /// <summary>The shared library's entrain_call.</summary>
-    internal delegate int EntryPoint(int call, int handle, byte[] request, int requestSize, byte[] reply, int replySize);
+    /// <summary>The shared library's entrain_call. A buffer is passed by its first byte, which pins it: Mono would copy a whole array.</summary>
+    internal delegate int EntryPoint(int call, int handle, ref byte request, int requestSize, ref byte reply, int replySize);
 
     /// <summary>One client inside the shared library, and the buffers of its calls.</summary>
     internal sealed class Library : IDisposable
@@ -97,7 +97,7 @@ namespace Entrain.Internal
         private int Enter(Call call)
         {
             byte[] input = request.Buffer, output = reply;
-            int result = entry((int)call, handle, input, Math.Min(request.Length, input.Length), output, output.Length);
+            int result = entry((int)call, handle, ref input[0], Math.Min(request.Length, input.Length), ref output[0], output.Length);
             GC.KeepAlive(this);
             return result;
         }
