@@ -25,3 +25,11 @@ func TestE2ETheScaleWorkloadsRunAndCheckTheirClients(t *testing.T) {
 		}
 	}
 }
+
+func TestE2EABoundClientIsTimedAndChecked(t *testing.T) {
+	for _, w := range bindWorkloads() {
+		if r := w.measure(options{short: true}); r.Failed != "" || len(r.Figures) != 6 {
+			t.Errorf("got %+v", r)
+		}
+	}
+}
