@@ -197,7 +197,7 @@ func (a *actor) flowFault() string {
 	case !a.pressesLost && a.pressesWaiting() > 0:
 		return fmt.Sprintf("%d of its presses have not been applied", a.pressesWaiting())
 	}
-	for range a.client.Pending {
+	for range a.client.Outbox.Pending {
 		return "a command is still pending"
 	}
 	return ""
