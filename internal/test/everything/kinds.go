@@ -69,7 +69,7 @@ type Kinds struct {
 	Player  sim.Player
 	Status  Status
 	Vec     fixed.Vec2
-	hidden  uint8
+	hidden  uint8 //nolint:unused // it must not cross
 	embedded
 
 	Text     string `net:"max=32"`
