@@ -10,29 +10,18 @@ import (
 	"strings"
 	"testing"
 
-	"golang.org/x/tools/go/packages"
-
-	"github.com/entrain/entrain/internal/schema"
 	"github.com/entrain/entrain/internal/schema/flat"
+	"github.com/entrain/entrain/internal/test/bindtest"
 	"github.com/entrain/entrain/internal/tool/bind"
 	"github.com/entrain/entrain/internal/tool/bind/c/testdata/awkward"
 	"github.com/entrain/entrain/internal/tool/bind/c/testdata/clashing"
-	"github.com/entrain/entrain/internal/tool/bind/shape"
 	"github.com/entrain/entrain/sim"
 )
 
 // load returns the model of a game whose source is in a folder of testdata.
 func load[W, I any](t *testing.T, folder string, game sim.Game[W, I]) *bind.Model {
 	t.Helper()
-	plan, err := schema.Compile(game)
-	if err != nil {
-		t.Fatal(err)
-	}
-	m, err := bind.Load(packages.Config{}, *shape.Of(plan), "github.com/entrain/entrain/internal/tool/bind/c/testdata/"+folder, "Game")
-	if err != nil {
-		t.Fatal(err)
-	}
-	return m
+	return bindtest.Model(t, game, "c/testdata/"+folder, "Game")
 }
 
 func generate(t *testing.T, m *bind.Model) bind.Files {

@@ -7,10 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"golang.org/x/tools/go/packages"
-
-	"github.com/entrain/entrain/internal/schema"
 	"github.com/entrain/entrain/internal/schema/flat"
+	"github.com/entrain/entrain/internal/test/bindtest"
 	"github.com/entrain/entrain/internal/tool/bind"
 	"github.com/entrain/entrain/internal/tool/bind/csharp/testdata/awkward"
 	"github.com/entrain/entrain/internal/tool/bind/shape"
@@ -19,16 +17,7 @@ import (
 // loadAwkward returns the model of a game that the e2e tests compile and run.
 func loadAwkward(t *testing.T) *bind.Model {
 	t.Helper()
-	plan, err := schema.Compile(awkward.Game)
-	if err != nil {
-		t.Fatal(err)
-	}
-	g := shape.Of(plan)
-	m, err := bind.Load(packages.Config{}, *g, g.World.Package, "Game")
-	if err != nil {
-		t.Fatal(err)
-	}
-	return m
+	return bindtest.Model(t, awkward.Game, "csharp/testdata/awkward", "Game")
 }
 
 func generate(t *testing.T, m *bind.Model) bind.Files {

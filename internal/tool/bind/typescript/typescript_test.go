@@ -1,33 +1,15 @@
 package typescript
 
 import (
-	"reflect"
 	"strings"
 	"testing"
 
-	"golang.org/x/tools/go/packages"
-
-	"github.com/entrain/entrain/internal/schema"
-	"github.com/entrain/entrain/internal/tool/bind"
-	"github.com/entrain/entrain/internal/tool/bind/shape"
+	"github.com/entrain/entrain/internal/test/bindtest"
 	"github.com/entrain/entrain/internal/tool/bind/typescript/testdata/awkward"
-	"github.com/entrain/entrain/sim"
 )
 
-func generate[W, I any](t *testing.T, g sim.Game[W, I], variable string) (bind.Files, error) {
-	plan, err := schema.Compile(g)
-	if err != nil {
-		t.Fatal(err)
-	}
-	m, err := bind.Load(packages.Config{}, *shape.Of(plan), reflect.TypeFor[W]().PkgPath(), variable)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return Generate(m)
-}
-
 func TestAGamesNamesAndTheRuntimesGiveWayToEachOther(t *testing.T) {
-	files, err := generate(t, awkward.Works, "Works")
+	files, err := Generate(bindtest.Model(t, awkward.Works, "typescript/testdata/awkward", "Works"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -44,7 +26,7 @@ func TestAGamesNamesAndTheRuntimesGiveWayToEachOther(t *testing.T) {
 
 func TestACollisionNamesBothFields(t *testing.T) {
 	const want = "awkward.Twins.HP and awkward.Twins.Hp would both be called hp in TypeScript: rename one"
-	if _, err := generate(t, awkward.Collides, "Collides"); err == nil || err.Error() != want {
+	if _, err := Generate(bindtest.Model(t, awkward.Collides, "typescript/testdata/awkward", "Collides")); err == nil || err.Error() != want {
 		t.Errorf("got %v", err)
 	}
 }
