@@ -81,6 +81,15 @@ type Game[W, I any] struct {
 	// have a position, and so what Seen shows. It is asked for every player, bots
 	// too, and must depend on w and p alone. For a spectator, p is 0.
 	Sight func(w *W, p Player) Sight
+
+	// Profile, if set, is a value of the struct that an account takes to other rooms and
+	// later days. It holds what a row may, up to 1 MiB. Package host stores it, and then
+	// gives an account one seat in all. Guests and bots have only the zero value.
+	Profile any
+	// Keep, which a Profile needs, returns p's profile as it is in w, or nil to leave it
+	// as it was. It is asked on the server between ticks: at each save, just before the
+	// tick in which p has left, and when the match is over. It must not change the world.
+	Keep func(w *W, p Player) any
 }
 
 // Sight is the ball that a player sees. A row stays in view until it is a tenth

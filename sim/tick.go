@@ -55,6 +55,11 @@ func (t *Tick[W, I]) Identity(p Player) Identity {
 	return Identity{}
 }
 
+// Profile returns a value of the type of [Game.Profile], or nil if the game has none. In the
+// tick that p joins it is what was last kept for p's account, and otherwise the zero value.
+// The rules may keep and change it. Under input sync every client is sent it.
+func (t *Tick[W, I]) Profile(p Player) any { return t.step().Engine.Profile(core.Player(p)) }
+
 // Connected reports whether p is in the match and not dropped, with its seat
 // being held. A partial step takes every player to be connected.
 func (t *Tick[W, I]) Connected(p Player) bool {
@@ -136,6 +141,16 @@ func (t *Tick[W, I]) Partial() bool { return t.step().Partial }
 // shown the last state and then told that the match has ended. The server
 // waits up to 10 s for that, also for dropped players whose seats are held.
 func (t *Tick[W, I]) End() { t.step().Ended = true }
+
+// Transfer sends p to another room, once the tick is certain. p leaves in the next tick, and its
+// client joins that room by itself, with the same identity and without being admitted again. A room
+// that is not open opens as a private one. Commands of p's that the rules have not had are dropped.
+// If p cannot get in, or the server has no rooms, its client ends with the reason. A bot only leaves.
+// The first call for p in a tick counts, and it may be the tick that calls End.
+func (t *Tick[W, I]) Transfer(p Player, room string) {
+	s := t.step()
+	s.Transfers = append(s.Transfers, core.Transfer{Player: core.Player(p), Room: room})
+}
 
 // Load changes the level after this tick, once the tick is certain. The game's Prepare runs again
 // on every machine, with a copy of setup, and its results replace the fields tagged "-". The state

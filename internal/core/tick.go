@@ -20,6 +20,14 @@ type Step struct {
 	Setup   []byte // of that level
 	Values  []any  // the decoded Commands
 	Engine  Engine
+
+	Transfers []Transfer // that they asked for
+}
+
+// A Transfer sends a player to another room.
+type Transfer struct {
+	Player Player
+	Room   string
 }
 
 // Engine is what the rules can ask of whoever is running them.
@@ -28,6 +36,8 @@ type Engine interface {
 	Input(i int) any
 	// Emit records an event, which is shown only once certain if final is set.
 	Emit(cause Player, event any, final bool)
+	// Profile returns the profile that p joins with, as a value of the game's type.
+	Profile(p Player) any
 	// Seen returns a pointer to the world as p saw it.
 	Seen(p Player) any
 	// Rand returns p's stream for this tick; the server's is the match's own.

@@ -38,13 +38,20 @@ type Command struct {
 	Data   []byte // never changed once set
 }
 
+// A Profile is the encoded profile of a player who joins.
+type Profile struct {
+	Player Player
+	Data   []byte // never changed once set
+}
+
 // A Turn is everything from outside that one step depends on.
 type Turn struct {
 	Tick     uint64
 	Members  []Member // in player order, with those who join and without those who leave
 	Inputs   []int64  // the members' packed inputs, end to end
 	Joined   []Player
-	Left     []Member // in player order
+	Profiles []Profile // of those who join with one, in player order
+	Left     []Member  // in player order
 	Commands []Command
 }
 
@@ -58,6 +65,16 @@ func findMember(members []Member, p Player) (int, bool) {
 	return slices.BinarySearchFunc(members, p, func(m Member, p Player) int { return cmp.Compare(m.Player, p) })
 }
 
+// Profile returns the profile that p joins with, or nil.
+func (t *Turn) Profile(p Player) []byte {
+	for _, f := range t.Profiles {
+		if f.Player == p {
+			return f.Data
+		}
+	}
+	return nil
+}
+
 // Input returns the ith member's input.
 func (t *Turn) Input(i int) []int64 {
 	n := len(t.Inputs) / len(t.Members)
@@ -67,7 +84,7 @@ func (t *Turn) Input(i int) []int64 {
 // Next turns t into the following tick's turn if nothing were to change.
 func (t *Turn) Next() {
 	t.Tick++
-	t.Joined, t.Left, t.Commands = t.Joined[:0], t.Left[:0], t.Commands[:0]
+	t.Joined, t.Profiles, t.Left, t.Commands = t.Joined[:0], nil, t.Left[:0], t.Commands[:0]
 }
 
 // Seat adds a member, who must be new, with the given input.
@@ -138,6 +155,7 @@ func (t *Turn) Set(src *Turn) {
 	t.Members = append(t.Members[:0], src.Members...)
 	t.Inputs = append(t.Inputs[:0], src.Inputs...)
 	t.Joined = append(t.Joined[:0], src.Joined...)
+	t.Profiles = src.Profiles // Next lets go of them
 	t.Left = append(t.Left[:0], src.Left...)
 	t.Commands = append(t.Commands[:0], src.Commands...)
 }

@@ -38,7 +38,7 @@ func (s *Server) Serve(ctx context.Context, listeners []transport.Listener) erro
 		now := time.Now()
 		sleep, err := s.update(now)
 		switch {
-		case errors.Is(err, wire.Ended), errors.Is(err, wire.Closed), errors.Is(err, wire.Shutdown):
+		case errors.Is(err, wire.Ended), errors.Is(err, wire.Closed), errors.Is(err, wire.Shutdown), errors.Is(err, wire.Moved):
 			return nil
 		case err != nil:
 			return err

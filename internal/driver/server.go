@@ -142,6 +142,9 @@ func (s *Server) AddConnAt(now time.Time, c transport.Conn) {
 	s.nudge()
 }
 
+// Mailbox returns what takes requests for the match without waiting for a tick.
+func (s *Server) Mailbox() *session.Mailbox { return s.mailbox }
+
 // AddBot seats a bot.
 func (s *Server) AddBot(id core.Identity, bot session.Bot) (core.Player, error) {
 	return s.mailbox.AddBot(id, bot)

@@ -99,6 +99,9 @@ func (r *Runner) Loaded() (setup []byte, ok bool) {
 	return s.Setup, s.Loads && !s.Ended
 }
 
+// Transfers returns those that the last step asked for.
+func (r *Runner) Transfers() []core.Transfer { return core.StepOf(&r.tick).Transfers }
+
 func (r *Runner) run(f func(*schema.World, *core.Tick), w *schema.World, turn *core.Turn) (err error) {
 	defer Catch(&err)
 	defer w.Reattach() // also after a panic, since a recording still reads w
@@ -130,6 +133,13 @@ func (e *engine) turn() *core.Turn { return core.StepOf(&e.tick).Turn }
 func (e *engine) Input(i int) any {
 	e.plan.Input.Form.Unpack(e.input, e.turn().Input(i), nil)
 	return e.typed
+}
+
+func (e *engine) Profile(p core.Player) any {
+	if e.plan.Profile == nil {
+		return nil
+	}
+	return e.plan.Profile.Value(e.turn().Profile(p))
 }
 
 func (e *engine) Seen(p core.Player) any {

@@ -22,6 +22,9 @@ func (p *Plan) fingerprint() Fingerprint {
 	for _, m := range p.Messages {
 		messages = m.describe(append(append(messages, m.Name...), byte(m.Use)))
 	}
+	if p.Profile != nil {
+		messages = p.Profile.describe(messages)
+	}
 	sum := func(b []byte) uint32 { return uint32(xxh3.Hash(b)) }
 	return Fingerprint{
 		Name: sum([]byte(p.Name)), Version: sum([]byte(p.Version)), TickRate: uint32(p.TickRate),

@@ -20,7 +20,7 @@ type lerpFunc func(dst, from, to unsafe.Pointer, f float64)
 func (b *builder) addLerp(at site) bool {
 	t := at.typ
 	m, ok := reflect.PointerTo(t).MethodByName("Lerp")
-	if !ok || b.role == InputRole || b.role == MessageRole || at.tag.Has(Snap) {
+	if !ok || b.role == InputRole || b.role == MessageRole || b.role == ProfileRole || at.tag.Has(Snap) {
 		return false
 	}
 	f := m.Type

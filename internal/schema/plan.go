@@ -28,6 +28,7 @@ type Plan struct {
 	Tables   []*Table
 	Input    *Input
 	Messages []*Message // commands, admin commands and events, in that order
+	Profile  *Profile   // or nil
 	Print    Fingerprint
 	Riding   bool // some table has Rides
 
@@ -99,7 +100,11 @@ func Compile[W, I any](g sim.Game[W, I]) (*Plan, error) {
 	if g.Sight != nil {
 		p.Sight = func(w *World, p core.Player) sim.Sight { return g.Sight(As[W](w), sim.Player(p)) }
 	}
-	if err := p.compile(reflect.TypeFor[I](), g.Commands, g.AdminCommands, g.Events); err != nil {
+	d := declared{input: reflect.TypeFor[I](), commands: g.Commands, admin: g.AdminCommands, events: g.Events, profile: g.Profile}
+	if g.Keep != nil {
+		d.keep = func(w *World, p core.Player) any { return g.Keep(As[W](w), sim.Player(p)) }
+	}
+	if err := p.compile(d); err != nil {
 		return nil, fmt.Errorf("entrain: game %q: %w", g.Name, err)
 	}
 	return p, nil
@@ -112,7 +117,15 @@ func eraseStep[W, I any](f func(*W, *sim.Tick[W, I])) func(*World, *core.Tick) {
 	return func(w *World, t *core.Tick) { f(As[W](w), (*sim.Tick[W, I])(t)) }
 }
 
-func (p *Plan) compile(input reflect.Type, commands, admin, events []any) (err error) {
+// declared is the types that a game names, besides its world.
+type declared struct {
+	input                   reflect.Type
+	commands, admin, events []any
+	profile                 any
+	keep                    func(*World, core.Player) any
+}
+
+func (p *Plan) compile(d declared) (err error) {
 	if p.TickRate == 0 {
 		p.TickRate = 60
 	}
@@ -128,10 +141,11 @@ func (p *Plan) compile(input reflect.Type, commands, admin, events []any) (err e
 	}
 	b := builder{plan: p, err: &err}
 	b.buildWorld()
-	b.buildInput(input)
-	b.buildMessages(Command, commands)
-	b.buildMessages(AdminCommand, admin)
-	b.buildMessages(Event, events)
+	b.buildInput(d.input)
+	b.buildMessages(Command, d.commands)
+	b.buildMessages(AdminCommand, d.admin)
+	b.buildMessages(Event, d.events)
+	b.buildProfile(d.profile, d.keep)
 	if err == nil {
 		p.Print = p.fingerprint()
 	}

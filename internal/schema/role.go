@@ -25,6 +25,7 @@ var (
 	WorldRole   = Role{"a world field", Numeric | Server | Predict | Static}
 	RowRole     = Role{"a row's field", Numeric | Owner | Server | Position | Rides}
 	InputRole   = Role{"an input", Numeric | Press | Hold | Owner | Server}
+	ProfileRole = Role{"a profile's field", RowRole.allows} // so that a row's type can serve as one
 	MessageRole = Role{"a command or event", Numeric | Position}
 )
 

@@ -59,7 +59,7 @@ func (m *Match) announce(events []rules.Event) {
 		log.entries, log.bytes, log.last = append(log.entries, a), log.bytes+a.size(), e.Position()
 	}
 	if log.exceeds(minAnnouncements, minAnnouncementBytes) {
-		m.trimAnnouncements()
+		m.trimAnnouncements(minAnnouncements, minAnnouncementBytes)
 	}
 }
 
@@ -79,11 +79,11 @@ func (l *announcements) exceeds(entries, bytes int) bool {
 	return len(l.entries) > entries || l.bytes > bytes
 }
 
-// trimAnnouncements discards the oldest entries, as far as the limits allow or demand.
-func (m *Match) trimAnnouncements() {
+// trimAnnouncements discards the oldest entries, as far as the limits demand, and those that no client needs down to a size.
+func (m *Match) trimAnnouncements(entries, bytes int) {
 	log, needed := &m.log, m.oldestNeeded()
 	for log.exceeds(maxAnnouncements, maxAnnouncementBytes) ||
-		log.exceeds(minAnnouncements, minAnnouncementBytes) && log.entries[0].Position() < needed {
+		log.exceeds(entries, bytes) && log.entries[0].Position() < needed {
 		m.noteDiscarded(&log.entries[0])
 		log.bytes, log.vacated = log.bytes-log.entries[0].size(), log.vacated+1
 		log.entries[0], log.entries = announcement{}, log.entries[1:]

@@ -163,6 +163,9 @@ func (c *Client) frame(elapsed time.Duration) (err error) {
 		c.Events.Reveal(^uint64(0), 0)
 		c.stop(eventsOverflowed())
 	}
+	if c.moving && c.ending == nil && c.Now-c.lostAt > movePatience {
+		c.moving, c.status = false, Reconnecting
+	}
 	if c.Link == nil {
 		return nil
 	}
@@ -205,7 +208,7 @@ func (c *Client) Seated() {
 
 // Show sets the view, and the time in ticks at which it has the local player.
 func (c *Client) Show(w *schema.World, tick float64, dry bool) {
-	c.view, c.tick = w, tick
+	c.view, c.tick, c.moving = w, tick, false
 	if c.Progress >= 1 && !c.Unstarted && c.status != Closed {
 		c.status = Playing
 	}
@@ -280,7 +283,7 @@ func (c *Client) resetArchive() {
 
 // Resume returns the seat's secret as text, or "".
 func (c *Client) Resume() string {
-	if c.config.Hello.Resume == (wire.Secret{}) {
+	if h := c.config.Hello; h.Resume == (wire.Secret{}) || h.Spectator {
 		return ""
 	}
 	return hex.EncodeToString(c.config.Hello.Resume[:])

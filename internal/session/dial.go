@@ -31,6 +31,7 @@ var errSilence = errors.New("the server has been silent for 15 s")
 // connection is the state of dialling.
 type connection struct {
 	welcomed bool // ever
+	moving   bool // the match has moved, and its status is as it was
 	lostAt   time.Duration
 	redialAt time.Duration
 	backoff  time.Duration
@@ -87,6 +88,9 @@ func (c *Client) lose(err error) {
 	if c.welcomed {
 		patience = c.Terms.Grace + maxBackoff
 	}
+	if c.moving || c.status == Loading && c.config.Hello.Room != "" {
+		patience = max(patience, connectTime)
+	}
 	if refusal, ok := errors.AsType[*transport.RefusedError](err); ok {
 		c.stop(&wire.Ending{Code: wire.Refused, Text: refusal.Reason})
 	} else if c.Now-c.lostAt >= patience {
@@ -124,6 +128,10 @@ func (c *Client) packet(packet transport.Packet) bool {
 }
 
 func (c *Client) farewell(e *wire.Ending) {
+	if e.Code == wire.Moved {
+		c.move(e.Text)
+		return
+	}
 	if c.levelComing && e.Code == wire.Ended { // the last ticks may lie behind it
 		c.mayPrepare = true
 		c.readMessages(c.Now)
@@ -216,7 +224,11 @@ func (c *Client) welcome(t wire.Terms) {
 		c.status = Loading
 	}
 	c.Terms, c.welcomed, c.Progress, c.Unstarted, c.Known = t, true, 0, false, 0
-	c.config.Hello.Resume = t.Secret
+	h := &c.config.Hello
+	if t.Secret != h.Resume { // it has yet to be seated
+		h.Returning, c.Outbox.open = false, false
+	}
+	h.Resume, h.Run = t.Secret, uint32(t.Match)
 	c.Outbox.restart(t.Commands, sameMatch)
 	c.pacing = pacing{intent: c.intent, buffer: c.buffer, frameTime: c.frameTime}
 	c.Link.measure()

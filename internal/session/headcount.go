@@ -33,24 +33,31 @@ func (s *Seat) standingNow() standing {
 	return held
 }
 
+// An accountStanding is the seats of one account that count as one thing.
+type accountStanding struct {
+	account  string
+	standing standing
+}
+
 // recount follows each change to what a seat's standing depends on. It keeps the
-// counts, and the index of held seats, so that a joiner need not look at every seat.
+// counts, and the index of seats by account, so that a joiner need not look at every seat.
 func (m *Match) recount(s *Seat) {
 	was, account := s.standing, s.identity.Account
 	s.standing = s.standingNow()
 	m.counts[was]--
 	m.counts[s.standing]++
-	if account == "" || (was == held) == (s.standing == held) {
+	if account == "" || s.bot || was == s.standing {
 		return
 	}
-	seats := m.heldByAccount[account]
-	switch i, _ := searchSeats(seats, s.Player); {
-	case s.standing == held:
-		m.heldByAccount[account] = slices.Insert(seats, i, s)
-	case len(seats) > 1:
-		m.heldByAccount[account] = slices.Delete(seats, i, i+1)
-	default:
-		delete(m.heldByAccount, account)
+	from, to := accountStanding{account, was}, accountStanding{account, s.standing}
+	if i, listed := searchSeats(m.byAccount[from], s.Player); listed && len(m.byAccount[from]) > 1 {
+		m.byAccount[from] = slices.Delete(m.byAccount[from], i, i+1)
+	} else if listed {
+		delete(m.byAccount, from)
+	}
+	if s.standing != uncounted {
+		i, _ := searchSeats(m.byAccount[to], s.Player)
+		m.byAccount[to] = slices.Insert(m.byAccount[to], i, s)
 	}
 }
 

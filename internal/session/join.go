@@ -3,7 +3,6 @@ package session
 import (
 	"errors"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"github.com/entrain/entrain/internal/core"
@@ -19,17 +18,13 @@ const (
 	minSpectators = 64
 )
 
-// A joiner is a client that Admit is deciding on.
+// A joiner is a client that is waiting for Admit, or for its account's seat or profile.
 type joiner struct {
 	conn    transport.Conn
 	hello   wire.Hello
 	since   time.Duration
-	verdict atomic.Pointer[verdict]
-}
-
-type verdict struct {
-	identity core.Identity
-	err      error
+	verdict answer[core.Identity]
+	guest   bool // it keeps the secret that it came with
 }
 
 // handleRequests deals with what has been left in the mailbox.
@@ -52,12 +47,21 @@ func (m *Match) handleRequests() {
 			m.expel(m.seats[i], &wire.Ending{Code: wire.Kicked, Text: k.reason})
 		}
 	}
+	for _, g := range r.guests {
+		m.invite(g)
+	}
+	for _, stay := range r.releases {
+		m.release(stay)
+	}
 	for _, c := range r.conns {
 		if refusal := m.handleHello(c); refusal != nil {
 			m.closeConn(c, refusal)
 		}
 	}
-	m.admitting = slices.DeleteFunc(m.admitting, m.decide)
+	if !m.paused {
+		m.admitting = slices.DeleteFunc(m.admitting, m.decide)
+		m.dropFetches()
+	}
 }
 
 // handleHello answers a hello, unless it returns why the joiner is turned away.
@@ -77,17 +81,22 @@ func (m *Match) handleHello(c transport.Conn) *wire.Ending {
 			return refusal
 		}
 	}
+	g, invited := m.guestOf(h)
+	a := &joiner{conn: c, hello: h, since: m.Now, guest: invited}
 	switch {
 	case m.Ended:
 		return &wire.Ending{Code: wire.Ended}
-	case m.Admit == nil:
-		return m.welcome(c, h, core.Identity{Data: h.Data})
+	case m.Admit == nil && !invited:
+		_, refusal := m.welcome(a, core.Identity{Data: h.Data})
+		return refusal
 	case len(m.admitting) == maxAdmitting:
 		return wire.Endingf(wire.Full, "too many are joining at once: try again")
+	case invited:
+		a.verdict.give(g.Identity, nil)
+	default:
+		m.Admit(h, a.verdict.give)
 	}
-	a := &joiner{conn: c, hello: h, since: m.Now}
 	m.admitting = append(m.admitting, a)
-	m.Admit(h, func(id core.Identity, err error) { a.verdict.Store(&verdict{id, err}) })
 	return nil
 }
 
@@ -101,22 +110,27 @@ func (m *Match) resume(c transport.Conn, h wire.Hello) (found bool, refusal *wir
 	case h.Returning && s.instance != h.Instance && s.Peer != nil: // it has been resumed meanwhile
 		return true, &wire.Ending{Code: wire.Replaced}
 	default:
-		m.connect(c, h, s)
+		m.connect(c, h, s, Guest{Secret: s.secret})
 		return true, nil
 	}
 	if !h.Returning {
 		return false, nil
 	}
-	if ending, ok := m.expelled.endings[h.Resume]; ok {
+	ending, expelled := m.expelled.endings[h.Resume]
+	switch {
+	case expelled:
 		return true, ending
-	}
-	if m.Ended {
+	case m.isParting(h.Resume):
+		return true, &wire.Ending{Code: wire.Moved} // it will be told where once that is known
+	case m.Ended:
 		return true, EndedUnseen()
+	case m.Restore != nil && h.Run != uint32(m.id): // it joined after the save that the match came back from
+		return false, nil
 	}
 	return true, wire.Endingf(wire.Connection, "the seat is no longer held")
 }
 
-// decide acts on Admit's verdict, and reports whether there was one.
+// decide lets a joiner in or turns it away, and reports whether it could yet.
 func (m *Match) decide(a *joiner) bool {
 	var refusal *wire.Ending
 	switch v := a.verdict.Load(); {
@@ -131,7 +145,11 @@ func (m *Match) decide(a *joiner) bool {
 	case m.Ended:
 		refusal = &wire.Ending{Code: wire.Ended}
 	default:
-		refusal = m.welcome(a.conn, a.hello, v.identity)
+		var decided bool
+		decided, refusal = m.welcome(a, v.value)
+		if !decided {
+			return false
+		}
 	}
 	if refusal != nil {
 		m.closeConn(a.conn, refusal)
@@ -139,51 +157,91 @@ func (m *Match) decide(a *joiner) bool {
 	return true
 }
 
-// welcome finds a place for a joiner who has been admitted.
-func (m *Match) welcome(c transport.Conn, h wire.Hello, id core.Identity) *wire.Ending {
+// welcome finds a place for a joiner who has been admitted, and reports whether that is decided.
+func (m *Match) welcome(a *joiner, id core.Identity) (decided bool, refusal *wire.Ending) {
 	if err := checkIdentity(id); err != nil {
-		return &wire.Ending{Code: wire.Refused, Text: err.Error()}
+		return true, &wire.Ending{Code: wire.Refused, Text: err.Error()}
 	}
-	if h.Spectator {
-		if limit := max(m.MaxPlayers, minSpectators); m.spectators >= limit {
-			return wire.Endingf(wire.Full, "%d spectators are watching already", limit)
+	var s *Seat
+	if !a.hello.Spectator {
+		s, refusal = m.seatFor(a, id)
+		if s == nil {
+			return refusal != nil, refusal
 		}
-		m.connect(c, h, nil)
-		return nil
+	} else if limit := max(m.MaxPlayers, minSpectators); m.spectators >= limit {
+		return true, wire.Endingf(wire.Full, "%d spectators are watching already", limit)
 	}
-	s := m.seatFor(id)
-	if s == nil {
-		return m.Mailbox.full()
+	secret := a.hello.Resume
+	if !a.guest {
+		m.Entropy(secret[:])
 	}
-	var secret wire.Secret
-	m.Entropy(secret[:])
-	m.setSecret(s, secret)
-	m.connect(c, h, s)
-	return nil
+	m.connect(a.conn, a.hello, s, Guest{Secret: secret, Identity: id, Spectator: s == nil})
+	return true, nil
 }
 
-// seatFor returns the first seat that is held for an account, or else a new one, or nil.
-func (m *Match) seatFor(id core.Identity) *Seat {
-	if seats := m.heldByAccount[id.Account]; len(seats) > 0 {
-		return seats[0]
+// seatFor returns the account's own seat, or else a new one. With no refusal either, the joiner has to wait.
+func (m *Match) seatFor(a *joiner, id core.Identity) (*Seat, *wire.Ending) {
+	if seats := m.byAccount[accountStanding{id.Account, held}]; len(seats) > 0 {
+		return seats[0], nil
+	}
+	unsure := false
+	for _, s := range m.byAccount[accountStanding{id.Account, connected}] {
+		silent, own := m.Now-s.Peer.heardAt > quietAfter, s.instance == a.hello.Instance
+		switch {
+		case own && s.attempt >= a.hello.Attempt, !own && !silent && m.keeps(id) && a.hello.Returning:
+			return nil, signedInElsewhere()
+		case own || silent || m.keeps(id):
+			return s, nil
+		}
+		unsure = unsure || m.Now-s.Peer.heardAt > 2*keepAlive
+	}
+	if unsure { // whether that device is still there
+		return nil, nil
+	}
+	return m.addSeat(a, id)
+}
+
+// addSeat returns a new seat, once the account's profile is here if the match is to have it.
+func (m *Match) addSeat(a *joiner, id core.Identity) (*Seat, *wire.Ending) {
+	if !m.Mailbox.hasRoom() {
+		return nil, m.Mailbox.full()
+	}
+	var stay *Stay
+	if m.keeps(id) {
+		var refusal *wire.Ending
+		stay, refusal = m.stayFor(a, id.Account)
+		if stay == nil {
+			return nil, refusal
+		}
 	}
 	p := m.Mailbox.reserve()
 	if p == 0 {
-		return nil
+		if stay != nil {
+			m.noteOver(Stay{Account: stay.Account, ID: stay.ID})
+		}
+		return nil, m.Mailbox.full()
 	}
 	id.Data = slices.Clone(id.Data)
-	return m.newSeat(p, id)
+	s := m.newSeat(p, id)
+	if stay != nil {
+		s.stay, stay.Player = stay, p
+	}
+	return s, nil
 }
 
 // connect makes a peer, for a seat or for a spectator, and sends it the terms.
 // Joining, resuming and spectating are the same from here on.
-func (m *Match) connect(c transport.Conn, h wire.Hello, s *Seat) {
+func (m *Match) connect(c transport.Conn, h wire.Hello, s *Seat, who Guest) {
 	p := &Peer{m: m, Seat: s, Throttle: pace.NewThrottle(m.Now, m.Bandwidth), Counters: new(Counters), heardAt: m.Now, since: m.Now}
 	p.lostBefore = m.governor.Lost
 	p.open(c)
 	p.Info, p.polled, p.onPacket = c.Info(), poll.Of(c), p.packet
-	terms := wire.Terms{Timing: m.Timing, Match: m.id, Announced: m.log.last, Level: m.level, Setup: m.Setup}
+	terms := wire.Terms{Timing: m.Timing, Match: m.id, Secret: who.Secret, Announced: m.log.last, Level: m.level, Setup: m.Setup}
 	if s != nil {
+		if s.secret != who.Secret && s.secret != (wire.Secret{}) && s.instance != h.Instance {
+			m.expelled.add(s.secret, signedInElsewhere())
+		}
+		m.setSecret(s, who.Secret)
 		if s.Peer != nil {
 			s.Peer.drop(&wire.Ending{Code: wire.Replaced})
 		}
@@ -192,9 +250,10 @@ func (m *Match) connect(c transport.Conn, h wire.Hello, s *Seat) {
 		m.recount(s)
 		s.Inputs.Restart()
 		p.Player, p.Counters = s.Player, &s.Counters
-		terms.Player, terms.Identity, terms.Secret, terms.Commands = s.Player, s.identity, s.secret, s.commands.received
+		terms.Player, terms.Identity, terms.Commands = s.Player, s.identity, s.commands.received
 		terms.Key = core.KeyOf(m.Seed).For(s.Player)
 	} else {
+		p.spectator = who
 		m.spectators++
 	}
 	if m.Policy.ClientsSimulate {

@@ -18,7 +18,7 @@ func EndedUnseen() *wire.Ending {
 // reviewEnd finishes a match that has ended, once there is no one left to wait for.
 func (m *Match) reviewEnd() {
 	waitForSeats := m.Mailbox.noteEnded()
-	waiting := len(m.peers) > 0 || waitForSeats && slices.ContainsFunc(m.seats, (*Seat).awaited)
+	waiting := len(m.peers)+len(m.partings) > 0 || waitForSeats && slices.ContainsFunc(m.seats, (*Seat).awaited)
 	if !waiting || m.Now-m.endedAt > linger {
 		m.finish(&wire.Ending{Code: wire.Ended})
 	}

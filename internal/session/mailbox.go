@@ -28,7 +28,7 @@ type Mailbox struct {
 	plan   *schema.Plan
 	ending *wire.Ending // what clients are told, once the match is over
 
-	ended, seatsReleased bool
+	ended, seatsReleased, paused bool
 
 	requests  requests
 	commands  []core.Command
@@ -48,6 +48,9 @@ type requests struct {
 	conns []transport.Conn
 	bots  []botRequest
 	kicks []kickRequest
+
+	guests   []Guest
+	releases []Stay
 }
 
 type botRequest struct {
@@ -132,7 +135,7 @@ func (d *Mailbox) Send(command any) error {
 	switch {
 	case d.ending != nil:
 		return d.ending
-	case len(d.commands) == maxServerCommands:
+	case len(d.commands) >= maxServerCommands || d.paused: // it might miss the match's move
 		return wire.ErrBusy
 	}
 	d.commands = append(d.commands, core.Command{Data: data})
@@ -189,7 +192,9 @@ func (d *Mailbox) close(e *wire.Ending) {
 func (d *Mailbox) take() (r requests, ending *wire.Ending) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	r, d.requests = d.requests, requests{}
+	if !d.paused || d.ending != nil {
+		r, d.requests = d.requests, requests{}
+	}
 	return r, d.ending
 }
 
@@ -200,6 +205,19 @@ func (d *Mailbox) takeCommands(out []core.Command) []core.Command {
 	out = append(out, d.commands[:n]...)
 	d.commands = slices.Delete(d.commands, 0, n)
 	return out
+}
+
+func (d *Mailbox) waitingCommands() []core.Command {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return slices.Clone(d.commands)
+}
+
+// requeue puts commands ahead of those that are waiting.
+func (d *Mailbox) requeue(commands []core.Command) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.commands = append(commands, d.commands...)
 }
 
 func (d *Mailbox) observers() []Observer {

@@ -70,6 +70,8 @@ type Match struct {
 	Started, Ended bool
 	// Loading is set from a tick that calls Load until the next may run.
 	Loading bool
+	// Host may be set before the first Update. Without one, there are no profiles and no transfers.
+	Host Host
 
 	engine   Engine
 	runner   *rules.Runner
@@ -97,10 +99,17 @@ type Match struct {
 
 	// A map hashes the whole secret with a random seed, so the time that a look-up
 	// takes does not tell how near a guess was.
-	bySecret      map[wire.Secret]*Seat
-	heldByAccount map[string][]*Seat // each in player order
-	counts        [standings]int     // of seats; that of the uncounted means nothing
-	spectators    int
+	bySecret   map[wire.Secret]*Seat
+	invited    map[wire.Secret]invitation
+	byAccount  map[accountStanding][]*Seat // each in player order
+	counts     [standings]int              // of seats; that of the uncounted means nothing
+	spectators int
+
+	fetches  map[string]*fetch // by account
+	over     []Stay            // that have not been handed back
+	partings []*parting
+	paused   bool
+	moved    bool // it had started on another server
 
 	totals    Stats
 	published time.Duration
@@ -114,7 +123,8 @@ type Match struct {
 func NewMatch(plan *schema.Plan, c Config, newEngine func(*Match) Engine) (*Match, error) {
 	m := &Match{Config: c, Plan: plan, Rate: pace.Rate(plan.TickRate), inputs: inputRules(plan, c.Timing, c.Policy)}
 	m.Mailbox, m.id = newMailbox(plan, c.MaxPlayers), m.random()
-	m.bySecret, m.heldByAccount = map[wire.Secret]*Seat{}, map[string][]*Seat{}
+	m.bySecret, m.byAccount = map[wire.Secret]*Seat{}, map[accountStanding][]*Seat{}
+	m.invited, m.fetches = map[wire.Secret]invitation{}, map[string]*fetch{}
 	m.expelled.endings = map[wire.Secret]*wire.Ending{}
 	m.governor = pace.NewGovernor(m.Rate)
 	saved := &save.Match{}
@@ -170,7 +180,7 @@ func (m *Match) restore(saved *save.Match) {
 	m.Mailbox.restore(saved)
 	for _, s := range saved.Seats {
 		seat := m.newSeat(s.Player, s.Identity)
-		seat.bot, seat.Joined = s.Bot, true
+		seat.bot, seat.Joined, seat.leaving = s.Bot, true, s.Leaving()
 		m.setSecret(seat, s.Secret)
 		m.recount(seat)
 		m.Turn.Seat(core.Member{Player: s.Player, Identity: s.Identity}, m.Plan.Input.Neutral)
@@ -179,7 +189,7 @@ func (m *Match) restore(saved *save.Match) {
 
 // Save returns a copy of what a save holds.
 func (m *Match) Save() (*save.Match, error) {
-	if m.ending != nil && m.ending.Code == wire.Rules {
+	if m.failed() {
 		return nil, errors.New("entrain: the rules failed, so the world may be half stepped and cannot be saved")
 	}
 	saved := &save.Match{Tick: m.stepped, Seed: m.Seed, Setup: m.Setup, Loaded: m.loaded, World: m.World.Sibling(), Generations: m.Mailbox.generationsNow()}
@@ -188,13 +198,15 @@ func (m *Match) Save() (*save.Match, error) {
 		if s.Joined { // one that is leaving too, so that the rules hear of it in the end
 			kept := save.Seat{Player: s.Player, Identity: s.identity, Secret: s.secret, Bot: s.bot}
 			if s.leaving {
-				kept.Secret, kept.Identity.Account = wire.Secret{}, ""
+				kept.Secret, kept.Bot = wire.Secret{}, false
 			}
 			saved.Seats = append(saved.Seats, kept)
 		}
 	}
 	return saved, nil
 }
+
+func (m *Match) failed() bool { return m.ending != nil && m.ending.Code == wire.Rules }
 
 // Tick returns the last tick that the rules ran.
 func (m *Match) Tick() uint64 { return m.stepped }
@@ -205,9 +217,7 @@ func (m *Match) Update(now time.Time) error {
 		s.Poll()
 	}
 	m.keepTime(now)
-	if err := m.play(); err != nil {
-		m.finish(err.(*wire.Ending)) //nolint:errorlint // the rules fail with nothing else
-	}
+	m.guard(m.play)
 	m.repeatFarewells()
 	if m.Now-m.published >= publishInterval {
 		m.Publish()
@@ -220,16 +230,28 @@ func (m *Match) Update(now time.Time) error {
 	return nil
 }
 
-func (m *Match) play() (err error) {
-	defer rules.Catch(&err)
+// guard calls f, and ends the match if the rules panic in it.
+func (m *Match) guard(f func()) {
+	var err error
+	func() {
+		defer rules.Catch(&err)
+		f()
+	}()
+	if err != nil {
+		m.finish(endingOf(err))
+	}
+}
+
+func (m *Match) play() {
 	m.handleRequests()
 	if m.ending != nil {
-		return nil
+		return
 	}
 	m.receive()
 	m.review()
 	if err := m.runTicks(); err != nil {
-		return err
+		m.finish(endingOf(err))
+		return
 	}
 	m.engine.Send()
 	for _, p := range m.peers {
@@ -238,7 +260,6 @@ func (m *Match) play() (err error) {
 	for _, p := range m.peers {
 		p.flush()
 	}
-	return nil
 }
 
 // review lets go of the peers and seats whose time is up.
@@ -253,10 +274,12 @@ func (m *Match) review() {
 		}
 	}
 	for _, s := range m.seats {
-		if s.Peer == nil && s.input == nil && m.Started && m.Now-s.droppedAt >= m.Grace {
+		s.arriving = s.arriving && m.Now < arrivalTime && !s.playing()
+		if s.Peer == nil && s.input == nil && m.Started && m.Now-s.droppedAt >= m.Grace && !s.arriving {
 			m.dismiss(s)
 		}
 	}
+	m.partings = slices.DeleteFunc(m.partings, m.part)
 	m.seats = slices.DeleteFunc(m.seats, func(s *Seat) bool { return s.leaving && !s.Joined && m.vacate(s) })
 	if m.Ended {
 		m.reviewEnd()
@@ -281,6 +304,7 @@ func (m *Match) finish(e *wire.Ending) {
 	for _, a := range m.admitting {
 		m.closeConn(a.conn, told)
 	}
+	m.partings = slices.DeleteFunc(m.partings, m.part)
 	m.peers, m.sockets, m.admitting = nil, nil, nil
 	if m.recorder != nil {
 		_ = m.recorder.Close() // Close reports it
@@ -294,7 +318,7 @@ func (m *Match) Close(e *wire.Ending) error {
 		e = &wire.Ending{Code: wire.Ended}
 	}
 	m.finish(e)
-	m.handleRequests()
+	m.guard(m.handleRequests)
 	for _, p := range m.closing {
 		p.ending.CloseConn(m.wall, p.conn)
 		m.Mailbox.forget(p.conn)

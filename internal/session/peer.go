@@ -48,6 +48,8 @@ type Peer struct {
 	polled   poll.Conn // Conn's optional methods
 	onPacket func(transport.Packet) bool
 
+	spectator Guest // who it is, if it has no seat
+
 	since     time.Duration // when it connected, or was sent a level
 	heardAt   time.Duration
 	pingSince time.Duration // when the round trip was last within MaxPing
@@ -198,8 +200,13 @@ func (p *Peer) drop(e *wire.Ending) {
 	if p.Gone {
 		return
 	}
-	p.Gone = true
 	p.m.closeConn(p.Conn, e)
+	p.detach()
+}
+
+// detach takes the peer out of the match, and leaves its connection open.
+func (p *Peer) detach() {
+	p.Gone = true
 	if s := p.Seat; s != nil {
 		s.Peer, s.droppedAt, s.leaving = nil, p.m.Now, s.leaving || !s.Joined
 		p.m.recount(s)

@@ -83,6 +83,20 @@ func (r *roster) adoptBot(id core.Identity) core.Player {
 	return 0
 }
 
+// AwaitsBot reports whether AddBot would give a restored bot of that identity its seat back.
+func (d *Mailbox) AwaitsBot(id core.Identity) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return slices.ContainsFunc(d.orphanBots[botName{id.Account, id.Name}], d.holds)
+}
+
+// hasRoom reports whether a seat is free.
+func (d *Mailbox) hasRoom() bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.taken < d.capacity
+}
+
 // offer lets a seat be given out, if it is free and has a generation left.
 func (r *roster) offer(i int) {
 	if s := r.seats[i]; !s.taken && s.generations <= core.MaxGeneration {

@@ -17,6 +17,7 @@ type Seat struct {
 	// Joined is set once the rules have been told of the player.
 	Joined       bool
 	bot, leaving bool
+	arriving     bool     // its client was there when the match moved, and is on its way
 	standing     standing // as last counted
 	Peer         *Peer    // nil for a bot, and while the seat is held
 	Inputs       *input.Queue
@@ -30,6 +31,7 @@ type Seat struct {
 
 	identity          core.Identity
 	secret            wire.Secret
+	stay              *Stay  // nil unless the match has the account's profile
 	instance, attempt uint32 // of the last hello
 	joinedAt          uint64
 	droppedAt         time.Duration
@@ -62,7 +64,9 @@ func (m *Match) newSeat(p core.Player, id core.Identity) *Seat {
 
 // setSecret makes a secret the only one that resumes a seat. The zero secret is none.
 func (m *Match) setSecret(s *Seat, secret wire.Secret) {
-	delete(m.bySecret, s.secret)
+	if m.bySecret[s.secret] == s { // or else it has been given to a guest who came back
+		delete(m.bySecret, s.secret)
+	}
 	s.secret = secret
 	if secret != (wire.Secret{}) {
 		m.bySecret[secret] = s
@@ -71,14 +75,19 @@ func (m *Match) setSecret(s *Seat, secret wire.Secret) {
 
 // dismiss marks a seat as leaving. It is vacated once the rules have been told.
 func (m *Match) dismiss(s *Seat) {
+	if !s.leaving {
+		delete(m.invited, s.secret)
+	}
 	s.leaving = true
 	m.recount(s)
+	m.endStay(s)
 }
 
 // vacate frees a seat that is being removed from the list, and returns true.
 func (m *Match) vacate(s *Seat) bool {
 	m.totals.Total.add(&s.Counters)
-	delete(m.bySecret, s.secret)
+	m.endStay(s)
+	m.setSecret(s, wire.Secret{})
 	m.Mailbox.free(s.Player)
 	return true
 }

@@ -12,7 +12,7 @@ import (
 
 // runTicks starts the match if it can, and runs the ticks that are due.
 func (m *Match) runTicks() error {
-	if m.ending != nil || !m.Started && !m.start() {
+	if m.ending != nil || m.paused || !m.Started && !m.start() {
 		return nil
 	}
 	m.Loading = m.Loading && !m.levelLoaded()
@@ -52,7 +52,7 @@ func (m *Match) start() bool {
 			loaded++
 		}
 	}
-	if loaded < m.MinPlayers {
+	if m.moved && !m.gathered() || !m.moved && loaded < m.MinPlayers {
 		return false
 	}
 	m.Started, m.epoch = true, m.Time()-m.Now
@@ -102,6 +102,10 @@ func (m *Match) step() error {
 	for _, f := range m.Mailbox.observers() {
 		f(m.World, m.stepped, events)
 	}
+	m.transfer(m.runner.Transfers())
+	for i := 0; m.Ended && i < len(m.seats); i++ {
+		m.endStay(m.seats[i])
+	}
 	if m.Loading {
 		m.sendLevel()
 	}
@@ -120,6 +124,7 @@ func (m *Match) seatPlayers() {
 		case !s.Joined && s.playing():
 			s.Joined, s.joinedAt = true, m.Turn.Tick
 			joined = append(joined, core.Member{Player: s.Player, Identity: s.identity})
+			m.noteJoined(s)
 		}
 		return false
 	})
@@ -127,10 +132,22 @@ func (m *Match) seatPlayers() {
 	m.Turn.JoinAll(joined, m.Plan.Input.Neutral)
 }
 
+// noteJoined gives the turn a joiner's profile. A guest has only its seat to come back with, so that is to be saved.
+func (m *Match) noteJoined(s *Seat) {
+	if s.stay != nil && s.stay.Profile != nil {
+		m.Turn.Profiles = append(m.Turn.Profiles, core.Profile{Player: s.Player, Data: s.stay.Profile})
+		s.stay.Profile = nil
+	}
+	if _, guest := m.invited[s.secret]; guest {
+		delete(m.invited, s.secret)
+		m.Host.Changed()
+	}
+}
+
 // gather puts a seat's input and commands into the turn, as its ith member's.
 func (m *Match) gather(s *Seat, i int) {
 	tick, member, words := m.Turn.Tick, &m.Turn.Members[i], m.Turn.Input(i)
-	member.Connected, member.ViewTime = s.playing(), core.ViewTime{}
+	member.Connected, member.ViewTime = s.playing() || s.arriving, core.ViewTime{}
 	if s.bot {
 		if s.input != nil && s.joinedAt != tick {
 			m.Plan.Input.Pack(words, s.input(m.World, s.Player))

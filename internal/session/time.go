@@ -35,7 +35,7 @@ func (m *Match) keepTime(now time.Time) {
 	work := min(m.work, now.Sub(m.wall)) // on a virtual clock, it took no longer than that says
 	elapsed := m.advance(now, max(MaxCatchUp, m.governor.Real(m.Rate.Time(2))))
 	switch {
-	case m.Loading:
+	case m.Loading || m.paused:
 		m.epoch -= elapsed
 	case m.Started:
 		m.governor.Worked(m.ran, max(work, 0))
@@ -62,7 +62,7 @@ func (m *Match) untilTick() time.Duration { return m.Rate.Time(m.Turn.Tick+1) - 
 func (m *Match) Sleep() time.Duration {
 	const longest = 50 * time.Millisecond
 	switch wait := m.untilTick(); {
-	case !m.Started || m.Loading || m.ending != nil:
+	case !m.Started || m.Loading || m.paused || m.ending != nil:
 		return longest / 5
 	case wait <= 0 && m.held:
 		return longest / 10

@@ -28,6 +28,8 @@ const (
 	Connection
 	Protocol
 	Rules
+	// Moved ends only a connection: the client dials again. A text is the room that it is transferred to.
+	Moved
 )
 
 var codeTexts = [...]string{
@@ -35,7 +37,7 @@ var codeTexts = [...]string{
 	Kicked: "removed from the match", Refused: "not admitted", Full: "the match is full",
 	Incompatible: "the client and the server are different builds", Ping: "the round trip is too long",
 	Replaced: "the seat was resumed elsewhere", Connection: "no connection to the server",
-	Protocol: "protocol error", Rules: "the game's rules failed",
+	Protocol: "protocol error", Rules: "the game's rules failed", Moved: "the match has moved to another server",
 }
 
 func (c Code) Error() string { return "entrain: " + codeTexts[c] }

@@ -13,6 +13,9 @@ const Version = 2
 // MaxClaim is the most bytes that a hello's ticket and data take together.
 const MaxClaim = 768
 
+// MaxRoom is the most bytes that a room's name takes.
+const MaxRoom = 64
+
 // A Secret is what a seat belongs to. The zero value is none.
 type Secret [16]byte
 
@@ -24,6 +27,8 @@ type Secret [16]byte
 //	secret                          128 bits
 //	spectator, returning            1 bit each
 //	ticket, data                    blobs
+//	run                             1 bit and, if set, 32 bits
+//	room                            a blob
 type Hello struct {
 	Print     schema.Fingerprint
 	Instance  uint32 // tells one Client from another that resumes its seat
@@ -33,6 +38,8 @@ type Hello struct {
 	Returning bool // the client has been playing, and wants no seat but that one
 	Ticket    string
 	Data      []byte
+	Run       uint32 // the low bits of the last terms' Match, or 0
+	Room      string // the last that the client was transferred to, which a host puts before any other
 }
 
 const magic = "En"
@@ -55,6 +62,10 @@ func (h *Hello) Encode() []byte {
 	w.Flag(h.Returning)
 	w.Blob([]byte(h.Ticket))
 	w.Blob(h.Data)
+	if w.Flag(h.Run != 0) {
+		w.Write(uint64(h.Run), 32)
+	}
+	w.Blob([]byte(h.Room))
 	return w.Bytes()
 }
 
@@ -75,6 +86,10 @@ func ParseHello(b []byte) (Hello, *Ending) {
 	h.Spectator, h.Returning = r.Flag(), r.Flag()
 	h.Ticket = string(r.Blob(nil, MaxClaim))
 	h.Data = r.Blob(nil, MaxClaim-len(h.Ticket))
+	if r.Flag() {
+		h.Run = uint32(r.Read(32))
+	}
+	h.Room = string(r.Blob(nil, MaxRoom))
 	if r.Failed() {
 		return Hello{}, Endingf(Protocol, "the hello is malformed")
 	}
@@ -99,7 +114,7 @@ func (h *Hello) Check(plan *schema.Plan) *Ending {
 	case got.Input != want.Input:
 		return Endingf(Incompatible, differ, "inputs")
 	case got.Messages != want.Messages:
-		return Endingf(Incompatible, differ, "commands or events")
+		return Endingf(Incompatible, differ, "commands, events or profiles")
 	}
 	return nil
 }

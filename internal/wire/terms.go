@@ -67,7 +67,7 @@ type Timing struct {
 // Terms are what a server tells a client that it has admitted.
 type Terms struct {
 	Timing
-	Match     uint64 // tells a match from one restored from its save
+	Match     uint64 // tells a match from one restored from its save; a move keeps it
 	Player    core.Player
 	Identity  core.Identity
 	Secret    Secret

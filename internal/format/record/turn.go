@@ -20,6 +20,7 @@ const (
 	hasCommands
 	hasViewTimes
 	hasSetup
+	hasProfiles
 )
 
 // A view time's gaps are written as one number.
@@ -114,6 +115,12 @@ func (c *turnCoder) append(b []byte, t *core.Turn, step Step, hash []byte, playe
 	if has(hasViewTimes, len(step.Rewound) > 0) {
 		b = appendViewTimes(b, t, step.Rewound)
 	}
+	if has(hasProfiles, len(t.Profiles) > 0) {
+		b = stored.AppendUint(b, len(t.Profiles))
+		for _, f := range t.Profiles {
+			b = stored.AppendProfile(stored.AppendUint(b, f.Player), c.plan.Profile, f.Data)
+		}
+	}
 	return b
 }
 
@@ -170,7 +177,7 @@ func appendViewTimes(b []byte, t *core.Turn, rewound []core.Player) []byte {
 func (c *turnCoder) read(r *stored.Reader, tick uint64, players []Player) (hash []byte) {
 	c.coast()
 	c.turn.Tick = tick
-	parts := r.UpTo(2*hasSetup - 1)
+	parts := r.UpTo(2*hasProfiles - 1)
 	if parts&hasSetup != 0 {
 		r.Blob(core.MaxSetup) // the file's index has it
 	}
@@ -189,7 +196,21 @@ func (c *turnCoder) read(r *stored.Reader, tick uint64, players []Player) (hash 
 	if parts&hasViewTimes != 0 {
 		c.readViewTimes(r)
 	}
+	if parts&hasProfiles != 0 {
+		c.readProfiles(r)
+	}
 	return hash
+}
+
+func (c *turnCoder) readProfiles(r *stored.Reader) {
+	if c.plan.Profile == nil {
+		r.Fail()
+	}
+	for n := r.Count(len(c.turn.Joined)); n > 0 && !r.Failed(); n-- {
+		p := r.Player()
+		data, _ := r.Profile(c.plan.Profile) // an error fails r
+		c.turn.Profiles = append(c.turn.Profiles, core.Profile{Player: p, Data: data})
+	}
 }
 
 func (c *turnCoder) readRoster(r *stored.Reader, players []Player) {

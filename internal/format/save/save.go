@@ -40,6 +40,9 @@ type Seat struct {
 	Bot      bool
 }
 
+// Leaving reports whether the seat had been given up, and the rules were yet to hear of it.
+func (s Seat) Leaving() bool { return !s.Bot && s.Secret == wire.Secret{} }
+
 // A Match is what a save holds.
 type Match struct {
 	Tick, Seed  uint64

@@ -3,7 +3,8 @@
 //
 //	roster changed     1 bit and, if set, three lists:
 //	  left               players
-//	  joined             players with identities, who start connected and neutral
+//	  joined             players with identities and, if the game has them, profiles (blobs);
+//	                     they start connected and neutral
 //	  toggled            players who dropped or came back
 //	inputs             a list of: members skipped (Uint), and an input change
 //	commands           a list of: player, and a blob
@@ -87,6 +88,9 @@ func writeRoster(w *bits.Writer, plan *schema.Plan, last, t *core.Turn) {
 		i, _ := t.Find(p)
 		writePlayer(w, p)
 		wire.WriteIdentity(w, t.Members[i].Identity)
+		if plan.Profile != nil {
+			w.Blob(t.Profile(p))
+		}
 		joined = append(joined, core.Member{Player: p, Connected: true})
 	}
 	w.Flag(false)
@@ -137,6 +141,7 @@ func readRoster(r *bits.Reader, plan *schema.Plan, t *core.Turn) {
 	for r.Flag() {
 		if m, ok := readNewcomer(r, t); ok && len(t.Members)+len(joined) < core.MaxSeats && (joined == nil || m.Player > joined[len(joined)-1].Player) {
 			joined = append(joined, m)
+			readProfile(r, plan, t, m.Player)
 		} else {
 			r.Fail()
 		}
@@ -146,6 +151,18 @@ func readRoster(r *bits.Reader, plan *schema.Plan, t *core.Turn) {
 		if i, ok := readMember(r, t); ok {
 			t.Members[i].Connected = !t.Members[i].Connected
 		}
+	}
+}
+
+func readProfile(r *bits.Reader, plan *schema.Plan, t *core.Turn, p core.Player) {
+	if plan.Profile == nil {
+		return
+	}
+	data := r.Blob(nil, schema.MaxProfileBytes)
+	if _, ok := plan.Profile.Decode(data); !ok {
+		r.Fail()
+	} else if len(data) > 0 {
+		t.Profiles = append(t.Profiles, core.Profile{Player: p, Data: data})
 	}
 }
 

@@ -50,6 +50,12 @@ func (q *Queue) Restart() {
 	q.Newest, q.Idle, q.Early, q.Late, q.viewTime = 0, false, 0, 0, core.ViewTime{}
 }
 
+// Assume has q go on as if the input of the last tick had been words, and the next were late.
+func (q *Queue) Assume(words []int64) {
+	copy(q.current, words)
+	q.Plan.Release(q.current)
+}
+
 // An Arrival is what a batch brought.
 type Arrival struct {
 	First   uint64 // the oldest tick that it brought later than any before, or 0

@@ -95,7 +95,7 @@ func (b *body) setHook(field *ssa.FieldAddr) {
 		enter(flow.Call, name, flow.Stepping, b.load(game, name), world)
 	case "Init", "Step":
 		enter(flow.Call, name, flow.Stepping, b.load(game, name), world, game)
-	case "Sight":
+	case "Sight", "Keep":
 		enter(flow.Call, name, flow.Viewing, b.load(game, name), world)
 	case "Events":
 		enter(flow.Invoke, "VisibleTo", flow.Viewing, b.load(b.load(game, name), flow.Elem), world)

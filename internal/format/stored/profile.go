@@ -1,0 +1,21 @@
+package stored
+
+import "github.com/entrain/entrain/internal/schema"
+
+func profileShape(plan *schema.Profile) *Shape { return new(Shape).add(plan.Layout).locate("Profile") }
+
+// AppendProfile appends a profile's shape and value. data is as the plan encodes it.
+func AppendProfile(b []byte, plan *schema.Profile, data []byte) []byte {
+	s := profileShape(plan)
+	value, _ := plan.Decode(data)
+	return s.AppendValue(s.Append(b), value)
+}
+
+// Profile undoes AppendProfile, for any version of the game. Fields are matched as by ReadWorld.
+func (r *Reader) Profile(plan *schema.Profile) ([]byte, error) {
+	value := plan.New()
+	if err := newDecoder(Source{Reader: r, Shape: r.Shape()}).read(profileShape(plan), value); err != nil {
+		return nil, err
+	}
+	return plan.Encode(value), nil
+}
