@@ -1,6 +1,7 @@
 // Package gametest runs a whole match inside a test: the real server and real
 // clients, joined by simulated links, on a virtual clock. Minutes of play take a
-// fraction of a second, and the same test gives the same run every time.
+// fraction of a second, and the same test gives the same run every time. A [Host]
+// runs several, with profiles and transfers between them.
 package gametest
 
 import (
@@ -22,23 +23,18 @@ type TB interface {
 
 // A Match is a server and its peers. It belongs to one goroutine.
 type Match[W, I any] struct {
-	t      TB
+	clock  *clock[W, I]
 	game   sim.Game[W, I]
 	server *entrain.Server[W, I]
-	peers  []*Peer[W, I]
-	seed   uint64
 	err    error
 
-	now       time.Duration
-	serverAt  time.Duration // when the server next wants an Update
-	polled    bool          // it also wants one when packets arrive
-	frameRate int
-	frameBase time.Duration
-	frames    int64 // since then
-}
+	serverAt time.Duration // when the server next wants an Update
+	polled   bool          // it also wants one when packets arrive
 
-// epoch is what the virtual clock shows when a match begins.
-var epoch = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
+	host    *Host[W, I] // or nil
+	room    string
+	changed bool // it has something for the host
+}
 
 const (
 	// pollInterval stands in for being woken by each packet.
@@ -55,44 +51,58 @@ func NewMatch[W, I any](t TB, g sim.Game[W, I], c entrain.ServerConfig) *Match[W
 	if c.Restore == nil {
 		c.Seed = seed
 	}
-	server, err := entrain.NewServer(g, c)
-	if err != nil {
-		t.Fatalf("%v", err)
-	}
-	(*driver.Server)(server).AwaitAdmit(admitPatience)
-	return &Match[W, I]{t: t, game: g, server: server, seed: seed, frameRate: 60, polled: c.Mode >= entrain.Lockstep}
+	m := &Match[W, I]{clock: newClock[W, I](t, seed), game: g}
+	m.start(c)
+	return m
 }
+
+// start gives the match a new server.
+func (m *Match[W, I]) start(c entrain.ServerConfig) {
+	m.clock.t.Helper()
+	if m.server == nil {
+		m.clock.matches = append(m.clock.matches, m)
+	}
+	server, err := entrain.NewServer(m.game, c)
+	if err != nil {
+		m.clock.t.Fatalf("%v", err)
+	}
+	m.server, m.serverAt, m.polled = server, m.clock.now, c.Mode >= entrain.Lockstep
+	m.driver().AwaitAdmit(admitPatience)
+}
+
+func (m *Match[W, I]) driver() *driver.Server { return (*driver.Server)(m.server) }
 
 // Server returns the match's server. Run drives it: do not call Serve or Update.
 func (m *Match[W, I]) Server() *entrain.Server[W, I] { return m.server }
 
 // Now returns the virtual time.
-func (m *Match[W, I]) Now() time.Time { return epoch.Add(m.now) }
+func (m *Match[W, I]) Now() time.Time { return m.clock.time() }
 
 // Err returns the server's final error, or nil while it has none.
 func (m *Match[W, I]) Err() error { return m.err }
 
 // SetFrameRate sets how many frames a second the peers draw; it starts at 60.
 func (m *Match[W, I]) SetFrameRate(perSecond int) {
-	m.t.Helper()
+	m.clock.t.Helper()
 	if perSecond <= 0 {
-		m.t.Fatalf("gametest: the frame rate is %d: it must be above zero", perSecond)
+		m.clock.t.Fatalf("gametest: the frame rate is %d: it must be above zero", perSecond)
 	}
-	m.frameRate, m.frameBase, m.frames = perSecond, m.now, 0
+	c := m.clock
+	c.frameRate, c.frameBase, c.frames = perSecond, c.now, 0
 }
 
 // Join adds a client behind a link. It connects while the match runs.
 func (m *Match[W, I]) Join(link netsim.Link, c entrain.ClientConfig) *Peer[W, I] {
-	m.t.Helper()
-	p := &Peer[W, I]{m: m, link: link, serial: uint64(len(m.peers)), local: m.now, ticked: m.now}
+	m.clock.t.Helper()
+	p := &Peer[W, I]{m: m, link: link, serial: uint64(len(m.clock.peers)), local: m.clock.now, ticked: m.clock.now}
 	err := link.Validate()
 	if err == nil {
 		p.Client, err = entrain.NewClient(m.game, dialer[W, I]{p}, c)
 	}
 	if err != nil {
-		m.t.Fatalf("%v", err)
+		m.clock.t.Fatalf("%v", err)
 	}
-	m.peers = append(m.peers, p)
+	m.clock.peers = append(m.clock.peers, p)
 	return p
 }
 
@@ -100,48 +110,32 @@ func (m *Match[W, I]) Join(link netsim.Link, c entrain.ClientConfig) *Peer[W, I]
 // they joined, and then calls frame, which may be nil. It fails the test if the
 // rules panic or a packet makes no sense; for other endings, see Err.
 func (m *Match[W, I]) Run(d time.Duration, frame func()) {
-	m.t.Helper()
-	end := m.now + d
-	for {
-		frameAt := m.frameBase + time.Duration((m.frames+1)*int64(time.Second)/int64(m.frameRate))
-		switch next := min(m.serverAt, frameAt); {
-		case next > end:
-			m.now = max(m.now, end)
-			return
-		case next == m.serverAt:
-			m.now = next
-			m.updateServer()
-		default:
-			m.now, m.frames = next, m.frames+1
-			for _, p := range m.peers {
-				p.update()
-			}
-			if frame != nil {
-				frame()
-			}
-		}
-	}
+	m.clock.t.Helper()
+	m.clock.run(d, frame)
 }
 
 func (m *Match[W, I]) updateServer() {
 	m.err = m.server.Update(m.Now())
 	m.check("the server", m.err)
-	sleep := (*driver.Server)(m.server).Sleep()
+	if m.host != nil {
+		m.host.tend(m)
+	}
+	sleep := m.driver().Sleep()
 	if m.polled {
 		sleep = min(sleep, pollInterval)
 	}
-	m.serverAt = m.now + max(sleep, time.Microsecond)
+	m.serverAt = m.clock.now + max(sleep, time.Microsecond)
 }
 
 func (m *Match[W, I]) check(who string, err error) {
 	if err == nil || !errors.Is(err, entrain.ErrRules) && !errors.Is(err, entrain.ErrProtocol) {
 		return
 	}
-	m.t.Helper()
+	m.clock.t.Helper()
 	// A client hears of a panic on the server before the server's Update reports it.
 	_ = m.server.Close()
 	if errors.Is(m.server.Update(m.Now()), entrain.ErrRules) {
 		who, err = "the server", m.server.Update(m.Now())
 	}
-	m.t.Fatalf("gametest: %s failed after %v: %v", who, m.now, err)
+	m.clock.t.Fatalf("gametest: %s failed after %v: %v", who, m.clock.now, err)
 }

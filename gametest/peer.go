@@ -5,6 +5,7 @@ import (
 
 	"github.com/entrain/entrain"
 	"github.com/entrain/entrain/internal/driver"
+	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/netsim"
 	"github.com/entrain/entrain/transport"
 )
@@ -30,18 +31,21 @@ type Peer[W, I any] struct {
 // Err returns the client's final error, or nil while it has none.
 func (p *Peer[W, I]) Err() error { return p.err }
 
+// Room returns the name of the room that the peer last dialled, or "" if its match has no [Host].
+func (p *Peer[W, I]) Room() string { return p.m.room }
+
 // SetLink changes the link, for this connection and any later one.
 func (p *Peer[W, I]) SetLink(l netsim.Link) {
-	p.m.t.Helper()
+	p.m.clock.t.Helper()
 	if err := p.conn.SetLink(l); err != nil {
-		p.m.t.Fatalf("%v", err)
+		p.m.clock.t.Fatalf("%v", err)
 	}
 	p.link = l
 }
 
 // Freeze gives the client no frames for d, as in a hidden tab. Its connection stays
 // open, and packets queue up.
-func (p *Peer[W, I]) Freeze(d time.Duration) { p.thaw = p.m.now + d }
+func (p *Peer[W, I]) Freeze(d time.Duration) { p.thaw = p.m.clock.now + d }
 
 // SetDrift makes the client's clock run fast by a share of real time, such as 0.01,
 // or slow if that is negative.
@@ -54,9 +58,9 @@ func (p *Peer[W, I]) JumpClock(d time.Duration) { p.local += d }
 func (p *Peer[W, I]) Disconnect() { _ = p.conn.Close() }
 
 func (p *Peer[W, I]) update() {
-	elapsed := p.m.now - p.ticked
-	p.local, p.ticked = p.local+elapsed+time.Duration(float64(elapsed)*p.drift), p.m.now
-	if p.m.now < p.thaw {
+	elapsed := p.m.clock.now - p.ticked
+	p.local, p.ticked = p.local+elapsed+time.Duration(float64(elapsed)*p.drift), p.m.clock.now
+	if p.m.clock.now < p.thaw {
 		(*driver.Client)(p.Client).Session().Events.BeginFrame() // or a test would see the same events again
 		return
 	}
@@ -68,9 +72,13 @@ type dialer[W, I any] struct{ p *Peer[W, I] }
 
 // Dial returns a connection that opens in the first frame in which the link is up.
 func (d dialer[W, I]) Dial(hello []byte) transport.Conn {
-	p, m := d.p, d.p.m
+	p := d.p
+	if h, _ := wire.ParseHello(hello); h.Room != "" && !h.Returning {
+		p.m = p.m.host.Room(h.Room)
+	}
+	m := p.m
 	p.dials++
-	client, server := netsim.Pipe(p.link, m.seed<<32^p.serial<<16^p.dials, hello)
+	client, server := netsim.Pipe(p.link, m.clock.seed<<32^p.serial<<16^p.dials, hello)
 	p.conn = client
 	return &peerConn[W, I]{Conn: client, p: p, server: server}
 }
@@ -89,7 +97,7 @@ func (c *peerConn[W, I]) Send(_ time.Time, packets [][]byte) error {
 func (c *peerConn[W, I]) Receive(now time.Time, into []transport.Packet) (int, error) {
 	m := c.p.m
 	if l := c.p.link; c.server != nil && max(l.Loss, l.LossUp, l.LossDown) < 1 {
-		(*driver.Server)(m.server).AddConnAt(m.Now(), c.server)
+		m.driver().AddConnAt(m.Now(), c.server)
 		c.server = nil
 	}
 	n, err := c.Conn.Receive(m.Now(), into)

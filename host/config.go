@@ -17,8 +17,8 @@ import (
 	"time"
 
 	"github.com/entrain/entrain"
-	"github.com/entrain/entrain/host/internal/roomname"
 	"github.com/entrain/entrain/host/internal/ticket"
+	"github.com/entrain/entrain/internal/net/roomname"
 )
 
 // Config configures a server process. The zero value is a good default: rooms
@@ -73,13 +73,20 @@ type Config struct {
 	// Limits bound what clients can make the process do.
 	Limits Limits
 
-	// DataDir is a folder for saves and recordings. Without one, nothing is kept.
+	// DataDir is a folder for recordings, and the store unless another is given.
+	// With no store, nothing outlasts the process.
 	DataDir string
+	// StoreURL names the store of saves and profiles: a folder, a postgres:// URL, the
+	// URL of NATS servers with JetStream, or "nats" for those of the field NATS. The
+	// last two may end in /NAME, to keep apart two stores of one game.
+	StoreURL string
+	// Store is a store of your own, in place of StoreURL. All nodes must have the same one.
+	Store Store
 	// Persist holds [path.Match] patterns for the names of persistent rooms, in
-	// which "*" matches "/" too. With DataDir set, nil means the room "main".
+	// which "*" matches "/" too. With a store, nil means the room "main".
 	Persist []string
-	// SaveEvery is the time between saves of a persistent room, which is also
-	// saved as it closes; 0 means 10 s.
+	// SaveEvery is the time between saves of a persistent room, and of the profiles in
+	// any room. It is also saved as it closes and when a profile leaves; 0 means 10 s.
 	SaveEvery time.Duration
 	// Record writes a replay of every match to DataDir.
 	Record bool
@@ -89,7 +96,7 @@ type Config struct {
 	NATS string
 	// NATSCredentials is the path of a .creds file.
 	NATSCredentials string
-	// NATSReplicas is how many NATS servers keep the directory; 0 means 1.
+	// NATSReplicas is how many NATS servers keep the directory and the store; 0 means 1.
 	NATSReplicas int
 	// Cluster names the nodes that share rooms, in letters, digits, "-" and "_".
 	// Empty means the game's name under Main, and otherwise "entrain".
@@ -108,6 +115,10 @@ type Config struct {
 	// Listening, if set, is called once the ports are open. The admin URL is
 	// empty if that address is off.
 	Listening func(url, adminURL string)
+
+	// Set by Main.
+	game, build string // the former as a cluster's name would spell it
+	devState    string // as in package devstate
 }
 
 // Limits bound one node. In each, 0 means the default and -1 no limit. An
@@ -149,11 +160,16 @@ func (c Config) complete() (Config, error) {
 	l.Rooms, l.Players = cmp.Or(l.Rooms, 256), cmp.Or(l.Players, 2048)
 	l.AddressPlayers, l.AddressRooms = cmp.Or(l.AddressPlayers, 32), cmp.Or(l.AddressRooms, 10)
 	l.AddressRequests = cmp.Or(l.AddressRequests, 300)
-	if c.DataDir != "" && c.Persist == nil {
+	if c.hasStore() && c.Persist == nil {
 		c.Persist = []string{roomname.Default}
 	}
 	return c, cmp.Or(c.checkRooms(), c.checkNetwork())
 }
+
+func (c Config) hasStore() bool { return c.DataDir != "" || c.StoreURL != "" || c.Store != nil }
+
+// gameName tells a game's store from others in one database.
+func (c Config) gameName() string { return cmp.Or(c.game, "entrain") }
 
 func (c Config) checkRooms() error {
 	for _, kind := range c.Kinds {
@@ -169,8 +185,12 @@ func (c Config) checkRooms() error {
 	switch {
 	case c.Server.Record != nil || c.Server.Restore != nil:
 		return errors.New("rooms cannot share Server.Record or Server.Restore: set Config.DataDir, or set them in Config.Configure")
-	case c.DataDir == "" && (c.Record || len(c.Persist) > 0):
-		return errors.New("recordings and persistent rooms need a data folder: set -data")
+	case c.DataDir == "" && c.Record:
+		return errors.New("recordings need a data folder: set -data")
+	case !c.hasStore() && len(c.Persist) > 0:
+		return errors.New("persistent rooms need a data folder or another store: set -data or -store")
+	case c.Store != nil && c.StoreURL != "":
+		return errors.New("the program has a Config.Store of its own, so it cannot take -store")
 	case c.Bots < 0:
 		return fmt.Errorf("a room cannot have %d bots", c.Bots)
 	}

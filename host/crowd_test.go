@@ -33,7 +33,7 @@ func BenchmarkJoinWithATicket(b *testing.B) {
 	asked := gateway.Request{Hello: (&wire.Hello{Ticket: token}).Encode()}
 	for _, seats := range []int{400, 3990} {
 		b.Run(fmt.Sprint("seats=", seats), func(b *testing.B) {
-			n, err := nodeFor(opener(sim.Game[world, input]{Name: "idle", TickRate: 1, Step: func(*world, *sim.Tick[world, input]) {}}), Config{
+			n, err := nodeFor(b.Context(), opener(sim.Game[world, input]{Name: "idle", TickRate: 1, Step: func(*world, *sim.Tick[world, input]) {}}), Config{
 				Server: entrain.ServerConfig{MaxPlayers: seats + 1}, Bots: seats, TicketKey: key, Log: slog.New(slog.DiscardHandler),
 			})
 			if err != nil {

@@ -37,7 +37,7 @@ func (n *node) receive(c transport.Conn) *wire.Ending {
 		return ending
 	}
 	claims, err := n.checkPass(hello)
-	if err == nil && !claims.Allows(info.Route) {
+	if err == nil && !claims.Allows(info.Route) && !claims.resumes {
 		err = ticket.ErrWrongRoom
 	}
 	if err != nil {
@@ -75,11 +75,13 @@ func (n *node) arrive(route string, hello wire.Hello) (*room, *wire.Ending) {
 	defer n.mu.Unlock()
 	r := n.rooms[route]
 	switch {
+	case (r == nil || r.stage != running) && n.mayMove(): // the client joins again, and hears what has become of the room
+		return nil, &wire.Ending{Code: wire.Moved}
 	case r == nil || r.stage != running:
 		return nil, n.turnAway(wire.Refused, "gone", errGone)
-	case n.draining && !resumes(hello):
+	case r.turnsAway() && !resumes(hello):
 		return nil, n.turnAway(wire.Shutdown, "draining", errDraining)
-	case n.crowded() && !hello.Returning:
+	case n.crowded() && !resumes(hello):
 		return nil, n.turnAway(wire.Full, "capacity", errFull)
 	}
 	n.conns++

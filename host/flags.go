@@ -48,8 +48,8 @@ func parseFlags(set *flag.FlagSet, args []string, getenv func(string) string, c 
 	if err := set.Parse(args); err != nil {
 		return err
 	}
-	if set.NArg() > 0 {
-		return fmt.Errorf("%q is not a flag; -help lists them", set.Arg(0))
+	if set.NArg() > 0 && commands[set.Arg(0)] == nil {
+		return fmt.Errorf("%q is not a flag or a command; -help lists them", set.Arg(0))
 	}
 	return nil
 }
@@ -61,7 +61,11 @@ func roomFlags(set *flag.FlagSet, c *Config) {
 	durationFlag(set, &c.Linger, "linger", "`time` that an empty room stays open (default 10s)")
 	durationFlag(set, &c.Drain, "drain", "`time` that matches may go on after SIGTERM (default 25s)")
 	durationFlag(set, &c.Stuck, "stuck", "`time` that a step may take before its room is given up; 0 never does (default 5s)")
-	set.StringVar(&c.DataDir, "data", c.DataDir, "`folder` for saves and recordings")
+	set.StringVar(&c.DataDir, "data", c.DataDir, "`folder` for saves, profiles and recordings")
+	set.Func("store", "`place` for saves and profiles, if not -data: a postgres:// or nats:// URL, nats for that of -nats, or a folder", func(url string) error {
+		c.StoreURL = url // not a StringVar, whose help would show a password
+		return nil
+	})
 	listFlag(set, &c.Persist, "persist", "`patterns` of the rooms to save, such as main,world-* (default main)", text)
 	durationFlag(set, &c.SaveEvery, "save-every", "`time` between saves; 0 saves only on closing (default 10s)")
 	set.BoolVar(&c.Record, "record", c.Record, "record every match in the data folder")
@@ -104,7 +108,7 @@ func clusterFlags(set *flag.FlagSet, c *Config) {
 		return nil
 	})
 	set.StringVar(&c.NATSCredentials, "nats-creds", c.NATSCredentials, "NATS credentials `file`")
-	set.IntVar(&c.NATSReplicas, "nats-replicas", c.NATSReplicas, "NATS servers that keep the directory (0 means 1)")
+	set.IntVar(&c.NATSReplicas, "nats-replicas", c.NATSReplicas, "NATS servers that keep the directory and the store (0 means 1)")
 	set.StringVar(&c.Cluster, "cluster", c.Cluster, "`name` of the nodes that share rooms")
 	set.StringVar(&c.URL, "url", c.URL, "`URL` at which players reach this node and no other")
 }

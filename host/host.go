@@ -1,6 +1,6 @@
 // Package host is a game's server process: the web page, every transport, rooms
-// that open on demand, tickets, limits, metrics, saves and a graceful drain, on
-// one machine or on several that share a NATS server.
+// that open on demand, tickets, limits, metrics, saves, profiles and a graceful
+// drain, on one machine or on several that share a NATS server and move rooms between them.
 //
 //	func main() { host.Main(dots.Game, host.Config{}) }
 //
@@ -28,6 +28,7 @@ import (
 	"strconv"
 
 	"github.com/entrain/entrain"
+	"github.com/entrain/entrain/internal/core"
 	"github.com/entrain/entrain/internal/driver"
 	"github.com/entrain/entrain/internal/schema"
 	"github.com/entrain/entrain/sim"
@@ -48,8 +49,11 @@ type Room struct {
 
 	// Private keeps the room out of the public list and of quick-match.
 	Private bool
-	// Persistent saves the room in [Config.DataDir] until its rules call End.
+	// Persistent saves the room in the node's store until its rules call End.
 	Persistent bool
+	// Moved says, as a room opens, that its match comes from another node and goes on as
+	// it was. For [Hooks.Closed] it says that the match has gone to another, and is not over.
+	Moved bool
 	// Bots is the number of bots to seat. One seat is always left for a player.
 	Bots int
 	// Server configures the match.
@@ -74,9 +78,9 @@ type Hooks[W, I any] struct {
 
 func (Hooks[W, I]) hooks() {}
 
-// Serve listens, and runs rooms until ctx ends. It then drains: it admits no new
-// player, saves and closes the persistent rooms, and waits up to [Config.Drain]
-// for other matches to end. It returns nil unless it could not start, a step
+// Serve listens, and runs rooms until ctx ends. It then drains. In a cluster, it moves
+// each room to another node. Rooms that stay admit no new player: it saves and closes
+// the persistent ones, and waits up to [Config.Drain] for other matches to end. It returns nil unless it could not start, a step
 // never returned, or a room could not be saved during the drain.
 //
 // Serve calls open for each new room, from any goroutine, with a context that
@@ -84,7 +88,7 @@ func (Hooks[W, I]) hooks() {}
 // Server field to [entrain.NewServer], since that carries the check of tickets,
 // the room's save and its recording.
 func Serve[W, I any](ctx context.Context, open func(context.Context, Room) (*entrain.Server[W, I], error), c Config) error {
-	n, err := nodeFor(open, c)
+	n, err := nodeFor(ctx, open, c)
 	if err != nil {
 		return err
 	}
@@ -92,7 +96,7 @@ func Serve[W, I any](ctx context.Context, open func(context.Context, Room) (*ent
 }
 
 // nodeFor returns a node whose rooms are of one game.
-func nodeFor[W, I any](open func(context.Context, Room) (*entrain.Server[W, I], error), c Config) (*node, error) {
+func nodeFor[W, I any](ctx context.Context, open func(context.Context, Room) (*entrain.Server[W, I], error), c Config) (*node, error) {
 	hooks, ok := c.Hooks.(Hooks[W, I])
 	if !ok && c.Hooks != nil {
 		return nil, fmt.Errorf("this game needs a %T as Config.Hooks, not a %T", hooks, c.Hooks)
@@ -100,7 +104,7 @@ func nodeFor[W, I any](open func(context.Context, Room) (*entrain.Server[W, I], 
 	if open == nil {
 		return nil, errors.New("there is no function to open a room")
 	}
-	return newNode(c, func(ctx context.Context, r Room) (*match, error) {
+	return newNode(ctx, c, func(ctx context.Context, r Room) (*match, error) {
 		s, err := open(ctx, r)
 		if err != nil {
 			return nil, err
@@ -113,7 +117,7 @@ func nodeFor[W, I any](open func(context.Context, Room) (*entrain.Server[W, I], 
 type match struct {
 	*driver.Server
 	stats  func() entrain.ServerStats
-	closed func(error)
+	closed func(moved bool, err error)
 }
 
 // start readies a new server for its first tick, or closes it.
@@ -128,7 +132,11 @@ func (h Hooks[W, I]) start(ctx context.Context, r Room, s *entrain.Server[W, I])
 		if think == nil {
 			think = randomBot[W, I]((*driver.Server)(s).Plan())
 		}
-		if _, err := s.AddBot(sim.Identity{Name: "Bot " + strconv.Itoa(i+1)}, think); err != nil {
+		id := core.Identity{Name: "Bot " + strconv.Itoa(i+1)}
+		if r.Moved && !(*driver.Server)(s).Mailbox().AwaitsBot(id) { // it has been kicked
+			continue
+		}
+		if _, err := s.AddBot(sim.Identity(id), think); err != nil && (r.Server.Restore == nil || !errors.Is(err, entrain.ErrFull)) {
 			return nil, fmt.Errorf("adding a bot: %w", err)
 		}
 	}
@@ -137,7 +145,8 @@ func (h Hooks[W, I]) start(ctx context.Context, r Room, s *entrain.Server[W, I])
 			return nil, err
 		}
 	}
-	return &match{Server: (*driver.Server)(s), stats: s.Stats, closed: func(err error) {
+	return &match{Server: (*driver.Server)(s), stats: s.Stats, closed: func(moved bool, err error) {
+		r.Moved = moved
 		if h.Closed != nil {
 			h.Closed(r, s, err)
 		}

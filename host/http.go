@@ -129,9 +129,13 @@ func (n *node) readiness() func() error {
 		if n.dir.Connected() {
 			joined.Store(true)
 		}
-		switch {
-		case n.isDraining():
+		n.mu.Lock()
+		defer n.mu.Unlock()
+		switch unsaved := n.unsaved(); {
+		case n.draining:
 			return errDraining
+		case unsaved > 0:
+			return fmt.Errorf("the store is failing, and %d of this node's rooms are not saved", unsaved)
 		case !joined.Load():
 			return errors.New("the node has not joined the room directory yet")
 		}
@@ -156,10 +160,16 @@ func withHealth(next http.Handler, ready func() error) http.Handler {
 	})
 }
 
-// isNode reports whether a page was served by a node of this cluster.
-func (n *node) isNode(origin string) bool {
+// isNode reports whether a page was served by a node of this cluster, which may have gone since.
+func (n *node) isNode(origin string) (bool, error) {
 	want := originOf(origin)
-	return want != "" && slices.ContainsFunc(n.dir.Nodes(), func(d directory.Node) bool { return originOf(d.Address.URL) == want })
+	if want != "" && slices.ContainsFunc(append(n.dir.Pages(), n.address.URL), func(page string) bool { return originOf(page) == want }) {
+		return true, nil
+	}
+	if !n.dir.Connected() {
+		return false, directory.ErrUnavailable // it may not have heard of that node yet
+	}
+	return false, nil
 }
 
 func originOf(page string) string {

@@ -6,14 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"net/url"
 	"strings"
 	"time"
 
 	"github.com/entrain/entrain/host/internal/directory"
-	"github.com/entrain/entrain/host/internal/roomname"
 	"github.com/entrain/entrain/host/internal/ticket"
 	"github.com/entrain/entrain/internal/net/gateway"
+	"github.com/entrain/entrain/internal/net/join"
+	"github.com/entrain/entrain/internal/net/roomname"
 	"github.com/entrain/entrain/internal/net/web"
 	"github.com/entrain/entrain/internal/wire"
 )
@@ -49,6 +51,9 @@ func (n *node) join(ctx context.Context, asked gateway.Request) (gateway.Answer,
 	if err != nil {
 		return gateway.Answer{}, n.refuse("ticket", err)
 	}
+	if hello.Room != "" { // the query was for the room that it has been transferred from
+		asked.Route, asked.Query = hello.Room, url.Values{"private": nil}
+	}
 	how, r, err := n.request(asked, claims)
 	if errors.Is(err, ticket.ErrWrongRoom) {
 		return gateway.Answer{}, n.refuse("ticket", err)
@@ -56,20 +61,37 @@ func (n *node) join(ctx context.Context, asked gateway.Request) (gateway.Answer,
 		return gateway.Answer{}, n.refuse("request", err)
 	}
 	r.From, r.Spectator, r.Returning = asked.Remote.Addr(), hello.Spectator, resumes(hello)
+	r.Account, r.Build = claims.Subject, wire.Build(hello.Print)
+	if hello.Room != "" && !hello.Returning && !claims.expired && claims.Allows(r.Room) { // its node may not have opened the room for it
+		r.Open, r.Options = n.transferTo(r.Room).Open, ""
+	}
 
 	ctx, cancel := context.WithTimeout(ctx, web.Timeout-time.Second)
 	defer cancel()
 	at, err := n.place(ctx, how, r)
 	if errors.Is(err, directory.ErrAbsent) && claims.expired && asked.Route == "" {
 		return gateway.Answer{}, n.refuse("ticket", ticket.ErrExpired)
+	} else if errors.Is(err, directory.ErrAbsent) && !claims.Allows(r.Room) && asked.Route == "" {
+		return gateway.Answer{}, n.refuse("ticket", ticket.ErrWrongRoom)
 	} else if err != nil {
 		return gateway.Answer{}, n.explain(err, r.Room, asked.Route != "")
 	}
 	answer := gateway.Answer{Route: at.Room}
-	if n.config.NATS != "" {
-		answer.Node = &at.Node.Address
+	if n.clustered() {
+		answer.Node, answer.Peers = &at.Node.Address, n.peersOf(at.Node)
 	}
 	return answer, nil
+}
+
+// peersOf returns some nodes for a client to ask, should its room's node die.
+func (n *node) peersOf(holder directory.Node) (urls []string) {
+	for _, d := range n.dir.Nodes() {
+		if d.ID != holder.ID && !d.Draining {
+			urls = append(urls, d.Address.URL)
+		}
+	}
+	rand.Shuffle(len(urls), func(i, j int) { urls[i], urls[j] = urls[j], urls[i] })
+	return urls[:min(len(urls), join.MaxPeers)]
 }
 
 // request reads what a client wants, as far as its ticket allows.
@@ -79,7 +101,8 @@ func (n *node) request(asked gateway.Request, claims pass) (how way, r directory
 	if err != nil {
 		return 0, r, err
 	}
-	if claims.Room != ticket.AnyRoom {
+	transferred := claims.resumes && how == byName && !claims.Allows(r.Room)
+	if claims.Room != ticket.AnyRoom && !transferred {
 		if r.Room != claims.Room && (how == byName || how == byNewCode || q.Has("quick")) {
 			return 0, r, ticket.ErrWrongRoom
 		}
@@ -89,7 +112,7 @@ func (n *node) request(asked gateway.Request, claims pass) (how way, r directory
 		how, r.Room = byName, cmp.Or(r.Room, roomname.Default)
 	}
 	if how == byName {
-		r.Open = asked.Route == "" && !roomname.IsCode(r.Room) && !claims.expired
+		r.Open = asked.Route == "" && !roomname.IsCode(r.Room) && !claims.expired && !transferred
 	}
 	r.Kind, err = n.config.kind(cmp.Or(claims.Kind, q.Get("kind")))
 	if err != nil {
@@ -149,6 +172,7 @@ func (n *node) explain(err error, room string, returning bool) error {
 		return n.refuse("gone", errGone)
 	case errors.Is(err, directory.ErrAbsent):
 		return n.refuse("gone", fmt.Errorf("no open room has the code %s", strings.TrimPrefix(room, roomname.Mark)))
+	case errors.Is(err, directory.ErrNoCapacity) && returning: // a node that has room may come in time
 	case errors.Is(err, directory.ErrNoCapacity) && n.isDraining():
 		return n.refuse("draining", errDraining)
 	case errors.Is(err, directory.ErrNoCapacity):

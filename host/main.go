@@ -1,7 +1,9 @@
 package host
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -13,6 +15,8 @@ import (
 	"github.com/entrain/entrain"
 	"github.com/entrain/entrain/internal/net/webfiles"
 	"github.com/entrain/entrain/internal/schema"
+	"github.com/entrain/entrain/internal/tool/devstate"
+	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/sim"
 )
 
@@ -25,18 +29,39 @@ import (
 // error. SIGTERM drains. SIGINT, or a second signal, saves and closes every room
 // at once. Main returns after a clean stop, and otherwise exits: with status 2
 // for a bad flag or variable, and 1 for any other failure.
+//
+// After the flags may come a command, which works on the store in place of serving:
+// copy, prune or profile. docs/storage.md describes them.
 func Main[W, I any](g sim.Game[W, I], c Config) {
 	if webfiles.FS != nil {
 		c.Web = webfiles.FS
 	}
-	if c.Cluster == "" {
-		c.Cluster = fmt.Sprintf("%.64s", regexp.MustCompile(`[^\w-]`).ReplaceAllString(g.Name, "_"))
+	c.game, c.devState = fmt.Sprintf("%.64s", regexp.MustCompile(`[^\w-]`).ReplaceAllString(g.Name, "_")), os.Getenv(devstate.Variable)
+	c.Cluster = cmp.Or(c.Cluster, c.game)
+	usage := flag.Usage
+	flag.Usage = func() {
+		usage()
+		fmt.Fprint(flag.CommandLine.Output(), commandHelp)
 	}
 	if err := parseFlags(flag.CommandLine, os.Args[1:], os.Getenv, &c); err != nil {
 		exit(2, err)
 	}
-	if err := checkGame(g, c); err != nil {
+	plan, err := checkGame(g, c)
+	if err != nil {
 		exit(1, err)
+	}
+	c.build = wire.Build(plan.Print)
+	if flag.NArg() > 0 {
+		err := runCommand(context.Background(), c, plan, flag.Args(), os.Stdout)
+		if errors.Is(err, errUsage) {
+			exit(2, err)
+		} else if err != nil {
+			exit(1, err)
+		}
+		return
+	}
+	if plan.Profile != nil && !c.hasStore() && c.devState == "" {
+		c.Log.Warn("profiles last only as long as this process: set -data or -store to keep them")
 	}
 	listening := c.Listening
 	c.Listening = func(url, adminURL string) {
@@ -45,9 +70,10 @@ func Main[W, I any](g sim.Game[W, I], c Config) {
 			listening(url, adminURL)
 		}
 	}
-	n, err := nodeFor(opener(g), c)
+	ctx, hurry := onSignals()
+	n, err := nodeFor(ctx, opener(g), c)
 	if err == nil {
-		err = n.run(onSignals())
+		err = n.run(ctx, hurry)
 	}
 	if err != nil {
 		exit(1, err)
@@ -64,17 +90,17 @@ func exit(status int, err error) {
 }
 
 // checkGame finds at start what would keep every room from opening.
-func checkGame[W, I any](g sim.Game[W, I], c Config) error {
-	if c.Configure != nil { // which may supply what the config lacks
-		_, err := schema.Compile(g)
-		return err
+func checkGame[W, I any](g sim.Game[W, I], c Config) (*schema.Plan, error) {
+	plan, err := schema.Compile(g)
+	if err != nil || c.Configure != nil { // which may supply what the config lacks
+		return plan, err
 	}
 	c.Server.Record, c.Server.Restore = nil, nil
 	s, err := entrain.NewServer(g, c.Server)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return s.Close()
+	return plan, s.Close()
 }
 
 // onSignals returns a context that ends when it is time to drain, and a channel

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"log/slog"
 	"sync"
 	"time"
@@ -13,7 +12,6 @@ import (
 	"github.com/entrain/entrain/host/internal/directory"
 	"github.com/entrain/entrain/host/internal/directory/natsdir"
 	"github.com/entrain/entrain/host/internal/limit"
-	"github.com/entrain/entrain/host/internal/roomstore"
 	"github.com/entrain/entrain/internal/net/gateway"
 )
 
@@ -23,7 +21,8 @@ type node struct {
 	log     *slog.Logger
 	id      string
 	open    func(context.Context, Room) (*match, error)
-	store   *roomstore.Store // nil without a data folder
+	store   storage
+	started time.Time
 	metrics *admin.Metrics
 
 	policy                        limit.Policy
@@ -39,18 +38,20 @@ type node struct {
 	closing context.Context
 	close   context.CancelFunc // tells every room to close now
 	living  sync.WaitGroup     // counts rooms
+	moves   chan struct{}      // has a value for each room that is moving away
 
 	// mu also guards each room's stage and guests. No match is called while it
 	// is held, except for its stats and headcount, since a match closes connections.
-	mu       sync.Mutex
-	rooms    map[string]*room
-	conns    int
-	reports  uint64
-	draining bool
-	err      error
+	mu                  sync.Mutex
+	rooms               map[string]*room
+	conns               int
+	reports             uint64
+	draining            bool
+	drainBegan, movedAt time.Time // the latter of the last room to move away
+	err                 error
 }
 
-func newNode(c Config, open func(context.Context, Room) (*match, error)) (*node, error) {
+func newNode(ctx context.Context, c Config, open func(context.Context, Room) (*match, error)) (*node, error) {
 	c, err := c.complete()
 	if err != nil {
 		return nil, err
@@ -62,13 +63,12 @@ func newNode(c Config, open func(context.Context, Room) (*match, error)) (*node,
 		addressRooms:    policy.NewRate(c.Limits.AddressRooms),
 		addressRequests: policy.NewRate(c.Limits.AddressRequests),
 		failed:          make(chan struct{}), rooms: map[string]*room{},
+		moves: make(chan struct{}, movesAtOnce), started: time.Now(),
 	}
 	n.metrics = admin.NewMetrics(c.Kinds, n.status)
-	if c.DataDir != "" {
-		n.store, err = roomstore.Open(c.DataDir)
-		if err != nil {
-			return nil, fmt.Errorf("the data folder: %w", err)
-		}
+	n.store, err = openStorage(ctx, c)
+	if err != nil {
+		return nil, err
 	}
 	n.closing, n.close = context.WithCancel(context.Background())
 	return n, nil
@@ -76,6 +76,7 @@ func newNode(c Config, open func(context.Context, Room) (*match, error)) (*node,
 
 // run serves until ctx ends or the node fails, and then drains, until hurry at most.
 func (n *node) run(ctx context.Context, hurry <-chan struct{}) error {
+	defer n.store.Close()
 	defer n.close()
 	p, err := n.listen()
 	if err != nil {
@@ -105,7 +106,7 @@ func (n *node) joinDirectory() error {
 	n.dir = directory.Memory(n)
 	if c := n.config; c.NATS != "" {
 		d, err := natsdir.New(n, natsdir.Config{
-			URL: c.NATS, Credentials: c.NATSCredentials, Cluster: c.Cluster, Replicas: c.NATSReplicas, Log: n.log,
+			Config: c.natsConfig(), Cluster: c.Cluster, Game: c.game, Shared: n.store.id != "" && n.store.folder() == nil,
 		})
 		if err != nil {
 			return err
@@ -117,25 +118,47 @@ func (n *node) joinDirectory() error {
 	return nil
 }
 
-// drain admits no one new, and returns when every room has closed.
+func (n *node) clustered() bool { return n.config.NATS != "" }
+
+// mayMove reports whether rooms may have somewhere to go when the node stops.
+func (n *node) mayMove() bool { return n.clustered() || n.config.devState != "" }
+
+// drain opens no more rooms, and returns when every room has moved or closed.
 func (n *node) drain(hurry <-chan struct{}) error {
 	n.mu.Lock()
-	n.draining = true
+	n.beginDrain()
 	rooms := len(n.rooms)
 	n.mu.Unlock()
 	n.log.Info("stopping", "rooms", rooms)
+	limit := n.config.Drain
+	if n.mayMove() {
+		limit = max(limit, moveTime)
+	}
 	go func() {
 		select {
 		case <-hurry:
-		case <-time.After(n.config.Drain):
+		case <-time.After(limit):
 		case <-n.closing.Done():
 		}
 		n.close()
 	}()
 	n.living.Wait()
 	n.mu.Lock()
+	redirect := time.Until(n.movedAt.Add(redirectTime))
+	n.mu.Unlock()
+	if n.clustered() {
+		sleep(n.closing, redirect)
+	}
+	n.mu.Lock()
 	defer n.mu.Unlock()
 	return n.err
+}
+
+// beginDrain needs the mutex.
+func (n *node) beginDrain() {
+	if !n.draining {
+		n.draining, n.drainBegan = true, time.Now()
+	}
 }
 
 // fail drains the node, and adds to the error that Serve returns.
@@ -145,7 +168,8 @@ func (n *node) fail(err error) {
 	if n.err == nil {
 		close(n.failed)
 	}
-	n.err, n.draining = errors.Join(n.err, err), true
+	n.err = errors.Join(n.err, err)
+	n.beginDrain()
 }
 
 func (n *node) isDraining() bool {

@@ -1,16 +1,16 @@
 package host
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net/url"
 	"runtime/debug"
 	"time"
 
 	"github.com/entrain/entrain/host/internal/directory"
-	"github.com/entrain/entrain/host/internal/roomstore"
+	"github.com/entrain/entrain/host/internal/recording"
 	"github.com/entrain/entrain/internal/net/web"
 )
 
@@ -26,7 +26,8 @@ var (
 type opening struct {
 	spec      Room
 	match     *match
-	recording *roomstore.Recording // or nil
+	recording *recording.Recording // or nil
+	saving
 }
 
 func (o opening) discard() {
@@ -44,12 +45,12 @@ func (r *room) open(req directory.Request) (opening, error) {
 	n := r.node
 	ctx, cancel := context.WithTimeout(n.closing, openTimeout)
 	defer cancel()
-	if err := n.dir.Claim(ctx, r.name); err != nil {
-		return opening{}, err
+	if req.Move != nil && !n.dir.Connected() {
+		return opening{}, directory.ErrUnavailable
 	}
-	if !req.Returning || req.Open { // a resume can only wake a saved room
-		if !n.addressRooms.Allow(req.From, time.Now()) {
-			return opening{}, n.refuse("address", errManyRooms)
+	if req.Move == nil { // a room that is moving gets its name last, so that a failure leaves it where it is
+		if err := n.dir.Claim(ctx, r.name, ""); err != nil {
+			return opening{}, err
 		}
 	}
 	o, err := r.makeWithin(ctx, req)
@@ -98,70 +99,90 @@ func contain(f func() error) (err error) {
 	return f()
 }
 
-func (r *room) make(ctx context.Context, req directory.Request, o *opening) (err error) {
+func (r *room) make(ctx context.Context, req directory.Request, o *opening) error {
 	n := r.node
-	o.spec, err = n.specify(ctx, req)
+	p, err := n.recall(ctx, req)
+	if err != nil {
+		return err
+	}
+	err = r.makeFrom(ctx, req, o, p)
+	if err != nil && n.config.devState != "" && p.moving() && p.Transient {
+		r.log.Warn("the match starts afresh, since the new rules cannot take it over", "err", err)
+		o.discard()
+		p.forgetMove()
+		*o, req.Open = opening{}, true
+		err = r.makeFrom(ctx, req, o, p)
+	}
+	return err
+}
+
+func (r *room) makeFrom(ctx context.Context, req directory.Request, o *opening, p past) (err error) {
+	n := r.node
+	o.spec, err = r.specify(ctx, req, p)
 	if err != nil {
 		return err
 	}
 	if n.config.Record && o.spec.Server.Record == nil {
-		o.recording, err = n.store.Record(r.name, time.Now())
+		o.recording, err = recording.Start(recording.Folder(n.config.DataDir), r.name, time.Now())
 		if err != nil {
 			return fmt.Errorf("starting the recording: %w", err)
 		}
 		o.spec.Server.Record = o.recording
 	}
 	o.match, err = n.open(ctx, o.spec)
-	if restored := o.spec.Server.Restore != nil; err != nil && restored && o.spec.Persistent {
-		return fmt.Errorf("%w (the save is left as it is: move %s away to start afresh)", err, n.store.Path(r.name))
+	if err != nil && p.Match != nil && !p.Transient {
+		return n.keptSave(r.name, err)
 	} else if err != nil {
 		return err
 	}
 	o.spec.Server.Restore = nil // the match has read it
-	if o.spec.Persistent {
-		return n.dir.Pin(ctx, r.name, true)
-	}
-	return nil
+	return r.takeUp(ctx, req, o, p)
 }
 
-// specify describes a room from its save, or else from the request, and lets the
-// game change that.
-func (n *node) specify(ctx context.Context, req directory.Request) (Room, error) {
-	c := n.config
-	spec := Room{Name: req.Room, Kind: req.Kind, Private: req.Private, Persistent: c.persists(req.Room), Bots: c.Bots, Server: c.Server}
-	spec.Options, _ = url.ParseQuery(req.Options) // a node encoded it
-	switch saved, err := n.restore(&spec); {
-	case err != nil:
-		return spec, err
-	case saved && !suits(spec, req):
+// specify describes a room from its past, or else from the request, and lets the game change that.
+func (r *room) specify(ctx context.Context, req directory.Request, p past) (Room, error) {
+	n, c := r.node, r.node.config
+	spec := Room{Name: r.name, Kind: req.Kind, Private: req.Private, Persistent: c.persists(r.name), Moved: p.moving(), Bots: c.Bots, Server: c.Server}
+	options := req.Options
+	if p.Match != nil {
+		spec.Kind, spec.Private, spec.Persistent, options = p.Kind, p.Private, !p.Transient, p.Options
+		spec.Server.Restore = bytes.NewReader(p.Match)
+	}
+	spec.Options, _ = url.ParseQuery(options) // a node encoded it
+	switch {
+	case p.Match != nil && !suits(spec, req):
 		return spec, directory.ErrUnsuitable
-	case !saved && !req.Open:
+	case p.Match == nil && !req.Open:
 		return spec, directory.ErrAbsent
+	case req.Move != nil, req.Guest != nil, req.Returning && !req.Open: // a resume can only wake a saved room
+	case !n.addressRooms.Allow(req.From, time.Now()):
+		return spec, n.refuse("address", errManyRooms)
 	}
 	if c.Configure != nil {
 		kind := spec.Kind
 		if err := c.Configure(ctx, &spec); err != nil {
 			return spec, n.refuse("configure", err)
 		}
-		spec.Name, spec.Kind = req.Room, kind
+		spec.Name, spec.Kind, spec.Moved = r.name, kind, p.moving()
 	}
-	spec.Persistent = spec.Persistent && n.store != nil
-	spec.Server.Admit = n.admit(spec.Name, spec.Server.Admit)
+	if p.moving() {
+		spec.Persistent, spec.Server.Seed, spec.Server.Setup = !p.Transient, 0, nil
+	}
+	spec.Persistent = spec.Persistent && n.store.id != ""
+	spec.Server.Admit = r.admit(spec.Server.Admit)
+	if spec.Persistent && p.Match == nil && c.Store == nil && c.StoreURL == "" {
+		return spec, r.checkPredecessor(ctx)
+	}
 	return spec, nil
 }
 
-// restore makes spec the room that was saved under its name, if one was.
-func (n *node) restore(spec *Room) (saved bool, err error) {
-	if n.store == nil || !n.store.Has(spec.Name) && !spec.Persistent {
-		return false, nil
+// checkPredecessor keeps a persistent room from starting afresh while an earlier version's cluster has its save.
+func (r *room) checkPredecessor(ctx context.Context) error {
+	cluster, err := r.node.dir.Predecessor(ctx, r.name)
+	if err != nil || cluster == "" {
+		return err
 	}
-	h, state, err := n.store.Load(spec.Name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil
-	} else if err != nil {
-		return false, err
-	}
-	spec.Kind, spec.Private, spec.Persistent, spec.Server.Restore = h.Kind, h.Private, true, state
-	spec.Options, err = url.ParseQuery(h.Options)
-	return true, err
+	r.log.Warn("a room waits for the node that has its save, which is in a cluster of another version: "+
+		"restart that node in this cluster, or give this one -store if its worlds are its own", "cluster", cluster)
+	return directory.ErrHomeAway
 }

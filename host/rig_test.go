@@ -64,7 +64,7 @@ func newRig(t *testing.T, c Config) *rig {
 	r := &rig{t: t, unhang: make(chan struct{})}
 	c.Log = slog.New(slog.NewTextHandler(&r.logged, nil))
 	var err error
-	r.node, err = nodeFor(opener(hosttest.Game(func() { <-r.unhang })), c)
+	r.node, err = nodeFor(t.Context(), opener(hosttest.Game(func() { <-r.unhang })), c)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -75,6 +75,7 @@ func newRig(t *testing.T, c Config) *rig {
 		close(r.unhang)
 		r.close()
 		_ = r.drain(nil)
+		_ = r.store.Close()
 		for _, p := range r.players {
 			_ = p.Close()
 		}
@@ -84,6 +85,12 @@ func newRig(t *testing.T, c Config) *rig {
 		}
 	})
 	return r
+}
+
+// restart returns a new node in the place of one that has stopped.
+func (r *rig) restart(c Config) *rig {
+	_ = r.store.Close()
+	return newRig(r.t, c)
 }
 
 // A player is a client, and its own dialer.

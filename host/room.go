@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -11,7 +12,6 @@ import (
 
 	"github.com/entrain/entrain"
 	"github.com/entrain/entrain/host/internal/directory"
-	"github.com/entrain/entrain/internal/wire"
 )
 
 // lookEvery is how often a room is measured, and checked for a reason to close.
@@ -27,59 +27,48 @@ const (
 	stopping
 )
 
-// A cause is why a room closed, as logs and metrics call it.
-type cause string
-
-const (
-	ended   cause = "ended"
-	empty   cause = "empty"
-	drained cause = "drained"
-	lost    cause = "lost"
-	failed  cause = "failed"
-	stuck   cause = "stuck"
-)
-
-// farewell is what the players of a room are told when the host closes it.
-func (c cause) farewell(persistent bool) *wire.Ending {
-	switch {
-	case c == stuck:
-		return wire.Endingf(wire.Rules, "the match stopped responding")
-	case c == lost:
-		return wire.Endingf(wire.Shutdown, "this server was cut off from the others, and the room was opened elsewhere")
-	case c == drained && persistent:
-		return wire.Endingf(wire.Shutdown, "%v; the room will be here when it is back", errDraining)
-	case c == drained:
-		return wire.Endingf(wire.Shutdown, "%v", errDraining)
-	}
-	return wire.Endingf(wire.Shutdown, "%v", errGone)
-}
-
 // A room is a name that this node holds, and the match behind it.
 type room struct {
 	node *node
 	name string
 	log  *slog.Logger
 
-	ready chan struct{} // closed once failure, or the fields below it, are set
-	gone  chan struct{} // closed once the name is free
+	ready   chan struct{} // closed once failure, or the fields below it, are set
+	gone    chan struct{} // closed once the name is free
+	changed chan struct{} // asks for a save
 
 	failure error
 	opening
 	opened time.Time
+	moveAt time.Time // of the next attempt
 
 	// Guarded by the node's mutex.
 	stage    stage
 	guests   guests
 	occupied time.Time // when someone was last here or expected
-	lost     bool
+	unsaved  bool      // its last save failed
+	stranded bool      // it could not be moved from a node that is draining
+	lost     bool      // another node has it
+	usurped  bool      // and that node is not of this cluster
 }
 
 func newRoom(n *node, name string) *room {
-	return &room{node: n, name: name, log: n.log.With("room", name), ready: make(chan struct{}), gone: make(chan struct{})}
+	return &room{
+		node: n, name: name, log: n.log.With("room", name),
+		ready: make(chan struct{}), gone: make(chan struct{}), changed: make(chan struct{}, 1),
+	}
 }
 
 // census needs the node's mutex.
 func (r *room) census(now time.Time) census { return r.guests.census(r.match.Headcount(), now) }
+
+// expect, with the node's mutex held, counts on the client of a request.
+func (r *room) expect(req directory.Request, now time.Time) {
+	if req.Guest != nil {
+		r.match.Mailbox().Invite(*req.Guest)
+	}
+	r.guests.expect(req.Spectator, now)
+}
 
 // live is a room's whole life.
 func (r *room) live(req directory.Request) {
@@ -94,22 +83,28 @@ func (r *room) live(req directory.Request) {
 	}
 	r.opened = time.Now()
 	n.mu.Lock()
-	r.stage, r.occupied = running, r.opened
-	r.guests.expect(req.Spectator, r.opened)
+	r.stage, r.occupied, r.dirty = running, r.opened, len(r.owed) > 0
+	if req.Move == nil {
+		r.expect(req, r.opened)
+	}
 	n.mu.Unlock()
 	close(r.ready)
 	n.metrics.Opened(r.spec.Kind)
 	r.log.Info("room opened", "kind", r.spec.Kind, "private", r.spec.Private, "persistent", r.spec.Persistent)
 
-	stopSaving := r.saveRegularly()
+	over, tended := make(chan struct{}), make(chan cause, 1)
+	go func() { tended <- r.tend(over) }()
 	why, err := r.watch()
+	close(over)
 	n.mu.Lock()
 	r.stage = stopping
 	n.mu.Unlock()
-	if saved := stopSaving(); why == stuck {
-		r.abandon() // a save may be waiting for the step
+	if why == stuck {
+		r.abandon() // tend may be waiting for the step
 	} else {
-		<-saved
+		if closed := <-tended; err == nil {
+			why = cmp.Or(closed, why)
+		}
 		r.finish(why, err)
 	}
 	if r.recording != nil {
@@ -142,17 +137,15 @@ func (r *room) watch() (why cause, err error) {
 	defer func() { meter.Observe(r.match.stats()) }()
 	ticker := time.NewTicker(lookEvery)
 	defer ticker.Stop()
-	closing, watchdog := n.closing.Done(), watchdog{limit: n.config.Stuck}
+	watchdog := watchdog{limit: n.config.Stuck}
 	var overload overloadWatch
-	for why = ended; ; {
+	for {
 		select {
 		case err := <-served:
 			if err != nil {
-				why = failed
+				return failed, err
 			}
-			return why, err
-		case <-closing:
-			closing = nil
+			return ended, nil
 		case <-ticker.C:
 			stats := r.match.stats()
 			meter.Observe(stats)
@@ -162,11 +155,6 @@ func (r *room) watch() (why cause, err error) {
 			if watchdog.expired(r.match.StuckFor(time.Now())) {
 				return stuck, nil
 			}
-		}
-		if c, due := r.stopIfDue(time.Now()); due {
-			why = c
-			// This waits for the step, and a recording reports its own failure.
-			go func() { _ = r.match.Shutdown(c.farewell(r.spec.Persistent)) }()
 		}
 	}
 }
@@ -199,41 +187,16 @@ func (w *watchdog) expired(stuckFor time.Duration) bool {
 	return w.limit > 0 && w.seen >= w.limit
 }
 
-// stopIfDue moves a running room to its last stage, if there is cause to.
-func (r *room) stopIfDue(now time.Time) (why cause, due bool) {
-	n := r.node
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	c := r.census(now)
-	if c.players+c.spectators > 0 {
-		r.occupied = now
-	}
-	switch {
-	case r.stage != running:
-		return "", false
-	case r.lost:
-		why = lost
-	case n.closing.Err() != nil, n.draining && (r.spec.Persistent || c.players == 0 || !r.match.stats().Started):
-		why = drained
-	case now.Sub(r.occupied) > max(n.config.Linger, 0):
-		why = empty
-	default:
-		return "", false
-	}
-	r.stage = stopping
-	return why, true
-}
-
 // finish saves a room whose match is over, and tells the game.
 func (r *room) finish(why cause, err error) {
 	if err != nil {
 		r.log.Error("a match failed", "err", err)
 	}
 	_ = r.match.Close() // a recording reports its own failure
-	if r.spec.Persistent && why != failed && why != lost {
-		r.saveLast(why)
+	if why != failed && why != lost && why != moved {
+		r.saveLast()
 	}
-	if err := contain(func() error { r.match.closed(err); return nil }); err != nil {
+	if err := contain(func() error { r.match.closed(why == moved, err); return nil }); err != nil {
 		r.log.Error("the Closed hook failed", "err", err)
 	}
 }
@@ -241,7 +204,7 @@ func (r *room) finish(why cause, err error) {
 // abandon gives up a match that is stuck. Its goroutine cannot be stopped, so the
 // process has to be.
 func (r *room) abandon() {
-	r.match.Abandon(stuck.farewell(false))
+	r.match.Abandon(r.farewell(stuck))
 	r.log.Error("a step has not returned: the room is given up and the node drains", "stack", r.stack())
 	r.node.fail(fmt.Errorf("a step in room %q never returned", r.name))
 }

@@ -1,69 +1,192 @@
 package host
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"time"
 
-	"github.com/entrain/entrain/host/internal/roomstore"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/entrain/entrain/host/internal/records"
+	"github.com/entrain/entrain/internal/format/save"
 	"github.com/entrain/entrain/internal/session"
 )
 
-// saveRegularly starts saving a persistent room. The channel that stop returns
-// is closed when no save is under way.
-func (r *room) saveRegularly() (stop func() <-chan struct{}) {
-	quit, done := make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(done)
-		for every := r.node.config.SaveEvery; r.spec.Persistent && every > 0; {
-			select {
-			case <-quit:
-				return
-			case <-time.After(every):
-			}
-			if ended, over := r.match.progress(); !ended && !over {
-				_ = r.save() // it is logged, and tried again
-			}
+const (
+	// retryEvery is the time between attempts at a save that fails.
+	retryEvery = time.Second
+	// slowestStore, in bytes a second, gives a large save more than storeTimeout.
+	slowestStore = 1 << 20
+	// handBacks is how many profiles one room hands back at once.
+	handBacks = 8
+)
+
+// errRules says that there is nothing to save, since the rules have failed.
+var errRules = errors.New("the rules have failed")
+
+// saving is the state of a room's record. It belongs to the goroutine that tends the room.
+type saving struct {
+	hold *records.Hold  // nil for a room that is not persistent, of a game with no profiles
+	owed []records.Stay // that were over when the room opened
+
+	savedAt time.Time
+	restAt  time.Time // before which no save starts
+	dirty   bool      // one is due however recent the last
+	settled bool      // the match was saved as it closed
+}
+
+// header returns the room's record with nothing in it.
+func (o *opening) header(n *node) records.Room {
+	h := records.Room{Kind: o.spec.Kind, Options: o.spec.Options.Encode(), Private: o.spec.Private, Transient: !o.spec.Persistent, Open: true}
+	if n.clustered() {
+		h.Cluster = n.config.Cluster
+	}
+	return h
+}
+
+// snapshot returns the room's record as of one moment. With a move's ID it has all of the
+// match. With closing set it is the last, which ends every stay unless the seats are saved.
+func (r *room) snapshot(closing bool, move string) (record records.Room, err error) {
+	record = r.header(r.node)
+	record.Open, record.Move = !closing, move
+	var stays []session.Stay
+	var match *save.Match
+	r.match.Inspect(func(m *session.Match) {
+		record.Transient = record.Transient || m.Ended
+		whole := !record.Transient || move != ""
+		stays, err = m.Stays(closing && !whole)
+		if err == nil && whole {
+			match, err = m.Save()
 		}
-	}()
-	return func() <-chan struct{} {
-		close(quit)
-		return done
-	}
-}
-
-// progress reports whether the rules have called End, and whether the match has
-// stopped, for whatever reason.
-func (m *match) progress() (ended, over bool) {
-	m.Inspect(func(s *session.Match) { ended, over = s.Ended, s.Mailbox.Ending() != nil })
-	return ended, over
-}
-
-func (r *room) save() error {
-	began := time.Now()
-	h := roomstore.Header{Kind: r.spec.Kind, Options: r.spec.Options.Encode(), Private: r.spec.Private}
-	err := r.node.store.Save(r.name, h, r.match.Save)
-	r.node.metrics.Saved(time.Since(began), err)
+		if err == nil && move != "" {
+			record.Handover = m.Handover()
+		}
+	})
 	if err != nil {
-		r.log.Error("a room could not be saved; its last save is kept", "err", err)
+		return record, errRules
 	}
+	record.Stays = slices.Clone(r.owed)
+	for _, s := range stays {
+		record.Stays = append(record.Stays, records.Stay{Account: s.Account, ID: s.ID, Player: s.Player, Profile: records.Pack(r.match.Plan(), s.Profile)})
+	}
+	if match != nil {
+		var b bytes.Buffer
+		err = save.Write(&b, match)
+		record.Match = b.Bytes()
+	}
+	return record, err
+}
+
+// writing returns a context for storing a record. It outlasts the node's, since the last saves come after that has ended.
+func writing(record records.Room) (context.Context, context.CancelFunc) {
+	size := len(record.Match) + len(record.Handover)
+	for _, s := range record.Stays {
+		size += len(s.Profile)
+	}
+	return context.WithTimeout(context.Background(), storeTimeout+time.Duration(size/slowestStore)*time.Second)
+}
+
+// saveIfDue saves a room that has a record, regularly and soon after a change that should not wait.
+func (r *room) saveIfDue(now time.Time) {
+	every := r.node.config.SaveEvery
+	if r.hold != nil && !now.Before(r.restAt) && (r.dirty || every > 0 && now.Sub(r.savedAt) >= every-lookEvery) {
+		_ = r.save(false) // it is logged, and tried again
+	}
+}
+
+// save writes the room's record, and then hands back the profiles of those who have left.
+func (r *room) save(closing bool) error {
+	began := time.Now()
+	record, err := r.snapshot(closing, "")
+	if err != nil {
+		return err
+	}
+	ctx, cancel := writing(record)
+	defer cancel()
+	if closing && record.Transient {
+		err = records.Dissolve(ctx, r.hold, record)
+	} else {
+		err = r.hold.Write(ctx, record)
+		if err == nil {
+			err = r.handBack(ctx, record.Stays)
+		}
+	}
+	r.noteSave(began, err)
 	return err
 }
 
-// saveLast saves a match that was closed, and forgets one that its rules ended.
-func (r *room) saveLast(why cause) {
-	n := r.node
-	if ended, _ := r.match.progress(); !ended {
-		if err := r.save(); err != nil && why == drained {
-			n.fail(fmt.Errorf("saving room %q: %w", r.name, err))
+func (r *room) handBack(ctx context.Context, stays []records.Stay) error {
+	var all errgroup.Group
+	all.SetLimit(handBacks)
+	stays = slices.DeleteFunc(stays, func(s records.Stay) bool { return s.Player != 0 })
+	for _, s := range stays {
+		all.Go(func() error { return records.HandBack(ctx, r.node.store, s) })
+	}
+	if err := all.Wait(); err != nil || len(stays) == 0 {
+		return err
+	}
+	r.owed = nil
+	r.match.Inspect(func(m *session.Match) {
+		for _, s := range stays {
+			m.Forget(s.ID)
 		}
-		return
-	}
-	err := n.store.Remove(r.name)
-	if err == nil {
-		err = n.dir.Pin(context.Background(), r.name, false)
-	}
+	})
+	return nil
+}
+
+// noteSave schedules the next save, and tells the operator how this one went.
+func (r *room) noteSave(began time.Time, err error) {
+	n, now := r.node, time.Now()
+	n.metrics.Saved(now.Sub(began), err)
+	taken, lost := errors.AsType[*records.LostError](err)
+	r.dirty, r.savedAt, r.restAt = err != nil, began, now.Add(now.Sub(began)) // so that saving takes half the time at most
 	if err != nil {
-		r.log.Warn("an ended room could not be forgotten", "err", err)
+		r.restAt = now.Add(retryEvery)
+	}
+	n.mu.Lock()
+	was := r.unsaved
+	r.unsaved = err != nil && !lost
+	if lost {
+		r.lost, r.usurped = true, !n.clustered() || taken.Cluster != "" && taken.Cluster != n.config.Cluster
+	}
+	n.mu.Unlock()
+	switch {
+	case lost:
+		r.log.Warn("another server has written the room's save, so this copy is closed and not saved")
+	case err != nil && !was:
+		r.log.Error("a room could not be saved; it stays in memory, and its last save is kept", "err", err)
+	case err == nil && was:
+		r.log.Info("a room has been saved again")
 	}
 }
+
+// saveLast saves a match that is over, or forgets it, and keeps trying until the node has to stop.
+func (r *room) saveLast() {
+	n := r.node
+	for r.hold != nil && !r.settled {
+		err := r.save(true)
+		if err == nil || records.IsLost(err) || errors.Is(err, errRules) {
+			break
+		}
+		if !sleep(n.closing, retryEvery) {
+			n.fail(fmt.Errorf("saving room %q: %w", r.name, err))
+			return
+		}
+	}
+	if r.spec.Persistent && r.match.ended() {
+		if err := n.dir.Pin(context.Background(), r.name, false); err != nil {
+			r.log.Warn("an ended room could not be forgotten", "err", err)
+		}
+	}
+}
+
+// ended reports whether the rules have called End. It waits for a step.
+func (m *match) ended() (ended bool) {
+	m.Inspect(func(s *session.Match) { ended = s.Ended })
+	return ended
+}
+
+func (m *match) pause(paused bool) { m.Inspect(func(s *session.Match) { s.Pause(paused) }) }

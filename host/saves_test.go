@@ -30,7 +30,7 @@ func TestAPersistentRoomIsSavedByADrainAndComesBackWithItsSeats(t *testing.T) {
 
 		var again Room
 		c.Configure = func(_ context.Context, r *Room) error { again = *r; return nil }
-		r = newRig(t, c)
+		r = r.restart(c)
 		back := r.play("room=world/../1", with(entrain.ClientConfig{Resume: p.Resume()}))
 		if w := back.View(); w.Match != p.View().Match || w.Score != 1 || w.Players.Len() != 3 || back.Player() != p.Player() {
 			t.Errorf("came back as %v to %+v", back.Player(), w)
@@ -70,7 +70,7 @@ func TestASaveOutlastsEmptinessAPanicAndCloseButNotTheEnd(t *testing.T) {
 		}
 		p.order(hosttest.End)
 		r.pass(3 * time.Second)
-		if r.store.Has("main") || r.play("").View().Match == match {
+		if left, _ := r.Saved(); len(left) > 0 || r.play("").View().Match == match {
 			t.Error("an ended match was kept")
 		}
 	})
@@ -101,11 +101,12 @@ func TestOnlyAMatchThatBeganLeavesARecording(t *testing.T) {
 func TestADamagedSaveIsRefusedAndLeftAlone(t *testing.T) {
 	for _, damaged := range []string{"", "{}\nnot a match"} {
 		hosting(t, Config{DataDir: t.TempDir()}, func(t *testing.T, r *rig) {
-			if err := os.WriteFile(r.store.Path("main"), []byte(damaged), 0o600); err != nil {
+			_ = os.Mkdir(filepath.Dir(r.store.describe("main")), 0o700)
+			if err := os.WriteFile(r.store.describe("main"), []byte(damaged), 0o600); err != nil {
 				t.Fatal(err)
 			}
 			r.try("").mustHear(entrain.ErrRefused, "could not be opened")
-			if after, _ := os.ReadFile(r.store.Path("main")); string(after) != damaged || !strings.Contains(r.logged.String(), "room-main.save") {
+			if after, _ := os.ReadFile(r.store.describe("main")); string(after) != damaged || !strings.Contains(r.logged.String(), "room-main.save") {
 				t.Errorf("the file holds %q", after)
 			}
 		})
@@ -116,10 +117,14 @@ func TestADrainThatCannotSaveSaysSo(t *testing.T) {
 	data := t.TempDir()
 	hosting(t, Config{DataDir: data}, func(t *testing.T, r *rig) {
 		r.play("")
-		if err := os.RemoveAll(filepath.Join(data, "rooms")); err != nil {
+		if err := os.RemoveAll(filepath.Join(data, "partial")); err != nil {
 			t.Fatal(err)
 		}
 		stopped := r.stopping()
+		r.pass(24 * time.Second)
+		if over, _ := stopped(); over {
+			t.Error("the drain gave the room up before its time")
+		}
 		r.pass(3 * time.Second)
 		if over, err := stopped(); !over || err == nil || !strings.Contains(err.Error(), `saving room "main"`) {
 			t.Errorf("over %v, with %v", over, err)

@@ -2,9 +2,12 @@ package host
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"time"
 
+	"github.com/entrain/entrain"
 	"github.com/entrain/entrain/host/internal/admin"
 	"github.com/entrain/entrain/host/internal/directory"
 )
@@ -19,6 +22,19 @@ func reached(count, limit int) bool { return limit >= 0 && count >= limit }
 
 // Enter implements [directory.Host].
 func (n *node) Enter(ctx context.Context, req directory.Request) error {
+	err := n.enter(ctx, req)
+	if errors.Is(err, directory.ErrAbsent) && n.clustered() && req.Move == nil {
+		// The room may have moved since it was located.
+		if at, err := n.dir.Locate(ctx, req.Room); err != nil {
+			return err
+		} else if at.Holder != nil {
+			return directory.ErrTaken
+		}
+	}
+	return err
+}
+
+func (n *node) enter(ctx context.Context, req directory.Request) error {
 	for {
 		r, opener, err := n.find(req)
 		if err != nil {
@@ -50,20 +66,23 @@ func wait(ctx context.Context, done <-chan struct{}) error {
 
 // find returns the room of a name, and whether this call began to open it.
 func (n *node) find(req directory.Request) (r *room, opener bool, err error) {
-	mayOpen := req.Open || n.store != nil && n.store.Has(req.Room)
+	mayOpen := req.Open || req.Move != nil || req.Release == nil && (n.store.id != "" || n.config.devState != "")
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	r = n.rooms[req.Room]
 	switch {
 	case r != nil:
 		return r, false, nil
-	case !mayOpen:
+	case n.draining && !mayOpen:
 		return nil, false, directory.ErrAbsent
 	case n.draining:
 		return nil, false, directory.ErrNoCapacity
 	}
-	r = newRoom(n, req.Room)
-	if n.crowded() || reached(len(n.rooms), n.config.Limits.Rooms) {
+	r = newRoom(n, req.Room) // one that fails still frees the name, should the directory lead here
+	switch {
+	case !mayOpen:
+		r.failure = directory.ErrAbsent
+	case n.crowded() || reached(len(n.rooms), n.config.Limits.Rooms):
 		r.failure = directory.ErrNoCapacity
 	}
 	n.rooms[req.Room] = r
@@ -78,6 +97,13 @@ func (n *node) expect(r *room, req directory.Request) (open bool, err error) {
 	if r.stage != running {
 		return false, nil
 	}
+	switch {
+	case req.Move != nil:
+		return true, directory.ErrUnsuitable
+	case req.Release != nil:
+		r.match.Mailbox().Release(req.Release.Account, req.Release.Stay)
+		return true, nil
+	}
 	// A match that has ended is only waiting for its own players, who ask to open nothing.
 	switch ended := r.match.Ended(); {
 	case ended && (req.OnlyPublic || req.OnlyNew):
@@ -89,19 +115,24 @@ func (n *node) expect(r *room, req directory.Request) (open bool, err error) {
 	now := time.Now()
 	c := r.census(now)
 	// A client that is coming back may be one of those who fill the room.
-	seat := c.hasSeat() || req.Returning
+	seat := c.hasSeat() || req.Returning || r.seats(req.Account)
 	switch {
 	case req.OnlyWithSeat && !seat || !suits(r.spec, req):
 		return true, directory.ErrUnsuitable
-	case req.Returning || !n.draining && !n.crowded():
-		r.guests.expect(req.Spectator, now)
+	case req.Returning || !r.turnsAway() && !n.crowded():
+		r.expect(req, now)
 		return true, nil
 	case req.OnlyWithSeat || req.OnlyPublic:
 		return true, directory.ErrUnsuitable
-	case n.draining:
+	case r.turnsAway():
 		return true, n.refuse("draining", errDraining)
 	}
 	return true, n.refuse("capacity", errFull)
+}
+
+// seats reports whether an account has a seat in the room.
+func (r *room) seats(account string) bool {
+	return account != "" && slices.ContainsFunc(r.match.stats().Players, func(p entrain.PlayerStats) bool { return p.Identity.Account == account })
 }
 
 // suits reports whether a room that is not new meets a request's conditions,
@@ -115,9 +146,9 @@ func (n *node) Describe() directory.Node {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.reports++
-	d := directory.Node{ID: n.id, Report: n.reports, Address: n.address, Draining: n.draining, Load: len(n.rooms)}
-	if n.store != nil {
-		d.Store = n.store.ID()
+	d := directory.Node{
+		ID: n.id, Report: n.reports, Address: n.address, Store: n.store.id, Build: n.config.build, Started: n.started,
+		Draining: n.draining, Load: len(n.rooms),
 	}
 	now := time.Now()
 	for _, r := range n.rooms {
@@ -138,10 +169,7 @@ func (n *node) Describe() directory.Node {
 
 // Saved implements [directory.Host].
 func (n *node) Saved() ([]string, error) {
-	if n.store == nil {
-		return nil, nil
-	}
-	return n.store.Rooms()
+	return savedRooms(context.Background(), n.store)
 }
 
 // Lose implements [directory.Host].
@@ -158,7 +186,7 @@ func (n *node) status() admin.Status {
 	s := admin.Status{Node: n.id, Nodes: len(n.dir.Nodes()), Connected: n.dir.Connected()}
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	s.Draining = n.draining
+	s.Draining, s.Unsaved = n.draining, n.unsaved()
 	for _, r := range n.rooms {
 		if r.stage == running {
 			s.Rooms = append(s.Rooms, admin.Room{
@@ -168,4 +196,14 @@ func (n *node) status() admin.Status {
 		}
 	}
 	return s
+}
+
+// unsaved returns, with the mutex held, the number of rooms whose last save failed.
+func (n *node) unsaved() (rooms int) {
+	for _, r := range n.rooms {
+		if r.unsaved {
+			rooms++
+		}
+	}
+	return rooms
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/entrain/entrain"
-	"github.com/entrain/entrain/host/internal/roomname"
 	"github.com/entrain/entrain/host/internal/ticket"
+	"github.com/entrain/entrain/internal/net/roomname"
 	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/sim"
 )
@@ -56,29 +56,33 @@ func resumes(h wire.Hello) bool { return h.Returning || h.Resume != wire.Secret{
 // A pass is a ticket that gets a client as far as its room.
 type pass struct {
 	ticket.Claims
-	// expired is allowed only to a client that says it has a seat. If it has
-	// none, it comes to admit, which refuses it.
-	expired bool
+	// expired is allowed only to a client that says it has a seat, and so is another room than
+	// the ticket's, to which the rules may have sent it. If it has none, admit refuses it.
+	expired, resumes bool
 }
 
 func (n *node) checkPass(h wire.Hello) (pass, error) {
 	c, err := n.claims(h.Ticket)
 	if errors.Is(err, ticket.ErrExpired) && resumes(h) {
-		return pass{c, true}, nil
+		return pass{c, true, true}, nil
 	}
-	return pass{Claims: c}, err
+	return pass{Claims: c, resumes: resumes(h)}, err
 }
 
-// admit wraps a game's Admit, which may be nil, for one room.
-func (n *node) admit(room string, game func(entrain.Join) (sim.Identity, error)) func(entrain.Join) (sim.Identity, error) {
+// admit wraps a game's Admit, which may be nil, for the room.
+func (r *room) admit(game func(entrain.Join) (sim.Identity, error)) func(entrain.Join) (sim.Identity, error) {
+	n := r.node
 	return func(j entrain.Join) (sim.Identity, error) {
 		claims, err := n.claims(j.Ticket)
+		n.mu.Lock()
+		closing := r.turnsAway()
+		n.mu.Unlock()
 		switch {
 		case err != nil:
 			return sim.Identity{}, err
-		case !claims.Allows(room):
+		case !claims.Allows(r.name):
 			return sim.Identity{}, ticket.ErrWrongRoom
-		case n.isDraining():
+		case closing:
 			return sim.Identity{}, errDraining
 		}
 		id := sim.Identity{Data: j.Data}

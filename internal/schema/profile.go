@@ -47,9 +47,14 @@ func (f *Profile) Keep(w *World, p core.Player) []byte {
 	if reflect.TypeOf(value) != f.typ {
 		panic(fmt.Sprintf("Keep returned a %T, and the game's Profile is a %v", value, f.typ))
 	}
+	return f.EncodeValue(value)
+}
+
+// EncodeValue is Encode for a value of the profile's type, which it leaves as it is.
+func (f *Profile) EncodeValue(value any) []byte {
 	shallow, deep := reflect.New(f.typ), f.New()
 	shallow.Elem().Set(reflect.ValueOf(value))
-	f.Assign(deep, Ref{shallow.UnsafePointer()}) // sanitizing must not write to the world's slices
+	f.Assign(deep, Ref{shallow.UnsafePointer()}) // sanitizing must not write to the caller's slices
 	return f.Encode(deep)
 }
 

@@ -25,7 +25,7 @@ const (
 //
 //	handoverVersion
 //	started; a list of guests; a list of expulsions; a list of the players who are connected
-//	the wire version and the fingerprint, as one blob. Another build reads no further.
+//	the build, as a blob. Another build reads no further.
 //	the match's number and level; the server's commands; the events of Init
 //	the log of announcements
 //	a list of seats, each with its last input and its commands
@@ -45,15 +45,6 @@ func (m *Match) Pause(paused bool) {
 
 // Parting reports whether a player is waiting for another room to expect it.
 func (m *Match) Parting() bool { return len(m.partings) > 0 }
-
-func (m *Match) build() []byte {
-	p := m.Plan.Print
-	var b []byte
-	for _, n := range [...]uint32{wire.Version, p.Name, p.Version, p.TickRate, p.World, p.Input, p.Messages} {
-		b = stored.AppendUint(b, n)
-	}
-	return b
-}
 
 func appendList[T any](b []byte, items []T, item func([]byte, T) []byte) []byte {
 	b = stored.AppendUint(b, len(items))
@@ -84,7 +75,7 @@ func (m *Match) Handover() []byte {
 	present := slices.DeleteFunc(slices.Clone(seats), func(s *Seat) bool { return !s.arriving && (!s.playing() || s.Peer.Quiet()) })
 	b = appendList(b, present, func(b []byte, s *Seat) []byte { return stored.AppendUint(b, s.Player) })
 
-	b = stored.AppendUint(stored.AppendUint(stored.AppendBlob(b, m.build()), m.id), m.level)
+	b = stored.AppendUint(stored.AppendUint(stored.AppendBlob(b, wire.Build(m.Plan.Print)), m.id), m.level)
 	b = appendList(b, m.Mailbox.waitingCommands(), func(b []byte, c core.Command) []byte { return stored.AppendBlob(b, c.Data) })
 	b = m.appendLog(appendList(b, m.initEvents, appendEvent))
 	return appendList(b, seats, m.appendSeat)
@@ -151,7 +142,7 @@ func (m *Match) TakeOver(handover []byte) error {
 	for _, s := range readList(r, func() *Seat { return m.readSeat(r) }) {
 		s.arriving = true
 	}
-	if slices.Equal(r.Blob(r.Left()), m.build()) {
+	if r.Text() == wire.Build(m.Plan.Print) {
 		m.id, m.level = r.Uint(), r.UpTo(m.stepped)
 		m.Mailbox.requeue(readList(r, func() core.Command { return core.Command{Data: m.readMessage(r, schema.Command|schema.AdminCommand)} }))
 		m.initEvents = readList(r, func() rules.Event { return m.readEvent(r) })

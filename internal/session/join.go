@@ -189,7 +189,7 @@ func (m *Match) seatFor(a *joiner, id core.Identity) (*Seat, *wire.Ending) {
 		silent, own := m.Now-s.Peer.heardAt > quietAfter, s.instance == a.hello.Instance
 		switch {
 		case own && s.attempt >= a.hello.Attempt, !own && !silent && m.keeps(id) && a.hello.Returning:
-			return nil, signedInElsewhere()
+			return nil, SignedInElsewhere()
 		case own || silent || m.keeps(id):
 			return s, nil
 		}
@@ -239,7 +239,7 @@ func (m *Match) connect(c transport.Conn, h wire.Hello, s *Seat, who Guest) {
 	terms := wire.Terms{Timing: m.Timing, Match: m.id, Secret: who.Secret, Announced: m.log.last, Level: m.level, Setup: m.Setup}
 	if s != nil {
 		if s.secret != who.Secret && s.secret != (wire.Secret{}) && s.instance != h.Instance {
-			m.expelled.add(s.secret, signedInElsewhere())
+			m.expelled.add(s.secret, SignedInElsewhere())
 		}
 		m.setSecret(s, who.Secret)
 		if s.Peer != nil {

@@ -158,13 +158,14 @@ func (m *Match) release(stay Stay) {
 	i := slices.IndexFunc(m.seats, func(s *Seat) bool { return s.stay != nil && same(*s.stay) })
 	switch f := m.fetches[stay.Account]; {
 	case i >= 0:
-		m.expel(m.seats[i], signedInElsewhere())
+		m.expel(m.seats[i], SignedInElsewhere())
 	case f != nil && f.stay == stay.ID: // it will be asked again
 	case !slices.ContainsFunc(m.over, same):
 		m.noteOver(stay)
 	}
 }
 
-func signedInElsewhere() *wire.Ending {
+// SignedInElsewhere returns the ending of a client whose account has taken a seat with another.
+func SignedInElsewhere() *wire.Ending {
 	return wire.Endingf(wire.Replaced, "the account has signed in elsewhere")
 }

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"encoding/binary"
+	"fmt"
 
 	"github.com/entrain/entrain/internal/bits"
 	"github.com/entrain/entrain/internal/schema"
@@ -94,6 +95,11 @@ func ParseHello(b []byte) (Hello, *Ending) {
 		return Hello{}, Endingf(Protocol, "the hello is malformed")
 	}
 	return h, nil
+}
+
+// Build returns a name for all that a client and a server must agree on.
+func Build(p schema.Fingerprint) string {
+	return fmt.Sprintf("%d-%x-%x-%d-%x-%x-%x", Version, p.Name, p.Version, p.TickRate, p.World, p.Input, p.Messages)
 }
 
 const update = "reload the page, or update the game"

@@ -10,6 +10,7 @@ import (
 	"bytes"
 	"context"
 	"net/url"
+	"slices"
 	"strconv"
 	"sync"
 
@@ -61,8 +62,8 @@ func (c DialConfig) Dialer(url string) *RoomDialer {
 }
 
 // A RoomDialer is a [transport.Dialer] for one client. Its first connection is
-// given a room, and every later one returns to that room. Its methods are safe
-// from any goroutine.
+// given a room, and every later one returns to that room, on whichever node has it
+// by then, or goes where the rules have transferred the player. Its methods are safe from any goroutine.
 type RoomDialer struct {
 	page   web.URL
 	only   string
@@ -76,11 +77,20 @@ type RoomDialer struct {
 // A room is a server's answer and the page of the node that holds the room.
 type room struct {
 	join.Answer
-	page web.URL // zero before the first answer
+	page  web.URL   // zero before the first answer
+	nodes []web.URL // to ask for it again, in order
 }
 
 // Room returns the name of the room, or "" until the server has chosen one.
 func (d *RoomDialer) Room() string { return d.lastRoom().Route }
+
+// Node returns the URL of the server that last had the room, ending in a slash, or "" until one has answered.
+func (d *RoomDialer) Node() string {
+	if r := d.lastRoom(); r.page.Host != "" {
+		return r.page.Link("", nil).String()
+	}
+	return ""
+}
 
 func (d *RoomDialer) lastRoom() room {
 	d.mu.Lock()
@@ -127,19 +137,50 @@ func (d *RoomDialer) connect(ctx context.Context, hello []byte) (transport.Conn,
 	return options.Dialer(r.endpoint(join.PathWS)).Dial(hello), nil
 }
 
-// findRoom asks for a room. To resume it asks the room's own node first, since
-// the node that was first asked may be gone.
-func (d *RoomDialer) findRoom(ctx context.Context, hello []byte) (room, error) {
+// findRoom asks for a room. To resume it asks each node that it knows in turn, since any may be gone.
+func (d *RoomDialer) findRoom(ctx context.Context, hello []byte) (r room, err error) {
 	last := d.lastRoom()
 	req := join.Request{Hello: hello, Route: last.Route}
-	if last.page.Host != "" && last.page != d.page {
-		ctx, cancel := context.WithTimeout(ctx, nodeTimeout)
-		defer cancel()
-		if r, err := d.ask(ctx, last.page, req); err == nil || web.IsRefusal(err) {
-			return r, err
+	if len(last.nodes) < 2 {
+		return d.ask(ctx, d.page, req)
+	}
+	for _, node := range last.nodes {
+		bounded, cancel := context.WithTimeout(ctx, nodeTimeout)
+		r, err = d.ask(bounded, node, req)
+		silent := bounded.Err() != nil
+		cancel()
+		if err == nil || web.IsServersRefusal(err) || ctx.Err() != nil {
+			break
+		}
+		if silent {
+			d.askLast(node)
 		}
 	}
-	return d.ask(ctx, d.page, req)
+	return r, err
+}
+
+// askLast spares later dials the wait for a node.
+func (d *RoomDialer) askLast(node web.URL) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.room.nodes = append(slices.DeleteFunc(slices.Clone(d.room.nodes), func(u web.URL) bool { return u == node }), node)
+}
+
+// nodesOf returns the room's own node, the page that the client was given, and the room's peers, each once.
+func (d *RoomDialer) nodesOf(r room) (nodes []web.URL) {
+	add := func(page web.URL) {
+		if folder := page.Link("", nil); !slices.Contains(nodes, folder) {
+			nodes = append(nodes, folder)
+		}
+	}
+	add(r.page)
+	add(d.page)
+	for _, peer := range r.Peers {
+		if page, err := web.ParseURL(peer); err == nil {
+			add(page.Folder())
+		}
+	}
+	return nodes
 }
 
 func (d *RoomDialer) ask(ctx context.Context, page web.URL, req join.Request) (room, error) {
@@ -161,6 +202,7 @@ func (d *RoomDialer) ask(ctx context.Context, page web.URL, req join.Request) (r
 		}
 		r.page = r.page.Folder()
 	}
+	r.nodes = d.nodesOf(r)
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.room = r

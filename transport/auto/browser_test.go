@@ -74,7 +74,7 @@ func TestE2EConnectionsThatAPageAbandonsLeaveNothing(t *testing.T) {
 
 func TestE2EAPageReachesOnlyNodesThatTrustIt(t *testing.T) {
 	p := openChromium(t, "403")
-	holder, holderHTTP := serve(t, gateway.Config{WebRTCAddr: anyPort, TrustOrigin: func(o string) bool { return o == p.origin }})
+	holder, holderHTTP := serve(t, gateway.Config{WebRTCAddr: anyPort, TrustOrigin: func(o string) (bool, error) { return o == p.origin, nil }})
 	node := holder.Node()
 	node.URL = holderHTTP.URL
 	_, entry := serve(t, gateway.Config{Origins: []string{p.origin}, Join: sendTo(&node)})

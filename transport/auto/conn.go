@@ -17,7 +17,7 @@ const (
 	// openTimeout is how long a handshake may take once UDP is known to pass:
 	// on a lossy link it is slow, and that is where TCP is at its worst.
 	openTimeout = 6 * time.Second
-	// nodeTimeout is how long a resume waits for the room's own node.
+	// nodeTimeout is how long a resume waits for one node of several.
 	nodeTimeout = 3 * time.Second
 )
 

@@ -28,6 +28,7 @@ type Status struct {
 	Nodes     int  // in the cluster, this one included
 	Connected bool // to the room directory
 	Draining  bool
+	Unsaved   int // rooms whose last save failed
 	Rooms     []Room
 }
 

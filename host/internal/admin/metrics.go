@@ -134,6 +134,7 @@ var (
 	playersGauge   = prometheus.NewDesc(prefix+"players", "Who is in the rooms: connected, dropped, bot or spectator.", []string{"kind", "state"}, nil)
 	nodesGauge     = prometheus.NewDesc(prefix+"nodes", "Live nodes that this one knows of, itself included.", nil, nil)
 	directoryGauge = prometheus.NewDesc(prefix+"directory_up", "1 if the room directory can be used.", nil, nil)
+	unsavedGauge   = prometheus.NewDesc(prefix+"unsaved_rooms", "Rooms whose last save failed, which stay in memory until one succeeds.", nil, nil)
 	drainingGauge  = prometheus.NewDesc(prefix+"draining", "1 if the node is stopping.", nil, nil)
 )
 
@@ -144,7 +145,7 @@ type gauges struct {
 }
 
 func (gauges) Describe(to chan<- *prometheus.Desc) {
-	for _, d := range []*prometheus.Desc{roomsGauge, playersGauge, nodesGauge, directoryGauge, drainingGauge} {
+	for _, d := range []*prometheus.Desc{roomsGauge, playersGauge, nodesGauge, directoryGauge, unsavedGauge, drainingGauge} {
 		to <- d
 	}
 }
@@ -157,6 +158,7 @@ func (g gauges) Collect(to chan<- prometheus.Metric) {
 	bit := map[bool]int{true: 1}
 	gauge(nodesGauge, s.Nodes)
 	gauge(directoryGauge, bit[s.Connected])
+	gauge(unsavedGauge, s.Unsaved)
 	gauge(drainingGauge, bit[s.Draining])
 	for kind, c := range g.count(s.Rooms) {
 		gauge(roomsGauge, c.rooms, kind)

@@ -7,8 +7,11 @@ import (
 	"context"
 	"errors"
 	"net/netip"
+	"time"
 
+	"github.com/entrain/entrain/host/internal/store"
 	"github.com/entrain/entrain/internal/net/join"
+	"github.com/entrain/entrain/internal/session"
 )
 
 // How a node turns a Request down, besides with a *transport.RefusedError.
@@ -27,7 +30,10 @@ type Node struct {
 	ID       string // new in each process
 	Report   uint64 // grows with each description
 	Address  join.Node
-	Store    string // the ID of its data folder, if it has one
+	Store    string // the ID of its store, if it has one
+	Build    string // tells which clients can play there; empty if that is not known
+	Started  time.Time
+	Ready    bool // it can open rooms
 	Draining bool
 	Load     int       // rooms, players, bots and spectators
 	Rooms    []Listing // the public ones that take players
@@ -48,7 +54,14 @@ type Request struct {
 	Room      string
 	From      netip.Addr
 	Spectator bool
-	Returning bool // the client says that it has a seat
+	Returning bool   // the client says that it has a seat
+	Account   string // from its ticket, if it has one
+	Build     string // the client's
+
+	// At most one of these is set, when the request is a node's own.
+	Guest   *session.Guest // a player who is transferred to the room
+	Move    *Move
+	Release *Release
 
 	// Open allows a new room, which is then as described. A room that has a
 	// save is opened regardless, as it was before.
@@ -63,6 +76,15 @@ type Request struct {
 	OnlyOfKind   bool
 	OnlyPublic   bool
 }
+
+// A Move asks a node to take over a room.
+type Move struct {
+	ID, From string // of the move, and of the node that has the room
+	Transit  bool   // the room's record is in the directory's store, not the node's
+}
+
+// A Release asks a room that is open to give up a profile.
+type Release struct{ Account, Stay string }
 
 // A Host is the node in this process.
 type Host interface {
@@ -79,7 +101,8 @@ type Host interface {
 // A Location is where a room is.
 type Location struct {
 	Holder *Node  // nil if the room is not open
-	Store  string // if it is not, the data folder that has its save, if any
+	Store  string // if it is not, the store that has its save, if any
+	Shared bool   // that store is the whole cluster's, and may have no save
 }
 
 // A Directory is one node's access to the names of all rooms. It is safe from
@@ -87,18 +110,25 @@ type Location struct {
 type Directory interface {
 	// Nodes lists the nodes that were alive a moment ago, this one included.
 	Nodes() []Node
+	// Pages lists the URLs that nodes have had of late.
+	Pages() []string
 	// Locate finds a room.
 	Locate(ctx context.Context, room string) (Location, error)
 	// Ask calls a node's Enter.
 	Ask(ctx context.Context, node string, r Request) error
 
-	// Claim makes this node the room's only holder, or returns ErrTaken.
-	Claim(ctx context.Context, room string) error
+	// Claim makes this node the room's only holder, or returns ErrTaken. It may take the name from the node from.
+	Claim(ctx context.Context, room, from string) error
 	// Release gives up a name, if this node has it.
 	Release(ctx context.Context, room string)
 	// Pin says that a claimed room is saved in this node's data folder, or with
 	// false that it no longer is. A pin outlasts the node.
 	Pin(ctx context.Context, room string, pinned bool) error
+
+	// Predecessor returns a cluster of another build of this game that has the room in a folder which is not here, or "".
+	Predecessor(ctx context.Context, room string) (cluster string, err error)
+	// Transit returns a store that all nodes share, for rooms that are moving and have no other.
+	Transit(ctx context.Context) (store.Store, error)
 
 	// Connected reports whether rooms can be opened now.
 	Connected() bool
@@ -120,8 +150,12 @@ func (memory) Locate(context.Context, string) (Location, error) {
 
 func (m memory) Ask(ctx context.Context, _ string, r Request) error { return m.host.Enter(ctx, r) }
 
-func (memory) Claim(context.Context, string) error     { return nil }
-func (memory) Release(context.Context, string)         {}
-func (memory) Pin(context.Context, string, bool) error { return nil }
-func (memory) Connected() bool                         { return true }
-func (memory) Close()                                  {}
+func (memory) Transit(context.Context) (store.Store, error)        { return nil, ErrNoCapacity }
+func (memory) Predecessor(context.Context, string) (string, error) { return "", nil }
+
+func (memory) Pages() []string                             { return nil }
+func (memory) Claim(context.Context, string, string) error { return nil }
+func (memory) Release(context.Context, string)             {}
+func (memory) Pin(context.Context, string, bool) error     { return nil }
+func (memory) Connected() bool                             { return true }
+func (memory) Close()                                      {}

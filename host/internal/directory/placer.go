@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/entrain/entrain/host/internal/roomname"
+	"github.com/entrain/entrain/internal/net/roomname"
 )
 
 const (
@@ -54,7 +54,7 @@ type pass struct{ room, kind string }
 // NewPlacer returns a Placer for the rooms of d.
 func NewPlacer(d Directory) *Placer { return &Placer{dir: d, passed: map[pass]time.Time{}} }
 
-// Named places a client in r.Room. A new room goes to the least loaded node.
+// Named places a client in r.Room. A new room goes to the least loaded node, of the client's build if there is one.
 func (p *Placer) Named(ctx context.Context, r Request) (Placement, error) {
 	var full []string
 	for races := 0; races < maxRaces; {
@@ -90,8 +90,9 @@ func (p *Placer) choose(ctx context.Context, r Request, full []string) (Node, er
 	})
 	switch {
 	case len(nodes) > 0:
-		return p.leastLoaded(nodes), nil
-	case at.Store != "":
+		const roomAndPlayer = 2
+		return p.leastLoaded(prefer(prefer(nodes, ofBuild(r.Build)), isReady), roomAndPlayer), nil
+	case at.Store != "" && !at.Shared:
 		return Node{}, ErrHomeAway
 	}
 	return Node{}, ErrNoCapacity
@@ -99,8 +100,7 @@ func (p *Placer) choose(ctx context.Context, r Request, full []string) (Node, er
 
 // leastLoaded counts what it has sent to each node since that node's report, so
 // that a burst of new rooms is spread.
-func (p *Placer) leastLoaded(nodes []Node) Node {
-	const roomAndPlayer = 2
+func (p *Placer) leastLoaded(nodes []Node, load int) Node {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	sent := make(map[string]tally, len(nodes))
@@ -112,7 +112,7 @@ func (p *Placer) leastLoaded(nodes []Node) Node {
 	best := slices.MinFunc(nodes, func(a, b Node) int {
 		return cmp.Or(cmp.Compare(a.Load+sent[a.ID].load, b.Load+sent[b.ID].load), cmp.Compare(a.ID, b.ID))
 	})
-	sent[best.ID] = tally{best.Report, sent[best.ID].load + roomAndPlayer}
+	sent[best.ID] = tally{best.Report, sent[best.ID].load + load}
 	p.sent = sent
 	return best
 }
@@ -138,9 +138,11 @@ func (p *Placer) Quick(ctx context.Context, r Request) (Placement, error) {
 	r.OnlyOfKind, r.OnlyPublic, r.OnlyWithSeat = true, true, !r.Spectator
 	r.Private, r.Returning = false, false
 	listed := map[string]bool{}
-	var open []string
 	for _, l := range p.List() {
 		listed[l.Name] = true
+	}
+	var open []string
+	for _, l := range list(prefer(p.dir.Nodes(), func(n Node) bool { return n.Build == r.Build && !n.Draining })) {
 		if l.Kind == r.Kind && (r.Spectator || l.Players+l.Bots < l.Seats) {
 			open = append(open, l.Name)
 		}
@@ -182,9 +184,11 @@ func (p *Placer) avoid(r Request) {
 }
 
 // List returns the public rooms of all nodes, fullest first.
-func (p *Placer) List() []Listing {
+func (p *Placer) List() []Listing { return list(p.dir.Nodes()) }
+
+func list(nodes []Node) []Listing {
 	rooms := []Listing{}
-	for _, n := range p.dir.Nodes() {
+	for _, n := range nodes {
 		rooms = append(rooms, n.Rooms...)
 	}
 	slices.SortFunc(rooms, func(a, b Listing) int {

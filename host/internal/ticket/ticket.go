@@ -8,7 +8,7 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 
-	"github.com/entrain/entrain/host/internal/roomname"
+	"github.com/entrain/entrain/internal/net/roomname"
 	"github.com/entrain/entrain/internal/wire"
 )
 

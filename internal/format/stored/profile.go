@@ -11,6 +11,12 @@ func AppendProfile(b []byte, plan *schema.Profile, data []byte) []byte {
 	return s.AppendValue(s.Append(b), value)
 }
 
+// ProfileJSON returns a profile as JSON does a world. data is as the plan encodes it.
+func ProfileJSON(plan *schema.Profile, data []byte) []byte {
+	value, _ := plan.Decode(data)
+	return profileShape(plan).json(nil, nil, value)
+}
+
 // Profile undoes AppendProfile, for any version of the game. Fields are matched as by ReadWorld.
 func (r *Reader) Profile(plan *schema.Profile) ([]byte, error) {
 	value := plan.New()

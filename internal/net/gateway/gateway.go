@@ -37,7 +37,8 @@ type Request struct {
 // An Answer sends a client to a room.
 type Answer struct {
 	Route string
-	Node  *Node // nil means this one
+	Node  *Node    // nil means this one
+	Peers []string // the URLs of other nodes
 }
 
 // A Config describes a Gateway. Its zero value serves WebSocket alone.
@@ -53,8 +54,8 @@ type Config struct {
 	// Origins are patterns for the pages, besides the server's own, that may connect.
 	Origins []string
 	// TrustOrigin may allow a page, such as "https://node2.example.com", that
-	// Origins does not.
-	TrustOrigin func(origin string) bool
+	// Origins does not. After an error the client tries again.
+	TrustOrigin func(origin string) (bool, error)
 	// Remote gives a request's client address; nil means its socket's peer.
 	Remote func(*http.Request) netip.AddrPort
 	// Join chooses a room; nil sends everyone to the route "". The reason of a
@@ -129,11 +130,9 @@ func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	web.ShareReply(w)
-	if err := web.CheckOrigin(r, g.config.Origins); err != nil {
-		if g.config.TrustOrigin == nil || !g.config.TrustOrigin(r.Header.Get("Origin")) {
-			web.Reply(w, nil, err)
-			return
-		}
+	if err := g.checkOrigin(r); err != nil {
+		web.Reply(w, nil, err)
+		return
 	}
 	if g.config.Remote != nil {
 		remote := g.config.Remote(r)
@@ -141,6 +140,16 @@ func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		r.RemoteAddr = remote.String()
 	}
 	handler.ServeHTTP(w, r)
+}
+
+func (g *Gateway) checkOrigin(r *http.Request) error {
+	refusal := web.CheckOrigin(r, g.config.Origins)
+	if refusal != nil && g.config.TrustOrigin != nil {
+		if trusted, err := g.config.TrustOrigin(r.Header.Get("Origin")); trusted || err != nil {
+			return err
+		}
+	}
+	return refusal
 }
 
 func (g *Gateway) serveJoin(w http.ResponseWriter, r *http.Request) {
@@ -161,7 +170,7 @@ func (g *Gateway) answer(w http.ResponseWriter, r *http.Request) (join.Answer, e
 	if a.Node == nil {
 		a.Node = &g.node
 	}
-	return join.Answer{Route: a.Route, Node: *a.Node}, err
+	return join.Answer{Route: a.Route, Node: *a.Node, Peers: a.Peers}, err
 }
 
 func (g *Gateway) forward(l transport.Listener) {

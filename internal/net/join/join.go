@@ -2,7 +2,7 @@
 // ways to reach it. Both directions are forms, as package web sends them:
 //
 //	POST entrain/join?<the page's query>    hello, and route when resuming
-//	200                                     route, url, udp, key, webrtc
+//	200                                     route, url, udp, key, webrtc, and any number of peer
 package join
 
 import (
@@ -40,7 +40,11 @@ type Node struct {
 type Answer struct {
 	Route string
 	Node  Node
+	Peers []string // the URLs of other nodes, to ask should that one go
 }
+
+// MaxPeers is the most that a client remembers.
+const MaxPeers = 4
 
 // Form encodes the request.
 func (r Request) Form() url.Values {
@@ -73,6 +77,9 @@ func (a Answer) Form() url.Values {
 	if a.Node.WebRTC {
 		form.Set("webrtc", "1")
 	}
+	for _, peer := range a.Peers {
+		form.Add("peer", peer)
+	}
 	return form
 }
 
@@ -82,6 +89,7 @@ func ParseAnswer(form url.Values) (Answer, error) {
 	a := Answer{
 		Route: form.Get("route"),
 		Node:  Node{URL: form.Get("url"), UDP: form.Get("udp"), Key: key, WebRTC: form.Has("webrtc")},
+		Peers: form["peer"][:min(len(form["peer"]), MaxPeers)],
 	}
 	if err != nil || !form.Has("route") || len(a.Route) > transport.MaxRoute || (a.Node.UDP == "") != (len(key) == 0) {
 		return Answer{}, web.Refusal("the server's answer is malformed")

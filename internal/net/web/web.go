@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/transport"
 )
 
@@ -39,6 +40,12 @@ func Refusal(reason string) error { return &transport.RefusedError{Reason: reaso
 func IsRefusal(err error) bool {
 	_, ok := errors.AsType[*transport.RefusedError](err)
 	return ok
+}
+
+// IsServersRefusal reports whether err is a refusal by a game server, which any other would repeat.
+func IsServersRefusal(err error) bool {
+	refused, ok := errors.AsType[*transport.RefusedError](err)
+	return ok && !strings.HasPrefix(refused.Reason, wire.NoServer)
 }
 
 // CheckDial returns a refusal if hello or the route in query is too long.
@@ -73,7 +80,7 @@ func StatusError(u URL, status int, body string) error {
 	if status >= 500 || status == requestTimeout || status == tooManyRequests {
 		return errors.New(what)
 	}
-	return Refusal("no game server there: " + what)
+	return Refusal(wire.NoServer + what)
 }
 
 func parseReply(u URL, status int, body string) (url.Values, error) {
@@ -82,7 +89,7 @@ func parseReply(u URL, status int, body string) (url.Values, error) {
 	}
 	form, err := url.ParseQuery(body)
 	if err != nil || len(body) > MaxBody || !form.Has(versionField) {
-		return nil, Refusal("no game server there: " + u.Host + u.Path + " answered with something else")
+		return nil, Refusal(wire.NoServer + u.Host + u.Path + " answered with something else")
 	}
 	return form, nil
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/entrain/entrain/host/internal/directory"
+	"github.com/entrain/entrain/host/internal/natsconn"
 )
 
 const (
@@ -24,19 +24,16 @@ const (
 // key spells a room's name in the characters that a key may have.
 func key(room string) string { return base64.RawURLEncoding.EncodeToString([]byte(room)) }
 
-// get returns a key's value and revision, which are zero if it has none.
-func get(ctx context.Context, kv jetstream.KeyValue, key string) (string, uint64, error) {
-	entry, err := kv.Get(ctx, key)
-	if errors.Is(err, jetstream.ErrKeyNotFound) {
-		return "", 0, nil
-	} else if err != nil {
+// get returns a key's value and revision, which are zero if it has none. The bucket's own Get may be stale.
+func (d *Directory) get(ctx context.Context, bucket, key string) (string, uint64, error) {
+	m, err := d.conn.Last(ctx, "KV_"+bucket, "$KV."+bucket+"."+key)
+	switch {
+	case err != nil:
 		return "", 0, unavailable(err)
+	case m == nil:
+		return "", 0, nil
 	}
-	return string(entry.Value()), entry.Revision(), nil
-}
-
-func conflict(err error) bool {
-	return errors.Is(err, jetstream.ErrKeyExists) || errors.Is(err, jetstream.ErrKeyRevisionMismatch)
+	return string(m.Data), m.Sequence, nil // a deleted key has no data
 }
 
 // leased returns a node if it has a lease, and otherwise nil.
@@ -53,7 +50,7 @@ func (d *Directory) leased(ctx context.Context, s *session, id string) (*directo
 	if time.Since(p.heard) < opTimeout {
 		return &p.Node, nil
 	}
-	description, _, err := get(ctx, s.nodes, id)
+	description, _, err := d.get(ctx, s.nodes.Bucket(), id)
 	if description == "" {
 		return nil, err
 	}
@@ -79,7 +76,7 @@ func (d *Directory) Locate(ctx context.Context, room string) (directory.Location
 	}
 	ctx, cancel := bounded(ctx)
 	defer cancel()
-	id, _, err := get(ctx, s.rooms, key(room))
+	id, _, err := d.get(ctx, s.rooms.Bucket(), key(room))
 	if err != nil {
 		return directory.Location{}, err
 	}
@@ -89,23 +86,24 @@ func (d *Directory) Locate(ctx context.Context, room string) (directory.Location
 	if !settled {
 		return directory.Location{}, unavailable(errSettling)
 	}
-	store, _, err := get(ctx, s.pins, key(room))
-	return directory.Location{Store: store}, err
+	return d.home(ctx, s, room)
 }
 
 // Claim implements [directory.Directory].
-func (d *Directory) Claim(ctx context.Context, room string) error {
+func (d *Directory) Claim(ctx context.Context, room, from string) error {
 	s, settled, err := d.current()
 	if err != nil {
 		return err
 	} else if !settled {
 		return unavailable(errSettling)
 	}
-	if err := d.write(ctx, s, room); err != nil {
+	if err := d.write(ctx, s, room, from); err != nil {
 		return err
 	}
-	if err := d.checkPin(ctx, s, room); err != nil {
+	if at, err := d.home(ctx, s, room); err != nil {
 		return err
+	} else if from == "" && at.Store != "" && at.Store != d.store { // it was saved elsewhere since it was located
+		return directory.ErrTaken
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -117,39 +115,24 @@ func (d *Directory) Claim(ctx context.Context, room string) error {
 	return nil
 }
 
-// checkPin catches a room that was saved elsewhere since it was located.
-func (d *Directory) checkPin(ctx context.Context, s *session, room string) error {
-	ctx, cancel := bounded(ctx)
-	defer cancel()
-	store, _, err := get(ctx, s.pins, key(room))
-	if store != "" && store != d.store {
-		return directory.ErrTaken
-	}
-	return err
-}
-
-// write puts this node's ID under a name that no other live node has.
-func (d *Directory) write(ctx context.Context, s *session, room string) error {
+// write puts this node's ID under a name that no other live node has, but for from.
+func (d *Directory) write(ctx context.Context, s *session, room, from string) error {
 	ctx, cancel := bounded(ctx)
 	defer cancel()
 	for range maxSwaps {
-		id, revision, err := get(ctx, s.rooms, key(room))
+		id, revision, err := d.get(ctx, s.rooms.Bucket(), key(room))
 		if err != nil {
 			return err
 		}
 		if holder, err := d.leased(ctx, s, id); err != nil {
 			return err
-		} else if holder != nil && id != d.id {
+		} else if holder != nil && id != d.id && id != from {
 			return directory.ErrTaken
 		}
-		if revision == 0 {
-			_, err = s.rooms.Create(ctx, key(room), []byte(d.id))
-		} else {
-			_, err = s.rooms.Update(ctx, key(room), []byte(d.id), revision)
-		}
+		_, err = s.rooms.Update(ctx, key(room), []byte(d.id), revision)
 		if err == nil {
 			return nil
-		} else if !conflict(err) {
+		} else if !natsconn.IsConflict(err) {
 			return unavailable(err)
 		}
 	}
@@ -168,28 +151,9 @@ func (d *Directory) Release(ctx context.Context, room string) {
 	}
 	ctx, cancel := bounded(ctx)
 	defer cancel()
-	if id, revision, _ := get(ctx, s.rooms, key(room)); id == d.id {
+	if id, revision, _ := d.get(ctx, s.rooms.Bucket(), key(room)); id == d.id {
 		_ = s.rooms.Delete(ctx, key(room), jetstream.LastRevision(revision))
 	}
-}
-
-// Pin implements [directory.Directory].
-func (d *Directory) Pin(ctx context.Context, room string, pinned bool) error {
-	s, _, err := d.current()
-	if err != nil {
-		return err
-	}
-	ctx, cancel := bounded(ctx)
-	defer cancel()
-	if pinned {
-		_, err = s.pins.PutString(ctx, key(room), d.store)
-	} else {
-		err = s.pins.Delete(ctx, key(room))
-	}
-	if err != nil {
-		return unavailable(err)
-	}
-	return nil
 }
 
 func forEach(rooms []string, f func(room string) error) error {
@@ -207,32 +171,9 @@ func (d *Directory) reclaim(ctx context.Context, s *session) error {
 	rooms := slices.Collect(maps.Keys(d.claims))
 	d.mu.Unlock()
 	return forEach(rooms, func(room string) error {
-		err := d.write(ctx, s, room)
+		err := d.write(ctx, s, room, "")
 		if errors.Is(err, directory.ErrTaken) {
 			d.host.Lose(room)
-			return nil
-		}
-		return err
-	})
-}
-
-// repin pins the saves in this node's folder, in case NATS has lost its data or
-// the folder is new to the cluster.
-func (d *Directory) repin(ctx context.Context, s *session) error {
-	rooms, err := d.host.Saved()
-	if err != nil {
-		return fmt.Errorf("listing the saved rooms: %w", err)
-	}
-	return forEach(rooms, func(room string) error {
-		ctx, cancel := bounded(ctx)
-		defer cancel()
-		store, _, err := get(ctx, s.pins, key(room))
-		if err == nil && store == "" {
-			_, err = s.pins.Create(ctx, key(room), []byte(d.store))
-		} else if err == nil && store != d.store {
-			d.config.Log.Warn("a saved room is not used, because another data folder has one of that name", "room", room, "folder", store)
-		}
-		if conflict(err) {
 			return nil
 		}
 		return err

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/host/internal/directory"
+	"github.com/entrain/entrain/host/internal/natsconn"
 	"github.com/entrain/entrain/internal/test/natstest"
 	"github.com/entrain/entrain/transport"
 )
@@ -44,7 +45,7 @@ func start(t *testing.T, url, name string, saved ...string) *member {
 	t.Helper()
 	m := &member{name: name, saved: saved}
 	var err error
-	m.Directory, err = New(m, Config{URL: url, Cluster: "test", Log: slog.New(slog.NewTextHandler(t.Output(), nil)).With("node", name)})
+	m.Directory, err = New(m, Config{Cluster: "test", Config: natsconn.Config{URL: url, Log: slog.New(slog.NewTextHandler(t.Output(), nil)).With("node", name)}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -64,7 +65,7 @@ func eventually(t *testing.T, what string, ok func() bool) {
 
 func (m *member) mustClaim(t *testing.T, room string) {
 	t.Helper()
-	eventually(t, m.name+" claims "+room, func() bool { return m.Claim(t.Context(), room) == nil })
+	eventually(t, m.name+" claims "+room, func() bool { return m.Claim(t.Context(), room, "") == nil })
 }
 
 // firstAnswer retries for as long as the directory is unavailable.
@@ -141,7 +142,7 @@ func TestE2EANodeThatWasCutOffGivesUpOnlyTheNamesThatWereTaken(t *testing.T) {
 	if lost := a.lost.Load(); lost != "taken. *>" || b.lost.Load() != nil {
 		t.Errorf("a lost %v and b %v", lost, b.lost.Load())
 	}
-	if err := firstAnswer(t, func() error { return b.Claim(t.Context(), "kept") }); !errors.Is(err, directory.ErrTaken) {
+	if err := firstAnswer(t, func() error { return b.Claim(t.Context(), "kept", "") }); !errors.Is(err, directory.ErrTaken) {
 		t.Errorf("claiming the room that a kept: %v", err)
 	}
 }
@@ -156,7 +157,7 @@ func TestE2EClaimsAndPinsOutlastANATSThatLostItsData(t *testing.T) {
 	eventually(t, "b notices", func() bool { return !b.Connected() })
 	nats.Restart()
 	for _, room := range []string{"match", "world"} {
-		if err := firstAnswer(t, func() error { return b.Claim(t.Context(), room) }); !errors.Is(err, directory.ErrTaken) {
+		if err := firstAnswer(t, func() error { return b.Claim(t.Context(), room, "") }); !errors.Is(err, directory.ErrTaken) {
 			t.Errorf("b's claim to %s: %v", room, err)
 		}
 		b.Release(t.Context(), room)
@@ -173,7 +174,7 @@ func TestE2EANameIsFreeOnceReleasedOrOnceItsNodeHasLeft(t *testing.T) {
 	a.mustClaim(t, "one")
 	a.mustClaim(t, "two")
 	b.Release(t.Context(), "two")
-	if err := firstAnswer(t, func() error { return b.Claim(t.Context(), "two") }); !errors.Is(err, directory.ErrTaken) {
+	if err := firstAnswer(t, func() error { return b.Claim(t.Context(), "two", "") }); !errors.Is(err, directory.ErrTaken) {
 		t.Errorf("after releasing another node's name: %v", err)
 	}
 	a.Release(t.Context(), "one")
@@ -203,7 +204,7 @@ func TestE2EAnotherNodesAnswerKeepsItsMeaning(t *testing.T) {
 }
 
 func TestE2EABadConfigIsRefusedWithoutShowingAPassword(t *testing.T) {
-	if _, err := New(&member{}, Config{Cluster: "a", URL: "nats://me:secret@[::1"}); err == nil || strings.Contains(err.Error(), "secret") {
+	if _, err := New(&member{}, Config{Cluster: "a", Config: natsconn.Config{URL: "nats://me:secret@[::1"}}); err == nil || strings.Contains(err.Error(), "secret") {
 		t.Errorf("got %v", err)
 	}
 	if _, err := New(&member{}, Config{Cluster: "a.b"}); err == nil || !strings.Contains(err.Error(), `"a.b"`) {

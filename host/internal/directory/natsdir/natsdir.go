@@ -6,7 +6,8 @@
 //	CLUSTER-pins   room name to the ID of the data folder that has its save
 //
 // A node writes only its own claims, by compare-and-set. Others reach it by a
-// request to CLUSTER.enter.ID.
+// request to CLUSTER.enter.ID, and hear of it on CLUSTER.nodes. Rooms that have no
+// store in common move through the stream CLUSTER-moves.
 //
 // When NATS has been away every lease has expired, though no node has died. So a
 // node that comes back first renews its lease and writes its claims again, and
@@ -15,13 +16,13 @@
 package natsdir
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"encoding/gob"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"log/slog"
-	"net/url"
 	"regexp"
 	"sync"
 	"time"
@@ -29,6 +30,9 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/entrain/entrain/host/internal/directory"
+	"github.com/entrain/entrain/host/internal/natsconn"
+	"github.com/entrain/entrain/host/internal/store"
+	"github.com/entrain/entrain/host/internal/store/natsstore"
 	"github.com/entrain/entrain/transport"
 )
 
@@ -44,11 +48,10 @@ var clusterName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
 
 // A Config says how to reach NATS.
 type Config struct {
-	URL         string
-	Credentials string // the path of a .creds file, if any
-	Cluster     string
-	Replicas    int // of buckets that do not exist yet
-	Log         *slog.Logger
+	natsconn.Config
+	Cluster string
+	Game    string // as a cluster's name would spell it; empty if it is not known
+	Shared  bool   // the node's store is the whole cluster's, so rooms need no pins
 }
 
 // A Directory is a [directory.Directory].
@@ -57,23 +60,19 @@ type Directory struct {
 	host   directory.Host
 	id     string
 	store  string
-	conn   *nats.Conn
+	build  string
+	conn   *natsconn.Conn
 
 	ctx  context.Context
 	stop context.CancelFunc
-	done chan struct{}
+	jobs sync.WaitGroup
 
 	mu      sync.Mutex
 	session *session // nil while NATS is away
 	self    directory.Node
 	peers   map[string]peer
+	pages   map[string]time.Time // when each URL was last a node's
 	claims  map[string]bool
-}
-
-// A peer is another node and when it was last heard from.
-type peer struct {
-	directory.Node
-	heard time.Time
 }
 
 // New returns a directory to Start. NATS need not be running yet.
@@ -83,18 +82,18 @@ func New(h directory.Host, c Config) (*Directory, error) {
 	}
 	self := h.Describe()
 	d := &Directory{
-		config: c, host: h, id: self.ID, store: self.Store, self: self, done: make(chan struct{}),
-		peers: map[string]peer{}, claims: map[string]bool{},
+		config: c, host: h, id: self.ID, store: self.Store, build: self.Build, self: self,
+		peers: map[string]peer{}, pages: map[string]time.Time{}, claims: map[string]bool{},
 	}
 	var err error
-	d.conn, err = nats.Connect(c.URL, d.options()...)
-	if _, malformed := errors.AsType[*url.Error](err); malformed { // whose text would show a password
-		return nil, errors.New("the NATS URL is not such as nats://user:password@host:4222, with any symbols in the password escaped")
-	} else if err != nil {
-		return nil, fmt.Errorf("NATS: %w", err)
+	d.conn, err = natsconn.Dial(c.Config, c.Cluster+" "+d.id)
+	if err != nil {
+		return nil, err
 	}
 	d.ctx, d.stop = context.WithCancel(context.Background())
-	if _, err := d.conn.Subscribe(d.subject(d.id), func(m *nats.Msg) { go d.answer(m) }); err != nil {
+	_, asked := d.conn.Subscribe(d.subject(d.id), func(m *nats.Msg) { go d.answer(m) })
+	_, told := d.conn.Subscribe(d.heartbeats(), d.hear)
+	if err := cmp.Or(asked, told); err != nil {
 		d.stop()
 		d.conn.Close()
 		return nil, fmt.Errorf("NATS: %w", err)
@@ -104,27 +103,13 @@ func New(h directory.Host, c Config) (*Directory, error) {
 
 // Start joins the cluster in the background, and keeps at it for as long as NATS
 // is away. Other nodes' requests reach the host only after this.
-func (d *Directory) Start() { go d.run() }
-
-func (d *Directory) options() []nats.Option {
-	const pause = beat / 4
-	options := []nats.Option{
-		nats.Name(d.config.Cluster + " " + d.id),
-		nats.RetryOnFailedConnect(true),
-		nats.MaxReconnects(-1),
-		nats.IgnoreAuthErrorAbort(),
-		nats.ReconnectWait(pause),
-		nats.ReconnectJitter(pause, pause),
-		nats.ReconnectBufSize(-1), // a write held back for an outage would be stale
-		nats.PingInterval(lease),
-		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
-			d.config.Log.Debug("NATS reported an error", "err", err)
-		}),
-	}
-	if d.config.Credentials != "" {
-		options = append(options, nats.UserCredentials(d.config.Credentials))
-	}
-	return options
+func (d *Directory) Start() {
+	d.jobs.Go(d.run)
+	d.jobs.Go(func() {
+		for d.announce(false); sleep(d.ctx, beat) == nil; {
+			d.announce(false)
+		}
+	})
 }
 
 func (d *Directory) subject(node string) string { return d.config.Cluster + ".enter." + node }
@@ -132,24 +117,19 @@ func (d *Directory) subject(node string) string { return d.config.Cluster + ".en
 // Close gives up the lease, and with it every claim.
 func (d *Directory) Close() {
 	d.stop()
-	<-d.done
+	d.jobs.Wait()
+	d.announce(true)
 	d.conn.Close()
 }
 
-// Nodes implements [directory.Directory]. This node is listed as the others see
-// it, so that loads of the same age are compared.
-func (d *Directory) Nodes() []directory.Node {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	nodes := []directory.Node{d.self}
-	for id, p := range d.peers {
-		if time.Since(p.heard) < lease {
-			nodes = append(nodes, p.Node)
-		} else {
-			delete(d.peers, id)
-		}
+// Transit implements [directory.Directory].
+func (d *Directory) Transit(ctx context.Context) (store.Store, error) {
+	const size, share = 256 << 20, 8
+	s := natsstore.New(d.conn, natsstore.Config{Stream: d.config.Cluster + "-moves", Size: size, Share: share, MaxAge: claimLife})
+	if err := s.Prepare(ctx); err != nil {
+		return nil, unavailable(err)
 	}
-	return nodes
+	return s, nil
 }
 
 // A reply is the outcome of Enter, on its way back. The zero reply is success.
@@ -163,6 +143,7 @@ var failures = map[string]error{
 	"taken":      directory.ErrTaken,
 	"unsuitable": directory.ErrUnsuitable,
 	"capacity":   directory.ErrNoCapacity,
+	"away":       directory.ErrHomeAway,
 }
 
 func replyOf(err error) reply {
@@ -197,13 +178,13 @@ func (d *Directory) Ask(ctx context.Context, node string, r directory.Request) e
 	if node == d.id {
 		return d.host.Enter(ctx, r)
 	}
-	question, err := json.Marshal(r)
-	if err != nil {
+	var question bytes.Buffer // not JSON, which would change an account that is not UTF-8
+	if err := gob.NewEncoder(&question).Encode(r); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, enterTimeout)
 	defer cancel()
-	m, err := d.conn.RequestWithContext(ctx, d.subject(node), question)
+	m, err := d.conn.RequestWithContext(ctx, d.subject(node), question.Bytes())
 	if errors.Is(err, nats.ErrNoResponders) {
 		d.forget(node) // new rooms need not wait for its lease to run out
 	}
@@ -221,17 +202,11 @@ func (d *Directory) answer(m *nats.Msg) {
 	ctx, cancel := context.WithTimeout(d.ctx, enterTimeout)
 	defer cancel()
 	var r directory.Request
-	err := json.Unmarshal(m.Data, &r)
+	err := gob.NewDecoder(bytes.NewReader(m.Data)).Decode(&r)
 	if err == nil {
 		err = d.host.Enter(ctx, r)
 	}
 	if answer, err := json.Marshal(replyOf(err)); err == nil {
 		_ = m.Respond(answer) // the asker times out
 	}
-}
-
-func (d *Directory) forget(node string) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	delete(d.peers, node)
 }

@@ -1,7 +1,6 @@
 package natsdir
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,7 +10,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/entrain/entrain/host/internal/directory"
+	"github.com/entrain/entrain/host/internal/natsconn"
 )
 
 const (
@@ -40,7 +39,6 @@ type session struct {
 
 // run starts a new session whenever one fails, until Close.
 func (d *Directory) run() {
-	defer close(d.done)
 	for quietUntil := time.Now().Add(beat); ; {
 		settled, err := d.live()
 		if d.ctx.Err() != nil {
@@ -50,7 +48,6 @@ func (d *Directory) run() {
 			d.config.Log.Warn("the room directory is away: matches go on, but no room can open", "err", err)
 			quietUntil = time.Now().Add(time.Minute)
 		}
-		d.describe()
 		if sleep(d.ctx, beat/4) != nil {
 			return
 		}
@@ -77,7 +74,6 @@ func (d *Directory) live() (settled bool, err error) {
 	d.mu.Unlock()
 
 	jobs, ctx := errgroup.WithContext(d.ctx)
-	jobs.Go(func() error { return d.watchPeers(ctx, s) })
 	jobs.Go(func() error { return d.keepClaims(ctx, s) })
 	jobs.Go(func() error {
 		for sleep(ctx, beat) == nil {
@@ -107,19 +103,19 @@ func bounded(ctx context.Context) (context.Context, context.CancelFunc) {
 // begin opens the buckets and takes the lease.
 func (d *Directory) begin() (*session, error) {
 	s := &session{reconnects: d.conn.Stats().Reconnects}
-	if !d.conn.IsConnected() {
-		return nil, cmp.Or(d.conn.LastError(), errAway)
-	}
-	var err error
-	s.nodes, err = d.bucket("nodes", lease, jetstream.MemoryStorage)
+	err := d.conn.Away()
 	if err != nil {
 		return nil, err
 	}
-	s.rooms, err = d.bucket("rooms", claimLife, jetstream.FileStorage)
+	s.nodes, err = d.bucket("nodes", lease)
 	if err != nil {
 		return nil, err
 	}
-	s.pins, err = d.bucket("pins", 0, jetstream.FileStorage)
+	s.rooms, err = d.bucket("rooms", claimLife)
+	if err != nil {
+		return nil, err
+	}
+	s.pins, err = d.bucket("pins", 0)
 	if err != nil {
 		return nil, err
 	}
@@ -127,35 +123,29 @@ func (d *Directory) begin() (*session, error) {
 	return s, d.renew(d.ctx, s)
 }
 
-func (d *Directory) bucket(name string, ttl time.Duration, storage jetstream.StorageType) (jetstream.KeyValue, error) {
-	js, err := jetstream.New(d.conn)
-	if err != nil {
-		return nil, err
-	}
+// bucket opens a bucket, or makes it on disk, since a server may have no memory storage.
+func (d *Directory) bucket(name string, ttl time.Duration) (jetstream.KeyValue, error) {
+	const size, share = 32 << 20, 32
+	js := d.conn.JetStream
 	ctx, cancel := bounded(d.ctx)
 	defer cancel()
 	name = d.config.Cluster + "-" + name
 	kv, err := js.KeyValue(ctx, name)
 	if errors.Is(err, jetstream.ErrBucketNotFound) {
-		kv, err = js.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: name, TTL: ttl, Storage: storage, Replicas: d.config.Replicas})
+		err = d.conn.Create(ctx, size, share, func(maxBytes int64) (err error) {
+			kv, err = js.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: name, TTL: ttl, MaxBytes: maxBytes, Replicas: d.config.Replicas})
+			return err
+		})
 	}
 	if err != nil {
-		return nil, fmt.Errorf("bucket %s (does nats-server run with -js?): %w", name, err)
+		return nil, fmt.Errorf("bucket %s: %w", name, natsconn.Explain(err))
 	}
 	return kv, nil
 }
 
-func (d *Directory) describe() directory.Node {
-	self := d.host.Describe()
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.self = self
-	return self
-}
-
 func (d *Directory) renew(ctx context.Context, s *session) error {
 	sent := time.Now()
-	description, err := json.Marshal(d.describe())
+	description, err := json.Marshal(d.Nodes()[0])
 	if err != nil {
 		return err
 	}
@@ -202,27 +192,6 @@ func (d *Directory) Connected() bool {
 	return settled
 }
 
-func (d *Directory) watchPeers(ctx context.Context, s *session) error {
-	w, err := s.nodes.WatchAll(ctx)
-	if err != nil {
-		return fmt.Errorf("watching the nodes: %w", err)
-	}
-	// The library closes the channel once ctx ends, and needs it read till then.
-	for entry := range w.Updates() {
-		var n directory.Node
-		switch {
-		case entry == nil || entry.Key() == d.id:
-		case entry.Operation() != jetstream.KeyValuePut:
-			d.forget(entry.Key())
-		case json.Unmarshal(entry.Value(), &n) == nil:
-			d.mu.Lock()
-			d.peers[entry.Key()] = peer{n, time.Now()}
-			d.mu.Unlock()
-		}
-	}
-	return errors.New("the watch on the nodes ended")
-}
-
 // keepClaims writes this node's claims and pins again, declares the session
 // settled, and then keeps the claims from being swept away.
 func (d *Directory) keepClaims(ctx context.Context, s *session) error {
@@ -239,6 +208,7 @@ func (d *Directory) keepClaims(ctx context.Context, s *session) error {
 	d.mu.Lock()
 	s.settled = true
 	d.mu.Unlock()
+	d.announce(false)
 	d.config.Log.Info("joined the room directory", "cluster", d.config.Cluster, "nodes", len(d.Nodes()))
 	for sleep(ctx, refreshEvery) == nil {
 		if err := d.reclaim(ctx, s); err != nil {

@@ -1,11 +1,15 @@
-package roomstore
+// Package recording writes replays to a data folder, as replays/room-NAME.TIME.N.replay.
+package recording
 
 import (
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
 	"sync"
 	"time"
+
+	"github.com/entrain/entrain/host/internal/records"
 )
 
 const (
@@ -26,9 +30,15 @@ type Recording struct {
 	err     error
 }
 
-// Record starts a new recording of a room.
-func (s *Store) Record(room string, now time.Time) (*Recording, error) {
-	f, err := os.CreateTemp(s.replays, fileName(room)+now.UTC().Format(".20060102T150405Z")+".*.replay")
+// Suffix ends a recording's name.
+const Suffix = ".replay"
+
+// Folder returns where a data folder has its recordings.
+func Folder(data string) string { return filepath.Join(data, "replays") }
+
+// Start starts a new recording of a room, in a folder that exists.
+func Start(folder, room string, now time.Time) (*Recording, error) {
+	f, err := os.CreateTemp(folder, records.FileName(room)+now.UTC().Format(".20060102T150405Z")+".*"+Suffix)
 	if err != nil {
 		return nil, err
 	}

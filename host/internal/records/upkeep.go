@@ -1,0 +1,166 @@
+package records
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/entrain/entrain/host/internal/store"
+)
+
+// ErrInUse is matched by the error for a room that seems to be open.
+var ErrInUse = errors.New("it is open on a server")
+
+// An Operator works on a store from outside the servers, which may be running.
+type Operator struct {
+	Store store.Store
+	// Quiet is how long an open room may go unsaved. After that its server is taken for dead.
+	Quiet time.Duration
+}
+
+// idleRoom is ReadRoom for a room that no server has open.
+func (o Operator) idleRoom(ctx context.Context, room string) (*Room, *Hold, error) {
+	r, h, err := ReadRoom(ctx, o.Store, room)
+	if err == nil && r != nil && r.Open && time.Since(r.Written) < o.Quiet {
+		err = fmt.Errorf("the room %q: %w", room, ErrInUse)
+	}
+	return r, h, err
+}
+
+// Profile returns an account's record, with the newest value that has been saved. Its
+// error matches [fs.ErrNotExist] if there is none.
+func (o Operator) Profile(ctx context.Context, account string) (Profile, error) {
+	for range maxRaces {
+		p, err := ReadProfile(ctx, o.Store, account)
+		if err == nil && !p.Exists() {
+			err = fs.ErrNotExist
+		}
+		if err != nil || p.Room == "" {
+			return p, err
+		}
+		r, _, err := ReadRoom(ctx, o.Store, p.Room)
+		if err != nil {
+			return p, err
+		}
+		if r != nil {
+			if i := r.stay(p.Stay); i >= 0 && r.Stays[i].Profile != nil {
+				p.Value = r.Stays[i].Profile
+				return p, nil
+			}
+		}
+		// The room has no newer value, unless it handed one back between the two reads.
+		if again, err := ReadProfile(ctx, o.Store, account); err != nil || again.version == p.version {
+			return p, err
+		}
+	}
+	return Profile{}, errors.New("the profile keeps changing: try again")
+}
+
+// DeleteProfile deletes an account's record, and the copy in the room that has it. Its error
+// matches ErrInUse while that room is open, and [fs.ErrNotExist] if there is no record.
+func (o Operator) DeleteProfile(ctx context.Context, account string) error {
+	for range maxRaces {
+		p, err := ReadProfile(ctx, o.Store, account)
+		switch {
+		case err != nil:
+		case !p.Exists():
+			err = fs.ErrNotExist
+		case p.Room == "":
+			err = o.Store.Delete(ctx, ProfileKey(account), p.version)
+			if err == nil {
+				return nil
+			}
+		default:
+			err = o.erase(ctx, p)
+		}
+		if err != nil && !errors.Is(err, store.ErrConflict) && !IsLost(err) {
+			return err
+		}
+	}
+	return errors.New("the profile keeps changing: try again")
+}
+
+// erase frees a profile, and leaves no value in the room that had it.
+func (o Operator) erase(ctx context.Context, p Profile) error {
+	r, h, err := o.idleRoom(ctx, p.Room)
+	if err == nil {
+		err = Recover(ctx, h, r, p)
+	}
+	if err != nil || r == nil || r.Transient {
+		return err
+	}
+	r.Stays[r.stay(p.Stay)].Profile = nil
+	return h.Write(ctx, *r)
+}
+
+// DeleteRoom deletes a room's record, once its profiles are handed back. Its error matches ErrInUse
+// while the room is open, or if it has been saved since it was listed as written. A dry run only checks that.
+func (o Operator) DeleteRoom(ctx context.Context, room string, written time.Time, dryRun bool) error {
+	r, h, err := o.idleRoom(ctx, room)
+	if err == nil && r != nil && r.Written.Sub(written) > time.Minute { // the two are by different clocks
+		err = ErrInUse
+	}
+	if err != nil || r == nil || dryRun {
+		return err
+	}
+	return Dissolve(ctx, h, *r)
+}
+
+func (o Operator) sizes(ctx context.Context) (map[string]int64, error) {
+	sizes := map[string]int64{}
+	note := func(key string, size int64, _ time.Time) { sizes[key] = size }
+	return sizes, errors.Join(o.Store.List(ctx, Rooms, note), o.Store.List(ctx, Profiles, note))
+}
+
+// Copy copies every record into another store, and returns their number. It replaces
+// none, and passes over those that are there already, so it can be run again after a failure.
+func (o Operator) Copy(ctx context.Context, to store.Store) (int, error) {
+	sizes, err := o.sizes(ctx)
+	if err != nil {
+		return 0, err
+	}
+	versions := map[string]string{}
+	var missing []string
+	for _, key := range slices.Sorted(maps.Keys(sizes)) {
+		value, version, err := o.Store.Get(ctx, key)
+		if err != nil {
+			return 0, fmt.Errorf("reading %s: %w", key, err)
+		}
+		if r, _, err := parseRoom(value); err == nil && r.Open && time.Since(r.Written) < o.Quiet {
+			return 0, fmt.Errorf("%s: %w: stop the servers first", key, ErrInUse)
+		}
+		switch there, _, err := to.Get(ctx, key); {
+		case errors.Is(err, fs.ErrNotExist):
+			missing = append(missing, key)
+		case err != nil:
+			return 0, fmt.Errorf("reading %s in the destination: %w", key, err)
+		case !bytes.Equal(there, value):
+			return 0, fmt.Errorf("the destination has another %s, so nothing was copied: copy into an empty store", key)
+		}
+		versions[key] = version
+	}
+	for _, key := range missing {
+		value, version, err := o.Store.Get(ctx, key)
+		if err == nil && version != versions[key] {
+			err = errChanged
+		}
+		if err == nil {
+			_, err = to.Put(ctx, key, value, "")
+		}
+		if err != nil {
+			return 0, fmt.Errorf("copying %s: %w", key, err)
+		}
+	}
+	after, err := o.sizes(ctx)
+	if err == nil && !maps.Equal(after, sizes) {
+		err = errChanged
+	}
+	return len(sizes), err
+}
+
+var errChanged = errors.New("a server is writing to the store: stop it, and copy into an empty store")

@@ -1,0 +1,43 @@
+// Package store is the contract of a place for saves and profiles, and a store in memory.
+// The packages below it hold the others.
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+	"time"
+)
+
+// ErrConflict says that a key's version is not the one that a write was made for.
+var ErrConflict = errors.New("the stored value has changed since it was read")
+
+// A Store is host.Store, which has the contract.
+type Store interface {
+	Get(ctx context.Context, key string) (value []byte, version string, err error)
+	Put(ctx context.Context, key string, value []byte, version string) (next string, err error)
+	Delete(ctx context.Context, key, version string) error
+	List(ctx context.Context, folder string, each func(key string, size int64, written time.Time)) error
+}
+
+// IDKey holds a store's ID.
+const IDKey = "id"
+
+// ID returns what tells a store from all others. Of several nodes that start on a new one, the first decides.
+func ID(ctx context.Context, s Store) (string, error) {
+	text, _, err := s.Get(ctx, IDKey)
+	if errors.Is(err, fs.ErrNotExist) {
+		_, err = s.Put(ctx, IDKey, []byte(rand.Text()+"\n"), "")
+		if err == nil || errors.Is(err, ErrConflict) {
+			text, _, err = s.Get(ctx, IDKey)
+		}
+	}
+	id := strings.TrimSpace(string(text))
+	if err == nil && id == "" {
+		err = fmt.Errorf("its %q is empty: remove that and start again", IDKey)
+	}
+	return id, err
+}

@@ -1,0 +1,103 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/entrain/entrain/host/internal/recording"
+	"github.com/entrain/entrain/host/internal/records"
+	"github.com/entrain/entrain/host/internal/store"
+	"github.com/entrain/entrain/host/internal/store/folder"
+)
+
+// storage is a node's store.
+type storage struct {
+	closingStore
+	// id is empty for a store that stands in for none. That has profiles for a while, and no room is persistent.
+	id string
+}
+
+// openStorage readies the store and the data folder for a server.
+func openStorage(ctx context.Context, c Config) (s storage, err error) {
+	if c.DataDir != "" {
+		if err := os.MkdirAll(recording.Folder(c.DataDir), 0o700); err != nil {
+			return s, fmt.Errorf("the data folder: %w", err)
+		}
+	}
+	s.closingStore, err = c.ownStore(ctx)
+	switch {
+	case err != nil:
+	case s.closingStore != nil:
+		err = s.claim(ctx, c)
+	case c.devState != "":
+		s.closingStore, err = openFolder(c.devState)
+	default:
+		s.closingStore = borrowed{new(store.Memory)}
+	}
+	if err != nil {
+		return s, fmt.Errorf("the store: %w", err)
+	}
+	return s, nil
+}
+
+// claim makes sure that this server may use the store, or closes it.
+func (s *storage) claim(ctx context.Context, c Config) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, storeWait)
+	defer cancel()
+	if f := s.folder(); f != nil {
+		err = f.Use(c.NATS != "")
+	}
+	if err == nil {
+		s.id, err = store.ID(ctx, s)
+	}
+	if err == nil && c.DataDir != "" && (c.Store != nil || c.StoreURL != "") {
+		err = s.checkCopied(ctx, c.DataDir)
+	}
+	if err != nil {
+		_ = s.Close() // the other failure is what matters
+	}
+	return err
+}
+
+// checkCopied refuses an empty store beside a data folder that has saves, whose worlds would start afresh.
+func (s *storage) checkCopied(ctx context.Context, dir string) error {
+	old, err := folder.Open(dir)
+	if err != nil {
+		return err
+	}
+	left, err := savedRooms(ctx, old)
+	if err != nil || len(left) == 0 {
+		return err
+	}
+	rooms, err := savedRooms(ctx, s)
+	if err == nil && len(rooms) == 0 {
+		return errors.New("it has no rooms, but the data folder has: first run this program with -data FOLDER copy STORE, or remove the folder's rooms")
+	}
+	return err
+}
+
+// folder returns the store if it is a folder, or else nil.
+func (s *storage) folder() *folder.Store {
+	f, _ := s.closingStore.(*folder.Store)
+	return f
+}
+
+// describe names a room's save for an operator.
+func (s *storage) describe(room string) string {
+	if f := s.folder(); f != nil {
+		return f.Path(records.RoomKey(room))
+	}
+	return records.RoomKey(room)
+}
+
+func savedRooms(ctx context.Context, s Store) (rooms []string, err error) {
+	err = s.List(ctx, records.Rooms, func(key string, _ int64, _ time.Time) {
+		if room, ok := records.RoomOf(key); ok {
+			rooms = append(rooms, room)
+		}
+	})
+	return rooms, err
+}
