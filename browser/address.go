@@ -27,6 +27,8 @@ func (a address) href() string { return a.Get("href").String() }
 
 func (a address) has(name string) bool { return a.Get("searchParams").Call("has", name).Bool() }
 
+func (a address) sameOrigin(b address) bool { return a.Get("origin").Equal(b.Get("origin")) }
+
 // with sets a parameter, in place.
 func (a address) with(name, value string) address {
 	a.Get("searchParams").Call("set", name, value)

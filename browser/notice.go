@@ -92,7 +92,7 @@ func ending(err error) string {
 	case errors.Is(err, entrain.ErrEnded):
 		return "The match is over."
 	case errors.Is(err, entrain.ErrReplaced):
-		return "Your seat is now in use in another tab."
+		return "Your seat is now in use in another tab, or on another device."
 	case errors.Is(err, entrain.ErrKicked):
 		return "You were removed: " + entrain.Reason(err)
 	case errors.Is(err, entrain.ErrRefused), errors.Is(err, entrain.ErrFull), errors.Is(err, entrain.ErrIncompatible):

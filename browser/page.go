@@ -3,6 +3,7 @@
 package browser
 
 import (
+	"cmp"
 	_ "embed"
 	"iter"
 	"strconv"
@@ -40,15 +41,16 @@ type Page struct {
 	// Canvas is what to draw on.
 	Canvas *Canvas
 
-	wrap    func(transport.Dialer) transport.Dialer
-	dialer  *auto.RoomDialer
-	seats   []*seat
-	devices *devices
-	notice  *notice
-	lobby   *lobby
-	status  string // as last published
-	frames  chan struct{}
-	onFrame js.Func
+	wrap     func(transport.Dialer) transport.Dialer
+	dialer   *auto.RoomDialer
+	seats    []*seat
+	devices  *devices
+	notice   *notice
+	lobby    *lobby
+	updating update
+	status   string // as last published
+	frames   chan struct{}
+	onFrame  js.Func
 }
 
 // Open takes over the page. Call it once.
@@ -59,12 +61,14 @@ func Open(c Config) *Page {
 		root = dom.Add(dom.Document().Get("body"), "div", "entrain-window", "")
 	}
 	stage := dom.Add(root, "div", "entrain-stage", "")
+	updating := takeUpdate()
 	server := serverURL(c.URL)
 	p := &Page{
-		Canvas: newCanvas(stage, c.Width, c.Height),
-		wrap:   c.Wrap,
-		dialer: auto.Dialer(server.href()),
-		frames: make(chan struct{}, 1),
+		Canvas:   newCanvas(stage, c.Width, c.Height),
+		wrap:     c.Wrap,
+		updating: updating,
+		dialer:   auto.Dialer(server.href()),
+		frames:   make(chan struct{}, 1),
 	}
 	p.devices = watchDevices(p.Canvas)
 	p.lobby = newLobby(stage, server, p.leave)
@@ -93,7 +97,7 @@ func Join[W, I any](p *Page, g sim.Game[W, I], c entrain.ClientConfig) *entrain.
 	if p.wrap != nil {
 		d = p.wrap(d)
 	}
-	client, err := entrain.NewClient(g, d, complete(c, len(p.seats)))
+	client, err := entrain.NewClient(g, d, p.complete(c, len(p.seats)))
 	if err != nil {
 		p.notice.show(err.Error(), false)
 		panic(err)
@@ -104,7 +108,8 @@ func Join[W, I any](p *Page, g sim.Game[W, I], c entrain.ClientConfig) *entrain.
 
 // Run plays for as long as the page is open. In each frame it calls input, updates
 // every client, and calls draw. It goes on after a match ends, so that the last
-// state stays on show.
+// state stays on show. If the match moves to a new build of the game, it loads the
+// page again, into the same seats.
 func (p *Page) Run(input, draw func()) {
 	for {
 		p.awaitFrame()
@@ -131,9 +136,14 @@ func (p *Page) update() {
 		}
 	}
 	p.lobby.enter(p.dialer.Room())
-	p.notice.report(p.seats, now)
 	if len(p.seats) > 0 {
+		p.updateIfDue()
 		p.publish(p.seats[0].Status().String())
+	}
+	if p.updating.started {
+		p.notice.show("The game has a new version. Updating…", false)
+	} else {
+		p.notice.report(p.seats, now)
 	}
 }
 
@@ -171,7 +181,7 @@ type seat struct {
 }
 
 // complete fills in what the page knows about its nth client.
-func complete(c entrain.ClientConfig, n int) entrain.ClientConfig {
+func (p *Page) complete(c entrain.ClientConfig, n int) entrain.ClientConfig {
 	if name := dom.Profile.Get(nameKey); c.Data == nil && name != "" {
 		if n > 0 {
 			name += " " + strconv.Itoa(n+1)
@@ -182,7 +192,7 @@ func complete(c entrain.ClientConfig, n int) entrain.ClientConfig {
 		c.Ticket = dom.Query("ticket")
 	}
 	if c.Resume == "" {
-		c.Resume = takeSeat(n)
+		c.Resume = cmp.Or(p.updating.seat(n), takeSeat(n))
 	}
 	c.Spectator = c.Spectator || here().has("watch")
 	return c

@@ -93,9 +93,21 @@ func TestE2EDevFollowsEdits(t *testing.T) {
 	game.write("game.go", strings.NewReplacer("mvoe", "move", "step=0.1", "stpe=0.1").Replace(game.read("game.go")))
 	tab.WaitUntil(devNotice + `.includes("stpe")`)
 
-	t.Log("an edit to the rules starts a new match under them")
+	t.Log("an edit to the rules keeps the match too, until it is started afresh")
+	tab.Run(markPage)
 	game.write("game.go", strings.NewReplacer("stpe", "step", "V2(Width/2,", "V2(Width/8,").Replace(game.read("game.go")))
+	tab.WaitUntil(pageReloaded + " && " + runnerX(0x00ff00) + " > 0.7 && !" + devNotice)
+	tab.Run(`document.getElementById("entrain-restart").click()`)
 	tab.WaitUntil(runnerX(0x00ff00) + " < 0.3 && !" + devNotice)
+
+	t.Log("rules that cannot take the match over start a new one")
+	tab.Run(markPage)
+	game.edit("game.go", "type World struct {", "type World struct {\nNote int")
+	tab.WaitUntil(pageReloaded)
+	tab.Run(markPage)
+	game.edit("game.go", "Note int", "Note [2]int")
+	tab.WaitUntil(pageReloaded)
+	dev.await("starts afresh.*World.Note", 1)
 
 	t.Log("a client of its own making gets the link and the graph, in a page of its own")
 	game.write("client/static/index.html", `<!doctype html><link rel=icon href="data:,"><body><h1>Mine</h1><script src=wasm_exec.js></script>

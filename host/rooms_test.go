@@ -302,11 +302,11 @@ func TestADrainAdmitsNoOneNewAndLetsMatchesEnd(t *testing.T) {
 	})
 }
 
-func TestARoomWhoseNameWentElsewhereClosesWithAReason(t *testing.T) {
+func TestARoomWhoseNameWentElsewhereClosesAndItsClientsLookForIt(t *testing.T) {
 	hosting(t, Config{}, func(_ *testing.T, r *rig) {
 		p := r.play("")
 		r.Lose("main")
 		r.pass(time.Second)
-		p.mustHear(entrain.ErrShutdown, "opened elsewhere")
+		p.mustHear(entrain.ErrRefused, "the room has closed")
 	})
 }

@@ -25,6 +25,8 @@ type Options struct {
 	ServerArgs []string // for the game's server
 	Game       string   // the rules' variable to bind, or "" for the obvious one
 	Page       Page
+	// Fresh starts every match afresh with each new server, where it would go on.
+	Fresh bool
 	// Replay, if set, is a recording to play. No server runs then.
 	Replay []byte
 	// Stdout is told where to play, and Stderr everything else.
@@ -77,11 +79,13 @@ type session struct {
 
 	server     *server
 	serverHash uint64
+	scratch    string
+	state      string // the folder in which one server leaves its matches for the next
 	seed       maphash.Seed
 }
 
 func newSession(p *project.Project, o Options, scratch string, addr *net.TCPAddr) (_ *session, err error) {
-	s := &session{Options: o, project: p, addr: addr, watcher: newWatcher(p), wasm: filepath.Join(scratch, project.Wasm), seed: maphash.MakeSeed()}
+	s := &session{Options: o, project: p, addr: addr, watcher: newWatcher(p), wasm: filepath.Join(scratch, project.Wasm), seed: maphash.MakeSeed(), scratch: scratch}
 	if p.HasVitePage() {
 		s.client, err = newViteClient(p, o, scratch, s.wasm)
 	} else {
@@ -115,6 +119,10 @@ func (s *session) run(ctx context.Context) {
 			s.reportExit(ctx, s.server, s.stopServer)
 		case <-s.client.helper().exited():
 			s.reportExit(ctx, s.client.helper(), s.stopHelper)
+		case <-s.site.restarts:
+			s.stopServer()
+			s.state = ""
+			s.rebuild(ctx, "Restarted")
 		case <-poll.C:
 			switch s.watcher.poll() {
 			case codeChanged:
@@ -150,8 +158,7 @@ func (s *session) rebuild(ctx context.Context, done string) {
 	s.watcher.follow(ctx, append(s.servers, source), files, began, err != nil)
 }
 
-// install serves the new client. It restarts the server only if that changed, so
-// that a match outlives an edit to its drawing.
+// install serves the new client. It restarts the server only if that changed.
 func (s *session) install(ctx context.Context) error {
 	wasm, err := os.ReadFile(s.wasm)
 	if err != nil {
@@ -186,7 +193,10 @@ func (s *session) replaceServer(ctx context.Context, path string) error {
 	// as reachable as this one.
 	datagrams := net.JoinHostPort(bindHost(s.addr), "0")
 	args := append([]string{"-addr", "127.0.0.1:0", "-udp", datagrams, "-webrtc", datagrams}, s.ServerArgs...)
-	s.server, err = startGameServer(ctx, path, args, s.Stdout, s.Stderr)
+	if s.state == "" || s.Fresh {
+		s.state = filepath.Join(s.scratch, "state-"+rand.Text())
+	}
+	s.server, err = startGameServer(ctx, path, args, s.state, s.Stdout, s.Stderr)
 	s.serverHash = hash
 	return err
 }

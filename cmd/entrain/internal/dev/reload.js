@@ -22,6 +22,17 @@
 		show(panic, sheet);
 	};
 
+	// A match goes on after an edit, so this is the way to a new one.
+	if (!entrainDev.replay) {
+		const restart = document.createElement("button");
+		restart.id = "entrain-restart";
+		restart.textContent = "Start afresh";
+		restart.title = "End every match, and forget the profiles, unless the server has a store of its own";
+		restart.style.cssText = `${common}z-index:19;left:8px;bottom:8px;padding:2px 8px;border:0;border-radius:4px;font-size:12px;background:#000a;cursor:pointer`;
+		restart.onclick = () => fetch("/_entrain/restart", { method: "POST" });
+		addEventListener("DOMContentLoaded", () => document.documentElement.append(restart));
+	}
+
 	function connect() {
 		const socket = new WebSocket(`${location.origin.replace("http", "ws")}/_entrain/state`);
 		socket.onmessage = message => {

@@ -11,6 +11,8 @@ import (
 	"os/exec"
 	"strings"
 	"time"
+
+	"github.com/entrain/entrain/internal/tool/devstate"
 )
 
 const (
@@ -36,10 +38,11 @@ func (e *serverError) Error() string { return e.name + " stopped (" + e.status +
 var errSilent = errors.New("did not say where it listens")
 
 // startGameServer runs a program that calls host.Main, and waits until it listens.
-func startGameServer(ctx context.Context, path string, args []string, stdout, stderr io.Writer) (*server, error) {
+func startGameServer(ctx context.Context, path string, args []string, state string, stdout, stderr io.Writer) (*server, error) {
 	cmd := exec.Command(path, args...)
 	// At the level info the server would log its own address, which has no page.
 	cmd.Env = append([]string{"ENTRAIN_LOG_LEVEL=warn"}, os.Environ()...)
+	cmd.Env = append(cmd.Env, devstate.Variable+"="+state)
 	s, err := startServer(ctx, "The server", cmd, stdout, stderr)
 	if errors.Is(err, errSilent) {
 		err = fmt.Errorf("%w: its main has to call host.Main", err)

@@ -49,7 +49,8 @@ type state struct {
 // A site is the HTTP side of the dev server.
 type site struct {
 	*http.ServeMux
-	project *project.Project
+	project  *project.Project
+	restarts chan struct{} // has a value once a page has asked for the matches to start afresh
 
 	mu      sync.Mutex
 	state   state
@@ -67,7 +68,7 @@ func newSite(p *project.Project, o Options) (*site, error) {
 		return nil, err
 	}
 	script := fmt.Appendf(nil, "globalThis.entrainDev = %s;\n%s", page, reloadScript)
-	s := &site{ServeMux: http.NewServeMux(), project: p, changed: make(chan struct{})}
+	s := &site{ServeMux: http.NewServeMux(), project: p, restarts: make(chan struct{}, 1), changed: make(chan struct{})}
 	if o.Replay != nil {
 		script = append(script, scrubScript...)
 		s.serveFile("/_entrain/replay", func() []byte { return o.Replay })
@@ -84,7 +85,16 @@ func newSite(p *project.Project, o Options) (*site, error) {
 	}
 	s.serveFile("/_entrain/dev.js", func() []byte { return script })
 	s.HandleFunc("GET /_entrain/state", s.sendStates)
+	s.Handle("POST /_entrain/restart", http.NewCrossOriginProtection().Handler(http.HandlerFunc(s.askRestart)))
 	return s, nil
+}
+
+func (s *site) askRestart(w http.ResponseWriter, _ *http.Request) {
+	select {
+	case s.restarts <- struct{}{}:
+	default:
+	}
+	w.WriteHeader(http.StatusAccepted)
 }
 
 func (s *site) current() (state, <-chan struct{}) {

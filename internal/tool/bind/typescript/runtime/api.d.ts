@@ -144,7 +144,10 @@ export interface ConnectOptions extends Options {
 	readonly spectator?: boolean | undefined;
 	/** Takes a seat back; if that is no longer held, the client joins as a new player. It defaults to the seat from before a reload. */
 	readonly resume?: string | undefined;
-	/** Whether a page keeps its seat and room over a reload, in sessionStorage. The default is true. */
+	/**
+	 * Whether a page keeps its seat and room over a reload, in sessionStorage. It then also reloads by itself if its match moves
+	 * to a new build of the game. The default is true.
+	 */
 	readonly keepSeat?: boolean | undefined;
 	/** Input packets a second. The default is one a tick. */
 	readonly sendRate?: number | undefined;

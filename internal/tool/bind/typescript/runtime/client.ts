@@ -42,6 +42,8 @@ export class Client implements api.Client<AnyGame> {
 	waiting: readonly api.Player[] = NONE;
 	/** Called when the client is closed. */
 	onClose: (() => void) | undefined;
+	/** Called in the update that finds the server to be of another build, with whether the client had been playing. */
+	onOutdated: ((played: boolean) => void) | undefined;
 
 	readonly #shape: Shape;
 	readonly #library: Library;
@@ -50,6 +52,7 @@ export class Client implements api.Client<AnyGame> {
 	readonly #present: Mirror;
 	#past: Mirror | undefined;
 	#state = zero(abi.state);
+	#played = false;
 	#ending: EntrainError | undefined;
 	#lastStats: api.Stats | undefined; // set once the handle is gone
 
@@ -73,6 +76,11 @@ export class Client implements api.Client<AnyGame> {
 
 	get status(): api.Status {
 		return this.#ending ? "closed" : this.#state.status;
+	}
+
+	/** Whether it has ended because the server is of another build. */
+	get outdated(): boolean {
+		return this.#ending?.code === "incompatible";
 	}
 
 	get progress(): number {
@@ -129,7 +137,10 @@ export class Client implements api.Client<AnyGame> {
 			if (!(now >= 0 && now <= MAX_CLOCK_MS)) throw new EntrainError("invalid", `entrain: the time is ${now}: give performance.now()`);
 			const request = this.#library.request().add(Section.clock, 0, float64, now, "the time");
 			this.#carrier?.report(request);
+			const was = this.outdated;
 			this.#takeFrame(this.#call(Call.update));
+			this.#played ||= this.#state.status === "playing";
+			if (this.outdated && !was) this.onOutdated?.(this.#played);
 		}
 		if (this.#ending) throw this.#ending;
 	}

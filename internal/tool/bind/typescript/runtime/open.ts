@@ -12,6 +12,7 @@ import { resolveAddress } from "./lobby.ts";
 import { RoomDialer } from "./net/dialer.ts";
 import { uint64 } from "./scalars.ts";
 import { SeatStore } from "./seats.ts";
+import { loadUpdate, takeUpdate } from "./update.ts";
 
 /** Makes a client of the server whose page is at url. */
 export async function connect(shape: Shape, wasm: URL, url = "", options: ConnectOptions = {}): Promise<Client> {
@@ -31,14 +32,22 @@ export async function connect(shape: Shape, wasm: URL, url = "", options: Connec
 
 	const library = await load(moved ?? wasm);
 	const seats = keepSeat ? new SeatStore(address.href) : undefined;
-	const kept = seats?.take();
+	const update = keepSeat ? takeUpdate() : undefined;
+	const stored = seats?.take();
+	const kept = update?.seat ?? stored;
 	if (kept && resume === undefined) {
 		for (const choice of ["new", "quick", "code"]) query.delete(choice);
 		query.set("room", kept.room);
 	}
 	try {
 		opening(library, shape, { ...joining, resume: resume ?? kept?.resume });
-		const client = new Client(shape, library, library.open(), new Carrier(new RoomDialer(address.href, { transport, insecure })));
+		const dialer = new RoomDialer(address.href, { transport, insecure });
+		const client = new Client(shape, library, library.open(), new Carrier(dialer));
+		client.onOutdated = (played) => {
+			const seat = { resume: client.resume, room: client.room };
+			if (keepSeat && (played || update))
+				void loadUpdate({ tries: played ? 0 : (update?.tries ?? 0), seat }, address, dialer.node ?? address);
+		};
 		seats?.keep(client);
 		client.onClose = () => seats?.release();
 		return client;

@@ -31,10 +31,10 @@ export class SeatStore {
 	}
 
 	/** Stores a client's seat whenever the page goes out of sight, unless its match is over. */
-	keep(client: Seat & { readonly status: string }): void {
+	keep(client: Seat & { readonly status: string; readonly outdated: boolean }): void {
 		if (typeof document === "undefined") return;
 		const { signal } = this.#listening;
-		const store = (hidden: boolean) => this.#store(hidden && client.status !== "closed" ? client : undefined);
+		const store = (hidden: boolean) => this.#store(hidden && (client.status !== "closed" || client.outdated) ? client : undefined);
 		addEventListener("pagehide", () => store(true), { signal });
 		document.addEventListener("visibilitychange", () => store(document.hidden), { signal });
 	}

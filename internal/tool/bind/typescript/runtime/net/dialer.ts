@@ -1,7 +1,7 @@
 // Connects to a game from the URL that a player would open. It follows Go's transport/auto.
 
 import type { Conn } from "./conn.ts";
-import { Refusal } from "./failure.ts";
+import { NO_SERVER, Refusal } from "./failure.ts";
 import { opens } from "./fallback.ts";
 import { type JoinAnswer, type JoinRequest, join } from "./join.ts";
 import { PendingConn } from "./pending.ts";
@@ -10,7 +10,7 @@ import { endpoint, resolve } from "./url.ts";
 import { WebRTCConn } from "./webrtc.ts";
 import { dialWebSocket } from "./ws.ts";
 
-// How long a resume waits for the room's own node.
+// How long a resume waits for one node of several.
 const NODE_TIMEOUT_MS = 3000;
 
 /** A dialer's options. */
@@ -26,13 +26,14 @@ export interface DialOptions {
 
 /**
  * Opens connections for one client. Each asks the server for a room, and then takes WebRTC if that works, or else WebSocket.
- * The first is given a room, and every later one returns to that room.
+ * The first is given a room, and every later one returns to that room, on whichever node has it by then.
  */
 export class RoomDialer {
 	readonly #page: URL | Error;
 	readonly #transport: string | undefined;
 	readonly #insecure: boolean;
 	#answer: JoinAnswer | undefined;
+	#nodes: readonly URL[] = []; // to ask for the room again, in order
 
 	/** Takes the URL of the game's page, as resolve does. Its query chooses the room. A malformed URL is reported by each connection. */
 	constructor(url: string, options: DialOptions = {}) {
@@ -50,6 +51,11 @@ export class RoomDialer {
 		return this.#answer?.route ?? "";
 	}
 
+	/** The page of the node that last had the room. */
+	get node(): URL | undefined {
+		return this.#answer?.page;
+	}
+
 	/** Returns at once, with a connection that opens in the background and reports any error as its failure. It copies hello. */
 	dial(hello: Uint8Array): Conn {
 		return new PendingConn((signal) => this.#connect(new Uint8Array(hello), signal));
@@ -65,6 +71,7 @@ export class RoomDialer {
 		query.delete("transport");
 		const answer = await this.#findRoom(page, { query, hello, route: this.room }, signal);
 		this.#answer = answer;
+		this.#nodes = nodesOf(answer, page);
 		signal.throwIfAborted();
 
 		const route = new URLSearchParams({ route: answer.route });
@@ -77,17 +84,32 @@ export class RoomDialer {
 		return dialWebSocket(endpoint(answer.page, "ws", route), hello, this.#insecure);
 	}
 
-	// To resume, it asks the room's own node first, since the node that was first asked may be gone.
+	// To resume, it asks each node that it knows in turn, since any may be gone.
 	async #findRoom(page: URL, request: JoinRequest, signal: AbortSignal): Promise<JoinAnswer> {
 		const insecure = this.#insecure;
-		const holder = this.#answer?.page;
-		if (holder && holder.href !== page.href) {
+		if (this.#nodes.length < 2) return join(page, request, { insecure, signal });
+		let failure: unknown;
+		for (const node of this.#nodes) {
 			try {
-				return await withTimeout(NODE_TIMEOUT_MS, signal, (signal) => join(holder, request, { insecure, signal }));
+				return await withTimeout(NODE_TIMEOUT_MS, signal, (bounded) =>
+					join(node, request, { insecure, signal: bounded }).finally(() => bounded.aborted && this.#askLast(node)),
+				);
 			} catch (thrown) {
-				if (thrown instanceof Refusal) throw thrown;
+				if (signal.aborted || (thrown instanceof Refusal && !thrown.message.startsWith(NO_SERVER))) throw thrown;
+				failure = thrown;
 			}
 		}
-		return join(page, request, { insecure, signal });
+		throw failure;
 	}
+
+	// Spares later dials the wait for a node.
+	#askLast(node: URL): void {
+		this.#nodes = [...this.#nodes.filter((other) => other !== node), node];
+	}
+}
+
+// Returns the folders of the room's own node, the page that the client was given, and the room's peers, each once.
+function nodesOf(answer: JoinAnswer, page: URL): URL[] {
+	const folders = [answer.page, page, ...answer.peers].map((url) => new URL(".", url).href);
+	return [...new Set(folders)].map((href) => new URL(href));
 }

@@ -7,6 +7,9 @@ export class Refusal extends Error {
 	override readonly name = "Refusal";
 }
 
+/** Starts the message of a Refusal that came from something other than a game server, such as a proxy whose server is restarting. */
+export const NO_SERVER = "no game server there: ";
+
 /** The failure of a connection that either end closed in order. */
 export const CLOSED: Failure = Object.freeze({ kind: "closed", text: "transport: closed" });
 

@@ -1,7 +1,7 @@
 // One HTTP exchange with a game server, bounded in time and size. It follows Go's internal/net/web.
 
 import { checkCleartext } from "./cleartext.ts";
-import { messageOf, Refusal } from "./failure.ts";
+import { messageOf, NO_SERVER, Refusal } from "./failure.ts";
 import { withTimeout } from "./timeout.ts";
 
 const TIMEOUT_MS = 10_000;
@@ -40,7 +40,7 @@ export async function request(url: URL, body: string | undefined, maxBytes: numb
 
 /** Returns the error for a success whose body no game server would send. */
 export function foreignAnswer(url: URL): Refusal {
-	return new Refusal(`no game server there: ${url.host}${url.pathname} answered with something else`);
+	return new Refusal(`${NO_SERVER}${url.host}${url.pathname} answered with something else`);
 }
 
 async function readText(response: Response, maxBytes: number): Promise<{ text: string; whole: boolean }> {
@@ -65,5 +65,5 @@ function statusError(url: URL, status: number, text: string): Error {
 	if (status < 500 && text.startsWith(REFUSAL_PREFIX)) return new Refusal(text.slice(REFUSAL_PREFIX.length));
 	const what = `${url.host}${url.pathname} answered HTTP ${status}`;
 	const mayPass = status >= 500 || status === 408 || status === 429;
-	return mayPass ? new Error(what) : new Refusal(`no game server there: ${what}`);
+	return mayPass ? new Error(what) : new Refusal(NO_SERVER + what);
 }

@@ -1,13 +1,15 @@
 // The exchange that turns a page's URL into a room and the ways to reach it. It follows Go's internal/net/join.
 //
 //	POST entrain/join?<the page's query>    hello, and route when resuming
-//	200                                     route, url, udp, key, webrtc
+//	200                                     route, url, udp, key, webrtc, and any number of peer
 
 import { MAX_HELLO, MAX_ROUTE } from "./conn.ts";
 import { Refusal } from "./failure.ts";
 import { postForm } from "./form.ts";
 import type { RequestOptions } from "./http.ts";
 import { asFolder, endpoint, resolve } from "./url.ts";
+
+const MAX_PEERS = 4;
 
 /** Asks for a room. */
 export interface JoinRequest {
@@ -27,6 +29,8 @@ export interface JoinAnswer {
 	readonly page: URL;
 	/** Whether that node offers WebRTC. */
 	readonly webrtc: boolean;
+	/** The pages of other nodes, to ask should that one go. */
+	readonly peers: readonly URL[];
 }
 
 /** Asks the node whose page is at page. It rejects with a Refusal if asking again is pointless. */
@@ -42,7 +46,17 @@ function parseAnswer(form: URLSearchParams, asked: URL): JoinAnswer {
 	const udpIsSound = form.get("udp") ? /^([0-9a-f]{2})+$/i.test(key) : key === "";
 	if (route === null || !fitsRoute(route) || !udpIsSound) throw new Refusal("the server's answer is malformed");
 	const node = form.get("url");
-	return { route, page: node ? asFolder(resolve(node)) : asked, webrtc: form.has("webrtc") };
+	const peers = form.getAll("peer").slice(0, MAX_PEERS).flatMap(peerAt);
+	return { route, page: node ? asFolder(resolve(node)) : asked, webrtc: form.has("webrtc"), peers };
+}
+
+// One node's bad address is no reason to turn down a room on another.
+function peerAt(url: string): URL[] {
+	try {
+		return [asFolder(resolve(url))];
+	} catch {
+		return [];
+	}
 }
 
 function fitsRoute(route: string): boolean {

@@ -1,0 +1,50 @@
+// A page whose match has moved to a new build loads itself again. Its seat travels in the address's fragment, which no server is
+// sent, since the new page may come from another origin. It follows Go's package browser.
+
+import type { Seat } from "./seats.ts";
+
+const TRY_PARAM = "entrain-try";
+// Bounds the loads that bring the old build again. Each waits a step longer than the last.
+const MAX_TRIES = 5;
+const RETRY_STEP_MS = 2000;
+const PROBE_MS = 1000;
+
+/** What a page knows of the loads that led to it. */
+export interface Update {
+	readonly tries: number;
+	readonly seat: Seat;
+}
+
+/** Reads the fragment that the page before this one left, if it left one, and puts the game's own back. */
+export function takeUpdate(): Update | undefined {
+	if (typeof document === "undefined") return undefined;
+	const params = new URLSearchParams(location.hash.slice(1));
+	const [tries, resume, room] = [Number(params.get(TRY_PARAM)), params.get("seat"), params.get("room")];
+	if (!(tries > 0) || resume === null || !room) return undefined;
+	const page = new URL(location.href);
+	page.hash = params.get("hash") ?? "";
+	history.replaceState(history.state, "", page);
+	return { tries, seat: { resume, room } };
+}
+
+/** Loads the page again, into a seat on the node at holder, unless there is no page or it has tried too often. */
+export async function loadUpdate({ tries, seat }: Update, server: URL, holder: URL): Promise<void> {
+	if (typeof document === "undefined" || tries >= MAX_TRIES) return;
+	await new Promise((wake) => setTimeout(wake, tries * RETRY_STEP_MS));
+	const next = await sourceOf(server, holder, tries === 0);
+	next.hash = new URLSearchParams({ [TRY_PARAM]: String(tries + 1), hash: location.hash, seat: seat.resume, room: seat.room }).toString();
+	location.replace(next);
+	if (next.origin === location.origin) location.reload(); // or it would only scroll
+}
+
+// If a node served the page, that may have stopped or have the old build, but the node that has the room is sure to have the new one.
+async function sourceOf(server: URL, holder: URL, first: boolean): Promise<URL> {
+	const page = new URL(location.href);
+	if (server.origin !== page.origin || holder.origin === page.origin || (first && (await isReady(server)))) return page;
+	return new URL(`./${page.pathname.split("/").pop()}${page.search}`, holder);
+}
+
+async function isReady(server: URL): Promise<boolean> {
+	const reply = await fetch(new URL("readyz", server), { signal: AbortSignal.timeout(PROBE_MS) }).catch(() => undefined);
+	return reply?.ok ?? false;
+}
