@@ -70,6 +70,9 @@ func (r *room) snapshot(closing bool, move string) (record records.Room, err err
 	}
 	record.Stays = slices.Clone(r.owed)
 	for _, s := range stays {
+		if slices.ContainsFunc(r.owed, func(owed records.Stay) bool { return owed.ID == s.ID }) {
+			continue // the match has only been asked to release it, and lacks its profile
+		}
 		record.Stays = append(record.Stays, records.Stay{Account: s.Account, ID: s.ID, Player: s.Player, Profile: records.Pack(r.match.Plan(), s.Profile)})
 	}
 	if match != nil {

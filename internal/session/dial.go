@@ -221,8 +221,8 @@ func (c *Client) welcome(t wire.Terms) {
 	if !sameMatch {
 		c.Events = present.EventQueue{Announced: t.Announced}
 	}
-	if c.status == Connecting {
-		c.status = Loading
+	if c.status == Connecting || c.status == Loading {
+		c.status, c.moving = Loading, false
 	}
 	c.Terms, c.welcomed, c.Progress, c.Unstarted, c.Known = t, true, 0, false, 0
 	h := &c.config.Hello
