@@ -25,7 +25,7 @@ import (
 // killWhileSaving freezes the node until it is caught with a save half written.
 func (n *hostNode) killWhileSaving(data string) {
 	partial := func() bool {
-		files, _ := filepath.Glob(filepath.Join(data, "rooms", "*.partial-*"))
+		files, _ := filepath.Glob(filepath.Join(data, "partial", "*"))
 		return len(files) > 0
 	}
 	n.h.until("a save is interrupted", func() bool {

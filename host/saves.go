@@ -92,12 +92,14 @@ func writing(record records.Room) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(context.Background(), storeTimeout+time.Duration(size/slowestStore)*time.Second)
 }
 
-// saveIfDue saves a room that has a record, regularly and soon after a change that should not wait.
-func (r *room) saveIfDue(now time.Time) {
+// nextSave returns when a save is due, if one will be: regularly, and soon after a change that should not wait.
+func (r *room) nextSave() (at time.Time, due bool) {
 	every := r.node.config.SaveEvery
-	if r.hold != nil && !now.Before(r.restAt) && (r.dirty || every > 0 && now.Sub(r.savedAt) >= every-lookEvery) {
-		_ = r.save(false) // it is logged, and tried again
+	at = r.savedAt.Add(every - min(every/10, lookEvery)) // so that it is written by then
+	if r.dirty || at.Before(r.restAt) {
+		at = r.restAt
 	}
+	return at, r.hold != nil && (r.dirty || every > 0)
 }
 
 // save writes the room's record, and then hands back the profiles of those who have left.

@@ -43,9 +43,9 @@ func (r *room) tend(over <-chan struct{}) cause {
 	defer ticker.Stop()
 	r.savedAt = time.Now()
 	for closing := r.node.closing.Done(); ; {
-		var rested <-chan time.Time
-		if wait := time.Until(r.restAt); r.dirty && wait > 0 {
-			rested = time.After(wait)
+		var saveDue <-chan time.Time
+		if at, due := r.nextSave(); due {
+			saveDue = time.After(time.Until(at))
 		}
 		select {
 		case <-over:
@@ -54,15 +54,17 @@ func (r *room) tend(over <-chan struct{}) cause {
 			closing = nil
 		case <-r.changed:
 			r.dirty = true
-		case <-rested:
+		case <-saveDue:
 		case <-ticker.C:
 		}
 		if r.match.Mailbox().Ending() != nil {
 			return ""
 		}
 		why := r.moveIfDue()
+		if at, due := r.nextSave(); why == "" && due && !time.Now().Before(at) {
+			_ = r.save(false) // it is logged, and tried again
+		}
 		if why == "" {
-			r.saveIfDue(time.Now())
 			why = r.due(time.Now())
 		}
 		if why != "" && r.stop(why) {
