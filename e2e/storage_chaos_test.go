@@ -67,28 +67,17 @@ func newChaos(b *bazaar) *chaos {
 				c.endings[entrain.Reason(p.err)]++
 				b.connect(p, door())
 			case p.own() == nil:
+			case p.View().Doubled:
+				c.duplicate = fmt.Errorf("an item has been twice in %q", p.dialer.Room())
 			case dice < 2:
 				_ = p.Send(market.Portal{Room: chaosRooms[rng.IntN(len(chaosRooms))]})
 			case dice < 40:
 				_ = p.Send(market.Pay{To: uint16(rng.Uint32()), Gold: uint8(rng.Uint32())})
-				c.checkView(p.View())
 			}
 		}
 	})
 	b.runFor(2 * time.Second)
 	return c
-}
-
-func (c *chaos) checkView(w *market.World) {
-	seen := map[string]bool{}
-	for _, p := range w.Traders.All() {
-		for _, item := range p.Purse.Items {
-			if seen[item.Name] {
-				c.duplicate = fmt.Errorf("a view has the item %q twice", item.Name)
-			}
-			seen[item.Name] = true
-		}
-	}
 }
 
 func (j *job) running() bool {
@@ -235,7 +224,7 @@ func TestE2EStorageGoldDoesNotAddUpWithoutFencing(t *testing.T) {
 		for sleeper := range c.jobs { // one may have had no room
 			c.ambush(sleeper)
 			if _, err := c.audit(); err != nil {
-				b.Logf("the audit says: %.60s", err)
+				b.Logf("the audit says: %.60q", err)
 				return
 			}
 		}

@@ -21,6 +21,7 @@ type World struct {
 	Ticks   uint64
 	Left    int32 // players who have left
 	Dropped int32 // ticks in which a player was not connected
+	Doubled bool  // a player has brought an item that was here already
 	Traders sim.Table[Trader]
 }
 
@@ -96,6 +97,15 @@ func (w *World) Of(p sim.Player) *Trader {
 	return nil
 }
 
+func (w *World) has(item Item) bool {
+	for _, trader := range w.Traders.All() {
+		if slices.Contains(trader.Purse.Items, item) {
+			return true
+		}
+	}
+	return false
+}
+
 func step(w *World, t *tick) {
 	if t.Partial() {
 		return
@@ -112,6 +122,7 @@ func step(w *World, t *tick) {
 			purse.Gold, purse.Items = FirstGold, []Item{{account}}
 		}
 		purse.Visits++
+		w.Doubled = w.Doubled || slices.ContainsFunc(purse.Items, w.has)
 		w.Traders.AddFor(p, Trader{Account: account, Purse: purse})
 	}
 	for p, in := range t.Inputs() {
