@@ -172,7 +172,7 @@ func TestE2EHostingMatchesGoOnWhileNATSIsStopped(t *testing.T) {
 	}
 }
 
-func TestE2EHostingASavedRoomWaitsForItsNodeAndADrainingNodeGetsNoRooms(t *testing.T) {
+func TestE2EHostingARoomInAFolderOfItsOwnWaitsForItsNodeWhileOthersMove(t *testing.T) {
 	h, nats := newHosting(t), natstest.Start(t)
 	keeperFlags := []string{"-nats", nats.URL(), "-data", t.TempDir(), "-persist", "world", "-drain", "2m"}
 	keeper := h.node(keeperFlags...)
@@ -184,13 +184,13 @@ func TestE2EHostingASavedRoomWaitsForItsNodeAndADrainingNodeGetsNoRooms(t *testi
 
 	keeper.signal(syscall.SIGTERM)
 	settler.reason()
-	h.untilPlaying(keeper.join("fresh"))
+	h.untilPlaying(other.join("fresh"))
 	early := other.join("world")
 	h.runFor(2 * time.Second)
-	if held := h.holders([]*hostNode{keeper, other}); held["fresh"] != other || held["world"] != nil || early.played {
+	if held := h.holders([]*hostNode{other}); held["fresh"] == nil || held["duel"] == nil || held["world"] != nil || early.played {
 		t.Fatalf("open: %v", held)
 	}
-	duellist.order(hosttest.End)
+	h.undisturbed([]*guest{duellist})
 	if status := keeper.exited(); status != 0 {
 		t.Errorf("the drained node's status is %d", status)
 	}

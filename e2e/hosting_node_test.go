@@ -64,7 +64,7 @@ func TestE2EHostingAPersistentRoomSurvivesAKillInTheMiddleOfASave(t *testing.T) 
 		n.killWhileSaving(data)
 
 		// The client finds its way back by itself.
-		n = h.node("-data", data, "-save-every", "5ms", "-record", "-addr", strings.Trim(strings.TrimPrefix(n.page, "http:"), "/"),
+		n = h.node("-data", data, "-save-every", "5ms", "-record", "-addr", n.addr(),
 			"-udp", "127.0.0.1:0", "-webrtc", "off", "-admin", "127.0.0.1:0")
 		h.until("the loss is noticed", func() bool { return g.Status() != entrain.Playing })
 		h.untilPlaying(g)
@@ -87,7 +87,7 @@ func TestE2EHostingSignalsAndAStuckStepEndTheProcess(t *testing.T) {
 	a, b, c := patient.join("a"), hasty.join("b"), stuck.join("c")
 	h.untilPlaying(a, b, c)
 
-	_, complaint := h.sh.exits(1, h.program, "-addr", strings.Trim(strings.TrimPrefix(patient.page, "http:"), "/"))
+	_, complaint := h.sh.exits(1, h.program, "-addr", patient.addr())
 	if strings.Count(complaint, "\n") != 1 || !strings.Contains(complaint, "is taken") {
 		t.Errorf("on a taken port: %s", complaint)
 	}

@@ -45,7 +45,13 @@ type hostNode struct {
 
 func (h *hosting) node(flags ...string) *hostNode {
 	h.Helper()
-	n := &hostNode{h: h, job: h.sh.start(h.program, append([]string{"-addr", "127.0.0.1:0"}, flags...)...)}
+	return h.nodeBy(h.program, append([]string{"-addr", "127.0.0.1:0"}, flags...)...)
+}
+
+// nodeBy runs a command that becomes a node.
+func (h *hosting) nodeBy(name string, args ...string) *hostNode {
+	h.Helper()
+	n := &hostNode{h: h, job: h.sh.start(name, args...)}
 	n.page = strings.TrimPrefix(n.await(`Listening on \S+/`, 1), "Listening on ")
 	n.admin = strings.TrimPrefix(n.await(`admin=\S+/`, 1), "admin=")
 	return n
@@ -70,6 +76,13 @@ func (n *hostNode) get(path string) (status int, body string) {
 	defer reply.Body.Close()
 	text, _ := io.ReadAll(reply.Body)
 	return reply.StatusCode, string(text)
+}
+
+func (n *hostNode) addr() string { return strings.Trim(strings.TrimPrefix(n.page, "http:"), "/") }
+
+func (n *hostNode) metrics() string {
+	_, text := n.get("metrics")
+	return text
 }
 
 func (n *hostNode) ready() bool {

@@ -68,9 +68,12 @@ func TestE2ETypeScriptGame(t *testing.T) {
 	tab.WaitUntil(devNotice + `.includes("game.go:") && ` + devNotice + `.includes("r.mvoe undefined")`)
 	recordings, _ := filepath.Glob(filepath.Join(game.dir, "data", "*", "*.replay"))
 
-	t.Log("an edit to the rules makes new bindings, and a new match")
+	t.Log("an edit to the rules makes new bindings, and the match goes on until it is started afresh")
+	tab.Run(markPage)
 	game.write("game.go", strings.NewReplacer("Score int", "Score int\nLives uint8", "Runner{At: fixed.V2(Width/2,", "Runner{Lives: 7, At: fixed.V2(Width/8,",
 		"r.Dash = dashTicks + restTicks", `panic("out of breath")`).Replace(rules))
+	tab.WaitUntil("!globalThis.marked && " + runnerX(0x00ff00) + " > 0.7 && !" + devNotice)
+	tab.Run(`document.getElementById("entrain-restart").click()`)
 	tab.WaitUntil(runnerX(0x00ff00) + " < 0.3 && !" + devNotice)
 	game.expect(game.read("client/game/index.d.ts"), "readonly lives: number")
 

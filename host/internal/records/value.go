@@ -19,9 +19,10 @@ func Pack(plan *schema.Plan, data []byte) []byte {
 	if data == nil {
 		return nil
 	}
-	b := stored.AppendProfile(stored.AppendBlob(nil, plan.Name), plan.Profile, data)
-	return binary.LittleEndian.AppendUint64(b, xxh3.Hash(b))
+	return withSum(stored.AppendProfile(stored.AppendBlob(nil, plan.Name), plan.Profile, data))
 }
+
+func withSum(b []byte) []byte { return binary.LittleEndian.AppendUint64(b, xxh3.Hash(b)) }
 
 // Unpack undoes Pack, for any version of the game. Its error matches ErrDamaged.
 func Unpack(plan *schema.Plan, value []byte) (data []byte, err error) {
