@@ -61,9 +61,9 @@ type ServerConfig struct {
 
 	// Admit decides who may join, and as whom. It runs on a goroutine of its own
 	// for each joiner, so it may block, for up to 10 s. The text of its error is
-	// shown to the joiner. A joiner whose Account is that of a dropped player gets
-	// that player's seat. If Admit is nil everyone gets in, with Join.Data as the
-	// identity's Data. It is not called for a client that resumes.
+	// shown to the joiner. A joiner whose Account is that of a player who has dropped
+	// or gone silent gets that player's seat. If Admit is nil everyone gets in, with Join.Data as the
+	// identity's Data. It is not called for a client that resumes, or that the rules transferred.
 	Admit func(Join) (sim.Identity, error)
 
 	// Record, if set, is written a replay of the match as it runs, between ticks,

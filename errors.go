@@ -22,7 +22,7 @@ var (
 	ErrIncompatible error = wire.Incompatible
 	// ErrPing means that the round trip stayed above MaxPing.
 	ErrPing error = wire.Ping
-	// ErrReplaced means that another client resumed this one's seat.
+	// ErrReplaced means that another client resumed this one's seat, or signed in with its account.
 	ErrReplaced error = wire.Replaced
 	// ErrConnection means that the server could not be reached, or not again
 	// before the seat was given up; or that the client fell so far behind that it
@@ -34,8 +34,8 @@ var (
 	ErrRules error = wire.Rules
 )
 
-// ErrBusy is returned by Send while too many commands are waiting. The command
-// was not taken; a later one may be.
+// ErrBusy is returned by Send while too many commands are waiting, or a match is
+// moving. The command was not taken; a later one may be.
 var ErrBusy = wire.ErrBusy
 
 // Reason returns the part of a final error that was written for the player: what

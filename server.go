@@ -72,7 +72,8 @@ func (s *Server[W, I]) AddBot(id sim.Identity, think func(w *W, p sim.Player) I)
 }
 
 // Send gives the rules a command or admin command, as player 0, in the next tick
-// that has room for it.
+// that has room for it. It fails with [ErrBusy] while too many are waiting, and for the
+// moment in which a host holds the match still to move or close it.
 func (s *Server[W, I]) Send(command any) error { return s.driver().Send(command) }
 
 // Read calls f with the world as it is after the given tick.

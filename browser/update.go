@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"strconv"
+	"strings"
 	"syscall/js"
 	"time"
 
@@ -33,7 +34,7 @@ type update struct {
 // takeUpdate reads the fragment that the page before this one left, and puts the game's own back.
 func takeUpdate() update {
 	a := here()
-	params := js.Global().Get("URLSearchParams").New(a.Get("hash").Call("slice", 1))
+	params := js.Global().Get("URLSearchParams").New(strings.TrimPrefix(a.Get("hash").String(), "#"))
 	u := update{seats: params.Call("getAll", seatParam)}
 	u.tries, _ = strconv.Atoi(params.Call("get", tryParam).String())
 	if u.tries > 0 {
@@ -86,7 +87,8 @@ func (p *Page) source(first bool) address {
 	if !server.sameOrigin(page) || holder.sameOrigin(page) || first && isReady(server) {
 		return page
 	}
-	holder.Set("pathname", holder.Get("pathname").String()+page.Get("pathname").Call("split", "/").Call("pop").String())
+	path := page.Get("pathname").String()
+	holder = holder.resolve("./" + path[strings.LastIndexByte(path, '/')+1:])
 	holder.Set("search", page.Get("search"))
 	return holder
 }

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/entrain/entrain"
-	"github.com/entrain/entrain/internal/test/hosttest"
 	"github.com/entrain/entrain/internal/test/natstest"
 	"github.com/entrain/entrain/transport/auto"
 )

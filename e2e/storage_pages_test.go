@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/entrain/entrain/internal/test/browsertest"
 	"github.com/entrain/entrain/internal/test/daemon"
@@ -72,4 +73,36 @@ func TestE2EStoragePagesFollowTheirMatchToANewBuild(t *testing.T) {
 	if got := browsertest.Eval[[2]int](bound, "[client.player, client.view.runners.size]"); got != [2]int{seat, 2} || len(second.status().Rooms) != 1 {
 		t.Errorf("the player and the count of runners are %v, want %d and 2", got, seat)
 	}
+}
+
+const traveller = `import { connect } from "./ts/index.js";
+const client = await connect(process.argv[2], { data: "ada" });
+async function until(ok) {
+	for (client.update(); client.status !== "playing" || !ok(); client.update()) await new Promise((wake) => setTimeout(wake, 16));
+}
+const own = () => [...client.view.traders.owned(client.player)][0]?.[1];
+await until(own);
+const first = client.view.match;
+client.send({ type: "Portal", value: { room: "Cave" } });
+await until(() => own() && client.view.match !== first);
+console.log("in", client.room, "at visit", own().purse.visits, "among", client.view.traders.size);
+const killed = client.view.ticks;
+await until(() => client.view.ticks > killed + 100n);
+console.log("still at visit", own().purse.visits);
+client.close();`
+
+func TestE2EStorageATypeScriptClientIsTransferredAndFindsItsRoomAfterAKill(t *testing.T) {
+	t.Parallel()
+	b := newBazaar(t, "-nats", daemon.NATS(t, 1, "", "")[0].URL, "-data", t.TempDir(), "-persist", "*")
+	dir := b.sh.in(t.TempDir())
+	b.sh.run(buildCommand(t), "bind", "--target", "ts", "./internal/test/market", "-o", filepath.Join(dir.dir, "ts"))
+	dir.write("traveller.mjs", traveller)
+	nodes := b.nodes(2)
+	b.play("bob", nodes[0].page+"?room=cave")
+	holder := b.holders(nodes)["cave"]
+	client := dir.start("node", "traveller.mjs", holder.page)
+	client.await("in cave at visit 2 among 2", 1)
+	b.runFor(time.Second)
+	holder.signal(syscall.SIGKILL)
+	client.await("still at visit 2", 1)
 }

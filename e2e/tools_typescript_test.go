@@ -40,7 +40,7 @@ func TestE2ETypeScriptGame(t *testing.T) {
 	}
 
 	t.Log("the new game plays")
-	dev := game.start(entrain, "dev", ".", "--port", "0", "--link", "50ms", "--", "-data", "data", "-record")
+	dev := game.start(entrain, "dev", ".", "--port", "0", "--link", "50ms", "--", "-data", "data", "-record", "-persist", "")
 	tab, other := playNewGame(browser, dev.url())
 	other.Close()
 	game.expect(dev.String(), "Running npm install in client")

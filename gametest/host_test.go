@@ -128,7 +128,8 @@ func TestANewDeviceGetsTheSeatOfOneThatHasGoneSilent(t *testing.T) {
 		h.Run(after, nil)
 		fresh := h.Room("town").Join(clean, entrain.ClientConfig{Ticket: "ada"})
 		h.Run(3500*time.Millisecond-after, nil)
-		if purseOf(t, fresh); fresh.Player() != old.Player() || twin.Err() != nil {
+		purseOf(t, fresh)
+		if fresh.Player() != old.Player() || twin.Err() != nil {
 			t.Errorf("after %v it is %v, not %v", after, fresh.Player(), old.Player())
 		}
 		old.SetLink(clean)

@@ -108,7 +108,8 @@ func TestAMoveThatIsRefusedLeavesTheDrainAsItWas(t *testing.T) {
 		}
 		late := c.start(market.Game)
 		c.pass(3 * time.Second)
-		if duellist.purse(); c.holder("duel") != late || !strings.Contains(c.logged.String(), "not here") {
+		duellist.purse()
+		if c.holder("duel") != late || !strings.Contains(c.logged.String(), "not here") {
 			c.Error("the duel did not move to a node that came later")
 		}
 	})
@@ -122,7 +123,8 @@ func TestARoomMovesOntoTheNewestBuildAndItsPlayersUpdateIntoTheirSeats(t *testin
 		next := market.Game
 		next.Version = "2"
 		twin, newest := c.start(market.Game), c.start(next)
-		if c.signIn("eve", "fresh"); c.holder("fresh") == newest {
+		c.signIn("eve", "fresh")
+		if c.holder("fresh") == newest {
 			c.Error("an old client's room opened on the new build")
 		}
 		old.terminate()

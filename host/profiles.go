@@ -136,6 +136,10 @@ func (h matchHost) Direct(room string, g session.Guest, done func(string, error)
 	req := n.transferTo(name)
 	req.Guest, req.Returning, req.Build = &g, true, wire.Build(h.plan.Print)
 	go func() {
+		if name == h.name && h.match.ended() { // the next match of that name cannot open until the player has gone
+			done(name, nil)
+			return
+		}
 		err := n.retry(directTime, func(ctx context.Context) error {
 			_, err := n.placer.Named(ctx, req)
 			if err != nil {

@@ -71,7 +71,8 @@ func TestADeadDevicesSeatGoesToItsAccountThoughTheRoomIsFull(t *testing.T) {
 			c.pass(3 * time.Second)
 			fresh := c.dial(g, "", config)
 			c.pass(300 * time.Millisecond)
-			if fresh.purse(); fresh.Player() != dead.Player() || fresh.View().Match != dead.View().Match {
+			fresh.purse()
+			if fresh.Player() != dead.Player() || fresh.View().Match != dead.View().Match {
 				c.Errorf("it is player %d of %q", fresh.Player(), fresh.route.Load())
 			}
 		})
@@ -290,6 +291,49 @@ func TestAnOperatorReadsAndDeletesAProfile(t *testing.T) {
 		}
 		if p := c.signIn("ada", "world").purse(); p.Gold != market.FirstGold || c.stored("bob").Gold != 960 {
 			c.Errorf("began again with %+v", p)
+		}
+	})
+}
+
+func TestAnAccountGetsIntoAFullRoomInThePlaceOfItsOwnOldSeat(t *testing.T) {
+	clustered(t, Config{Persist: worlds.Persist, Server: entrain.ServerConfig{MinPlayers: 1, MaxPlayers: 1}}, func(c *cluster) {
+		only := c.start(market.Game)
+		c.signIn("ada", "world")
+		only.terminate()
+		c.pass(2 * time.Second)
+		c.start(market.Game)
+		c.signIn("ada", "duel")
+		if back := c.signIn("ada", "world"); back.purse().Visits != 3 || back.View().Traders.Len() != 1 {
+			c.Errorf("came back with %+v", back.purse())
+		}
+	})
+}
+
+func TestAnOperatorDeletesAProfileThatIsDamagedOrThatACrashLeftBehind(t *testing.T) {
+	clustered(t, worlds, func(c *cluster) {
+		doomed := c.start(market.Game)
+		c.signIn("bob", "world")
+		c.signIn("ada", "world").err = errFault
+		doomed.kill()
+		c.start(market.Game)
+		_, _ = c.store.Put(c.Context(), records.ProfileKey("eve"), []byte("{"), "")
+		c.pass(2 * time.Minute)
+		for account, want := range map[string]error{"ada": nil, "eve": nil, "bob": records.ErrInUse} {
+			if _, err := c.operate("profile", "delete", account); !errors.Is(err, want) {
+				c.Errorf("%s: %v", account, err)
+			}
+		}
+	})
+}
+
+func TestAMatchThatEndsCanSendItsPlayersToTheNextOfItsName(t *testing.T) {
+	clustered(t, worlds, func(c *cluster) {
+		c.start(market.Game)
+		ada := c.signIn("ada", "world")
+		first := ada.View().Match
+		ada.do(market.Portal{Room: "world", End: true})
+		if ada.purse().Visits != 2 || ada.View().Match == first {
+			c.Errorf("in match %d with %+v", ada.View().Match, ada.purse())
 		}
 	})
 }

@@ -3,10 +3,10 @@ package session
 import (
 	"bytes"
 	"errors"
-	"strings"
 	"time"
 
 	"github.com/entrain/entrain/internal/bits"
+	"github.com/entrain/entrain/internal/net/noserver"
 	"github.com/entrain/entrain/internal/rules"
 	"github.com/entrain/entrain/internal/session/input"
 	"github.com/entrain/entrain/internal/view/present"
@@ -92,7 +92,7 @@ func (c *Client) lose(err error) {
 	if c.moving || c.status == Loading && c.config.Hello.Room != "" {
 		patience = max(patience, connectTime)
 	}
-	if refusal, ok := errors.AsType[*transport.RefusedError](err); ok && (!c.welcomed || !strings.HasPrefix(refusal.Reason, wire.NoServer)) {
+	if refusal, ok := errors.AsType[*transport.RefusedError](err); ok && (!c.welcomed || !noserver.Is(err)) {
 		c.stop(&wire.Ending{Code: wire.Refused, Text: refusal.Reason})
 	} else if c.Now-c.lostAt >= patience {
 		c.stop(&wire.Ending{Code: wire.Connection, Cause: err})

@@ -203,7 +203,11 @@ func (m *Match) seatFor(a *joiner, id core.Identity) (*Seat, *wire.Ending) {
 
 // addSeat returns a new seat, once the account's profile is here if the match is to have it.
 func (m *Match) addSeat(a *joiner, id core.Identity) (*Seat, *wire.Ending) {
-	if !m.Mailbox.hasRoom() {
+	leaving := 0
+	if m.keeps(id) && !m.Mailbox.hasRoom(0) { // one may be the account's own old seat, in a match that cannot start without it
+		leaving = len(m.seats) - m.counts[connected] - m.counts[held] - m.counts[automated]
+	}
+	if !m.Mailbox.hasRoom(leaving) {
 		return nil, m.Mailbox.full()
 	}
 	var stay *Stay
@@ -214,7 +218,7 @@ func (m *Match) addSeat(a *joiner, id core.Identity) (*Seat, *wire.Ending) {
 			return nil, refusal
 		}
 	}
-	p := m.Mailbox.reserve()
+	p := m.Mailbox.reserve(leaving)
 	if p == 0 {
 		if stay != nil {
 			m.noteOver(Stay{Account: stay.Account, ID: stay.ID})

@@ -94,7 +94,7 @@ func (d *Mailbox) AddBot(id core.Identity, input Bot) (core.Player, error) {
 	}
 	p := d.adoptBot(id)
 	if p == 0 {
-		p = d.reserveLocked()
+		p = d.reserveLocked(0)
 	}
 	if p == 0 {
 		return 0, d.full()

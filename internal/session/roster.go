@@ -42,15 +42,16 @@ func (s *seatSet) takeLowest() (i int, ok bool) {
 	return word*64 + bit, true
 }
 
-// reserve returns a new player in the lowest free seat, or 0 if there is none.
-func (d *Mailbox) reserve() core.Player {
+// reserve returns a new player in the lowest free seat, or 0 if there is none. So many seats
+// do not count as taken, since their players leave in the next tick.
+func (d *Mailbox) reserve(leaving int) core.Player {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return d.reserveLocked()
+	return d.reserveLocked(leaving)
 }
 
-func (r *roster) reserveLocked() core.Player {
-	if r.taken >= r.capacity {
+func (r *roster) reserveLocked(leaving int) core.Player {
+	if r.taken-leaving >= r.capacity {
 		return 0
 	}
 	i, ok := r.vacant.takeLowest()
@@ -90,11 +91,11 @@ func (d *Mailbox) AwaitsBot(id core.Identity) bool {
 	return slices.ContainsFunc(d.orphanBots[botName{id.Account, id.Name}], d.holds)
 }
 
-// hasRoom reports whether a seat is free.
-func (d *Mailbox) hasRoom() bool {
+// hasRoom reports whether reserve would find a seat.
+func (d *Mailbox) hasRoom(leaving int) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return d.taken < d.capacity
+	return d.taken-leaving < d.capacity
 }
 
 // offer lets a seat be given out, if it is free and has a generation left.

@@ -42,10 +42,6 @@ var codeTexts = [...]string{
 
 func (c Code) Error() string { return "entrain: " + codeTexts[c] }
 
-// NoServer starts the reason of a refusal that came from something other than a game server.
-// That may be a proxy whose server is restarting, so a client that has played dials again.
-const NoServer = "no game server there: "
-
 // ErrBusy says that a command was not taken because too many are waiting.
 var ErrBusy = errors.New("entrain: too many commands are waiting")
 

@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"github.com/entrain/entrain/internal/net/join"
+	"github.com/entrain/entrain/internal/net/noserver"
 	"github.com/entrain/entrain/internal/net/web"
 	"github.com/entrain/entrain/transport"
 	"github.com/entrain/entrain/transport/ws"
@@ -149,7 +150,7 @@ func (d *RoomDialer) findRoom(ctx context.Context, hello []byte) (r room, err er
 		r, err = d.ask(bounded, node, req)
 		silent := bounded.Err() != nil
 		cancel()
-		if err == nil || web.IsServersRefusal(err) || ctx.Err() != nil {
+		if err == nil || web.IsRefusal(err) && !noserver.Is(err) || ctx.Err() != nil {
 			break
 		}
 		if silent {

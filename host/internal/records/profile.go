@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"time"
 
 	"github.com/entrain/entrain/host/internal/store"
 )
@@ -21,15 +22,17 @@ type Profile struct {
 	Value []byte
 
 	version string
+	written time.Time
 }
 
 type profileHead struct {
-	Format  int    `json:"format"`
-	Write   string `json:"write"` // makes each write differ, so that no version comes twice
-	Account []byte `json:"account"`
-	Room    string `json:"room,omitempty"`
-	Stay    string `json:"stay,omitempty"`
-	Size    int    `json:"size"`
+	Format  int       `json:"format"`
+	Write   string    `json:"write"` // makes each write differ, so that no version comes twice
+	Written time.Time `json:"written"`
+	Account []byte    `json:"account"`
+	Room    string    `json:"room,omitempty"`
+	Stay    string    `json:"stay,omitempty"`
+	Size    int       `json:"size"`
 }
 
 // ProfileKey returns the key of an account's record.
@@ -50,7 +53,7 @@ func ReadProfile(ctx context.Context, s store.Store, account string) (Profile, e
 		err = fmt.Errorf("%w: it is of another account", ErrDamaged)
 	}
 	if err != nil {
-		return Profile{}, fmt.Errorf("%s: %w", ProfileKey(account), err)
+		return Profile{version: version}, fmt.Errorf("%s: %w", ProfileKey(account), err)
 	}
 	p.version = version
 	return p, nil
@@ -62,7 +65,7 @@ func parseProfile(data []byte) (Profile, error) {
 	if err == nil && len(rest) != head.Size {
 		err = fmt.Errorf("%w: its length is not what its first line says", ErrDamaged)
 	}
-	return Profile{Account: string(head.Account), Room: head.Room, Stay: head.Stay, Value: append([]byte(nil), rest...)}, err
+	return Profile{Account: string(head.Account), Room: head.Room, Stay: head.Stay, Value: append([]byte(nil), rest...), written: head.Written}, err
 }
 
 // Exists reports whether the store had the record.
@@ -70,7 +73,7 @@ func (p Profile) Exists() bool { return p.version != "" }
 
 // Write replaces the record that p was read from, or fails with [store.ErrConflict].
 func (p Profile) Write(ctx context.Context, s store.Store) error {
-	head := profileHead{format, rand.Text(), []byte(p.Account), p.Room, p.Stay, len(p.Value)}
+	head := profileHead{format, rand.Text(), time.Now().UTC(), []byte(p.Account), p.Room, p.Stay, len(p.Value)}
 	_, err := s.Put(ctx, ProfileKey(p.Account), append(line(head), p.Value...), p.version)
 	return err
 }

@@ -96,7 +96,8 @@ func TestAnyNameIsOneFileInsideTheFolder(t *testing.T) {
 		listed = append(listed, name)
 	})
 	profiles, _ := filepath.Glob(filepath.Join(dir, Profiles, "*"))
-	if slices.Sort(listed); !slices.Equal(listed, slices.Sorted(slices.Values(names))) || len(profiles) != len(names) {
+	slices.Sort(listed)
+	if !slices.Equal(listed, slices.Sorted(slices.Values(names))) || len(profiles) != len(names) {
 		t.Errorf("listed %q, and %d profiles", listed, len(profiles))
 	}
 }

@@ -67,10 +67,10 @@ func (o Operator) DeleteProfile(ctx context.Context, account string) error {
 	for range maxRaces {
 		p, err := ReadProfile(ctx, o.Store, account)
 		switch {
-		case err != nil:
+		case err != nil && !errors.Is(err, ErrDamaged):
 		case !p.Exists():
 			err = fs.ErrNotExist
-		case p.Room == "":
+		case p.Room == "" || o.isStray(ctx, p):
 			err = o.Store.Delete(ctx, ProfileKey(account), p.version)
 			if err == nil {
 				return nil
@@ -83,6 +83,12 @@ func (o Operator) DeleteProfile(ctx context.Context, account string) error {
 		}
 	}
 	return errors.New("the profile keeps changing: try again")
+}
+
+// isStray reports whether a profile's room has long gone on without it, as after a crash just as its player joined.
+func (o Operator) isStray(ctx context.Context, p Profile) bool {
+	r, _, _ := ReadRoom(ctx, o.Store, p.Room)
+	return r != nil && r.stay(p.Stay) < 0 && r.Written.Sub(p.written) > o.Quiet
 }
 
 // erase frees a profile, and leaves no value in the room that had it.

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/internal/net/noserver"
 	"github.com/entrain/entrain/transport"
 )
 
@@ -40,12 +40,6 @@ func Refusal(reason string) error { return &transport.RefusedError{Reason: reaso
 func IsRefusal(err error) bool {
 	_, ok := errors.AsType[*transport.RefusedError](err)
 	return ok
-}
-
-// IsServersRefusal reports whether err is a refusal by a game server, which any other would repeat.
-func IsServersRefusal(err error) bool {
-	refused, ok := errors.AsType[*transport.RefusedError](err)
-	return ok && !strings.HasPrefix(refused.Reason, wire.NoServer)
 }
 
 // CheckDial returns a refusal if hello or the route in query is too long.
@@ -80,7 +74,7 @@ func StatusError(u URL, status int, body string) error {
 	if status >= 500 || status == requestTimeout || status == tooManyRequests {
 		return errors.New(what)
 	}
-	return Refusal(wire.NoServer + what)
+	return noserver.Refusal(what)
 }
 
 func parseReply(u URL, status int, body string) (url.Values, error) {
@@ -89,7 +83,7 @@ func parseReply(u URL, status int, body string) (url.Values, error) {
 	}
 	form, err := url.ParseQuery(body)
 	if err != nil || len(body) > MaxBody || !form.Has(versionField) {
-		return nil, Refusal(wire.NoServer + u.Host + u.Path + " answered with something else")
+		return nil, noserver.Refusal(u.Host + u.Path + " answered with something else")
 	}
 	return form, nil
 }
