@@ -69,11 +69,12 @@ func (n *node) join(ctx context.Context, asked gateway.Request) (gateway.Answer,
 	ctx, cancel := context.WithTimeout(ctx, web.Timeout-time.Second)
 	defer cancel()
 	at, err := n.place(ctx, how, r)
-	if errors.Is(err, directory.ErrAbsent) && claims.expired && asked.Route == "" {
+	switch unopened := errors.Is(err, directory.ErrAbsent) && asked.Route == ""; {
+	case unopened && claims.expired:
 		return gateway.Answer{}, n.refuse("ticket", ticket.ErrExpired)
-	} else if errors.Is(err, directory.ErrAbsent) && !claims.Allows(r.Room) && asked.Route == "" {
+	case unopened && !claims.Allows(r.Room):
 		return gateway.Answer{}, n.refuse("ticket", ticket.ErrWrongRoom)
-	} else if err != nil {
+	case err != nil:
 		return gateway.Answer{}, n.explain(err, r.Room, asked.Route != "")
 	}
 	answer := gateway.Answer{Route: at.Room}

@@ -156,6 +156,26 @@ test("a resume gives the room's own node three seconds", async (t) => {
 	assert.equal(again.name, "ws");
 });
 
+test("a resume goes on to the peers, past a proxy's error, and asks a silent node last the next time", async (t) => {
+	const pass = mockClock(t);
+	let down = false;
+	const asked = mockFetch(t, ({ host }) => {
+		if (!down) return new Response("entrain=1&route=r&url=https://b.test&peer=ftp://bad&peer=https://a.test&peer=https://c.test");
+		if (host === "b.test") return undefined;
+		return new Response("", { status: host === "a.test" ? 404 : 503 });
+	});
+	mockClass(t, "WebSocket", () => new FakeSocket());
+	const dialer = new RoomDialer("https://a.test/");
+	for (const waitMs of [0, 3000, 0]) {
+		const conn = dialer.dial(hello);
+		await pass(0);
+		await pass(waitMs);
+		conn.close();
+		down = true;
+	}
+	assert.equal(asked.map(({ url }) => url.host[0]).join(""), "abacacb");
+});
+
 test("a platform without WebSocket is refused, and the client is woken", async (t) => {
 	const { pass, dialer } = await dial(t, "?transport=ws");
 	Reflect.set(globalThis, "WebSocket", undefined);
