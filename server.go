@@ -99,7 +99,8 @@ func (s *Server[W, I]) OnTick(f func(w *W, tick uint64, events []Event)) {
 // state, the seed, and what players need to resume.
 func (s *Server[W, I]) Save(to io.Writer) error { return s.driver().Save(to) }
 
-// Kick removes a player or bot, if it is there, and tells it the reason.
+// Kick removes a player or bot, if it is there, and tells it the reason. It has no
+// effect on a match that a host is moving, or has moved, to another server.
 func (s *Server[W, I]) Kick(p sim.Player, reason string) { s.driver().Kick(core.Player(p), reason) }
 
 // Stats describes the match. It never waits: while the match is held still or is

@@ -91,6 +91,7 @@ func (h *Host[W, I]) Run(d time.Duration, frame func()) {
 func (h *Host[W, I]) Move(room string) {
 	h.clock.t.Helper()
 	m := h.Room(room)
+	h.tend(m) // so that no transfer is waiting for its room
 	var save bytes.Buffer
 	var handover []byte
 	m.driver().Inspect(func(s *session.Match) { s.Pause(true); handover = s.Handover() })
@@ -208,7 +209,7 @@ func (r roomHost[W, I]) Direct(room string, g session.Guest, done func(string, e
 	}
 	h := r.m.host
 	h.waiting = append(h.waiting, func() bool {
-		h.Room(name).driver().Mailbox().Invite(g)
+		_ = h.Room(name).driver().Mailbox().Invite(g) // no room is paused between updates
 		done(name, nil)
 		return true
 	})

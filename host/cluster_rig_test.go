@@ -48,9 +48,10 @@ type cluster struct {
 	members  []*member
 	claims   map[string]*member
 	rng      *rand.Rand
-	faults   float64 // the share of the store's calls that fail, half of the writes after taking effect
-	full     bool    // every write fails
-	unfenced bool    // a write on an old version succeeds
+	faults   float64       // the share of the store's calls that fail, half of the writes after taking effect
+	full     bool          // every write fails
+	slow     time.Duration // is added to each write
+	unfenced bool          // a write on an old version succeeds
 }
 
 // A member is a node. One that is cut off runs on, and reaches the store and nothing else. One that is dead reaches nothing.
@@ -228,6 +229,9 @@ func (s memberStore) call(writes bool, f func() error) error {
 		delay, dice = time.Duration(c.rng.Int64N(int64(4*time.Millisecond))), c.rng.Float64()/max(c.faults, 1e-12)
 		if writes && c.full {
 			dice = 0
+		}
+		if writes {
+			delay += c.slow / 2
 		}
 	})
 	time.Sleep(delay)

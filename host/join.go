@@ -62,6 +62,9 @@ func (n *node) join(ctx context.Context, asked gateway.Request) (gateway.Answer,
 	}
 	r.From, r.Spectator, r.Returning = asked.Remote.Addr(), hello.Spectator, resumes(hello)
 	r.Account, r.Build = claims.Subject, wire.Build(hello.Print)
+	if r.Room != "" && !claims.Allows(r.Room) {
+		r.Seat = &hello.Resume
+	}
 	if hello.Room != "" && !hello.Returning && !claims.expired && claims.Allows(r.Room) { // its node may not have opened the room for it
 		r.Open, r.Options = n.transferTo(r.Room).Open, ""
 	}

@@ -22,8 +22,6 @@ const (
 	moveTime = 10 * time.Second
 	// moveAgain is the time between its attempts after that.
 	moveAgain = 2 * time.Second
-	// partingWait is how long a move waits for transfers that are under way.
-	partingWait = 200 * time.Millisecond
 	// redirectTime is how long a node stays after a move, to tell the room's clients where it has gone.
 	redirectTime = 2 * time.Second
 )
@@ -82,10 +80,12 @@ func (r *room) move(load int) error {
 		return directory.ErrUnavailable
 	}
 	hold, err := r.holdToMove(n.dir.Transit)
+	if err == nil {
+		err = r.pauseToMove()
+	}
 	if err != nil {
 		return err
 	}
-	r.pauseToMove()
 	for _, heir := range heirs[:min(len(heirs), maxHeirs)] {
 		err = r.offer(hold, heir)
 		if err == nil {
@@ -125,14 +125,20 @@ func (r *room) holdToMove(other func(context.Context) (store.Store, error)) (*re
 	return hold, err
 }
 
-func (r *room) pauseToMove() {
-	r.match.pause(true)
-	for began, parting := time.Now(), true; parting && time.Since(began) < partingWait; {
-		r.match.Inspect(func(m *session.Match) { parting = m.Parting() })
-		if parting {
-			time.Sleep(partingWait / 20)
+// pauseToMove pauses the match, unless it has ended meanwhile, or has a player whose
+// transfer the heir would know nothing of.
+func (r *room) pauseToMove() (err error) {
+	r.match.Inspect(func(m *session.Match) {
+		switch {
+		case m.Ended:
+			err = errNoHeir
+		case m.Parting():
+			err = directory.ErrUnavailable
+		default:
+			m.Pause(true)
 		}
-	}
+	})
+	return err
 }
 
 // pack writes the paused match for a move.
@@ -183,10 +189,12 @@ func (r *room) offer(hold *records.Hold, heir directory.Node) error {
 func (r *room) park() error {
 	n := r.node
 	hold, err := r.holdToMove(func(context.Context) (store.Store, error) { return n.store, nil })
+	if err == nil {
+		err = r.pauseToMove()
+	}
 	if err != nil {
 		return err
 	}
-	r.pauseToMove()
 	if _, err := r.pack(hold, n.config.devState); err != nil {
 		r.match.pause(false)
 		return err

@@ -3,6 +3,7 @@ package host
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -173,6 +174,78 @@ func TestAHolderThatWakesWritesNothingAndClosesItsCopy(t *testing.T) {
 		c.pass(20 * time.Second)
 		if p := c.stored("ada"); p.Gold != 1040 || len(sleeper.status().Rooms) > 0 || !strings.Contains(c.logged.String(), "cause=lost") {
 			c.Errorf("ada has %+v and %v, and the sleeper %d rooms", p, ada.err, len(sleeper.status().Rooms))
+		}
+	})
+}
+
+// slowToOpen has rooms of some names take a second to open.
+func slowToOpen(names ...string) Config {
+	return Config{Persist: worlds.Persist, Configure: func(_ context.Context, r *Room) error {
+		if slices.Contains(names, r.Name) {
+			time.Sleep(time.Second)
+		}
+		return nil
+	}}
+}
+
+func TestAMatchThatEndsWhileItWaitsToMoveStaysEnded(t *testing.T) {
+	clustered(t, worlds, func(c *cluster) {
+		old := c.start(market.Game)
+		var players []*trader
+		for _, room := range []string{"a", "b", "c"} {
+			players = append(players, c.signIn(room, room))
+		}
+		c.start(market.Game, func(c *Config) { c.Configure = slowToOpen("a", "b", "c").Configure })
+		old.terminate()
+		c.pass(400 * time.Millisecond)
+		for _, p := range players {
+			_ = p.Send(market.Finish{})
+		}
+		c.pass(5 * time.Second)
+		for _, p := range players {
+			p.mustHear(entrain.ErrEnded, "")
+		}
+		if moves := strings.Count(c.logged.String(), "room moved"); moves != movesAtOnce {
+			c.Errorf("%d rooms moved", moves)
+		}
+	})
+}
+
+func TestATransferOutlastsAMoveOfEitherRoom(t *testing.T) {
+	for _, moving := range []string{"town", "cave"} {
+		clustered(t, slowToOpen("cave"), func(c *cluster) {
+			c.start(market.Game)
+			c.start(market.Game)
+			ada := c.guest(market.Game, "town")
+			c.pass(10 * time.Second) // its ticket has expired
+			if moving == "cave" {
+				c.guest(market.Game, "cave")
+				c.pass(2 * time.Second)
+			}
+			steps := []func(){func() { _ = ada.Send(market.Portal{Room: "cave"}) }, c.holder(moving).terminate}
+			if moving == "cave" {
+				slices.Reverse(steps)
+			}
+			for _, step := range steps {
+				step()
+				c.pass(300 * time.Millisecond)
+			}
+			c.pass(6 * time.Second)
+			if ada.purse().Visits != 2 || ada.route.Load() != "cave" {
+				c.Errorf("with %s moving, it is in %q", moving, ada.route.Load())
+			}
+		})
+	}
+}
+
+func TestARoomClosesThoughItsSavesTakeAllItsTime(t *testing.T) {
+	clustered(t, Config{Persist: worlds.Persist, SaveEvery: time.Second}, func(c *cluster) {
+		c.start(market.Game)
+		_ = c.signIn("ada", "world").Close()
+		c.set(func() { c.slow = 600 * time.Millisecond })
+		c.pass(20 * time.Second)
+		if c.holder("world") != nil {
+			c.Error("it is still open")
 		}
 	})
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/entrain/entrain/host/internal/directory"
 	"github.com/entrain/entrain/host/internal/recording"
+	"github.com/entrain/entrain/internal/format/save"
 	"github.com/entrain/entrain/internal/net/web"
 )
 
@@ -152,7 +153,7 @@ func (r *room) specify(ctx context.Context, req directory.Request, p past) (Room
 	switch {
 	case p.Match != nil && !suits(spec, req):
 		return spec, directory.ErrUnsuitable
-	case p.Match == nil && !req.Open:
+	case p.Match == nil && !req.Open, req.Seat != nil && !save.HasSeat(p.Match, *req.Seat):
 		return spec, directory.ErrAbsent
 	case req.Move != nil, req.Guest != nil, req.Returning && !req.Open: // a resume can only wake a saved room
 	case !n.addressRooms.Allow(req.From, time.Now()):

@@ -26,6 +26,7 @@ const (
 
 var (
 	errProfile   = errors.New("your profile could not be read; the server's log says why")
+	errOutdated  = errors.New("this room still runs an older version of the game than your profile is from: try again soon")
 	errTwoStores = errors.New("the game has profiles, but the nodes of its cluster do not share a store: give them all the same -store")
 )
 
@@ -36,12 +37,7 @@ type matchHost struct {
 }
 
 // Changed implements [session.Host].
-func (h matchHost) Changed() {
-	select {
-	case h.changed <- struct{}{}:
-	default:
-	}
-}
+func (h matchHost) Changed() { h.wake() }
 
 // Fetch implements [session.Host].
 func (h matchHost) Fetch(account, stay string, polite bool, done func([]byte, error)) {
@@ -76,6 +72,8 @@ func (h matchHost) fetch(ctx context.Context, account, stay string, polite bool)
 	p, err := records.ReadProfile(ctx, n.store, account)
 	switch {
 	case err != nil:
+	case p.Room == "" && n.isOutdated() && records.Drops(h.plan, p.Value):
+		err = n.turnAway(wire.Refused, "draining", errOutdated)
 	case p.Room == "" || p.Stay == stay: // the latter after a write that seemed to fail
 		profile, err = records.Unpack(h.plan, p.Value)
 		if err == nil && p.Room == "" {
@@ -91,6 +89,11 @@ func (h matchHost) fetch(ctx context.Context, account, stay string, polite bool)
 		return nil, h.unreadable(account, err)
 	}
 	return profile, err
+}
+
+// isOutdated reports whether a node of another build has started since this one.
+func (n *node) isOutdated() bool {
+	return slices.ContainsFunc(n.dir.Nodes(), func(d directory.Node) bool { return d.Build != n.config.build && d.Started.After(n.started) })
 }
 
 func (h matchHost) unreadable(account string, why error) error {

@@ -337,3 +337,51 @@ func TestAMatchThatEndsCanSendItsPlayersToTheNextOfItsName(t *testing.T) {
 		}
 	})
 }
+
+func TestAnOlderBuildLeavesANewerProfileWhole(t *testing.T) {
+	older := market.Game
+	older.Profile, older.Keep = struct{ Gold int64 }{}, func(*market.World, sim.Player) any { return struct{ Gold int64 }{1} }
+	clustered(t, worlds, func(c *cluster) {
+		c.start(older)
+		c.start(market.Game)
+		_ = c.signIn("ada", "new").Close()
+		p := c.dial(older, "room=old", entrain.ClientConfig{Ticket: c.ticket("ada", "*", time.Hour)})
+		c.pass(15 * time.Second)
+		p.mustHear(entrain.ErrRefused, "older version")
+		if kept := c.stored("ada"); len(kept.Items) != 1 {
+			c.Errorf("kept %+v", kept)
+		}
+	})
+}
+
+func TestAProfileIsInUseWhileItsPlayerWaitsForAMatchToStart(t *testing.T) {
+	clustered(t, Config{Server: entrain.ServerConfig{MinPlayers: 2}}, func(c *cluster) {
+		c.start(market.Game)
+		c.guest(market.Game, "lobby")
+		c.pass(90 * time.Second)
+		if _, err := c.operate("profile", "delete", "a"); !errors.Is(err, records.ErrInUse) {
+			c.Errorf("got %v", err)
+		}
+	})
+}
+
+func TestClaimingASeatWakesNoOnesRoomAndPassesNoLimit(t *testing.T) {
+	clustered(t, Config{Persist: worlds.Persist, Limits: Limits{Players: 1}}, func(c *cluster) {
+		only := c.start(market.Game)
+		c.signIn("ada", "world")
+		only.terminate()
+		c.pass(2 * time.Second)
+		c.start(market.Game)
+		config := entrain.ClientConfig{Ticket: c.ticket("eve", "duel", time.Hour), Resume: strings.Repeat("01", 16)}
+		waker := c.dial(market.Game, "room=world", config)
+		c.pass(time.Second)
+		waker.mustHear(entrain.ErrRefused, "another room")
+		if c.holder("world") != nil {
+			c.Error("the room woke")
+		}
+		c.signIn("bob", "duel")
+		pusher := c.dial(market.Game, "room=duel", config)
+		c.pass(time.Second)
+		pusher.mustHear(entrain.ErrRefused, "the server is full")
+	})
+}

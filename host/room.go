@@ -63,11 +63,12 @@ func newRoom(n *node, name string) *room {
 func (r *room) census(now time.Time) census { return r.guests.census(r.match.Headcount(), now) }
 
 // expect, with the node's mutex held, counts on the client of a request.
-func (r *room) expect(req directory.Request, now time.Time) {
-	if req.Guest != nil {
-		r.match.Mailbox().Invite(*req.Guest)
+func (r *room) expect(req directory.Request, now time.Time) error {
+	if req.Guest != nil && !r.match.Mailbox().Invite(*req.Guest) {
+		return directory.ErrUnavailable
 	}
 	r.guests.expect(req.Spectator, now)
+	return nil
 }
 
 // live is a room's whole life.
@@ -85,7 +86,7 @@ func (r *room) live(req directory.Request) {
 	n.mu.Lock()
 	r.stage, r.occupied, r.dirty = running, r.opened, len(r.owed) > 0
 	if req.Move == nil {
-		r.expect(req, r.opened)
+		_ = r.expect(req, r.opened) // a new match is not paused
 	}
 	n.mu.Unlock()
 	close(r.ready)

@@ -160,6 +160,7 @@ func (r *room) noteSave(began time.Time, err error) {
 	n.mu.Unlock()
 	switch {
 	case lost:
+		r.wake()
 		r.log.Warn("another server has written the room's save, so this copy is closed and not saved")
 	case err != nil && !was:
 		r.log.Error("a room could not be saved; it stays in memory, and its last save is kept", "err", err)

@@ -62,21 +62,29 @@ func (s *storage) claim(ctx context.Context, c Config) (err error) {
 	return err
 }
 
-// checkCopied refuses an empty store beside a data folder that has saves, whose worlds would start afresh.
+// checkCopied refuses an empty store beside a data folder that is not, whose worlds and players would start afresh.
 func (s *storage) checkCopied(ctx context.Context, dir string) error {
 	old, err := folder.Open(dir)
 	if err != nil {
 		return err
 	}
-	left, err := savedRooms(ctx, old)
-	if err != nil || len(left) == 0 {
+	if empty, err := isEmpty(ctx, old); empty || err != nil {
 		return err
 	}
-	rooms, err := savedRooms(ctx, s)
-	if err == nil && len(rooms) == 0 {
-		return errors.New("it has no rooms, but the data folder has: first run this program with -data FOLDER copy STORE, or remove the folder's rooms")
+	if empty, err := isEmpty(ctx, s); !empty || err != nil {
+		return err
 	}
-	return err
+	return errors.New("it is empty, but the data folder is not: first run this program with -data FOLDER copy STORE, or remove the folder's rooms and profiles")
+}
+
+func isEmpty(ctx context.Context, s Store) (empty bool, err error) {
+	empty = true
+	for _, folder := range []string{records.Rooms, records.Profiles} {
+		if empty && err == nil {
+			err = s.List(ctx, folder, func(string, int64, time.Time) { empty = false })
+		}
+	}
+	return empty, err
 }
 
 // folder returns the store if it is a folder, or else nil.

@@ -120,8 +120,7 @@ func (n *node) expect(r *room, req directory.Request) (open bool, err error) {
 	case req.OnlyWithSeat && !seat || !suits(r.spec, req):
 		return true, directory.ErrUnsuitable
 	case req.Returning || !r.turnsAway() && !n.crowded():
-		r.expect(req, now)
-		return true, nil
+		return true, r.expect(req, now)
 	case req.OnlyWithSeat || req.OnlyPublic:
 		return true, directory.ErrUnsuitable
 	case r.turnsAway():

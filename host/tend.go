@@ -61,9 +61,6 @@ func (r *room) tend(over <-chan struct{}) cause {
 			return ""
 		}
 		why := r.moveIfDue()
-		if at, due := r.nextSave(); why == "" && due && !time.Now().Before(at) {
-			_ = r.save(false) // it is logged, and tried again
-		}
 		if why == "" {
 			why = r.due(time.Now())
 		}
@@ -71,6 +68,17 @@ func (r *room) tend(over <-chan struct{}) cause {
 			_ = r.match.Shutdown(r.farewell(why)) // a recording reports its own failure
 			return why
 		}
+		if at, due := r.nextSave(); due && !time.Now().Before(at) {
+			_ = r.save(false) // it is logged, and tried again
+		}
+	}
+}
+
+// wake has the room tended at once, and saved if it goes on.
+func (r *room) wake() {
+	select {
+	case r.changed <- struct{}{}:
+	default:
 	}
 }
 
@@ -107,7 +115,7 @@ func (r *room) turnsAway() bool { return r.node.draining && (r.stranded || !r.no
 func (r *room) stop(why cause) bool {
 	n := r.node
 	saves := r.spec.Persistent && (why == empty || why == drained) && n.closing.Err() == nil && !r.match.ended()
-	if saves && time.Now().Before(r.restAt) {
+	if saves && r.isUnsaved() && time.Now().Before(r.restAt) {
 		return false
 	}
 	stops := true

@@ -75,7 +75,7 @@ func (r *room) admit(game func(entrain.Join) (sim.Identity, error)) func(entrain
 	return func(j entrain.Join) (sim.Identity, error) {
 		claims, err := n.claims(j.Ticket)
 		n.mu.Lock()
-		closing := r.turnsAway()
+		closing, crowded := r.turnsAway(), reached(n.conns-1, n.config.Limits.Players)
 		n.mu.Unlock()
 		switch {
 		case err != nil:
@@ -84,6 +84,8 @@ func (r *room) admit(game func(entrain.Join) (sim.Identity, error)) func(entrain
 			return sim.Identity{}, ticket.ErrWrongRoom
 		case closing:
 			return sim.Identity{}, errDraining
+		case crowded: // it got past the door by claiming a seat
+			return sim.Identity{}, errFull
 		}
 		id := sim.Identity{Data: j.Data}
 		if game != nil {

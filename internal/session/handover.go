@@ -34,17 +34,19 @@ const handoverVersion = 1
 // Pause stops the match's clock, or starts it again. Meanwhile the match takes no requests
 // and keeps its connections, so that a save of it stays the last word until the host has decided.
 func (m *Match) Pause(paused bool) {
+	m.Mailbox.mu.Lock()
+	m.Mailbox.paused = paused
+	m.Mailbox.mu.Unlock()
 	if paused {
-		m.guard(m.handleRequests)
+		m.guard(m.handleRequests) // for the last time
 	}
 	m.paused = paused
-	m.Mailbox.mu.Lock()
-	defer m.Mailbox.mu.Unlock()
-	m.Mailbox.paused = paused
 }
 
 // Parting reports whether a player is waiting for another room to expect it.
-func (m *Match) Parting() bool { return len(m.partings) > 0 }
+func (m *Match) Parting() bool {
+	return slices.ContainsFunc(m.partings, func(p *parting) bool { return p.ending() == nil })
+}
 
 func appendList[T any](b []byte, items []T, item func([]byte, T) []byte) []byte {
 	b = stored.AppendUint(b, len(items))
@@ -61,8 +63,11 @@ func readList[T any](r *stored.Reader, item func() T) (items []T) {
 	return items
 }
 
-// Handover returns the handover of a match that is paused, to go with its Save.
+// Handover returns the handover of a match that is paused and not Parting, to go with its Save.
 func (m *Match) Handover() []byte {
+	for _, p := range m.partings {
+		m.expelled.add(p.secret, p.ending()) // in case it misses its farewell
+	}
 	b := stored.AppendBool(stored.AppendUint(nil, handoverVersion), m.Started || m.moved)
 	b = appendList(b, m.guests(), func(b []byte, g Guest) []byte {
 		return stored.AppendBool(stored.AppendIdentity(append(b, g.Secret[:]...), g.Identity), g.Spectator)

@@ -36,11 +36,16 @@ type invitation struct {
 
 const maxInvitations = 2 * core.MaxSeats
 
-// Invite has the match expect a guest, for about as long as a client keeps dialling.
-func (d *Mailbox) Invite(g Guest) {
+// Invite has the match expect a guest, for about as long as a client keeps dialling. It reports
+// false while the match is paused, since it might go on elsewhere without knowing of the guest.
+func (d *Mailbox) Invite(g Guest) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	if d.paused || d.ending != nil {
+		return false
+	}
 	d.requests.guests = append(d.requests.guests, g)
+	return true
 }
 
 func (m *Match) invite(g Guest) {

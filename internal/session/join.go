@@ -29,6 +29,9 @@ type joiner struct {
 
 // handleRequests deals with what has been left in the mailbox.
 func (m *Match) handleRequests() {
+	if m.paused && m.Mailbox.Ending() == nil {
+		return
+	}
 	r, abandoned := m.Mailbox.take()
 	if abandoned != nil {
 		m.finish(abandoned)
@@ -58,10 +61,8 @@ func (m *Match) handleRequests() {
 			m.closeConn(c, refusal)
 		}
 	}
-	if !m.paused {
-		m.admitting = slices.DeleteFunc(m.admitting, m.decide)
-		m.dropFetches()
-	}
+	m.admitting = slices.DeleteFunc(m.admitting, m.decide)
+	m.dropFetches()
 }
 
 // handleHello answers a hello, unless it returns why the joiner is turned away.

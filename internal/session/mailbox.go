@@ -192,9 +192,7 @@ func (d *Mailbox) close(e *wire.Ending) {
 func (d *Mailbox) take() (r requests, ending *wire.Ending) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if !d.paused || d.ending != nil {
-		r, d.requests = d.requests, requests{}
-	}
+	r, d.requests = d.requests, requests{}
 	return r, d.ending
 }
 

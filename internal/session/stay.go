@@ -105,7 +105,9 @@ func (m *Match) Stays(last bool) (stays []Stay, err error) {
 		switch {
 		case last:
 			m.endStay(s)
-		case s.stay != nil && s.Joined: // until then, the host has the profile as it is
+		case s.stay != nil && !s.Joined: // the host has the profile as it is
+			stays = append(stays, Stay{Account: s.stay.Account, ID: s.stay.ID, Player: s.Player})
+		case s.stay != nil:
 			m.keep(s)
 			stays = append(stays, *s.stay)
 		}

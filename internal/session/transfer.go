@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -22,6 +23,18 @@ type parting struct {
 	since  time.Duration
 }
 
+// ending returns what to tell the player, or nil until the host has answered.
+func (p *parting) ending() *wire.Ending {
+	switch got := p.Load(); {
+	case got == nil:
+		return nil
+	case got.err != nil:
+		return endingOf(got.err)
+	default:
+		return &wire.Ending{Code: wire.Moved, Text: got.value}
+	}
+}
+
 // transfer dismisses the players that the last step sent away.
 func (m *Match) transfer(transfers []core.Transfer) {
 	for _, t := range transfers {
@@ -34,16 +47,12 @@ func (m *Match) transfer(transfers []core.Transfer) {
 			m.expel(s, wire.Endingf(wire.Kicked, "the game sent the player to the room %.64q, but this server has no other rooms", t.Room))
 			continue
 		}
+		if p := s.Peer; p != nil && p.feed != nil && !m.Policy.ClientsSimulate {
+			p.Announce(maxLevelBacklog) // which may drop it
+		}
 		part := &parting{secret: s.secret, peer: s.Peer, since: m.Now}
-		if p := s.Peer; p != nil {
-			if p.feed != nil && !m.Policy.ClientsSimulate {
-				p.Announce(maxLevelBacklog)
-			}
-			if !p.Gone {
-				p.detach()
-			} else {
-				part.peer = nil
-			}
+		if s.Peer != nil {
+			s.Peer.detach()
 		}
 		m.dismiss(s)
 		m.partings = append(m.partings, part)
@@ -58,17 +67,11 @@ func (m *Match) part(part *parting) bool {
 		m.closeConn(p.Conn, nil)
 		part.peer, p = nil, nil
 	}
-	got := part.Load()
-	if got == nil && m.ending == nil || p != nil && m.ending == nil && p.Backlog() > 0 && m.Now-part.since < partingTime {
+	e := part.ending()
+	if m.ending == nil && (e == nil || p != nil && p.Backlog() > 0 && m.Now-part.since < partingTime) {
 		return false
 	}
-	e := m.Mailbox.Ending()
-	switch {
-	case got != nil && got.err == nil:
-		e = &wire.Ending{Code: wire.Moved, Text: got.value}
-	case got != nil:
-		e = endingOf(got.err)
-	}
+	e = cmp.Or(e, m.Mailbox.Ending())
 	m.expelled.add(part.secret, e)
 	if p != nil {
 		m.closeConn(p.Conn, e)

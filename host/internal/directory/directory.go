@@ -12,6 +12,7 @@ import (
 	"github.com/entrain/entrain/host/internal/store"
 	"github.com/entrain/entrain/internal/net/join"
 	"github.com/entrain/entrain/internal/session"
+	"github.com/entrain/entrain/internal/wire"
 )
 
 // How a node turns a Request down, besides with a *transport.RefusedError.
@@ -57,6 +58,8 @@ type Request struct {
 	Returning bool   // the client says that it has a seat
 	Account   string // from its ticket, if it has one
 	Build     string // the client's
+	// Seat, if set, is all that the client has to show: a room that is not open wakes only if its save has that seat.
+	Seat *wire.Secret
 
 	// At most one of these is set, when the request is a node's own.
 	Guest   *session.Guest // a player who is transferred to the room

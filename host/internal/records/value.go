@@ -25,13 +25,24 @@ func Pack(plan *schema.Plan, data []byte) []byte {
 func withSum(b []byte) []byte { return binary.LittleEndian.AppendUint64(b, xxh3.Hash(b)) }
 
 // Unpack undoes Pack, for any version of the game. Its error matches ErrDamaged.
-func Unpack(plan *schema.Plan, value []byte) (data []byte, err error) {
+func Unpack(plan *schema.Plan, value []byte) ([]byte, error) {
+	data, _, err := unpack(plan, value)
+	return data, err
+}
+
+// Drops reports whether a value has fields or elements that Unpack would leave out.
+func Drops(plan *schema.Plan, value []byte) bool {
+	_, dropped, _ := unpack(plan, value)
+	return dropped
+}
+
+func unpack(plan *schema.Plan, value []byte) (data []byte, dropped bool, err error) {
 	if value == nil {
-		return nil, nil
+		return nil, false, nil
 	}
 	end := len(value) - sumBytes
 	if end < 0 || xxh3.Hash(value[:end]) != binary.LittleEndian.Uint64(value[end:]) {
-		return nil, fmt.Errorf("%w: its checksum is wrong", ErrDamaged)
+		return nil, false, fmt.Errorf("%w: its checksum is wrong", ErrDamaged)
 	}
 	r := stored.NewReader(value[:end])
 	switch game := r.Text(); {
@@ -40,13 +51,13 @@ func Unpack(plan *schema.Plan, value []byte) (data []byte, err error) {
 	case plan.Profile == nil:
 		err = errors.New("the game has no Profile")
 	default:
-		data, err = r.Profile(plan.Profile)
+		data, dropped, err = r.Profile(plan.Profile)
 	}
 	if err == nil && !r.Done() {
 		err = stored.ErrMalformed
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
+		return nil, false, fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
-	return data, nil
+	return data, dropped, nil
 }

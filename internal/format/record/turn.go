@@ -208,7 +208,7 @@ func (c *turnCoder) readProfiles(r *stored.Reader) {
 	}
 	for n := r.Count(len(c.turn.Joined)); n > 0 && !r.Failed(); n-- {
 		p := r.Player()
-		data, _ := r.Profile(c.plan.Profile) // an error fails r
+		data, _, _ := r.Profile(c.plan.Profile) // an error fails r
 		c.turn.Profiles = append(c.turn.Profiles, core.Profile{Player: p, Data: data})
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/zeebo/xxh3"
@@ -123,11 +124,28 @@ func readBody(r io.Reader) ([]byte, uint32, error) {
 	return b[headBytes:end], format, nil
 }
 
-func parse(r *stored.Reader, format uint32, plan *schema.Plan) (*Match, error) {
-	name, gameVersion := r.Text(), r.Text()
-	m := &Match{Tick: r.UpTo(core.MaxTick - 1), Seed: r.Uint(), Setup: r.Blob(wire.MaxSetup), World: plan.NewWorld()}
+// HasSeat reports whether a save is sound, and has a seat that a secret resumes.
+func HasSeat(file []byte, secret wire.Secret) bool {
+	body, format, err := readBody(bytes.NewReader(file))
+	if err != nil {
+		return false
+	}
+	m, _, _ := parseHead(stored.NewReader(body), format)
+	return secret != wire.Secret{} && slices.ContainsFunc(m.Seats, func(s Seat) bool { return s.Secret == secret })
+}
+
+// parseHead reads all that comes before the world.
+func parseHead(r *stored.Reader, format uint32) (m *Match, name, gameVersion string) {
+	name, gameVersion = r.Text(), r.Text()
+	m = &Match{Tick: r.UpTo(core.MaxTick - 1), Seed: r.Uint(), Setup: r.Blob(wire.MaxSetup)}
 	m.Loaded = format > 1 && r.UpTo(1) == 1
 	m.readSeats(r)
+	return m, name, gameVersion
+}
+
+func parse(r *stored.Reader, format uint32, plan *schema.Plan) (*Match, error) {
+	m, name, gameVersion := parseHead(r, format)
+	m.World = plan.NewWorld()
 	shape := r.Shape()
 	switch {
 	case r.Failed():

@@ -55,9 +55,10 @@ func (s *Shape) ReadValue(dst schema.Ref, r *Reader) error {
 
 type decoder struct {
 	Source
-	world  *schema.World
-	memory int64 // that may still be taken
-	err    error
+	world   *schema.World
+	memory  int64 // that may still be taken
+	err     error
+	dropped bool // a field or an element has had no place to go
 }
 
 func newDecoder(src Source) *decoder {
@@ -129,6 +130,7 @@ func (d *decoder) fields(from, to *Shape, r schema.Ref) {
 			d.value(p, rest[0], r)
 			rest = rest[1:]
 		} else {
+			d.dropped = true
 			d.value(p, nil, r)
 		}
 		if d.Failed() {
@@ -158,6 +160,7 @@ func (d *decoder) list(from, to *Shape, r schema.Ref) {
 			elem, at := to.index(r, i)
 			d.value(from.parts[0], elem, at)
 		} else {
+			d.dropped = true
 			d.value(from.parts[0], nil, r)
 		}
 	}

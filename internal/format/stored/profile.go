@@ -17,11 +17,12 @@ func ProfileJSON(plan *schema.Profile, data []byte) []byte {
 	return profileShape(plan).json(nil, nil, value)
 }
 
-// Profile undoes AppendProfile, for any version of the game. Fields are matched as by ReadWorld.
-func (r *Reader) Profile(plan *schema.Profile) ([]byte, error) {
-	value := plan.New()
-	if err := newDecoder(Source{Reader: r, Shape: r.Shape()}).read(profileShape(plan), value); err != nil {
-		return nil, err
+// Profile undoes AppendProfile, for any version of the game. Fields are matched as by ReadWorld,
+// and it reports whether any field or element was dropped.
+func (r *Reader) Profile(plan *schema.Profile) (data []byte, dropped bool, err error) {
+	value, d := plan.New(), newDecoder(Source{Reader: r, Shape: r.Shape()})
+	if err := d.read(profileShape(plan), value); err != nil {
+		return nil, false, err
 	}
-	return plan.Encode(value), nil
+	return plan.Encode(value), d.dropped, nil
 }
