@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -43,7 +44,7 @@ func (h matchHost) Changed() { h.wake() }
 func (h matchHost) Fetch(account, stay string, polite bool, done func([]byte, error)) {
 	go func() {
 		var profile []byte
-		err := h.node.retry(fetchTime, func(ctx context.Context) (err error) {
+		err := h.retry(fetchTime, func(ctx context.Context) (err error) {
 			profile, err = h.fetch(ctx, account, stay, polite)
 			return err
 		})
@@ -51,9 +52,10 @@ func (h matchHost) Fetch(account, stay string, polite bool, done func([]byte, er
 	}()
 }
 
-// retry calls f until it returns nil or an ending, for up to d.
-func (n *node) retry(d time.Duration, f func(context.Context) error) error {
-	ctx, cancel := context.WithTimeout(n.closing, d)
+// retry calls f until it returns nil or an ending, for up to d, while the match runs. A copy
+// of a room that has been closed must not take a player away from where it has gone since.
+func (h matchHost) retry(d time.Duration, f func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(h.life, d)
 	defer cancel()
 	for pause := firstPause; ; pause = min(2*pause, lookEvery) {
 		err := f(ctx)
@@ -70,6 +72,7 @@ func (h matchHost) fetch(ctx context.Context, account, stay string, polite bool)
 		return nil, h.unreadable(account, errTwoStores)
 	}
 	p, err := records.ReadProfile(ctx, n.store, account)
+	err = cmp.Or(ctx.Err(), err)
 	switch {
 	case err != nil:
 	case p.Room == "" && n.isOutdated() && records.Drops(h.plan, p.Value):
@@ -143,7 +146,7 @@ func (h matchHost) Direct(room string, g session.Guest, done func(string, error)
 			done(name, nil)
 			return
 		}
-		err := n.retry(directTime, func(ctx context.Context) error {
+		err := h.retry(directTime, func(ctx context.Context) error {
 			_, err := n.placer.Named(ctx, req)
 			if err != nil {
 				err = n.explain(err, name, false)

@@ -37,6 +37,9 @@ type room struct {
 	gone    chan struct{} // closed once the name is free
 	changed chan struct{} // asks for a save
 
+	life context.Context // ends when its match does
+	end  context.CancelFunc
+
 	failure error
 	opening
 	opened time.Time
@@ -53,7 +56,9 @@ type room struct {
 }
 
 func newRoom(n *node, name string) *room {
+	life, end := context.WithCancel(context.Background())
 	return &room{
+		life: life, end: end,
 		node: n, name: name, log: n.log.With("room", name),
 		ready: make(chan struct{}), gone: make(chan struct{}), changed: make(chan struct{}, 1),
 	}
@@ -93,10 +98,10 @@ func (r *room) live(req directory.Request) {
 	n.metrics.Opened(r.spec.Kind)
 	r.log.Info("room opened", "kind", r.spec.Kind, "private", r.spec.Private, "persistent", r.spec.Persistent)
 
-	over, tended := make(chan struct{}), make(chan cause, 1)
-	go func() { tended <- r.tend(over) }()
+	tended := make(chan cause, 1)
+	go func() { tended <- r.tend() }()
 	why, err := r.watch()
-	close(over)
+	r.end()
 	n.mu.Lock()
 	r.stage = stopping
 	n.mu.Unlock()

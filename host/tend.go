@@ -38,7 +38,7 @@ func (r *room) farewell(why cause) *wire.Ending {
 
 // tend saves the room, moves it and closes it, each when it is due. It returns why it closed
 // the match, or "" once the match is over of itself. It may wait for the store, or for a step.
-func (r *room) tend(over <-chan struct{}) cause {
+func (r *room) tend() cause {
 	ticker := time.NewTicker(lookEvery)
 	defer ticker.Stop()
 	r.savedAt = time.Now()
@@ -48,7 +48,7 @@ func (r *room) tend(over <-chan struct{}) cause {
 			saveDue = time.After(time.Until(at))
 		}
 		select {
-		case <-over:
+		case <-r.life.Done():
 			return ""
 		case <-closing:
 			closing = nil
