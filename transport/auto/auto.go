@@ -10,7 +10,6 @@ import (
 	"bytes"
 	"context"
 	"net/url"
-	"slices"
 	"strconv"
 	"sync"
 
@@ -78,8 +77,9 @@ type RoomDialer struct {
 // A room is a server's answer and the page of the node that holds the room.
 type room struct {
 	join.Answer
-	page  web.URL   // zero before the first answer
-	nodes []web.URL // to ask for it again, in order
+	page  web.URL    // zero before the first answer
+	nodes []*web.URL // to ask for it again: its own, the one that the client was given, and its peers
+	first int        // of those, after the last that was silent
 }
 
 // Room returns the name of the room, or "" until the server has chosen one.
@@ -87,8 +87,8 @@ func (d *RoomDialer) Room() string { return d.lastRoom().Route }
 
 // Node returns the URL of the server that last had the room, ending in a slash, or "" until one has answered.
 func (d *RoomDialer) Node() string {
-	if r := d.lastRoom(); r.page.Host != "" {
-		return r.page.Link("", nil).String()
+	if nodes := d.lastRoom().nodes; len(nodes) > 0 {
+		return nodes[0].Home()
 	}
 	return ""
 }
@@ -143,55 +143,44 @@ func (d *RoomDialer) findRoom(ctx context.Context, hello []byte) (r room, err er
 	last := d.lastRoom()
 	req := join.Request{Hello: hello, Route: last.Route}
 	if len(last.nodes) < 2 {
-		return d.ask(ctx, d.page, req)
+		return d.ask(ctx, &d.page, req)
 	}
-	for _, node := range last.nodes {
+	for i := range last.nodes {
+		next := (last.first + i) % len(last.nodes)
 		bounded, cancel := context.WithTimeout(ctx, nodeTimeout)
-		r, err = d.ask(bounded, node, req)
+		r, err = d.ask(bounded, last.nodes[next], req)
 		silent := bounded.Err() != nil
 		cancel()
 		if err == nil || web.IsRefusal(err) && !noserver.Is(err) || ctx.Err() != nil {
 			break
 		}
 		if silent {
-			d.askLast(node)
+			d.mu.Lock()
+			d.room.first = next + 1
+			d.mu.Unlock()
 		}
 	}
 	return r, err
 }
 
-// askLast spares later dials the wait for a node.
-func (d *RoomDialer) askLast(node web.URL) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.room.nodes = append(slices.DeleteFunc(slices.Clone(d.room.nodes), func(u web.URL) bool { return u == node }), node)
-}
-
-// nodesOf returns the room's own node, the page that the client was given, and the room's peers, each once.
-func (d *RoomDialer) nodesOf(r room) (nodes []web.URL) {
-	add := func(page web.URL) {
-		if folder := page.Link("", nil); !slices.Contains(nodes, folder) {
-			nodes = append(nodes, folder)
+// know adds a node to those to ask for the room, unless it is there.
+func (r *room) know(page *web.URL) {
+	for _, known := range r.nodes {
+		if known.Home() == page.Home() {
+			return
 		}
 	}
-	add(r.page)
-	add(d.page)
-	for _, peer := range r.Peers {
-		if page, err := web.ParseURL(peer); err == nil {
-			add(page.Folder())
-		}
-	}
-	return nodes
+	r.nodes = append(r.nodes, page)
 }
 
-func (d *RoomDialer) ask(ctx context.Context, page web.URL, req join.Request) (room, error) {
+func (d *RoomDialer) ask(ctx context.Context, page *web.URL, req join.Request) (room, error) {
 	query := d.page.Query()
 	query.Del(transportParam)
 	form, err := d.client.Post(ctx, page.Link(join.PathJoin, query), req.Form())
 	if err != nil {
 		return room{}, err
 	}
-	r := room{page: page}
+	r := room{page: *page}
 	r.Answer, err = join.ParseAnswer(form)
 	if err != nil {
 		return room{}, err
@@ -203,7 +192,13 @@ func (d *RoomDialer) ask(ctx context.Context, page web.URL, req join.Request) (r
 		}
 		r.page = r.page.Folder()
 	}
-	r.nodes = d.nodesOf(r)
+	r.know(new(r.page))
+	r.know(&d.page)
+	for _, peer := range r.Peers {
+		if page, err := web.ParseURL(peer); err == nil {
+			r.know(new(page.Folder()))
+		}
+	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.room = r

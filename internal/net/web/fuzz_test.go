@@ -62,3 +62,13 @@ func FuzzExchange(f *testing.F) {
 		}
 	})
 }
+
+func FuzzValuesAreEncodedAsTheLibraryDoes(f *testing.F) {
+	f.Add("z=1&a+b=%00%FF&m&a+b=2&=")
+	f.Fuzz(func(t *testing.T, text string) {
+		values, _ := url.ParseQuery(text)
+		if got := encodeValues(values); got != values.Encode() {
+			t.Errorf("got %q, want %q", got, values.Encode())
+		}
+	})
+}

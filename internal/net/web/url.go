@@ -61,9 +61,30 @@ func (u URL) Folder() URL {
 	return u
 }
 
+// Home returns the address of the folder that the page at u is in.
+func (u *URL) Home() string { return u.Link("", nil).String() }
+
 // Link returns where a plain relative path and a query lead from the page at u.
 func (u URL) Link(path string, query url.Values) URL {
 	folder := u.Path[:max(0, strings.LastIndexByte(u.Path, '/'))]
-	u.Path, u.query = folder+"/"+path, query.Encode()
+	u.Path, u.query = folder+"/"+path, encodeValues(query)
 	return u
+}
+
+// encodeValues is [url.Values.Encode], whose sort would add 5 KB to a browser's download.
+func encodeValues(values url.Values) string {
+	var keys []string
+	for key := range values {
+		keys = append(keys, key)
+		for i := len(keys) - 1; i > 0 && keys[i-1] > key; i-- {
+			keys[i-1], keys[i] = key, keys[i-1]
+		}
+	}
+	var text string
+	for _, key := range keys {
+		for _, value := range values[key] {
+			text += "&" + url.QueryEscape(key) + "=" + url.QueryEscape(value)
+		}
+	}
+	return strings.TrimPrefix(text, "&")
 }

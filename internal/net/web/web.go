@@ -94,4 +94,4 @@ const (
 	version      = "1"
 )
 
-func encode(form url.Values) string { return versionField + "=" + version + "&" + form.Encode() }
+func encode(form url.Values) string { return versionField + "=" + version + "&" + encodeValues(form) }

@@ -104,11 +104,23 @@ func (g *Gauge) rank(now time.Duration) {
 	for _, s := range g.samples {
 		g.sorted = append(g.sorted, s.value+g.drift.over(now-s.at))
 	}
-	slices.Sort(g.sorted)
+	sortDurations(g.sorted)
 	n := len(g.sorted)
 	g.median, g.ranked, g.unranked = g.sorted[n/2], now, 0
 	g.high = g.sorted[n-1-n/50] + caution*time.Duration(max(0, cautionSamples-n))/cautionSamples
 	g.high = min(g.high, g.median+maxSpread)
+}
+
+// sortDurations is a Shell sort, for a few hundred at most: the library's would add 3 KB to a browser's download.
+func sortDurations(d []time.Duration) {
+	for gap := len(d); gap > 1; {
+		gap = gap/3 + 1
+		for i := gap; i < len(d); i++ {
+			for j := i; j >= gap && d[j-gap] > d[j]; j -= gap {
+				d[j-gap], d[j] = d[j], d[j-gap]
+			}
+		}
+	}
 }
 
 const (
@@ -151,7 +163,7 @@ func (d *drift) estimate() {
 			d.slopes = append(d.slopes, time.Duration(float64(b.value-a.value)/(b.at-a.at).Seconds()))
 		}
 	}
-	slices.Sort(d.slopes)
+	sortDurations(d.slopes)
 	switch n := len(d.slopes); {
 	case n >= minSlopes && d.slopes[n/5].Seconds() > minDrift:
 		d.rate = min(d.slopes[n/2-1].Seconds(), maxDrift)
