@@ -67,6 +67,7 @@ func TestE2EDevFollowsEdits(t *testing.T) {
 	other.Close()
 	tab.AllowErrors("WebSocket") // a server that restarts is dialled in vain
 	tab.AllowErrors("503")
+	tab.AllowErrors("403") // a match that is started afresh cannot be resumed
 
 	t.Log("the port is taken")
 	parsed, _ := url.Parse(address)

@@ -46,6 +46,7 @@ func TestE2ETypeScriptGame(t *testing.T) {
 	game.expect(dev.String(), "Running npm install in client")
 	tab.AllowErrors("WebSocket") // a server that restarts is dialled in vain
 	tab.AllowErrors("503")
+	tab.AllowErrors("403") // a match that is started afresh cannot be resumed
 
 	t.Log("its page is strictly typed, and git ignores what is generated")
 	page := game.in(filepath.Join(game.dir, "client"))

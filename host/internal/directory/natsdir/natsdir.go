@@ -67,6 +67,8 @@ type Directory struct {
 	stop context.CancelFunc
 	jobs sync.WaitGroup
 
+	announcing sync.Mutex // so that an older description never follows a newer one
+
 	mu      sync.Mutex
 	session *session // nil while NATS is away
 	self    directory.Node

@@ -35,6 +35,8 @@ func (d *Directory) heartbeats() string { return d.config.Cluster + ".nodes" }
 
 // announce describes this node afresh, and tells the others.
 func (d *Directory) announce(gone bool) {
+	d.announcing.Lock()
+	defer d.announcing.Unlock()
 	h := heartbeat{Node: d.host.Describe(), Gone: gone}
 	h.Ready = d.Connected()
 	d.mu.Lock()
