@@ -68,8 +68,8 @@ func (p *Placer) Named(ctx context.Context, r Request) (Placement, error) {
 			races++
 		case errors.Is(err, ErrNoCapacity) && !slices.Contains(full, node.ID):
 			full = append(full, node.ID)
-		case errors.Is(err, ErrNoCapacity) && node.Draining: // it has the name, though not for long
-			return Placement{}, fmt.Errorf("the room's node is stopping: %w", ErrUnavailable)
+		case errors.Is(err, ErrNoCapacity) && node.ID != "": // a node of a cluster has the name without the room, though not for long
+			return Placement{}, fmt.Errorf("the room's node is giving it up: %w", ErrUnavailable)
 		default:
 			return Placement{Room: r.Room, Node: node}, err
 		}

@@ -111,3 +111,16 @@ func TestQuickMatchTakesTheFullestRoomOfItsKindThatIsStillThere(t *testing.T) {
 		t.Errorf("got %q, %v", at.Room, err)
 	}
 }
+
+// stale is a cluster in which a node that opens no room still has every name.
+type stale struct{ *cluster }
+
+func (stale) Ask(context.Context, string, Request) error { return ErrNoCapacity }
+
+func TestAJoinWaitsForANodeThatHasTheNameWithoutTheRoom(t *testing.T) {
+	c := newCluster(Node{ID: "stopping"}, Node{ID: "idle"})
+	c.holders["world"] = "stopping"
+	if _, err := NewPlacer(stale{c}).Named(t.Context(), Request{Room: "world", Open: true}); !errors.Is(err, ErrUnavailable) {
+		t.Errorf("got %v", err)
+	}
+}
