@@ -4,6 +4,8 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+
+	"github.com/entrain/entrain/internal/shellsort"
 )
 
 // A URL is a server's address. It is not a [url.URL] so that a page can use the
@@ -76,10 +78,8 @@ func encodeValues(values url.Values) string {
 	var keys []string
 	for key := range values {
 		keys = append(keys, key)
-		for i := len(keys) - 1; i > 0 && keys[i-1] > key; i-- {
-			keys[i-1], keys[i] = key, keys[i-1]
-		}
 	}
+	shellsort.Sort(keys)
 	var text string
 	for _, key := range keys {
 		for _, value := range values[key] {

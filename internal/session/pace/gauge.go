@@ -3,6 +3,8 @@ package pace
 import (
 	"slices"
 	"time"
+
+	"github.com/entrain/entrain/internal/shellsort"
 )
 
 const (
@@ -104,23 +106,11 @@ func (g *Gauge) rank(now time.Duration) {
 	for _, s := range g.samples {
 		g.sorted = append(g.sorted, s.value+g.drift.over(now-s.at))
 	}
-	sortDurations(g.sorted)
+	shellsort.Sort(g.sorted)
 	n := len(g.sorted)
 	g.median, g.ranked, g.unranked = g.sorted[n/2], now, 0
 	g.high = g.sorted[n-1-n/50] + caution*time.Duration(max(0, cautionSamples-n))/cautionSamples
 	g.high = min(g.high, g.median+maxSpread)
-}
-
-// sortDurations is a Shell sort, for a few hundred at most: the library's would add 3 KB to a browser's download.
-func sortDurations(d []time.Duration) {
-	for gap := len(d); gap > 1; {
-		gap = gap/3 + 1
-		for i := gap; i < len(d); i++ {
-			for j := i; j >= gap && d[j-gap] > d[j]; j -= gap {
-				d[j-gap], d[j] = d[j], d[j-gap]
-			}
-		}
-	}
 }
 
 const (
@@ -163,7 +153,7 @@ func (d *drift) estimate() {
 			d.slopes = append(d.slopes, time.Duration(float64(b.value-a.value)/(b.at-a.at).Seconds()))
 		}
 	}
-	sortDurations(d.slopes)
+	shellsort.Sort(d.slopes)
 	switch n := len(d.slopes); {
 	case n >= minSlopes && d.slopes[n/5].Seconds() > minDrift:
 		d.rate = min(d.slopes[n/2-1].Seconds(), maxDrift)
