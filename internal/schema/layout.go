@@ -56,6 +56,18 @@ type Layout struct {
 // New returns a new zero value of the layout's type.
 func (l *Layout) New() Ref { return Ref{reflect.New(l.typ).UnsafePointer()} }
 
+// copyOf returns a copy of a value of the layout's type, which can be sanitized without writing to the value's slices.
+func (l *Layout) copyOf(value any) Ref {
+	shallow := reflect.New(l.typ)
+	shallow.Elem().Set(reflect.ValueOf(value))
+	if l.flat {
+		return Ref{shallow.UnsafePointer()}
+	}
+	deep := l.New()
+	l.Assign(deep, Ref{shallow.UnsafePointer()})
+	return deep
+}
+
 // Pointer returns r as a typed pointer.
 func (l *Layout) Pointer(r Ref) any { return reflect.NewAt(l.typ, r.p).Interface() }
 

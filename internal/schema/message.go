@@ -107,14 +107,7 @@ func (p *Plan) Encode(value any, use Use) ([]byte, error) {
 		return nil, fmt.Errorf("%T is not in the game's %v", value, use)
 	}
 	m := p.Messages[i]
-	shallow := reflect.New(m.typ)
-	shallow.Elem().Set(reflect.ValueOf(value))
-	r := Ref{shallow.UnsafePointer()}
-	if !m.flat { // sanitizing must not write to the caller's slices
-		deep := m.New()
-		m.Assign(deep, r)
-		r = deep
-	}
+	r := m.copyOf(value)
 	limit := MaxEventBytes
 	if clamped := m.Sanitize(r); m.Use != Event {
 		limit = MaxCommandBytes

@@ -51,12 +51,7 @@ func (f *Profile) Keep(w *World, p core.Player) []byte {
 }
 
 // EncodeValue is Encode for a value of the profile's type, which it leaves as it is.
-func (f *Profile) EncodeValue(value any) []byte {
-	shallow, deep := reflect.New(f.typ), f.New()
-	shallow.Elem().Set(reflect.ValueOf(value))
-	f.Assign(deep, Ref{shallow.UnsafePointer()}) // sanitizing must not write to the caller's slices
-	return f.Encode(deep)
-}
+func (f *Profile) EncodeValue(value any) []byte { return f.Encode(f.copyOf(value)) }
 
 // Encode brings the value at r within bounds, and encodes it.
 func (f *Profile) Encode(r Ref) []byte {

@@ -2,7 +2,6 @@ package session
 
 import (
 	"errors"
-	"maps"
 	"slices"
 	"time"
 
@@ -88,7 +87,7 @@ func (m *Match) Handover() []byte {
 
 // guests returns all who have been admitted, and would have no seat in a save.
 func (m *Match) guests() (guests []Guest) {
-	for i := range maps.Values(m.invited) {
+	for _, i := range m.invited {
 		if m.Now <= i.until {
 			guests = append(guests, i.Guest)
 		}

@@ -231,8 +231,10 @@ func (m *Match) Update(now time.Time) error {
 }
 
 // guard calls f, and ends the match if the rules panic in it.
-func (m *Match) guard(f func()) {
-	var err error
+func (m *Match) guard(f func()) { _ = m.try(f) } // the ending says what happened
+
+// try is guard that also returns the panic.
+func (m *Match) try(f func()) (err error) {
 	func() {
 		defer rules.Catch(&err)
 		f()
@@ -240,6 +242,7 @@ func (m *Match) guard(f func()) {
 	if err != nil {
 		m.finish(endingOf(err))
 	}
+	return err
 }
 
 func (m *Match) play() {

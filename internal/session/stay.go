@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/entrain/entrain/internal/core"
-	"github.com/entrain/entrain/internal/rules"
 	"github.com/entrain/entrain/internal/wire"
 )
 
@@ -92,15 +91,14 @@ func (m *Match) noteOver(s Stay) {
 // Stays returns all that the match has, each with its profile as of now. Together with a Save
 // that follows at once, they are one moment. With last set, it first ends every stay.
 func (m *Match) Stays(last bool) (stays []Stay, err error) {
-	defer func() {
-		if err != nil {
-			m.finish(endingOf(err))
-		}
-	}()
-	defer rules.Catch(&err)
 	if m.failed() {
 		return nil, m.ending
 	}
+	err = m.try(func() { stays = m.stays(last) })
+	return stays, err
+}
+
+func (m *Match) stays(last bool) (stays []Stay) {
 	for _, s := range m.seats {
 		switch {
 		case last:
@@ -112,7 +110,7 @@ func (m *Match) Stays(last bool) (stays []Stay, err error) {
 			stays = append(stays, *s.stay)
 		}
 	}
-	return append(stays, m.over...), nil
+	return append(stays, m.over...)
 }
 
 // Forget lets go of a stay that is over, once its profile has been handed back.
