@@ -80,8 +80,9 @@ func (Hooks[W, I]) hooks() {}
 
 // Serve listens, and runs rooms until ctx ends. It then drains. In a cluster, it moves
 // each room to another node. Rooms that stay admit no new player: it saves and closes
-// the persistent ones, and waits up to [Config.Drain] for other matches to end. It returns nil unless it could not start, a step
-// never returned, or a room could not be saved during the drain.
+// the persistent ones, and waits up to [Config.Drain] for other matches to end. It
+// returns nil unless it could not start, a step never returned, or a room could not
+// be saved during the drain.
 //
 // Serve calls open for each new room, from any goroutine, with a context that
 // ends when open has taken too long or has returned. Open must give the room's

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/entrain/entrain/host/internal/delay"
 	"github.com/entrain/entrain/host/internal/directory"
 	"github.com/entrain/entrain/host/internal/records"
 	"github.com/entrain/entrain/host/internal/store"
@@ -179,7 +180,7 @@ func (r *room) offer(hold *records.Hold, heir directory.Node) error {
 			return refusal
 		case err == nil:
 			return fmt.Errorf("%w: %s said: %v", errNoHeir, heir.Address.URL, refusal) //nolint:errorlint // its kind must not pass for this node's
-		case records.IsLost(err), !sleep(n.closing, lookEvery):
+		case records.IsLost(err), delay.Sleep(n.closing, lookEvery) != nil:
 			return nil
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/host/internal/admin"
+	"github.com/entrain/entrain/host/internal/delay"
 	"github.com/entrain/entrain/host/internal/directory"
 	"github.com/entrain/entrain/host/internal/directory/natsdir"
 	"github.com/entrain/entrain/host/internal/limit"
@@ -41,7 +42,7 @@ type node struct {
 	moves   chan struct{}      // has a value for each room that is moving away
 
 	// mu also guards each room's stage and guests. No match is called while it
-	// is held, except for its stats and headcount, since a match closes connections.
+	// is held, except for its stats, headcount and mailbox, since a match closes connections.
 	mu                  sync.Mutex
 	rooms               map[string]*room
 	conns               int
@@ -147,7 +148,7 @@ func (n *node) drain(hurry <-chan struct{}) error {
 	redirect := time.Until(n.movedAt.Add(redirectTime))
 	n.mu.Unlock()
 	if n.clustered() {
-		sleep(n.closing, redirect)
+		_ = delay.Sleep(n.closing, redirect) // a node that closes waits no longer
 	}
 	n.mu.Lock()
 	defer n.mu.Unlock()

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/entrain/entrain/host/internal/delay"
 	"github.com/entrain/entrain/host/internal/directory"
 	"github.com/entrain/entrain/host/internal/records"
 	"github.com/entrain/entrain/internal/net/roomname"
@@ -59,7 +60,7 @@ func (h matchHost) retry(d time.Duration, f func(context.Context) error) error {
 	defer cancel()
 	for pause := firstPause; ; pause = min(2*pause, lookEvery) {
 		err := f(ctx)
-		if _, final := errors.AsType[*wire.Ending](err); err == nil || final || !sleep(ctx, pause) {
+		if _, final := errors.AsType[*wire.Ending](err); err == nil || final || delay.Sleep(ctx, pause) != nil {
 			return err
 		}
 	}

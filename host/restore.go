@@ -108,10 +108,10 @@ func (r *room) takeUp(ctx context.Context, req directory.Request, o *opening, p 
 		err = r.writeFirst(ctx, o, own)
 	}
 	if err == nil && p.moving() && p.hold != o.hold {
-		err = n.persist(ctx, func(ctx context.Context) error { return records.Dissolve(ctx, p.hold, records.Room{}) })
+		err = persist(ctx, func(ctx context.Context) error { return records.Dissolve(ctx, p.hold, records.Room{}) })
 	}
 	if err == nil && req.Move != nil {
-		err = n.persist(ctx, func(ctx context.Context) error { return n.dir.Claim(ctx, r.name, req.Move.From) })
+		err = persist(ctx, func(ctx context.Context) error { return n.dir.Claim(ctx, r.name, req.Move.From) })
 	}
 	if err == nil {
 		err = r.adopt(ctx, o, stays)
@@ -120,15 +120,8 @@ func (r *room) takeUp(ctx context.Context, req directory.Request, o *opening, p 
 }
 
 // persist tries a write again for a while, since a room that is moving has no node if that fails halfway.
-func (n *node) persist(ctx context.Context, write func(context.Context) error) error {
-	for began := time.Now(); ; {
-		bounded, cancel := context.WithTimeout(ctx, openTimeout/2)
-		err := write(bounded)
-		cancel()
-		if err == nil || records.IsLost(err) || time.Since(began) > storeTimeout || !sleep(ctx, lookEvery) {
-			return err
-		}
-	}
+func persist(ctx context.Context, write func(context.Context) error) error {
+	return retry(ctx, storeTimeout, openTimeout/2, write)
 }
 
 // sortStays returns the stays of a record that go on in the new match. It marks the others as over, and as owed.
@@ -167,7 +160,7 @@ func (r *room) writeFirst(ctx context.Context, o *opening, p past) error {
 		}
 		record.Match = first.Bytes()
 	}
-	err := n.persist(ctx, func(ctx context.Context) error { return o.hold.Write(ctx, record) })
+	err := persist(ctx, func(ctx context.Context) error { return o.hold.Write(ctx, record) })
 	n.metrics.Saved(time.Since(began), err)
 	if err != nil && !records.IsLost(err) {
 		r.log.Error("a room cannot open, because it could not be saved", "err", err)

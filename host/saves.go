@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/entrain/entrain/host/internal/delay"
 	"github.com/entrain/entrain/host/internal/records"
 	"github.com/entrain/entrain/internal/format/save"
 	"github.com/entrain/entrain/internal/session"
@@ -177,7 +178,7 @@ func (r *room) saveLast() {
 		if err == nil || records.IsLost(err) || errors.Is(err, errRules) {
 			break
 		}
-		if !sleep(n.closing, retryEvery) {
+		if delay.Sleep(n.closing, retryEvery) != nil {
 			n.fail(fmt.Errorf("saving room %q: %w", r.name, err))
 			return
 		}

@@ -8,7 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/entrain/entrain/host/internal/delay"
 	"github.com/entrain/entrain/host/internal/natsconn"
+	"github.com/entrain/entrain/host/internal/records"
 	"github.com/entrain/entrain/host/internal/store"
 	"github.com/entrain/entrain/host/internal/store/folder"
 	"github.com/entrain/entrain/host/internal/store/natsstore"
@@ -130,26 +132,21 @@ func (c Config) natsConfig() natsconn.Config {
 
 // awaited returns s once prepare succeeds, or closes it.
 func awaited(ctx context.Context, s closingStore, prepare func(context.Context) error) (closingStore, error) {
-	for deadline := time.Now().Add(storeWait); ; {
-		bounded, cancel := context.WithTimeout(ctx, storeTimeout/2)
-		err := prepare(bounded)
-		cancel()
-		if err == nil {
-			return s, nil
-		}
-		if time.Now().After(deadline) || !sleep(ctx, lookEvery) {
-			_ = s.Close() // it has done nothing
-			return nil, fmt.Errorf("it cannot be used: %w", err)
-		}
+	if err := retry(ctx, storeWait, storeTimeout/2, prepare); err != nil {
+		_ = s.Close() // it has done nothing
+		return nil, fmt.Errorf("it cannot be used: %w", err)
 	}
+	return s, nil
 }
 
-// sleep reports whether d passed before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
+// retry calls try, for up to each at a time, until it succeeds, finds its room lost, or fails after total has passed.
+func retry(ctx context.Context, total, each time.Duration, try func(context.Context) error) error {
+	for began := time.Now(); ; {
+		bounded, cancel := context.WithTimeout(ctx, each)
+		err := try(bounded)
+		cancel()
+		if err == nil || records.IsLost(err) || time.Since(began) > total || delay.Sleep(ctx, lookEvery) != nil {
+			return err
+		}
 	}
 }

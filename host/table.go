@@ -115,9 +115,9 @@ func (n *node) expect(r *room, req directory.Request) (open bool, err error) {
 	now := time.Now()
 	c := r.census(now)
 	// A client that is coming back may be one of those who fill the room.
-	seat := c.hasSeat() || req.Returning || r.seats(req.Account)
+	seatless := req.OnlyWithSeat && !c.hasSeat() && !req.Returning && !r.seats(req.Account)
 	switch {
-	case req.OnlyWithSeat && !seat || !suits(r.spec, req):
+	case seatless || !suits(r.spec, req):
 		return true, directory.ErrUnsuitable
 	case req.Returning || !r.turnsAway() && !n.crowded():
 		return true, r.expect(req, now)

@@ -18,7 +18,13 @@ func (p *Placer) Heirs(self Node, stored bool, load int) []Node {
 	newest := slices.MaxFunc(nodes, func(a, b Node) int { return a.Started.Compare(b.Started) })
 	best := p.leastLoaded(prefer(prefer(nodes, isReady), ofBuild(newest.Build)), load)
 	rank := func(n Node) int {
-		return slices.Index([]bool{n.ID == best.ID, n.Build != best.Build, true}, true) // another build may take what this one cannot
+		switch {
+		case n.ID == best.ID:
+			return 0
+		case n.Build != best.Build: // another build may take what the best one cannot
+			return 1
+		}
+		return 2
 	}
 	slices.SortFunc(nodes, func(a, b Node) int { return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Load, b.Load)) })
 	return nodes

@@ -139,12 +139,14 @@ func (p *Placer) Coded(ctx context.Context, r Request) (at Placement, err error)
 func (p *Placer) Quick(ctx context.Context, r Request) (Placement, error) {
 	r.OnlyOfKind, r.OnlyPublic, r.OnlyWithSeat = true, true, !r.Spectator
 	r.Private, r.Returning = false, false
-	listed := map[string]bool{}
-	for _, l := range p.List() {
-		listed[l.Name] = true
+	nodes, listed := p.dir.Nodes(), map[string]bool{}
+	for _, n := range nodes {
+		for _, l := range n.Rooms {
+			listed[l.Name] = true
+		}
 	}
 	var open []string
-	for _, l := range list(prefer(p.dir.Nodes(), func(n Node) bool { return n.Build == r.Build && !n.Draining })) {
+	for _, l := range list(prefer(nodes, func(n Node) bool { return n.Build == r.Build && !n.Draining })) {
 		if l.Kind == r.Kind && (r.Spectator || l.Players+l.Bots < l.Seats) {
 			open = append(open, l.Name)
 		}

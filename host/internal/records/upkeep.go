@@ -23,10 +23,12 @@ type Operator struct {
 	Quiet time.Duration
 }
 
+func (o Operator) inUse(r *Room) bool { return r.Open && time.Since(r.Written) < o.Quiet }
+
 // idleRoom is ReadRoom for a room that no server has open.
 func (o Operator) idleRoom(ctx context.Context, room string) (*Room, *Hold, error) {
 	r, h, err := ReadRoom(ctx, o.Store, room)
-	if err == nil && r != nil && r.Open && time.Since(r.Written) < o.Quiet {
+	if err == nil && r != nil && o.inUse(r) {
 		err = fmt.Errorf("the room %q: %w", room, ErrInUse)
 	}
 	return r, h, err
@@ -137,7 +139,7 @@ func (o Operator) Copy(ctx context.Context, to store.Store) (int, error) {
 		if err != nil {
 			return 0, fmt.Errorf("reading %s: %w", key, err)
 		}
-		if r, _, err := parseRoom(value); err == nil && r.Open && time.Since(r.Written) < o.Quiet {
+		if r, _, err := parseRoom(value); err == nil && o.inUse(&r) {
 			return 0, fmt.Errorf("%s: %w: stop the servers first", key, ErrInUse)
 		}
 		switch there, _, err := to.Get(ctx, key); {

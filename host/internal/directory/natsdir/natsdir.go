@@ -29,6 +29,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
+	"github.com/entrain/entrain/host/internal/delay"
 	"github.com/entrain/entrain/host/internal/directory"
 	"github.com/entrain/entrain/host/internal/natsconn"
 	"github.com/entrain/entrain/host/internal/store"
@@ -108,7 +109,7 @@ func New(h directory.Host, c Config) (*Directory, error) {
 func (d *Directory) Start() {
 	d.jobs.Go(d.run)
 	d.jobs.Go(func() {
-		for d.announce(false); sleep(d.ctx, beat) == nil; {
+		for d.announce(false); delay.Sleep(d.ctx, beat) == nil; {
 			d.announce(false)
 		}
 	})

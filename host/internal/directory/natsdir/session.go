@@ -10,6 +10,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/entrain/entrain/host/internal/delay"
 	"github.com/entrain/entrain/host/internal/natsconn"
 )
 
@@ -48,18 +49,9 @@ func (d *Directory) run() {
 			d.config.Log.Warn("the room directory is away: matches go on, but no room can open", "err", err)
 			quietUntil = time.Now().Add(time.Minute)
 		}
-		if sleep(d.ctx, beat/4) != nil {
+		if delay.Sleep(d.ctx, beat/4) != nil {
 			return
 		}
-	}
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
 	}
 }
 
@@ -76,7 +68,7 @@ func (d *Directory) live() (settled bool, err error) {
 	jobs, ctx := errgroup.WithContext(d.ctx)
 	jobs.Go(func() error { return d.keepClaims(ctx, s) })
 	jobs.Go(func() error {
-		for sleep(ctx, beat) == nil {
+		for delay.Sleep(ctx, beat) == nil {
 			if err := d.renew(ctx, s); err != nil {
 				return err
 			}
@@ -202,7 +194,7 @@ func (d *Directory) keepClaims(ctx context.Context, s *session) error {
 	if err := d.repin(ctx, s); err != nil {
 		return err
 	}
-	if err := sleep(ctx, settleTime-time.Since(begun)); err != nil {
+	if err := delay.Sleep(ctx, settleTime-time.Since(begun)); err != nil {
 		return err
 	}
 	d.mu.Lock()
@@ -210,7 +202,7 @@ func (d *Directory) keepClaims(ctx context.Context, s *session) error {
 	d.mu.Unlock()
 	d.announce(false)
 	d.config.Log.Info("joined the room directory", "cluster", d.config.Cluster, "nodes", len(d.Nodes()))
-	for sleep(ctx, refreshEvery) == nil {
+	for delay.Sleep(ctx, refreshEvery) == nil {
 		if err := d.reclaim(ctx, s); err != nil {
 			return err
 		}
