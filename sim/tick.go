@@ -67,7 +67,7 @@ func (t *Tick[W, I]) Connected(p Player) bool {
 	if i, ok := s.Find(core.Player(p)); ok {
 		return s.Members[i].Connected
 	}
-	return s.Partial && p != 0
+	return s.Own != 0 && p != 0
 }
 
 // Inputs yields one input for every player in the match, in player order. Each
@@ -135,7 +135,7 @@ func (t *Tick[W, I]) RandFor(p Player) *Rand { return (*Rand)(t.step().Engine.Ra
 // only its own commands, and only its own input, beside the last inputs of those
 // whose rows it predicts. Hidden fields are zero and unseen rows absent.
 // What it does to rows that it does not predict is never shown.
-func (t *Tick[W, I]) Partial() bool { return t.step().Partial }
+func (t *Tick[W, I]) Partial() bool { return t.step().Own != 0 }
 
 // End makes this tick the match's last, once the tick is certain. Clients are
 // shown the last state and then told that the match has ended. The server

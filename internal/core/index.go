@@ -31,6 +31,8 @@ type Index struct {
 	Removed []ID
 	// Journal is nil in a table that is not part of an engine's world.
 	Journal *Journal
+	// Predicted says that the table has the tag predict, its own or that of a struct around it.
+	Predicted bool
 
 	tick   uint64 // the birth tick of new rows
 	dead   []ID   // the rows of IDs that were removed in this step

@@ -213,8 +213,12 @@ type Cursor struct {
 }
 
 // Peek adds to s the rows in which a table may differ from that. It may be any copy of the
-// one that was read, also in the middle of a step.
+// one that was read, also in the middle of a step. A table with no journal may differ in all.
 func (c *Cursor) Peek(s *RowSet, x *Index) {
+	if x.Journal == nil {
+		s.All = true
+		return
+	}
 	s.Merge(&c.pending)
 	x.Pending(s)
 	x.since(s, c.version)
@@ -228,7 +232,10 @@ func (c *Cursor) Advance(s *RowSet, x *Index) {
 
 // Move takes a table to have been read.
 func (c *Cursor) Move(x *Index) {
-	c.version = x.Journal.version
+	c.version = version{}
 	c.pending.Reset()
-	x.Pending(&c.pending)
+	if x.Journal != nil {
+		c.version = x.Journal.version
+		x.Pending(&c.pending)
+	}
 }

@@ -16,6 +16,12 @@ type Table[T any] struct {
 	spare []T   // for Align
 }
 
+// Opaque is a Table that exports nothing, so that sim.Table, which is defined from it, shows only its own methods.
+type Opaque[T any] struct{ rows Table[T] }
+
+// RowsOf returns the table behind t. This module's libraries of rules convert a *sim.Table to reach it.
+func RowsOf[T any](t *Opaque[T]) *Table[T] { return &t.rows }
+
 // Store is what an engine does to a table's rows, whatever their type. Only Peek may be called
 // during a step, and it touches nothing.
 type Store interface {
@@ -68,6 +74,17 @@ func (t *Table[T]) Get(id ID) *T {
 	return nil
 }
 
+// Look is Get without touching the row. Whoever writes through the pointer must Note the row.
+func (t *Table[T]) Look(id ID) *T {
+	switch i, n := t.locate(id); {
+	case i >= 0:
+		return &t.Rows[i]
+	case n != nil:
+		return t.cell(n.cell)
+	}
+	return nil
+}
+
 // Peek implements Store.
 func (t *Table[T]) Peek(id ID) (any, Meta) {
 	switch i, n := t.locate(id); {
@@ -95,6 +112,24 @@ func (t *Table[T]) All(yield func(ID, *T) bool) {
 		id, n = t.nextAdded(id, cells)
 	}
 }
+
+// Scan is All, with each row's meta, without touching the rows. Whoever writes through a pointer must Note that row.
+func (t *Table[T]) Scan(yield func(ID, Meta, *T) bool) {
+	inline(func() {
+		cells, metas, rows := t.added, t.Metas[:len(t.IDs)], t.Rows[:len(t.IDs)]
+		for i, id := range t.IDs {
+			if m := metas[i]; !m.dead && !yield(id, m, &rows[i]) {
+				return
+			}
+		}
+		for id, n := t.nextAdded(0, cells); n != nil && yield(id, n.meta, t.cell(n.cell)); {
+			id, n = t.nextAdded(id, cells)
+		}
+	})
+}
+
+// inline calls f. The compiler inlines a function literal that is called once, up to ten times the size of any other function.
+func inline(f func()) { f() }
 
 // Owned is All for the rows that belong to p at their turn.
 func (t *Table[T]) Owned(p Player, yield func(ID, *T) bool) {

@@ -13,13 +13,13 @@ func StepOf(t *Tick) *Step { return &t.step }
 // Step is the data of the step that is running.
 type Step struct {
 	*Turn
-	Rate    int
-	Partial bool
-	Ended   bool   // the rules asked for the match to end
-	Loads   bool   // they asked for a new level
-	Setup   []byte // of that level
-	Values  []any  // the decoded Commands
-	Engine  Engine
+	Rate   int
+	Own    Player // whose partial step this is, or 0 in a whole step
+	Ended  bool   // the rules asked for the match to end
+	Loads  bool   // they asked for a new level
+	Setup  []byte // of that level
+	Values []any  // the decoded Commands
+	Engine Engine
 
 	Transfers []Transfer // that they asked for
 }

@@ -106,7 +106,7 @@ func (r *Runner) run(f func(*schema.World, *core.Tick), w *schema.World, turn *c
 	defer Catch(&err)
 	defer w.Reattach() // also after a panic, since a recording still reads w
 	s := core.StepOf(&r.tick)
-	*s = core.Step{Turn: turn, Rate: r.plan.TickRate, Partial: r.own != 0, Values: s.Values[:0], Engine: (*engine)(r)}
+	*s = core.Step{Turn: turn, Rate: r.plan.TickRate, Own: r.own, Values: s.Values[:0], Engine: (*engine)(r)}
 	for _, c := range turn.Commands {
 		s.Values = append(s.Values, r.plan.Value(c.Data)) // afresh, since rules may keep or change it
 	}

@@ -23,6 +23,7 @@ type builder struct {
 	prefix string // the path to the type, for errors
 	layout *Layout
 	open   []reflect.Type // the slice elements being built, to catch recursion
+	around []site         // the structs that the site lies in, outermost first
 	nested bool           // within a slice or an array
 	inLerp bool
 	err    *error // the first fault
@@ -61,6 +62,10 @@ func (b *builder) add(at site) Flags {
 	if IsTable(at.typ) {
 		return b.addTable(at)
 	}
+	if IsScratch(at.typ) {
+		b.addScratch(at)
+		return 0
+	}
 	if !b.inLerp && b.addLerp(at) {
 		b.inLerp = true
 		defer func() { b.inLerp = false }()
@@ -81,8 +86,19 @@ func (b *builder) add(at site) Flags {
 }
 
 // IsTable reports whether t is a sim.Table.
-func IsTable(t reflect.Type) bool {
-	return t.PkgPath() == reflect.TypeFor[sim.ID]().PkgPath() && strings.HasPrefix(t.Name(), "Table[")
+func IsTable(t reflect.Type) bool { return fromSim(t, "Table[") }
+
+func fromSim(t reflect.Type, prefix string) bool {
+	return t.PkgPath() == reflect.TypeFor[sim.ID]().PkgPath() && strings.HasPrefix(t.Name(), prefix)
+}
+
+// holdsTable reports whether t is a table, or a struct with one at any depth.
+func holdsTable(t reflect.Type) bool {
+	found := IsTable(t)
+	for i := 0; !found && t.Kind() == reflect.Struct && i < t.NumField(); i++ {
+		found = holdsTable(t.Field(i).Type)
+	}
+	return found
 }
 
 var scalarKinds = map[reflect.Kind]Kind{
@@ -103,6 +119,8 @@ func (b *builder) addStruct(at site) (used Flags) {
 	if at.typ.PkgPath() == "time" {
 		b.fail(at.path, "%s cannot be state: count ticks, from Tick.Number", at.typ)
 	}
+	outer := b.around
+	b.around = append(slices.Clip(outer), at)
 	for i := range at.typ.NumField() {
 		f := at.typ.Field(i)
 		if f.Name == "_" {
@@ -113,23 +131,31 @@ func (b *builder) addStruct(at site) (used Flags) {
 		if err != nil {
 			b.fail(inner.path, "%v", err)
 		}
-		if err := b.role.Check(own, IsTable(f.Type), b.nested); err != nil {
+		if own.Flags != 0 && IsScratch(f.Type) {
+			b.fail(inner.path, TaggedScratch)
+		}
+		tables := holdsTable(f.Type)
+		if err := b.role.Check(own, tables, b.nested); err != nil {
 			b.fail(inner.path, "%v", err)
 		}
 		if own.Has(Static) {
+			if reachesScratch(f.Type, map[reflect.Type]bool{}) {
+				b.fail(inner.path, StaticScratch)
+			}
 			b.plan.statics = append(b.plan.statics, static{f.Type, inner.offset})
 			continue
 		}
 		if own.Has(Rides) && f.Type != reflect.TypeFor[sim.ID]() {
 			b.fail(inner.path, "tag rides does not apply to %s: make the field a sim.ID", f.Type)
 		}
-		inner.tag = own.Within(at.tag)
+		inner.tag = b.role.Inherit(own, at.tag, tables)
 		applied := b.add(inner)
 		if idle := own.Flags &^ applied; idle != 0 {
 			b.fail(inner.path, "tag %s does not apply to %s: remove it", idle, f.Type)
 		}
 		used |= applied
 	}
+	b.around = outer
 	return used
 }
 

@@ -84,7 +84,7 @@ func (b builder) message(t reflect.Type, use Use) *Message {
 	m.form = b.wholeForm(m.Layout, "")
 	if use == Event {
 		var predicted Hook
-		m.VisibleTo, predicted = b.findHooks(t, "")
+		m.VisibleTo, predicted = b.findHooks(t, "", []site{{typ: b.plan.world}})
 		if predicted != nil {
 			b.fail("", "PredictedBy is for rows: a client predicts the events that it causes")
 		}

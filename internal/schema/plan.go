@@ -37,10 +37,10 @@ type Plan struct {
 	Init, Step func(w *World, t *core.Tick)
 	Sight      func(w *World, p core.Player) sim.Sight
 
-	world   reflect.Type
-	statics []static
-	seqs    int
-	hooks   hooks
+	world     reflect.Type
+	statics   []static
+	scratches []uintptr // their offsets
+	seqs      int
 }
 
 // A static is a world field tagged "-".
@@ -72,27 +72,9 @@ func (t *Table) Shows(row any, m core.Meta, w *World, p core.Player) bool {
 	return !t.Tag.Has(Server) && (m.Owner == p && p != 0 || !t.Tag.Has(Owner) && (t.VisibleTo == nil || t.VisibleTo(row, w, p)))
 }
 
-// A Hook calls a VisibleTo or PredictedBy method on a pointer.
-type Hook func(self any, w *World, p core.Player) bool
-
-// hooks is what only generic code can know about a game's hooks.
-type hooks struct {
-	visibleType, predictedType reflect.Type
-	visible, predicted         Hook
-}
-
 // Compile checks a game and compiles its plan.
 func Compile[W, I any](g sim.Game[W, I]) (*Plan, error) {
-	type visible interface{ VisibleTo(*W, sim.Player) bool }
-	type predicted interface{ PredictedBy(*W, sim.Player) bool }
 	p := &Plan{Name: g.Name, Version: g.Version, TickRate: g.TickRate, world: reflect.TypeFor[W]()}
-	p.hooks = hooks{
-		reflect.TypeFor[visible](), reflect.TypeFor[predicted](),
-		func(self any, w *World, p core.Player) bool { return self.(visible).VisibleTo(As[W](w), sim.Player(p)) },
-		func(self any, w *World, p core.Player) bool {
-			return self.(predicted).PredictedBy(As[W](w), sim.Player(p))
-		},
-	}
 	p.Init, p.Step = eraseStep(g.Init), eraseStep(g.Step)
 	if g.Prepare != nil {
 		p.Prepare = func(w *World, setup []byte) error { return g.Prepare(As[W](w), setup) }
@@ -136,7 +118,7 @@ func (p *Plan) compile(d declared) (err error) {
 		return errors.New("Step is nil: set it to the function that advances the world") //nolint:staticcheck // likewise
 	case p.TickRate < 1 || p.TickRate > MaxTickRate:
 		return fmt.Errorf("TickRate is %d: use 1 to %d, or 0 for 60", p.TickRate, MaxTickRate)
-	case p.world.Kind() != reflect.Struct || IsTable(p.world):
+	case p.world.Kind() != reflect.Struct || IsTable(p.world) || IsScratch(p.world):
 		return fmt.Errorf("the world is a %s: make it a struct with that as a field", p.world)
 	}
 	b := builder{plan: p, err: &err}
@@ -192,9 +174,12 @@ func (b *builder) wholeForm(l *Layout, path string) *Form {
 	return f
 }
 
+// MisplacedTable is the fault of a table in a row, an array, a slice, an input, a message or a profile.
+const MisplacedTable = `a table must be a field of the world or of a struct in it: move it there, or use a slice with net:"max=N"`
+
 func (b *builder) addTable(at site) Flags {
 	if b.role != WorldRole || b.nested {
-		b.fail(at.path, `a table must be a field of the world: move it there, or use a slice with net:"max=N"`)
+		b.fail(at.path, MisplacedTable)
 		return 0
 	}
 	if at.tag.Has(Predict) && at.tag.Has(Owner|Server) {
@@ -207,29 +192,9 @@ func (b *builder) addTable(at site) Flags {
 	inner.role = RowRole
 	t.Layout = inner.build(row)
 	t.All = b.wholeForm(t.Layout, row.path)
-	t.VisibleTo, t.PredictedBy = b.findHooks(row.typ, row.path)
+	t.VisibleTo, t.PredictedBy = b.findHooks(row.typ, row.path, b.around)
 	b.plan.Tables = append(b.plan.Tables, t)
 	return Numeric | Owner | Server | Predict
-}
-
-// findHooks returns a type's hooks, and refuses methods that only look like them.
-func (b *builder) findHooks(t reflect.Type, path string) (visible, predicted Hook) {
-	h, pointer := &b.plan.hooks, reflect.PointerTo(t)
-	check := func(m reflect.Method, found bool, want reflect.Type, hook Hook) Hook {
-		if !found {
-			return nil
-		}
-		if !pointer.Implements(want) {
-			b.fail(path, "%s has a %s method of another shape: write %[2]s(w *%s, p sim.Player) bool, or rename it",
-				t, m.Name, b.plan.world.Name())
-		}
-		return hook
-	}
-	// The names are constants so that the linker can drop all other unused methods.
-	m, found := pointer.MethodByName("VisibleTo")
-	visible = check(m, found, h.visibleType, h.visible)
-	m, found = pointer.MethodByName("PredictedBy")
-	return visible, check(m, found, h.predictedType, h.predicted)
 }
 
 // TableAt returns the place in Tables of the one that lies at an offset in the world.

@@ -37,6 +37,17 @@ const (
 	positionsDiffer = "%s has %d numbers tagged position and its carrier %s has %d"
 )
 
+// FindCarrier returns the place, among the paths of a world's tables, of the one that a rides tag names, or -1.
+// It looks in the struct that holds the rider's table, and then in each struct around that.
+func FindCarrier(tables []string, rider, carrier string) int {
+	for {
+		rider = rider[:max(0, strings.LastIndexByte(rider, '.'))]
+		if k := slices.Index(tables, join(rider, carrier)); k >= 0 || rider == "" {
+			return k
+		}
+	}
+}
+
 // linkRides finds the table that each rides tag names, and how it carries.
 func (b *builder) linkRides() {
 	var names []string
@@ -45,16 +56,17 @@ func (b *builder) linkRides() {
 			names = append(names, t.Name)
 		}
 	}
+	singles := len(b.plan.Tables) - len(names)
 	for _, t := range b.plan.Tables {
 		for _, s := range t.Scalars {
 			if !s.Tag.Has(Rides) {
 				continue
 			}
-			k := slices.IndexFunc(b.plan.Tables, func(c *Table) bool { return !c.Single && c.Name == s.Tag.Carrier })
+			k := singles + FindCarrier(names, t.Name, s.Tag.Carrier)
 			switch path, hidden := join(t.Name+"[]", s.Path), s.Tag.Flags&^t.Tag.Flags&(Owner|Server); {
 			case hidden != 0:
 				b.fail(path, HiddenRide, hidden)
-			case k < 0:
+			case k < singles:
 				b.fail(path, NoCarrier, s.Tag.Carrier, strings.Join(names, ", "))
 			case b.plan.Tables[k].Tag.Has(Server):
 				b.fail(path, ServerCarrier, s.Tag.Carrier)

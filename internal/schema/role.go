@@ -29,7 +29,7 @@ var (
 	MessageRole = Role{"a command or event", Numeric | Position}
 )
 
-// Check refuses the tags that cannot stand on a field, which may be a table, and may
+// Check refuses the tags that cannot stand on a field, which may be or hold a table, and may
 // be nested in an array or slice.
 func (r Role) Check(own Tag, table, nested bool) error {
 	allowed := r.allows
@@ -52,6 +52,15 @@ func (r Role) Check(own Tag, table, nested bool) error {
 		return fmt.Errorf("tag %s cannot go on %s: remove it", wrong, r.name)
 	}
 	return nil
+}
+
+// Inherit returns the tags of a field, which may be or hold a table, in a struct that is tagged outer.
+func (r Role) Inherit(own, outer Tag, table bool) Tag {
+	t := own.Within(outer)
+	if r == WorldRole && !table && t.Has(Owner) { // the world's own fields belong to the server
+		t.Flags = t.Flags&^Owner | Server
+	}
+	return t
 }
 
 // Advice says what to write in place of a kind of type that state cannot hold.

@@ -40,6 +40,12 @@ type Rows struct {
 	journal *core.Journal
 }
 
+// attach gives the table what a zero one lacks to be part of a world.
+func (t *Rows) attach() {
+	t.Attach(t.journal)
+	t.Predicted = t.Tag.Has(Predict)
+}
+
 // Row returns the ith row.
 func (t *Rows) Row(i int) Ref {
 	if t.Single {
@@ -84,7 +90,7 @@ func (p *Plan) NewWorld() *World {
 			rows:    (*sliceHeader)(storage.Elem().Field(rowsField).Addr().UnsafePointer()),
 			journal: core.NewJournal(t.All.MaxBytes),
 		}
-		rows.Attach(rows.journal)
+		rows.attach()
 		if t.Single {
 			rows.Store.Resize(1)
 			rows.IDs[0] = SingleID
@@ -137,7 +143,7 @@ func (w *World) Begin(tick uint64) {
 // Reattach lets the engine read, before the step has been settled, a table that rules have overwritten.
 func (w *World) Reattach() {
 	for k := range w.Tables {
-		w.Tables[k].Attach(w.Tables[k].journal)
+		w.Tables[k].attach()
 	}
 }
 
