@@ -5,21 +5,43 @@ import "github.com/entrain/entrain/sim"
 func (k *walker) walkable(normal Vec3) bool { return normal.Y >= k.minNormalY && normal.Y > 0 }
 
 // snap puts the mover on ground that is at most drop below it, and reports whether there is any.
+//
+// The first thing below may be a steep slope, whose foot the mover stands at, or one side of
+// a gully. So it slides a little further, and asks whether all that it has met holds it.
 func (k *walker) snap(drop float64) bool {
-	from := k.pos
-	share, hit, ok := k.advance(from, up(-drop))
-	if ok && !k.walkable(hit.Normal) && !k.isStep(hit) {
-		// At the foot of a steep slope, the slope may be a little nearer than the floor.
-		from = from.Add(up(-drop).Mul(share)).Add(hit.Normal.flat().Mul(2 * margin))
-		drop = Skin
-		share, hit, ok = k.advance(from, up(-drop))
-		ok = ok && k.walkable(hit.Normal)
+	var met planes
+	pos, move := k.pos, up(-drop)
+	k.grounded = false
+	for range 4 {
+		share, hit, ok := k.advance(pos, move)
+		if !ok {
+			break
+		}
+		pos = pos.Add(move.Mul(share))
+		if !k.walkable(hit.Normal) && !k.isStep(hit) {
+			met.add(hit.Normal)
+			downhill := met.clip(up(-1))
+			// This is the normal of a floor on which things would slide the same way.
+			hit.Normal = withoutNoise(up(1).Add(downhill)).Unit()
+			if !k.walkable(hit.Normal) {
+				move = downhill.Mul(Skin)
+				continue
+			}
+		}
+		k.pos, k.grounded, k.ground = pos, true, hit
+		break
 	}
-	k.grounded, k.ground = ok, hit
-	if ok {
-		k.pos = from.Add(up(-drop).Mul(share))
+	return k.grounded
+}
+
+// overtaken lands the mover on a ground just below it that rises at least as fast, and reports whether there is one.
+func (k *walker) overtaken(dt float64) bool {
+	landed := *k
+	if !landed.snap(2*margin) || landed.groundVelocity(landed.ground.ID, dt).Y < k.vel.Y {
+		return false
 	}
-	return ok
+	*k = landed
+	return true
 }
 
 // isStep reports whether a hit is on the edge between two floors that are at most a step apart.

@@ -70,8 +70,8 @@ func (m *Mover) Move(world Collider, dt float64) error {
 	if m.Grounded {
 		carried = k.ride(m.Ground, dt)
 	}
-	k.pos = k.depenetrate(k.pos)
-	if m.Grounded && k.vel.Y <= 0 && k.snap(k.stepHeight+Skin) {
+	pushed := k.depenetrate()
+	if m.Grounded && k.vel.Y <= 0 && k.snap(k.stepHeight+Skin) || !m.Grounded && pushed && k.overtaken(dt) {
 		k.walk(dt)
 	} else {
 		k.fly(dt)

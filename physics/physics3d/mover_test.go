@@ -184,6 +184,33 @@ func TestCanJumpOutOfACrevice(t *testing.T) {
 	})
 }
 
+func TestWalksAlongAGentleGully(t *testing.T) {
+	tilt := AxisAngle(V(1, 0, 0), -20*degree)
+	sides := []Box{ramp(65 * degree), ramp(-65 * degree)}
+	for i := range sides {
+		sides[i].MoveTo(tilt.Rotate(sides[i].Center), tilt.Mul(sides[i].Rot), 0)
+	}
+	inEveryForm(t, sides, func(t *testing.T, world Collider) {
+		m := person(0, 2, 0)
+		run(t, &m, world, Vec3{}, 60, nil)
+		staysPut(t, &m, world, Vec3{})
+		start := m.Pos
+		run(t, &m, world, V(1, 0, 3), 60, staysGrounded(t, &m))
+		wantVec(t, "the way", m.Pos.Sub(start), V(0, 3*math.Tan(20*degree), 3), 1e-3)
+	})
+}
+
+func TestSteepGullyCannotBeClimbed(t *testing.T) {
+	left, right := ramp(70*degree), ramp(70*degree)
+	left.MoveTo(YawPitch(0.7, 0).Rotate(left.Center), YawPitch(0.7, 0).Mul(left.Rot), 0)
+	right.MoveTo(YawPitch(-0.7, 0).Rotate(right.Center), YawPitch(-0.7, 0).Mul(right.Rot), 0)
+	inEveryForm(t, []Box{floor(), left, right}, func(t *testing.T, world Collider) {
+		m := person(-1, 1, 0.1)
+		run(t, &m, world, V(20, 0, 0), 300, nil)
+		wantNear(t, "the height", m.Pos.Y, Skin, 1e-3)
+	})
+}
+
 func TestFallsOffALedge(t *testing.T) {
 	inEveryForm(t, []Box{floor(), block(-5, 0, -5, 0, 2, 5)}, func(t *testing.T, world Collider) {
 		m := person(-1, 2, 0)
@@ -263,4 +290,38 @@ func TestBadMoverIsAnError(t *testing.T) {
 	if m.Move(nil, dt) == nil || m.Move(&ground, -1) == nil || m.Move(&ground, math.NaN()) == nil {
 		t.Error("a nil world or a bad dt was accepted")
 	}
+}
+
+func TestRestsInAPassageThatIsTooTight(t *testing.T) {
+	inEveryForm(t, []Box{floor(), block(-5, 1.75, -5, 5, 3, 5)}, func(t *testing.T, world Collider) {
+		m := person(0.1, 0, 0.1)
+		m.Height = 1.75 - Skin
+		for range 3 {
+			if err := m.Move(world, dt); err != nil {
+				t.Fatal(err)
+			}
+		}
+		before := m
+		if err := m.Move(world, dt); err != nil || bits(m) != bits(before) || m.Pos.Dist(V(0.1, 0, 0.1)) > 2*Skin {
+			t.Errorf("it went from %+v to %+v, %v", before, m, err)
+		}
+	})
+}
+
+func TestSlidesInATurnedRoomFarFromTheOrigin(t *testing.T) {
+	// In a level that is not along the axes, no normal is exact.
+	turn := YawPitch(0.7, 0)
+	boxes := []Box{floor(), block(1, 0, -20, 2, 3, 0), block(1, 0, 0, 2, 3, 20)}
+	for i := range boxes {
+		boxes[i].MoveTo(turn.Rotate(boxes[i].Center).Add(V(5000, 0, 5000)), turn, 0)
+	}
+	inEveryForm(t, boxes, func(t *testing.T, world Collider) {
+		place := func(v Vec3) Vec3 { return turn.Rotate(v).Add(V(5000, 0, 5000)) }
+		m := person(0, 0, 0)
+		m.Pos = place(V(0, 0, -5))
+		run(t, &m, world, turn.Rotate(V(3, 0, 5)), 120, staysGrounded(t, &m))
+		wantVec(t, "Pos", m.Pos, place(V(0.6-Skin, Skin, 5)), 1e-6)
+		run(t, &m, world, turn.Rotate(V(3, 0, 0)), 1, nil)
+		staysPut(t, &m, world, turn.Rotate(V(3, 0, 0)))
+	})
 }

@@ -31,18 +31,6 @@ func (p *probe) advance(pos, move Vec3) (share float64, hit Hit, blocked bool) {
 	return min(share, 1), hit, true
 }
 
-// depenetrate returns a place near pos that is free, or the nearest to free that it found.
-func (p *probe) depenetrate(pos Vec3) Vec3 {
-	for range maxContacts {
-		hit, ok := p.world.Overlap(p.shape.moved(pos))
-		if !ok {
-			break
-		}
-		pos = pos.Add(hit.Normal.Mul(hit.Depth + margin))
-	}
-	return pos
-}
-
 // planes are the unit normals of the surfaces that a move has met.
 type planes struct {
 	normals [maxContacts]Vec3

@@ -12,6 +12,18 @@ type walker struct {
 	ground   Hit // if grounded
 }
 
+// depenetrate pushes the mover out of what it overlaps, as far as it can, and reports whether there was anything.
+func (k *walker) depenetrate() (pushed bool) {
+	for range maxContacts {
+		hit, ok := k.world.Overlap(k.shape.moved(k.pos))
+		if !ok {
+			break
+		}
+		k.pos, pushed = k.pos.Add(hit.Normal.Mul(hit.Depth+margin)), true
+	}
+	return pushed
+}
+
 // walk moves over the ground. If something is in the way it also tries to step onto it,
 // and takes the way that leads further.
 func (k *walker) walk(dt float64) {
@@ -33,8 +45,11 @@ func (k *walker) walk(dt float64) {
 	share, _, _ := high.advance(high.pos, up(k.stepHeight))
 	high.pos.Y += float64(share * k.stepHeight)
 	high.slideOver(up(1), dt)
-	further := high.pos.Sub(k.pos).Dot(move.Unit()) > margin/10
-	if further && high.snap(high.pos.Y-start.pos.Y+drop) && high.ground.Point.Y-start.ground.Point.Y <= k.stepHeight+Skin {
+	further := func() bool { return high.pos.Sub(k.pos).Dot(move.Unit()) > margin }
+	if !further() || !high.snap(high.pos.Y-start.pos.Y+drop) {
+		return
+	}
+	if further() && high.ground.Point.Y-start.ground.Point.Y <= k.stepHeight+Skin {
 		*k = high
 	}
 }
@@ -67,8 +82,8 @@ func (k *walker) slideOver(floor Vec3, dt float64) (blocked bool) {
 
 // fly moves through the air and along what it meets. If it lands, it walks for the rest of the time.
 func (k *walker) fly(dt float64) {
-	var met planes
-	want := k.vel
+	var met, slopes planes
+	start := k.vel
 	for range maxContacts {
 		hit, ok := k.moveBy(k.vel.Mul(dt), &dt)
 		if !ok {
@@ -79,17 +94,18 @@ func (k *walker) fly(dt float64) {
 			k.walk(dt)
 			return
 		}
-		if out := hit.Normal.flat().Unit(); hit.Normal.Y > 0 && want.Dot(out) < 0 {
-			want = want.onPlane(out) // to push against a steep slope must not lift the mover
-		}
 		met.add(hit.Normal)
-		k.vel = met.clip(want)
-		if want.Y < 0 && k.vel.Y > -touching && hit.Normal.Y > 0 {
-			// It is wedged between steep slopes. That counts as ground, or it could never jump out.
-			k.grounded, k.ground = true, hit
+		if hit.Normal.Y > parallel {
+			// A steep slope first acts as an upright wall, or to push against it would lift the mover.
+			slopes.add(hit.Normal.flat().Unit())
 		}
+		k.vel = met.clip(slopes.clip(start))
 	}
-	if k.grounded || k.vel.Y <= 0 && k.snap(2*margin) {
+	drop := 2 * margin
+	if slopes.n > 0 {
+		drop = Skin // the margin to a steep slope is much more when it is measured straight down
+	}
+	if k.vel.Y < touching && k.snap(drop) {
 		k.vel.Y = 0
 	}
 }
