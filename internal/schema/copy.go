@@ -91,7 +91,11 @@ func (l *Layout) Sanitize(r Ref) (changed bool) {
 	if l.clean {
 		return false
 	}
-	for _, s := range l.checked {
+	checked := l.checked
+	if l.finite(r) {
+		checked = l.bounded
+	}
+	for _, s := range checked {
 		if raw := s.Load(r); raw != s.clamp(raw) {
 			s.Store(r, raw)
 			changed = true
@@ -110,6 +114,19 @@ func (l *Layout) Sanitize(r Ref) (changed bool) {
 		}
 	}
 	return changed
+}
+
+// finite reports whether no scalar is NaN or infinite. Those have the greatest exponent, so adding 1 to it carries into the sign.
+func (l *Layout) finite(r Ref) bool {
+	var narrow uint32
+	var wide uint64
+	for _, offset := range l.floats32 {
+		narrow |= *At[uint32](r.add(offset))&inf32 + 1<<23
+	}
+	for _, offset := range l.floats64 {
+		wide |= *At[uint64](r.add(offset))&inf64 + 1<<52
+	}
+	return int32(narrow) >= 0 && int64(wide) >= 0
 }
 
 func (q *Seq) truncate(r Ref) {

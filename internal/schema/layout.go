@@ -45,7 +45,10 @@ type Layout struct {
 	hides       bool      // something in it is tagged owner or server
 	sliced      bool      // it holds a slice
 	checked     []*Scalar // those that can be out of bounds
-	clean       bool      // nothing in it can be
+	bounded     []*Scalar // those of them that can be while they are finite
+	floats32    []uintptr // the offsets of the floats
+	floats64    []uintptr
+	clean       bool      // nothing in it can be out of bounds
 	smooth      []*Scalar // those that blend
 	lerps       []lerp
 	blends      bool // something in it does
@@ -170,8 +173,18 @@ func (q *Seq) allocate(n int) unsafe.Pointer {
 // finish derives what the hot paths need from the scalars and sequences.
 func (l *Layout) finish() {
 	for _, s := range l.Scalars {
-		if s.Kind.float() || s.Tag.Has(Min|Max) && s.Kind != Bool {
+		bounded := s.Tag.Has(Min|Max) && s.Kind != Bool
+		if bounded {
+			l.bounded = append(l.bounded, s)
+		}
+		if bounded || s.Kind.float() {
 			l.checked = append(l.checked, s)
+		}
+		switch s.Kind {
+		case Float32:
+			l.floats32 = append(l.floats32, s.offset)
+		case Float64:
+			l.floats64 = append(l.floats64, s.offset)
 		}
 		if s.blends {
 			l.smooth = append(l.smooth, s)
