@@ -147,8 +147,11 @@ func wantSameAnswers(t *testing.T, collider Collider, parts *Scene, each func(go
 	r := seeded(2)
 	for range 1000 {
 		c, move := r.shape(r.vec(5)), r.vec(8)
-		if r.IntN(4) == 0 {
+		switch r.IntN(4) {
+		case 0:
 			move.X, move.Z = 0, 0
+		case 1: // a long, thin capsule has many cells in its bounds that it meets late
+			c.B, c.Radius = c.A.Add(r.vec(3)), 0.05
 		}
 		got, gotOK := collider.Overlap(c)
 		want, wantOK := parts.Overlap(c)

@@ -90,14 +90,18 @@ func TestShotsGrenadesAndSight(t *testing.T) {
 		if w.Solid(Cell{X: 15, Z: 13}) && w.Solid(Cell{X: 15, Z: 14}) {
 			t.Error("the shot at the ground removed no cell")
 		}
-		wantNear(t, "the grenade's height", only(t, w.Grenades.All()).Pos.Y, 1.1, 0.01)
+		grenade := only(t, w.Grenades.All())
+		wantNear(t, "the grenade's height", grenade.Pos.Y, 1.1, 1e-6)
+		wantVec(t, "the grenade's Vel", grenade.Vel, Vec3{}, 0)
 	})
 
 	// The positions in a Mover, a Box and a Vec3 decide what is in sight.
 	watcher.SetInput(game.Input{X: 0.7, Z: 0.7})
-	m.Run(5*time.Second, nil)
-	if w := watcher.View(); w.Players.Len() != 1 || w.Lifts.Len() != 0 {
-		t.Errorf("from afar it sees %d players and %d lifts", w.Players.Len(), w.Lifts.Len())
+	m.Run(5*time.Second, func() {
+		wantNear(t, "its height on chunks that stream", only(t, watcher.View().Players.Owned(watcher.Player())).Body.Pos.Y, 1+Skin, 1e-6)
+	})
+	if w := watcher.View(); w.Players.Len() != 1 || w.Lifts.Len() != 0 || w.Chunks.Len() == 16 {
+		t.Errorf("from afar it sees %d players, %d lifts and %d chunks", w.Players.Len(), w.Lifts.Len(), w.Chunks.Len())
 	}
 }
 

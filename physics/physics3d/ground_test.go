@@ -33,6 +33,17 @@ func TestKeepsItsSpotOnAVehicle(t *testing.T) {
 	}
 }
 
+func TestIsNotLeftBehindItsOwnWall(t *testing.T) {
+	scene, deck, m := onDeck(t, Box{Center: V(2.5, 0, 0), Half: V(0.05, 2, 3), ID: 7})
+	for range 10 {
+		for i := range scene.Boxes {
+			scene.Boxes[i].MoveTo(scene.Boxes[i].Center.Add(V(-1.2, 0, 0)), Quat{}, dt)
+		}
+		run(t, &m, scene, Vec3{}, 1, nil)
+	}
+	wantVec(t, "its spot on the deck", m.Pos.Sub(deck.Center), V(2, 0.05+Skin, 0), 1e-9)
+}
+
 func TestJumpKeepsTheGroundsVelocity(t *testing.T) {
 	for _, vel := range []Vec3{V(8, 0, -3), V(0, 7, 0), V(2, -7, 0)} {
 		scene, deck, m := onDeck(t)

@@ -19,7 +19,10 @@ type World struct {
 }
 
 // A Chunk is 8 by 8 columns of 8 cells, with a bit for each cell.
-type Chunk struct{ Columns [8][8]uint8 }
+type Chunk struct {
+	Center  physics3d.Vec3 `net:"position"`
+	Columns [8][8]uint8
+}
 
 // A Lift goes up and down, and turns.
 type Lift struct{ Box physics3d.Box }
@@ -78,7 +81,8 @@ func start(w *World, _ *sim.Tick[World, Input]) {
 	for i := range 64 {
 		ground.Columns[i/8][i%8] = 1
 	}
-	for range side * side {
+	for i := range side * side {
+		ground.Center = physics3d.Vec3{X: float64(i%side*8 + 4), Y: 4, Z: float64(i/side*8 + 4)}
 		w.Chunks.Add(ground)
 	}
 	w.Lifts.Add(Lift{physics3d.Box{Center: physics3d.Vec3{X: 8, Y: 1, Z: 8}, Half: physics3d.Vec3{X: 3, Y: 0.1, Z: 3}}})
@@ -182,4 +186,7 @@ func (g *Grenade) fly(scene *physics3d.Scene, dt float64) {
 	g.Pos = g.Pos.Add(move.Mul(hit.Fraction))
 	into := hit.Normal.Mul(g.Vel.Dot(hit.Normal))
 	g.Vel = g.Vel.Sub(into).Mul(1 - grip).Sub(into.Mul(bounce))
+	if g.Vel.Len() < 0.3 { // at rest it costs no bytes
+		g.Vel = physics3d.Vec3{}
+	}
 }
