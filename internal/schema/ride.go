@@ -68,7 +68,7 @@ func (b *builder) linkRides() {
 				b.fail(path, HiddenRide, hidden)
 			case k < singles:
 				b.fail(path, NoCarrier, s.Tag.Carrier, strings.Join(names, ", "))
-			case b.plan.Tables[k].Tag.Has(Server):
+			case b.plan.Tables[k].Tag.Has(Server) && !t.Tag.Has(Server):
 				b.fail(path, ServerCarrier, s.Tag.Carrier)
 			default:
 				t.Rides, b.plan.Tables[k].Carries, b.plan.Riding = append(t.Rides, Ride{Table: k, field: s}), true, true

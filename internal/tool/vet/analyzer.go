@@ -21,12 +21,13 @@ import (
 
 // Analyzer checks the games of a package. Its one flag, -input-sync, adds the
 // checks of floating point that Lockstep and Rollback need.
-var Analyzer = newAnalyzer(flow.Options{Limit: workLimit})
+var Analyzer = newAnalyzer(flow.Options{Limit: workLimit}, nil)
 
 // workLimit is the steps of work in one attempt to solve a package. docs/vet.md states it.
 const workLimit = 100_000_000
 
-func newAnalyzer(o flow.Options) *analysis.Analyzer {
+// newAnalyzer returns an analyzer that also takes all that some packages export for rules.
+func newAnalyzer(o flow.Options, libraries map[string]bool) *analysis.Analyzer {
 	a := &analysis.Analyzer{
 		Name: "entrain",
 		Doc: `find what would make a game's rules differ between machines
@@ -37,7 +38,7 @@ variables or through Tick.Seen, and state that Entrain would refuse.
 A comment "//entrain:allow reason" excuses a line.`,
 		FactTypes:  []analysis.Fact{new(summary)},
 		ResultType: reflect.TypeFor[report](),
-		Run:        func(pass *analysis.Pass) (any, error) { return check(pass, o), nil },
+		Run:        func(pass *analysis.Pass) (any, error) { return check(pass, o, libraries[pass.Pkg.Path()]), nil },
 	}
 	a.Flags.BoolVar(&o.Floats, "input-sync", o.Floats, "also report floating point that differs between processors")
 	return a
@@ -58,14 +59,17 @@ func (s *summary) String() string { return fmt.Sprintf("summary of %d packages",
 // A report is the analyzer's result for a package.
 type report struct {
 	Report
-	hasGame bool
+	hasRules bool
 }
 
+// isLibrary reports whether a package is one of Entrain's own libraries of rules.
+func isLibrary(path string) bool { return strings.HasPrefix(path+"/", lower.Module+"/physics/") }
+
 // modelled reports whether a package is taken on trust: the standard library,
-// and Entrain apart from its games.
+// and Entrain apart from its games and its libraries of rules.
 func modelled(path string, inModule bool) bool {
 	if rest, ok := strings.CutPrefix(path+"/", lower.Module+"/"); ok {
-		return !strings.HasPrefix(rest, "examples/") && !strings.HasPrefix(rest, "bench/")
+		return !strings.HasPrefix(rest, "examples/") && !strings.HasPrefix(rest, "bench/") && !isLibrary(path)
 	}
 	first, _, _ := strings.Cut(path, "/")
 	return !inModule && !strings.Contains(first, ".") && path != "command-line-arguments"
@@ -79,7 +83,7 @@ type checker struct {
 	report
 }
 
-func check(pass *analysis.Pass, o flow.Options) report {
+func check(pass *analysis.Pass, o flow.Options, library bool) report {
 	if m := pass.Module; modelled(pass.Pkg.Path(), m != nil && m.Path != "" && m.Path != "std" && m.Path != "cmd") {
 		return report{}
 	}
@@ -97,9 +101,10 @@ func check(pass *analysis.Pass, o flow.Options) report {
 		Allowed: allowed,
 		Ignored: c.inTest,
 		Hooks:   c.checkSchema,
+		Library: library,
 	}))
-	c.hasGame = slices.ContainsFunc(c.Packages, func(p *flow.Package) bool { return p.HasGame })
-	if c.hasGame {
+	c.hasRules = library || slices.ContainsFunc(c.Packages, func(p *flow.Package) bool { return p.HasGame })
+	if c.hasRules {
 		c.solve(o, allowed)
 	}
 	pass.ExportPackageFact(&summary{c.Packages, c.Reported, c.Skipped})

@@ -23,10 +23,19 @@ type place struct {
 	role schema.Role
 	tag  schema.Tag // with those of the fields around it
 
+	fields []string // those that lead to it
+	scopes []scope  // the structs that it lies in, outermost first
+
 	copies int          // how many times arrays around it repeat it; 0 outside any
 	open   []types.Type // the elements of the slices around it
 	inLerp bool
 	counts *counts
+}
+
+// A scope is a struct, and the fields that lead to it.
+type scope struct {
+	typ    types.Type
+	fields []string
 }
 
 // counts are what a whole value has been found to hold.
@@ -60,6 +69,13 @@ func tableRow(t types.Type) types.Type {
 	return nil
 }
 
+// holdsTable reports whether t is a table, or a struct with one at any depth. A type parameter may be either.
+func holdsTable(t types.Type) bool {
+	s, ok := t.Underlying().(*types.Struct)
+	return isTypeParam(t) || tableRow(t) != nil ||
+		ok && slices.ContainsFunc(slices.Collect(s.Fields()), func(f *types.Var) bool { return holdsTable(f.Type()) })
+}
+
 // value checks a type, and returns the tags that have something to apply to in it.
 func (w *walk) value(t types.Type, at place) schema.Flags {
 	const unknown = ^schema.Flags(0)
@@ -70,6 +86,12 @@ func (w *walk) value(t types.Type, at place) schema.Flags {
 	if row := tableRow(t); row != nil {
 		return w.table(row, at)
 	}
+	if isScratch(t) {
+		if at.role != schema.WorldRole || at.nested() {
+			w.fail(at, schema.MisplacedScratch)
+		}
+		return 0
+	}
 	if !at.inLerp && (at.role == schema.WorldRole || at.role == schema.RowRole) && !at.tag.Has(schema.Snap) {
 		at.inLerp = w.lerpHook(t, at)
 	}
@@ -79,6 +101,7 @@ func (w *walk) value(t types.Type, at place) schema.Flags {
 			w.fail(at, "time.Time cannot be state: count ticks, from Tick.Number")
 			return unknown
 		}
+		at.scopes = append(slices.Clip(at.scopes), scope{t, at.fields})
 		return w.fields(u, at)
 	case *types.Array:
 		at.path, at.copies = at.path+"[]", max(at.copies, 1)*int(min(u.Len(), 4))
@@ -118,7 +141,7 @@ func refusedKind(t types.Type) reflect.Kind {
 func (w *walk) table(row types.Type, at place) schema.Flags {
 	switch {
 	case at.role != schema.WorldRole || at.nested():
-		w.fail(at, `a table must be a field of the world: move it there, or use a slice with net:"max=N"`)
+		w.fail(at, schema.MisplacedTable)
 	case at.tag.Has(schema.Predict) && at.tag.Has(schema.Owner|schema.Server):
 		w.fail(at, "a table that every client predicts cannot be hidden: remove one of its tags")
 	default:
@@ -137,15 +160,24 @@ func (w *walk) fields(s *types.Struct, around place) (applied schema.Flags) {
 			continue
 		}
 		at.path, at.pos = at.path+"."+f.Name(), w.blame(f, around)
+		at.fields = append(slices.Clip(at.fields), f.Name())
 		own, err := schema.FieldTag(reflect.StructTag(s.Tag(i)))
-		if err := cmp.Or(err, at.role.Check(own, tableRow(f.Type()) != nil, at.nested())); err != nil {
+		if own.Flags != 0 && isScratch(f.Type()) {
+			w.fail(at, schema.TaggedScratch)
+			continue
+		}
+		tables := holdsTable(f.Type())
+		if err := cmp.Or(err, at.role.Check(own, tables, at.nested())); err != nil {
 			w.fail(at, "%v", err)
 			own.Flags &^= schema.Rides // one finding is enough
 		}
 		if own.Has(schema.Static) {
+			if reachesScratch(f.Type(), map[types.Type]bool{}) {
+				w.fail(at, schema.StaticScratch)
+			}
 			continue
 		}
-		at.tag = own.Within(around.tag)
+		at.tag = at.role.Inherit(own, around.tag, tables)
 		inside := w.value(f.Type(), at)
 		if own.Has(schema.Rides) {
 			inside |= w.rides(f.Type(), at)

@@ -33,15 +33,15 @@ func (w *walk) checkRides(world place) {
 	for _, t := range w.tables {
 		names = append(names, strings.TrimSuffix(strings.TrimPrefix(t.at.path, world.path+"."), "[]"))
 	}
-	for _, t := range w.tables {
+	for i, t := range w.tables {
 		var carriers []table
 		for _, at := range t.rides {
-			switch k, hidden := slices.Index(names, at.tag.Carrier), at.tag.Flags&^t.at.tag.Flags&(schema.Owner|schema.Server); {
+			switch k, hidden := schema.FindCarrier(names, names[i], at.tag.Carrier), at.tag.Flags&^t.at.tag.Flags&(schema.Owner|schema.Server); {
 			case hidden != 0:
 				w.fail(at, schema.HiddenRide, hidden)
 			case k < 0:
 				w.fail(at, schema.NoCarrier, at.tag.Carrier, strings.Join(names, ", "))
-			case w.tables[k].at.tag.Has(schema.Server):
+			case w.tables[k].at.tag.Has(schema.Server) && !t.at.tag.Has(schema.Server):
 				w.fail(at, schema.ServerCarrier, at.tag.Carrier)
 			default:
 				carriers = append(carriers, w.tables[k])
@@ -68,7 +68,7 @@ func (w *walk) checkCarry(t table, carriers []table) {
 			w.fail(at, schema.CarryMisfit, typeName(t.row), typeName(carriers[0].row))
 			return
 		}
-		w.hooks = append(w.hooks, carry)
+		w.hooks = append(w.hooks, lower.Hook{Method: carry})
 	}
 	for i, c := range carriers {
 		if !fits(c) && !t.generic && !c.generic && (t.positions == 0 || t.positions != c.positions) {

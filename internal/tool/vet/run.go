@@ -41,32 +41,33 @@ type Report struct {
 	steps int // of work
 }
 
-// Run checks the games that the packages make or import. No pattern means "./...".
+// Run checks the games that the packages make or import, and all that those among them
+// export which are Entrain's libraries of rules. No pattern means "./...".
 // It is an error if the packages do not compile.
 func Run(ctx context.Context, o Options, patterns ...string) (Report, error) {
 	if len(patterns) == 0 {
 		patterns = []string{"./..."}
 	}
-	pkgs, err := load(packages.Config{Context: ctx, Dir: o.Dir, BuildFlags: o.BuildFlags, Env: o.Env}, patterns)
+	pkgs, libraries, err := load(packages.Config{Context: ctx, Dir: o.Dir, BuildFlags: o.BuildFlags, Env: o.Env}, patterns)
 	if err != nil {
 		return Report{}, err
 	}
-	analyzer := newAnalyzer(flow.Options{Floats: o.InputSync, Limit: cmp.Or(o.limit, workLimit)})
+	analyzer := newAnalyzer(flow.Options{Floats: o.InputSync, Limit: cmp.Or(o.limit, workLimit)}, libraries)
 	graph, err := driver.Analyze([]*analysis.Analyzer{analyzer}, pkgs, nil)
 	if err != nil {
 		return Report{}, err
 	}
 	var all Report
-	hasGame := false
+	hasRules := false
 	for _, action := range graph.Roots {
 		if action.Err != nil {
 			return Report{}, fmt.Errorf("checking %s: %w", action.Package.PkgPath, action.Err)
 		}
 		r := action.Result.(report)
 		all.Findings, all.Unfollowed = append(all.Findings, r.Findings...), append(all.Unfollowed, r.Unfollowed...)
-		all.steps, hasGame = all.steps+r.steps, hasGame || r.hasGame
+		all.steps, hasRules = all.steps+r.steps, hasRules || r.hasRules
 	}
-	if !hasGame {
+	if !hasRules {
 		return Report{}, fmt.Errorf("%w in %s: name the package that gives a game its Step", ErrNoGame, strings.Join(patterns, " "))
 	}
 	slices.SortStableFunc(all.Findings, func(a, b Finding) int {
@@ -79,11 +80,16 @@ func Run(ctx context.Context, o Options, patterns ...string) (Report, error) {
 
 // load returns the packages and those of their dependencies that the analyzer
 // reads. The rest come from export data, which is many times faster than source.
-func load(config packages.Config, patterns []string) ([]*packages.Package, error) {
+// It also returns the paths of the libraries of rules that the patterns name.
+func load(config packages.Config, patterns []string) (pkgs []*packages.Package, libraries map[string]bool, err error) {
 	config.Mode = packages.NeedName | packages.NeedImports | packages.NeedDeps | packages.NeedModule
 	roots, err := loadCleanly(config, patterns)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
+	}
+	libraries = map[string]bool{}
+	for _, p := range roots {
+		libraries[p.PkgPath] = isLibrary(p.PkgPath)
 	}
 	wanted := map[string]bool{}
 	packages.Visit(roots, func(p *packages.Package) bool {
@@ -93,17 +99,17 @@ func load(config packages.Config, patterns []string) ([]*packages.Package, error
 		return wanted[p.PkgPath]
 	}, nil)
 	if wanted["command-line-arguments"] {
-		return nil, errors.New("name packages, such as ./..., and not files")
+		return nil, nil, errors.New("name packages, such as ./..., and not files")
 	}
 	if len(wanted) == 0 {
-		return nil, nil
+		return nil, nil, nil
 	}
 	config.Mode = packages.LoadSyntax | packages.NeedModule
-	pkgs, err := loadCleanly(config, slices.Sorted(maps.Keys(wanted)))
+	pkgs, err = loadCleanly(config, slices.Sorted(maps.Keys(wanted)))
 	for _, p := range pkgs {
 		maps.DeleteFunc(p.Imports, func(_ string, imported *packages.Package) bool { return !wanted[imported.PkgPath] })
 	}
-	return pkgs, err
+	return pkgs, libraries, err
 }
 
 func loadCleanly(config packages.Config, patterns []string) ([]*packages.Package, error) {

@@ -15,10 +15,10 @@ import (
 
 // checkSchema reports what package schema would refuse in a game's world and
 // input, and returns the hooks of their types.
-func (c *checker) checkSchema(game *types.Named, at token.Pos) []*types.Func {
+func (c *checker) checkSchema(game *types.Named, at token.Pos) []lower.Hook {
 	w := c.newWalk(game, at)
 	world := w.root(w.world, schema.WorldRole)
-	if _, ok := w.world.Underlying().(*types.Struct); ok && tableRow(w.world) == nil {
+	if _, ok := w.world.Underlying().(*types.Struct); ok && tableRow(w.world) == nil && !isScratch(w.world) {
 		w.whole(w.world, world)
 		w.checkRides(world)
 	} else if _, generic := w.world.(*types.TypeParam); !generic {
@@ -56,7 +56,7 @@ type walk struct {
 	*checker
 	world  types.Type
 	origin token.Pos // where the game uses them
-	hooks  []*types.Func
+	hooks  []lower.Hook
 	tables []table
 }
 
@@ -101,6 +101,7 @@ func (w *walk) message(t types.Type, list string) {
 	at := w.root(t, schema.MessageRole)
 	w.whole(t, at)
 	if list == "Events" {
+		at.scopes = []scope{{typ: w.world}}
 		w.rowHook(t, at, "VisibleTo")
 		if m := method(t, "PredictedBy"); m != nil {
 			at.pos = w.blame(m, at)
@@ -135,16 +136,25 @@ func identicalTo(want types.Type) func(types.Type) bool {
 	return func(t types.Type) bool { return types.Identical(t, want) }
 }
 
+// rowHook checks a method that is handed one of the place's scopes.
 func (w *walk) rowHook(t types.Type, at place, name string) {
-	isPlayer := func(t types.Type) bool { return lower.Named(t, lower.Sim, "Player") != nil }
-	switch m := method(t, name); {
-	case m == nil:
-	case hasShape(m, types.Typ[types.Bool], identicalTo(types.NewPointer(w.world)), isPlayer):
-		w.hooks = append(w.hooks, m)
-	default:
-		at.pos = w.blame(m, at)
-		w.fail(at, "%s has a %s method of another shape: write %[2]s(w *%s, p sim.Player) bool, or rename it", typeName(t), name, typeName(w.world))
+	m := method(t, name)
+	if m == nil {
+		return
 	}
+	isPlayer := func(t types.Type) bool { return lower.Named(t, lower.Sim, "Player") != nil }
+	for _, s := range at.scopes {
+		if hasShape(m, types.Typ[types.Bool], identicalTo(types.NewPointer(s.typ)), isPlayer) {
+			w.hooks = append(w.hooks, lower.Hook{Method: m, Scope: s.fields})
+			return
+		}
+	}
+	misfit := schema.HookMisfit
+	if len(at.scopes) > 1 {
+		misfit = schema.InnerHookMisfit
+	}
+	at.pos = w.blame(m, at)
+	w.fail(at, misfit, typeName(t), name, typeName(w.world))
 }
 
 // lerpHook reports whether t blends itself.
@@ -161,7 +171,7 @@ func (w *walk) lerpHook(t types.Type, at place) bool {
 	case !onlyNumbers(t):
 		w.fail(at, "%s has a Lerp method but holds more than numbers: put the method on the part that blends", typeName(t))
 	default:
-		w.hooks = append(w.hooks, m)
+		w.hooks = append(w.hooks, lower.Hook{Method: m})
 	}
 	return true
 }

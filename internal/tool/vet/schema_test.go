@@ -28,6 +28,10 @@ var trialFields = []string{
 	`F Tree`, `F Blend`, `Blend; N int`, `F NearBlend`, `F NearBlend 'net:"snap"'`, `F TextBlend`,
 	`F sim.ID 'net:"rides=Rows"'`, `F sim.ID 'net:"rides"'`, `F sim.Table[Row] 'net:"rides=F"'`,
 	`X int 'net:"position"'; F sim.ID 'net:"rides=Rows"'`,
+	`F Depot`, `Depot 'net:"owner"'`, `F struct{ Depot } 'net:"owner"'`, `F Depot 'net:"predict,snap"'`, `F Depot 'net:"position"'`, `F [2]Depot`,
+	`F struct{ N int } 'net:"owner"'`, `F struct{ Depot 'net:"predict"' } 'net:"owner"'`, `F Depot 'net:"-"'`, `F map[int]*Depot 'net:"-"'`,
+	`Depot; F sim.Table[DepotRow]`, `Depot; F struct{ T sim.Table[DepotRow] }`,
+	`F Work`, `Work`, `F Work 'net:"server"'`, `F Work 'net:"-"'`, `F Work 'json:"-"'`, `F [2]Work`, `F []Work 'net:"max=2"'`, `F struct{ Work } 'net:"snap"'`,
 }
 
 // A rideTrial is a game whose rows R# ride the rows L#. An empty field stands for the usual one.
@@ -52,6 +56,12 @@ var rideTrials = []rideTrial{
 	{world: `Riders sim.Table[R#]; Lifts L#`, lift: `N int`, want: "no table Lifts"},
 	{world: `Riders sim.Table[R#]; Map struct{ Lifts sim.Table[L#] }`, want: "name one of Riders, Map.Lifts"},
 	{world: `Riders sim.Table[R#]; Map struct{ Lifts sim.Table[L#] }`, rider: placed + `On sim.ID 'net:"rides=Map.Lifts"'`},
+	{world: `Lifts sim.Table[Row]; Map struct{ ` + bothTables + ` }`},
+	{world: `Lifts sim.Table[L#]; Map struct{ Deck struct{ Riders sim.Table[R#] } }`},
+	{world: `Map struct{ Lifts sim.Table[L#] }; Deck struct{ Riders sim.Table[R#] }`, want: "name one of Map.Lifts, Deck.Riders"},
+	{world: `Map struct{ ` + bothTables + ` } 'net:"server"'`},
+	{world: `Map struct{ ` + bothTables + ` } 'net:"owner"'`},
+	{world: `Riders sim.Table[R#]; Map struct{ Lifts sim.Table[L#] } 'net:"server"'`, rider: placed + `On sim.ID 'net:"rides=Map.Lifts"'`, want: "no client is sent"},
 	{rider: placed + `Feet struct{ ` + onLift + `}`},
 	{rider: placed + `On uint64 'net:"rides=Lifts"'`, want: "make the field a sim.ID"},
 	{rider: placed + `On ID# 'net:"rides=Lifts"'`, more: `type ID# sim.ID`, want: "make the field a sim.ID"},
@@ -111,6 +121,8 @@ import (
 
 type Row struct{ X float32 }
 
+type Work = sim.Scratch[map[int]*int]
+
 func try[W, I any](line int, g sim.Game[W, I]) {
 	g.Name = "trial"
 	if _, err := schema.Compile(g); err != nil {
@@ -132,6 +144,7 @@ func trial(line int, field, role string) string {
 	}[role]
 	text := "type T# struct{ " + field + " }; " + game + `Step: func(*W#, *sim.Tick[W#, I#]) {}}; func init() { try(#, g#) }`
 	for name, declaration := range map[string]string{
+		"Depot":     `type Depot struct{ T sim.Table[DepotRow]; N int; work Work }; type DepotRow struct{ X float32 }; func (DepotRow) VisibleTo(*Depot, sim.Player) bool { return true }`,
 		"Tree":      `type Tree struct{ Kids []Tree 'net:"max=2"' }`,
 		"NearHook":  `type NearHook struct{}; func (NearHook) VisibleTo(sim.Player) bool { return true }`,
 		"Blend":     `type Blend [2]float32; func (*Blend) Lerp(to Blend, f float64) Blend { return to }`,
@@ -172,7 +185,7 @@ func judge(t *testing.T, lines []string) (findings [][]Finding, refusals []strin
 	return findings, refusals
 }
 
-// It compiles some 300 games, which is too slow for every run.
+// It compiles some 450 games, which is too slow for every run.
 func TestE2EStateIsReportedExactlyWhenTheSchemaRefusesIt(t *testing.T) {
 	lines := strings.Split(trialHead, "\n")
 	for _, field := range trialFields {

@@ -65,10 +65,12 @@ func namedModule(t testing.TB, name string, files map[string]string) (dir string
 	return dir
 }
 
-// expect checks that the findings are those of the "// want KIND TEXT" comments.
+// expect checks that the findings are those of the "// want KIND TEXT" comments. It writes the files unless o has a Dir.
 func expect(t *testing.T, files map[string]string, o Options) Report {
 	t.Helper()
-	o.Dir = module(t, files)
+	if o.Dir == "" {
+		o.Dir = module(t, files)
+	}
 	report, err := Run(t.Context(), o)
 	if err != nil {
 		t.Fatal(err)

@@ -39,6 +39,8 @@ func (s *solver) apply(at site) {
 		})
 	case Seen:
 		s.add(dst, s.seen.address)
+	case Scratch:
+		s.scratches = append(s.scratches, at)
 	case Commit:
 		s.commit(occurrence{at: at, kind: op.Kind}, dst)
 	}

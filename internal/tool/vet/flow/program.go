@@ -122,6 +122,7 @@ const (
 	Invoke               // Dst = A.Name(Args)
 	World                // Dst = the world of the game that A points to
 	Seen                 // Dst = a world that is read only
+	Scratch              // Dst = the memory of the sim.Scratch that A points to
 	Product              // Dst = an unrounded product, if Type is a float
 	Sum                  // Dst = A + something
 	Derive               // Dst = something computed from A

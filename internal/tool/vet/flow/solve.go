@@ -67,6 +67,8 @@ type solver struct {
 	globals     map[string]*cell
 	globalNames []string
 	worlds      map[*cell]*cell // by game
+	scratches   []site          // that are still to be applied
+	seenScratch *cell           // the memory of every Scratch in a world from Tick.Seen
 
 	taints   []taint
 	found    []occurrence
@@ -91,6 +93,7 @@ func newSolver(packages []*Package, o Options) *solver {
 		}
 	}
 	s.hubs = newHubs(newGraph(&meter{limit: o.Limit, payer: owner}))
+	s.seenScratch = s.newCell(&object{})
 	return s
 }
 
@@ -109,6 +112,10 @@ func (s *solver) solve(last *Package) {
 			}
 		}
 		s.propagate()
+		if s.applied == len(s.frames) {
+			s.applyScratches()
+			s.propagate()
+		}
 	}
 	r := s.findReaders()
 	for _, t := range s.taints {

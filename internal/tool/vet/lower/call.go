@@ -103,12 +103,16 @@ func (b *body) setHook(field *ssa.FieldAddr) {
 	if name != "Step" {
 		return
 	}
-	for _, method := range b.Hooks(t, field.Pos()) {
+	for _, hook := range b.Hooks(t, field.Pos()) {
+		method, scope := hook.Method, world
+		for _, name := range hook.Scope {
+			scope = b.address(scope, name)
+		}
 		fn := b.closure(b.methodRef(method))
 		if method.Name() == "Lerp" || method.Name() == "Carry" {
 			enter(flow.Call, method.Name(), flow.Viewing, fn)
 		} else {
-			enter(flow.Call, method.Name(), flow.Viewing, fn, 0, world)
+			enter(flow.Call, method.Name(), flow.Viewing, fn, 0, scope)
 		}
 	}
 }

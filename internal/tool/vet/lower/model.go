@@ -45,7 +45,7 @@ func (m *model) build() {
 		m.write(args[i], 0)
 		m.write(m.unary(flow.Unbox, args[i], ""), 0)
 	}
-	if m.obj.Pkg().Path() == Sim && m.sim() {
+	if m.obj.Pkg().Path() == Sim && m.sim() || m.obj.Pkg().Path() == corePath && m.core() {
 		return
 	}
 	if m.obj.Signature().TypeParams().Len() > 0 {
@@ -80,6 +80,8 @@ func (m *model) sim() bool {
 		m.copy(flow.Result, m.address(args[0], flow.Elem))
 	case "Table.All", "Table.Owned":
 		m.copy(flow.Result, m.iterator(0, m.address(args[0], flow.Elem)))
+	case "Scratch.Get":
+		m.emit(flow.Op{Code: flow.Scratch, Dst: flow.Result, A: args[0]})
 	case "Tick.Commands":
 		command := m.load(m.load(args[0], "Commands"), flow.Elem)
 		m.copy(command, m.load(m.load(args[0], "AdminCommands"), flow.Elem))
@@ -87,6 +89,27 @@ func (m *model) sim() bool {
 	case "Tick.Seen": // it shares the real world's static fields
 		m.emit(flow.Op{Code: flow.Seen, Dst: flow.Result})
 		m.emit(flow.Op{Code: flow.World, Dst: flow.Result, A: args[0]})
+	default:
+		return false
+	}
+	return true
+}
+
+// core models the functions of that package that hand out or keep rows. A core.Table is one object with its sim.Table.
+func (m *model) core() bool {
+	args := m.fn.Params
+	switch localName(m.obj) {
+	case "RowsOf": // and Rows is a slice of the same elements
+		m.emit(flow.Op{Code: flow.Store, Mode: flow.Excused, A: m.address(args[0], "Rows"), B: args[0]})
+		m.copy(flow.Result, args[0])
+	case "Table.Add":
+		m.store(args[0], flow.Elem, args[len(args)-1])
+	case "Table.Get", "Table.Look":
+		m.copy(flow.Result, m.address(args[0], flow.Elem))
+	case "Table.All", "Table.Owned":
+		m.call(args[len(args)-1], 0, m.address(args[0], flow.Elem))
+	case "Table.Scan":
+		m.call(args[1], 0, 0, m.address(args[0], flow.Elem))
 	default:
 		return false
 	}

@@ -29,7 +29,16 @@ type Source struct {
 	Ignored func(token.Pos) bool
 	// Hooks is called wherever a game is given its Step, with the game's type. It
 	// returns the methods of the game's types that the engine calls.
-	Hooks func(game *types.Named, at token.Pos) []*types.Func
+	Hooks func(game *types.Named, at token.Pos) []Hook
+	// Library says that every exported function is a rule, though the package makes no game.
+	Library bool
+}
+
+// A Hook is a method of a game's type that the engine calls.
+type Hook struct {
+	Method *types.Func
+	// Scope is the fields that lead from the world to the struct that a VisibleTo or PredictedBy is handed.
+	Scope []string
 }
 
 type lowering struct {
@@ -59,12 +68,20 @@ func Package(src Source) *flow.Package {
 		funcs: map[string]bool{}, types: map[string]bool{}, tracked: map[types.Type]bool{},
 	}
 	l.out.Init = l.funcRef(pkg.Func("init")).ID
+	var exported []*types.Func
 	for _, file := range src.Files {
 		for _, decl := range file.Decls {
 			if d, ok := decl.(*ast.FuncDecl); ok && d.Name.Name != "_" && (d.Name.Name != "init" || d.Recv != nil) && !src.Ignored(d.Pos()) {
-				l.out.Entries = append(l.out.Entries, l.funcRef(prog.FuncValue(src.Info.Defs[d.Name].(*types.Func))).ID)
+				fn := src.Info.Defs[d.Name].(*types.Func)
+				l.out.Entries = append(l.out.Entries, l.funcRef(prog.FuncValue(fn)).ID)
+				if fn.Exported() {
+					exported = append(exported, fn)
+				}
 			}
 		}
+	}
+	if src.Library {
+		l.out.Entries = append(l.out.Entries, l.callAll(exported).ID)
 	}
 	for i := 0; i < len(l.queue); i++ {
 		l.queue[i]()

@@ -11,6 +11,9 @@ const (
 	Sim    = Module + "/sim"
 )
 
+// corePath is that of the package through which Entrain's own libraries of rules reach tables.
+const corePath = Module + "/internal/core"
+
 // Named returns t as the named type, or an instance of it, or else nil.
 func Named(t types.Type, path, name string) *types.Named {
 	n, ok := types.Unalias(t).(*types.Named)
