@@ -52,6 +52,7 @@ type laneStats struct {
 
 	secret  bool
 	mature  bool    // it has been fitted to enough, and is fitted again only if it drifts
+	stirred bool    // a row has been seen to come or to change since the last review
 	changes int     // rows that have been seen to change
 	samples float64 // how many snapshots the counts stand for
 	waste   float64 // how far the last fit was from the entropy
@@ -162,7 +163,7 @@ func (t *Trainer) sampleRow(st *laneStats, r *history.Row, snapshot uint64, a ag
 	if a.last != 0 && a.resting(r, snapshot) {
 		return opRun
 	}
-	t.credit--
+	t.credit, st.stirred = t.credit-1, true
 	v := r.Version(snapshot)
 	if a.last == 0 {
 		for i := 0; !st.secret && i < len(st.fields); i++ {
