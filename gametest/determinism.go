@@ -42,7 +42,8 @@ type Script[W, I any] func(w *W, tick uint64, p sim.Player) (input I, commands [
 // tags' bounds, and while there are any the server sends random admin commands.
 // Every tick is run again at once from a copy of the world, and again later from a
 // saved state, on another clock. Partial steps are run twice from what one player
-// would know.
+// would know. Some second runs start with every [sim.Scratch] cleared. If a game
+// that has one fails, it is played once more, scripts too, to learn whether that is the cause.
 //
 // The other clock is a fake one if t is a *testing.T. Otherwise the check waits
 // once for up to a second.

@@ -12,12 +12,13 @@ import (
 // A partialCheck runs steps as a predicting client would, without an engine.
 type partialCheck struct {
 	key    core.Key
+	clears clearing
 	known  *schema.World
 	worlds [2]*schema.World
 }
 
-func newPartialCheck(like *schema.World, key core.Key) *partialCheck {
-	return &partialCheck{key, like.Sibling(), [2]*schema.World{like.Sibling(), like.Sibling()}}
+func newPartialCheck(like *schema.World, key core.Key, clears clearing) *partialCheck {
+	return &partialCheck{key, clears, like.Sibling(), [2]*schema.World{like.Sibling(), like.Sibling()}}
 }
 
 // run steps twice from what the ith member of a turn knows of the world before it.
@@ -32,6 +33,7 @@ func (c *partialCheck) run(w *schema.World, whole *core.Turn, i int) error {
 	for k, world := range c.worlds {
 		m := machine{world, rules.NewPartialRunner(w.Plan, p, c.key.For(p))}
 		world.Set(c.known)
+		c.clears.before(run(k), world)
 		if err := m.runner.Step(world, turn); err != nil {
 			return fmt.Errorf("%s: %w", what, err)
 		}

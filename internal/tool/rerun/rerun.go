@@ -33,9 +33,22 @@ func Check(t *testing.T, plan *schema.Plan, c Config, scripts []Script) error {
 	case c.Players == 0 && len(scripts) == 0:
 		c.Players = 4
 	}
-	rng, clock := rand.New(rand.NewPCG(c.Seed, 0)), &otherClock{t: t}
+	clock := &otherClock{t: t}
+	err := playAll(plan, c, scripts, clock, clearAtRandom(c.Seed))
+	switch {
+	case err != nil && plan.HasScratch() && playAll(plan, c, scripts, clock, clearAlways) == nil:
+		return fmt.Errorf("%w\n%s", err, scratchCause)
+	case errors.As(err, new(mismatch)):
+		return fmt.Errorf("%w\n%s", err, usualCauses)
+	}
+	return err
+}
+
+// playAll plays as many matches as it takes to fill the ticks.
+func playAll(plan *schema.Plan, c Config, scripts []Script, clock *otherClock, clears clearing) error {
+	rng := rand.New(rand.NewPCG(c.Seed, 0))
 	for left := cmp.Or(c.Ticks, 600); left > 0; {
-		match, err := newTrial(plan, c, newGenerator(plan, rng, scripts, c.Players), clock)
+		match, err := newTrial(plan, c, newGenerator(plan, rng, scripts, c.Players), clock, clears)
 		if err == nil {
 			err = match.play(left)
 		}

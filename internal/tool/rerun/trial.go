@@ -3,7 +3,6 @@ package rerun
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -61,6 +60,7 @@ type take struct {
 type trial struct {
 	generator     *generator
 	clock         *otherClock
+	clears        clearing
 	key           core.Key
 	first, second machine
 	partial       *partialCheck // or nil
@@ -70,8 +70,8 @@ type trial struct {
 	decoded *schema.World
 }
 
-func newTrial(plan *schema.Plan, c Config, generator *generator, clock *otherClock) (*trial, error) {
-	t := &trial{generator: generator, clock: clock, key: core.KeyOf(generator.rng.Uint64()), decoded: plan.NewWorld()}
+func newTrial(plan *schema.Plan, c Config, generator *generator, clock *otherClock, clears clearing) (*trial, error) {
+	t := &trial{generator: generator, clock: clock, clears: clears, key: core.KeyOf(generator.rng.Uint64()), decoded: plan.NewWorld()}
 	for _, m := range [...]*machine{&t.first, &t.second} {
 		var err error
 		m.world, err = rules.Prepare(plan, c.Setup)
@@ -84,7 +84,7 @@ func newTrial(plan *schema.Plan, c Config, generator *generator, clock *otherClo
 		}
 	}
 	if !c.SkipPartial {
-		t.partial = newPartialCheck(t.second.world, t.key)
+		t.partial = newPartialCheck(t.second.world, t.key, clears)
 	}
 	t.saved = t.first.world.AppendState(nil)
 	if err := compareOutcomes("Prepare and Init", t.first.outcome(), t.second.outcome()); err != nil {
@@ -104,7 +104,7 @@ func (t *trial) load() error {
 		return err
 	}
 	if t.partial != nil {
-		t.partial = newPartialCheck(t.second.world, t.key)
+		t.partial = newPartialCheck(t.second.world, t.key, t.clears)
 	}
 	return nil
 }
@@ -141,16 +141,19 @@ func (t *trial) step() error {
 		}
 	}
 	t.second.world.Set(t.first.world)
-	for _, m := range [...]machine{t.first, t.second} {
-		if err := m.runner.Step(m.world, turn); err != nil {
-			return fmt.Errorf("tick %d: %w", turn.Tick, err)
-		}
+	t.clears.before(firstRun, t.first.world)
+	if err := t.first.runner.Step(t.first.world, turn); err != nil {
+		return fmt.Errorf("tick %d: %w", turn.Tick, err)
+	}
+	what := fmt.Sprintf("tick %d, run again from a copy of the world%s", turn.Tick, t.clears.before(secondRun, t.second.world))
+	if err := t.second.runner.Step(t.second.world, turn); err != nil {
+		return fmt.Errorf("%s: %w", what, err)
 	}
 	first := t.first.outcome()
 	kept := take{state: first.world.AppendState(nil), events: slices.Clone(first.events), ended: first.ended, load: first.load}
 	kept.turn.Set(turn)
 	t.takes = append(t.takes, kept)
-	return compareOutcomes(fmt.Sprintf("tick %d, run again from a copy of the world", turn.Tick), first, t.second.outcome())
+	return compareOutcomes(what, first, t.second.outcome())
 }
 
 // retake restores the second machine to before the takes, and runs them again.
@@ -163,6 +166,7 @@ func (t *trial) retake(wait func()) error {
 	for i := range t.takes {
 		was := &t.takes[i]
 		wait()
+		t.clears.before(laterRun, t.second.world)
 		what := fmt.Sprintf("tick %d, run again later from the state saved at tick %d", was.turn.Tick, from)
 		err := cmp.Or(t.second.runner.Step(t.second.world, &was.turn), t.decoded.ReadState(was.state, was.turn.Tick))
 		if err != nil {
@@ -175,7 +179,12 @@ func (t *trial) retake(wait func()) error {
 	return nil
 }
 
-// compareOutcomes returns an error that names the first difference between two runs.
+// A mismatch names the first difference between two runs.
+type mismatch string
+
+func (m mismatch) Error() string { return string(m) }
+
+// compareOutcomes returns a mismatch, or nil.
 func compareOutcomes(what string, a, b outcome) error {
 	d := schema.Diff(a.world, b.world)
 	for i := 0; d == nil && i < max(len(a.events), len(b.events)); i++ {
@@ -192,7 +201,7 @@ func compareOutcomes(what string, a, b outcome) error {
 	if d == nil {
 		return nil
 	}
-	return errors.New(what + ": " + d.Describe("first run", "second run") + "\n" + usualCauses)
+	return mismatch(what + ": " + d.Describe("first run", "second run"))
 }
 
 func sameEvent(a, b rules.Event) bool {
