@@ -232,7 +232,7 @@ type GoField struct {
 	Static bool // it, or a struct that it is promoted from, is tagged "-"
 }
 
-// Exported returns a struct's exported fields. An embedded struct gives its own in its place.
+// Exported returns a struct's exported fields, other than a Scratch. An embedded struct gives its own in its place.
 func Exported(t reflect.Type, at Origin) (fields []GoField) {
 	for i := 0; t.Kind() == reflect.Struct && i < t.NumField(); i++ {
 		f := t.Field(i)
@@ -242,7 +242,7 @@ func Exported(t reflect.Type, at Origin) (fields []GoField) {
 				inner.Offset, inner.Static = inner.Offset+f.Offset, inner.Static || tag.Has(schema.Static)
 				fields = append(fields, inner)
 			}
-		} else if f.IsExported() {
+		} else if f.IsExported() && !schema.IsScratch(f.Type) {
 			fields = append(fields, GoField{f.Name, at.Below(f.Name), f.Type, f.Offset, tag.Has(schema.Static)})
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/entrain/entrain/internal/schema"
 	"github.com/entrain/entrain/internal/test/everything"
+	"github.com/entrain/entrain/internal/test/nested"
 	"github.com/entrain/entrain/sim"
 )
 
@@ -33,6 +34,23 @@ func TestWhatCrosses(t *testing.T) {
 		"World.Lookup: map[string]int is not plain data",
 	}
 	got = append(got, g.Omitted...)
+	if !slices.Equal(got, want) {
+		t.Errorf("got  %q\nwant %q", got, want)
+	}
+}
+
+func TestAStructWithTablesCrossesWithoutItsScratch(t *testing.T) {
+	var got []string
+	for _, s := range of(t, nested.Game).Slots {
+		if s.Path[0] != "Hands" && s.Path[0] != "Vault" && s.Path[0] != "Pitch" && s.Path[0] != "Locked" { // these are like Open
+			got = append(got, fmt.Sprint(s.Path, s.Rows))
+		}
+	}
+	want := []string{
+		"[Open Crates] 2", "[Open Carts] 3", "[Open Weight] 0", "[Open Locked] 0",
+		"[Town Market Crates] 12", "[Town Market Carts] 13", "[Town Market Weight] 0", "[Town Market Locked] 0", "[Town Name] 0",
+		"[Carts] 14", "[Crates] 15",
+	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got  %q\nwant %q", got, want)
 	}
