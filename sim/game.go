@@ -11,6 +11,9 @@
 // the world, and two fields must not share a slice that is written to. Whether an
 // empty slice is nil, and its capacity, are not state: use len.
 //
+// Tables may lie in a struct of the world, at any depth, so a library of rules can
+// bring its own. Working memory that is not state goes in a [Scratch].
+//
 // Struct tags under the key "net" say how a field travels and is drawn. A tag
 // on a struct, array, slice or table applies to what is inside.
 //
@@ -28,7 +31,7 @@
 //
 // # Hooks
 //
-// A type may have these methods, which must not change anything:
+// A type may have these methods, which must not change any state:
 //
 //	VisibleTo(w *W, p Player) bool    on a row or event: whether p is sent it
 //	PredictedBy(w *W, p Player) bool  on a row: whether p predicts it without owning it
@@ -39,6 +42,10 @@
 // deterministic as Step:
 //
 //	Carry(from, to *C)  with a pointer receiver: move as the carrier does from one value to the other
+//
+// A row's VisibleTo and PredictedBy may take, in place of the world, a pointer to any
+// struct that its table lies in. Likewise a rides tag names a table of the struct that
+// holds the rider's table, or else of the nearest struct around that.
 //
 // A player is always sent the rows that it owns. For a spectator, p is 0.
 package sim
