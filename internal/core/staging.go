@@ -65,7 +65,7 @@ func (s *staging) addedBy(seat int) *addedBySeat {
 		if n := len(s.bySeat); n < cap(s.bySeat) {
 			spare = s.bySeat[:n+1][n].rows[:0]
 		}
-		s.bySeat = slices.Insert(s.bySeat, i, addedBySeat{seat, spare})
+		s.bySeat = Insert(s.bySeat, i, addedBySeat{seat, spare})
 	}
 	return &s.bySeat[i]
 }

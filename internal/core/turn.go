@@ -90,15 +90,15 @@ func (t *Turn) Next() {
 // Seat adds a member, who must be new, with the given input.
 func (t *Turn) Seat(m Member, input []int64) {
 	i, _ := t.Find(m.Player)
-	t.Members = slices.Insert(t.Members, i, m)
-	t.Inputs = slices.Insert(t.Inputs, i*len(input), input...)
+	t.Members = Insert(t.Members, i, m)
+	t.Inputs = Insert(t.Inputs, i*len(input), input...)
 }
 
 // Join seats a member and tells the rules.
 func (t *Turn) Join(m Member, input []int64) {
 	t.Seat(m, input)
 	i, _ := slices.BinarySearch(t.Joined, m.Player)
-	t.Joined = slices.Insert(t.Joined, i, m.Player)
+	t.Joined = Insert(t.Joined, i, m.Player)
 }
 
 // Leave unseats the ith member and tells the rules.

@@ -1,6 +1,10 @@
 package channel
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/entrain/entrain/internal/core"
+)
 
 // A span is the stream's bytes from one offset up to another.
 type span struct{ from, to uint64 }
@@ -37,7 +41,7 @@ func (ss *spans) add(s span) {
 	if i < j {
 		s = span{min(s.from, (*ss)[i].from), max(s.to, (*ss)[j-1].to)}
 	}
-	*ss = slices.Insert(slices.Delete(*ss, i, j), i, s)
+	*ss = core.Insert(slices.Delete(*ss, i, j), i, s)
 }
 
 func (ss *spans) remove(s span) {

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/entrain/entrain/internal/core"
 	"github.com/entrain/entrain/internal/view/history"
 )
 
@@ -63,7 +64,7 @@ func unite(ranges []Range, r Range) []Range {
 			r.Hi = ranges[j].Hi
 		}
 	}
-	return slices.Insert(slices.Delete(ranges, i, j), i, r)
+	return core.Insert(slices.Delete(ranges, i, j), i, r)
 }
 
 func (c *coverage) set(src *coverage) {
