@@ -25,8 +25,12 @@ func (st *stepper) findCandidates() []uint64 {
 	bp.sorted, bp.candidates = bp.sorted[:0], bp.candidates[:0]
 	for _, c := range st.attached {
 		c.colliderStep = colliderStep{}
-		if c.body != nil && c.body.awake {
+		switch {
+		case c.body == nil:
+		case c.body.awake:
 			bp.sorted = append(bp.sorted, sweptCollider{st.expect(c), c})
+		case c.leaf == nil: // frozen
+			bp.sorted = append(bp.sorted, sweptCollider{c.tight, c})
 		}
 	}
 	slices.SortFunc(bp.sorted, func(a, b sweptCollider) int { return cmp.Compare(a.lo.X, b.lo.X) })
@@ -39,7 +43,7 @@ func (st *stepper) findCandidates() []uint64 {
 		}
 		st.found = st.tree.root.along(st.found[:0], &corridor{bounds: c.bounds})
 		for _, o := range st.found {
-			if !o.body.awake {
+			if !o.body.awake { // or it has been swept
 				bp.propose(c.collider, o)
 			}
 		}
@@ -49,7 +53,7 @@ func (st *stepper) findCandidates() []uint64 {
 }
 
 func (bp *broadphase) propose(a, b *collider) {
-	if meets(a, b) {
+	if (a.body.awake || b.body.awake) && meets(a, b) {
 		bp.candidates = append(bp.candidates, uint64(min(a.rank, b.rank))<<32|uint64(max(a.rank, b.rank)))
 	}
 }

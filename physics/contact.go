@@ -33,6 +33,8 @@ func (c *Contact) Other(body sim.ID) (other sim.ID, ok bool) {
 
 // An Impact is a contact as it begins.
 type Impact struct {
+	_ struct{}
+
 	Contact
 	// Point is where the shapes met, and Normal the direction there from A to B.
 	Point, Normal Vec2
@@ -43,6 +45,8 @@ type Impact struct {
 // A Report has the contacts that began and ended in a step. Its slices hold until the next step.
 // Each contact that begins also ends, in a later step, be it because a body or a shape was removed.
 type Report struct {
+	_ struct{}
+
 	Began []Impact
 	Ended []Contact
 }

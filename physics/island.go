@@ -118,9 +118,9 @@ func (st *stepper) connect(a, b *body) {
 		if a, b := a.root(), b.root(); a != b {
 			b.island = a
 		}
-	case a.awake && !a.dynamic:
+	case !a.dynamic && !a.row.Asleep:
 		st.disturb(b)
-	case b.awake && !b.dynamic:
+	case !b.dynamic && !b.row.Asleep:
 		st.disturb(a)
 	}
 }
@@ -146,14 +146,16 @@ func (st *stepper) wakeIslands() {
 	}
 }
 
-// wakeStruck wakes the islands that awake bodies are about to strike, and reports whether there were any.
-func (st *stepper) wakeStruck() bool {
+// maxWakePasses bounds how far waking spreads in one step, through islands that are near but do not touch.
+const maxWakePasses = 8
+
+// wakeNeighbours wakes the islands that are in pairs with awake bodies, and reports whether there were any.
+func (st *stepper) wakeNeighbours() bool {
 	before := len(st.awake)
 	for i := range st.pairs {
-		p := &st.pairs[i]
-		for _, b := range [...]*body{p.a.body, p.b.body} {
-			if !b.awake && p.strikes() {
-				st.disturb(b)
+		for _, b := range [...]*body{st.pairs[i].a.body, st.pairs[i].b.body} {
+			if b.dynamic {
+				st.wake(b)
 			}
 		}
 	}
@@ -166,6 +168,9 @@ func (st *stepper) wakeStruck() bool {
 
 // sleep counts how long each body has been at rest, and stops the islands in which all have been for half a second.
 func (st *stepper) sleep() {
+	for i := range st.pairs { // neighbours would wake each other, so they must fall asleep together
+		st.connect(st.pairs[i].a.body, st.pairs[i].b.body)
+	}
 	enough := uint16(st.rate+1) / 2
 	for _, b := range st.awake {
 		row := b.row

@@ -11,6 +11,8 @@ import (
 
 // A Filter says which shapes a query sees. The zero value sees all but sensors.
 type Filter struct {
+	_ struct{}
+
 	// Except is a body to leave out, such as the one that shoots.
 	Except sim.ID
 	// Ignores leaves out the shapes that are on any of these layers.
@@ -25,6 +27,8 @@ func (f Filter) sees(c *collider) bool {
 
 // A Hit is where a query met a shape.
 type Hit struct {
+	_ struct{}
+
 	// Shape is 0 if it met none. Body is 0 for the ground.
 	Shape, Body sim.ID
 	// Fraction is how much of the move was free, which is 1 if it met nothing.
@@ -69,7 +73,7 @@ func (s *Space) Overlaps(hits []Hit, area Shape, f Filter) ([]Hit, error) {
 	h.set(&area)
 	for _, c := range s.loaded().along(h.bounds(), Vec2{}) {
 		if along, ok := overlap(&c.world, &h); ok && f.sees(c) {
-			hits = append(hits, Hit{c.id, c.shape.Body, 0, meeting(&c.world, &h, along), along.normal})
+			hits = append(hits, c.hit(&h, along, 0))
 		}
 	}
 	return hits, nil
@@ -96,7 +100,12 @@ func (sc *scene) sweep(h *hull, move Vec2, sees func(*collider) bool) (first *co
 	if first != nil {
 		moved := *h
 		moved.shift(h, move.Mul(hit.Fraction))
-		hit = Hit{first.id, first.shape.Body, hit.Fraction, meeting(&first.world, &moved, along), along.normal}
+		hit = first.hit(&moved, along, hit.Fraction)
 	}
 	return first, hit
+}
+
+// hit describes where h, which has the given axis with c, touches it.
+func (c *collider) hit(h *hull, along axis, fraction float64) Hit {
+	return Hit{Shape: c.id, Body: c.shape.Body, Fraction: fraction, Point: meeting(&c.world, h, along), Normal: along.normal}
 }

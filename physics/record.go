@@ -36,7 +36,6 @@ func (st *stepper) recordContacts() {
 		}
 		if gap <= slop {
 			st.keep(c.pair, c.link, c.impulses(), c.approach())
-			st.connect(c.pair.a.body, c.pair.b.body)
 		}
 	}
 	for i := range st.sensed {
@@ -78,7 +77,7 @@ func (st *stepper) keep(p *pair, l *link, impulses contactImpulses, speed float6
 	row := Contact{a.body.id, b.body.id, a.id, b.id, a.shape.Sensor || b.shape.Sensor, point.Add(Vec2{}), impulses}
 	if l == nil {
 		table.Add(ownerOf(a.body, b.body), row)
-		st.report.Began = append(st.report.Began, Impact{row, point, p.normal, speed})
+		st.report.Began = append(st.report.Began, Impact{Contact: row, Point: point, Normal: p.normal, Speed: speed})
 		return
 	}
 	if d := point.Sub(l.row.near); d.Dot(d) < 4 {

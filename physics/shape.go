@@ -12,6 +12,8 @@ const MaxPoints = 8
 // A Shape is a convex piece of a body or of the ground: all that lies within Radius of a point, a segment or a polygon.
 // Make one with [Circle], [Capsule], [Box], [Polygon] or [Chain], which give it Density 1 and Friction 0.6.
 type Shape struct {
+	_ struct{}
+
 	// Body is set when the shape is added. It is 0 for the ground.
 	Body sim.ID
 	// Points has Count corners, counterclockwise, relative to the body.

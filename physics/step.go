@@ -40,24 +40,27 @@ type stepper struct {
 // bodyStep is what a step knows of a body.
 type bodyStep struct {
 	motion
-	center   Vec2 // of mass, when the step began
-	dynamic  bool // contacts and joints move it in this step
-	frozen   bool // nothing does: it is not valid, or not predicted
-	awake    bool
-	tested   bool    // it was awake when pairs were found
-	restless bool    // it cannot rest in this step; at the root of an island, none of the island can sleep
-	island   *body   // its parent in the island's tree, or nil at the root
-	impact   float64 // the fraction of the step at which it first strikes something at speed
-	joints   *jointEnd
-	topSpeed float64
-	shoved   bool   // it is a character that a dynamic body touches, other than from below
-	colors   uint16 // of its pairs
-	walked   bool
+	center   Vec2      // when the step began
+	topSpeed float64   // in this step
+	impact   float64   // the fraction of the step at which it first strikes something at speed
+	colors   uint16    // of its pairs
+	joints   *jointEnd // those that keep it from colliding
+
+	dynamic bool // contacts and joints move it in this step
+	frozen  bool // nothing does: it is not valid, or not predicted
+	awake   bool
+	tested  bool // it was awake when pairs were found
+
+	island   *body // its parent in the island's tree, or nil at the root
+	restless bool  // it cannot rest in this step; at the root of an island, none of the island can sleep
+
+	shoved bool // it is a character that a dynamic body touches, other than from below
+	walked bool // it is one that has been moved
 }
 
 func (st *stepper) step(s *Space, rate int, own core.Player) (Report, error) {
 	st.space, st.rate, st.dt, st.own, st.err = s, rate, 1/float64(rate), own, nil
-	st.report = Report{st.report.Began[:0], st.report.Ended[:0]}
+	st.report.Began, st.report.Ended = st.report.Began[:0], st.report.Ended[:0]
 	var c checker
 	c.vector("Gravity", s.Gravity)
 	if c.err != nil {
@@ -71,7 +74,7 @@ func (st *stepper) step(s *Space, rate int, own core.Player) (Report, error) {
 	if len(st.awake) > 0 {
 		st.findIslands()
 		st.collide()
-		if st.wakeStruck() {
+		for pass := 0; pass < maxWakePasses && st.wakeNeighbours(); pass++ {
 			st.collide()
 		}
 		st.solve()

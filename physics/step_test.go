@@ -250,6 +250,25 @@ func TestIslandsSleepAndWakeAsOne(t *testing.T) {
 	}
 }
 
+func TestABlowPassesThroughSleepersThatAreNearButDoNotTouch(t *testing.T) {
+	r := newRig(t)
+	r.Gravity = Vec2{}
+	for i := range 5 {
+		r.add(Body{Pos: V(1.012*float64(i), 0), Mass: 1, Asleep: true}, Circle(0.5))
+	}
+	r.add(Body{Pos: V(-3, 0), Vel: V(12, 0), Mass: 1}, Circle(0.5))
+	r.run(1, nil)
+	var momentum Vec2
+	for _, b := range r.Bodies.All() {
+		momentum, b.Damping = momentum.Add(b.Vel), 5
+	}
+	r.at("the momentum", momentum, V(12, 0), 1e-9)
+	r.run(3, nil)
+	if r.awake() > 0 {
+		t.Error("they keep each other awake")
+	}
+}
+
 func TestABoxRidesAKinematicBelt(t *testing.T) {
 	r := newRig(t)
 	lift := r.add(Body{Kind: Kinematic, Pos: V(0, -0.5), Vel: V(0.01, 0.02)}, Box(6, 1))
