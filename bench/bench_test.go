@@ -25,7 +25,7 @@ func TestMarksThatNeedNoRecordingsHold(t *testing.T) {
 	chosen, err := choose([]string{
 		"feel/rough", "feel/awful", "feel/fast-clock", "feel/slow-clock", "link", "rollback/lockstep",
 		"hits/0ms", "hits/100ms", "hits/200ms", "hits/rough",
-		"bytes/swarm", "bytes/swarm-reliable", "bytes/movey", "bytes/allaxis", "bytes/wander", "bytes/rest",
+		"bytes/swarm", "bytes/swarm-reliable", "bytes/movey", "bytes/allaxis", "bytes/wander", "bytes/rest", "physics/rest-bytes",
 	})
 	if err != nil {
 		t.Fatal(err)

@@ -24,6 +24,7 @@ import (
 // options are the flags that workloads read.
 type options struct {
 	data, peer string
+	rapier     string
 	profile    string
 	seed       uint64
 	short      bool
@@ -31,7 +32,7 @@ type options struct {
 
 func workloads() []workload {
 	return slices.Concat(feelWorkloads(), hitsWorkloads(), throttleWorkloads(), bytesWorkloads(), rollbackWorkloads(),
-		codecWorkloads(), loadWorkloads(), growthWorkloads(), scaleWorkloads(), bindWorkloads())
+		codecWorkloads(), loadWorkloads(), growthWorkloads(), scaleWorkloads(), bindWorkloads(), physicsWorkloads())
 }
 
 func main() {
@@ -45,6 +46,7 @@ func command(args []string, stdout, stderr io.Writer) (status int) {
 	flags.SetOutput(stderr)
 	flags.StringVar(&o.data, "data", "", "the `folder` of recordings; workloads that need one are skipped without it")
 	flags.StringVar(&o.peer, "peer", "", "the `folder` of the Colyseus scripts, to run beside the cpu workloads")
+	flags.StringVar(&o.rapier, "rapier", "", "the `folder` of the Rapier script, to run beside the physics workloads")
 	flags.StringVar(&o.profile, "cpuprofile", "", "write a CPU profile to this `file`, and one beside it for each server over real sockets")
 	flags.Uint64Var(&o.seed, "seed", 1, "decides what links lose, and where a recorded one starts")
 	flags.BoolVar(&o.short, "short", false, "measure CPU for less time, and hits with fewer values of MaxRewind")
@@ -62,7 +64,7 @@ func command(args []string, stdout, stderr io.Writer) (status int) {
 		return 2
 	}
 	chosen, err := choose(names)
-	err = cmp.Or(err, checkFolder("-data", o.data), checkFolder("-peer", o.peer))
+	err = cmp.Or(err, checkFolder("-data", o.data), checkFolder("-peer", o.peer), checkFolder("-rapier", o.rapier))
 	if *runs < 1 {
 		err = fmt.Errorf("-runs is %d: use 1 or more", *runs)
 	}

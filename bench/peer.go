@@ -11,19 +11,19 @@ import (
 	"time"
 )
 
-// node runs one of the peer's scripts, and decodes the line of JSON that it prints.
-func node[T any](t *trial, env []string, args ...string) (out T) {
+// node runs one of a peer's scripts in its folder, and decodes the line of JSON that it prints.
+func node[T any](t *trial, dir string, env []string, args ...string) (out T) {
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
 	defer cancel()
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, "node", args...)
-	cmd.Dir, cmd.Env, cmd.Stderr = t.peer, append(os.Environ(), env...), &stderr
+	cmd.Dir, cmd.Env, cmd.Stderr = dir, append(os.Environ(), env...), &stderr
 	line, err := cmd.Output()
 	if err == nil {
 		err = json.Unmarshal(line, &out)
 	}
 	if err != nil {
-		t.Fatalf("%s, which needs Node 22 or later and `npm ci` in %s: %v\n%s", args[0], t.peer, err, &stderr)
+		t.Fatalf("%s, which needs Node 22 or later and `npm ci` in %s: %v\n%s", args[0], dir, err, &stderr)
 	}
 	return out
 }
@@ -35,7 +35,7 @@ type peerCodec struct {
 }
 
 func (t *trial) peerCodec() peerCodec {
-	return node[struct{ CPUUsPerPatch peerCodec }](t, nil, "codec.mjs", strconv.Itoa(codecRows), "all").CPUUsPerPatch
+	return node[struct{ CPUUsPerPatch peerCodec }](t, t.peer, nil, "codec.mjs", strconv.Itoa(codecRows), "all").CPUUsPerPatch
 }
 
 // peerLoad is what Colyseus takes for a load.
@@ -50,9 +50,16 @@ type peerLoad struct {
 func (t *trial) peerLoad(name string) peerLoad {
 	warm, measure := t.spans()
 	env := []string{fmt.Sprint("WARMUP_S=", warm.Seconds()), fmt.Sprint("MEASURE_S=", measure.Seconds())}
-	out := node[peerLoad](t, env, "run.mjs", name)
+	out := node[peerLoad](t, t.peer, env, "run.mjs", name)
 	if !out.StateMatches || out.Disconnects > 0 {
 		t.Fatalf("Colyseus's clients did not keep up: run again on a quiet machine")
 	}
 	return out
+}
+
+// peerPhysics is the microseconds that Rapier takes for a scene, and where it leaves the last box.
+type peerPhysics struct{ StepMicros, SaveMicros, RestoreMicros, X, Y float64 }
+
+func (t *trial) peerPhysics(scene string) peerPhysics {
+	return node[peerPhysics](t, t.rapier, nil, "run.mjs", scene)
 }
