@@ -16,6 +16,7 @@ import (
 	"github.com/entrain/entrain/internal/schema"
 	"github.com/entrain/entrain/internal/session"
 	"github.com/entrain/entrain/internal/tool/panel"
+	"github.com/entrain/entrain/internal/tool/panel/shapes"
 	"github.com/entrain/entrain/internal/view/present"
 	"github.com/entrain/entrain/netsim"
 )
@@ -34,7 +35,7 @@ func init() {
 	}
 }
 
-// graph gives a client the network panel, and the link that --link asked for.
+// graph gives a client the panel, and the link that --link asked for.
 func graph(c *session.Client) {
 	link, _ := netsim.ParseLink(page.Get("link").String()) // the command has checked both
 	if trace := page.Get("trace"); trace.Truthy() {
@@ -44,6 +45,7 @@ func graph(c *session.Client) {
 	panel.SetLink(link)
 	c.Hooks.Dialer = panel.Wrap(c.Dialer())
 	panel.Watch(c)
+	shapes.Watch(c)
 }
 
 // recording waits for the page to fetch it.

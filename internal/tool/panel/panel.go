@@ -46,6 +46,9 @@ func SetLink(l netsim.Link) {
 	}
 }
 
+// Element returns the panel, for a tool to add a part of its own.
+func Element() js.Value { return shown().root }
+
 type panel struct {
 	root    js.Value
 	problem js.Value
