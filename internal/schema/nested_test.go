@@ -16,7 +16,7 @@ type (
 		Sailors sim.Table[sailor]
 		Boats   sim.Table[boat]
 		Tide    float32
-		work    scratch
+		Work    scratch
 	}
 	sailor struct {
 		X  float32 `net:"position"`
@@ -141,7 +141,7 @@ func TestWhatIsMisplacedInAStructIsRefused(t *testing.T) {
 		"S: a Scratch is not state":                     refusal[taggedScratch, none](),
 		"Level: a field tagged - is shared":             refusal[static, none](),
 		"S: tag server does not apply":                  refusal[onlyScratch, none](),
-		"A[].Sailors: a table must be":                 refusal[struct{ A [2]dock }, none](),
+		"A[].Sailors: a table must be":                  refusal[struct{ A [2]dock }, none](),
 		"T[].Sailors: a table must be":                  refusal[W[dock], none](),
 		"S: tag owner cannot go on a world field":       refusal[noTable, none](),
 		"D: tag position cannot go on a world field":    refusal[placed, none](),

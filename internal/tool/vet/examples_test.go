@@ -2,8 +2,8 @@ package vet
 
 import "testing"
 
-func TestTheExamplesPassEvenForInputSync(t *testing.T) {
-	report, err := Run(t.Context(), Options{Dir: "../../..", InputSync: true}, "./examples/...")
+func TestTheExamplesAndPhysicsPassEvenForInputSync(t *testing.T) {
+	report, err := Run(t.Context(), Options{Dir: "../../..", InputSync: true}, "./examples/...", "./physics/...")
 	if err != nil {
 		t.Fatal(err)
 	}
