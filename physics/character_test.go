@@ -133,3 +133,14 @@ func TestAHeavyBallCarriesACharacterAlongAndCharactersBlockEachOther(t *testing.
 	r.near("the distance between the two", r.body(right).Pos.X-r.body(left).Pos.X, 0.6+skin, 0.02)
 	r.near("where they meet", r.body(right).Pos.X+r.body(left).Pos.X, -40, 0.2)
 }
+
+func TestACharacterThatWalksUpAPlankOnlyWeighsOnIt(t *testing.T) {
+	r := newRig(t)
+	plank := r.add(Body{Angle: 0.4, Mass: 700, Weightless: true}, Box(40, 0.2))
+	r.join(Joint{Kind: Slider, B: plank, Axis: V(0, 1), Hertz: 1, DampingRatio: 1})
+	hero := r.hero(V(0, 0.2))
+	r.walk(hero, 4, 3)
+	// Without friction it presses along the normal.
+	load := 70 * gravity * math.Pow(math.Cos(0.4), 2)
+	r.near("how far the spring gives", -r.body(plank).Pos.Y, load/(700*4*math.Pi*math.Pi), 0.005)
+}

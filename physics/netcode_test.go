@@ -39,7 +39,8 @@ type (
 // play starts a match under Predicted, with one player. That is a character at the origin, which walks at 3 m/s and shoots.
 func play(t *testing.T, link netsim.Link, build func(*physics.Space), rules func(*stage, *stageTick)) (*gametest.Match[stage, order], *gametest.Peer[stage, order]) {
 	m := gametest.NewMatch(t, sim.Game[stage, order]{
-		Name: "stage",
+		Name:  "stage",
+		Sight: func(*stage, sim.Player) sim.Sight { return sim.Sight{Radius: 80} },
 		Init: func(w *stage, _ *stageTick) {
 			w.Space.Gravity = v(0, -10)
 			must(0, w.Space.AddGround(physics.Chain(v(-100, 0), v(100, 0))...))
@@ -104,7 +105,8 @@ func TestAPlayerPredictsTheBodiesNearItAndNoOthers(t *testing.T) {
 func TestPushingACrateIsPredictedExactly(t *testing.T) {
 	m, p := play(t, clean, func(s *physics.Space) {
 		must(s.Add(physics.Body{Pos: v(1.5, 0.5), Mass: 5}, physics.Box(1.4, 1)))
-		must(s.Add(physics.Body{Pos: v(1.5, 1.25), Mass: 1}, physics.Box(1, 0.5)))
+		load := must(s.Add(physics.Body{Pos: v(1.5, 1.6), Mass: 1}, physics.Box(1, 0.5)))
+		must(s.AddJoint(physics.Joint{Kind: physics.Slider, A: 1, B: load, AnchorA: v(0, 1.1), Axis: v(0, 1), Hertz: 2}))
 	}, nil)
 	m.Run(4*time.Second, nil)
 	before := p.Stats().Corrections
@@ -142,9 +144,10 @@ func TestACorrectionFades(t *testing.T) {
 	}
 }
 
-func TestARiderIsDrawnOnItsLift(t *testing.T) {
+func TestRidersAreDrawnOnTheirLift(t *testing.T) {
 	m, p := play(t, rough, func(s *physics.Space) {
-		must(s.Add(physics.Body{Kind: physics.Kinematic, Pos: v(0, 0.5)}, physics.Box(4, 0.5)))
+		must(s.Add(physics.Body{Kind: physics.Kinematic, Pos: v(0, 0.5)}, physics.Box(30, 0.5)))
+		must(s.Add(physics.Body{Kind: physics.Character, Pos: v(12, 1.5)}, physics.Circle(0.5))) // too far off to be predicted with the lift
 	}, func(w *stage, t *stageTick) {
 		if lift := w.Space.Bodies.Get(1); lift != nil && t.Number() > 120 {
 			lift.Vel = v(4, 1).Mul(1 - float64(t.Number()/120%2*2)).Neg()
@@ -152,10 +155,23 @@ func TestARiderIsDrawnOnItsLift(t *testing.T) {
 	})
 	m.Run(2*time.Second, nil)
 	m.Run(8*time.Second, func() {
-		if spot := own(p).Pos.Sub(p.View().Space.Bodies.Get(1).Pos); spot.Dist(v(0, 0.26)) > 0.005 {
-			t.Fatalf("at tick %v the rider is drawn at %v on the lift", p.Tick(), spot)
+		bodies := &p.View().Space.Bodies
+		lift := bodies.Get(1).Pos
+		if mine, other := own(p).Pos.Sub(lift), bodies.Get(2).Pos.Sub(lift); mine.Dist(v(0, 0.26)) > 0.005 || other.Dist(v(12, 0.76)) > 0.005 {
+			t.Fatalf("at tick %v the riders are drawn at %v and %v on the lift", p.Tick(), mine, other)
 		}
 	})
+}
+
+func TestBodiesAndContactsOutOfSightAreNotSent(t *testing.T) {
+	m, p := play(t, clean, func(s *physics.Space) {
+		must(s.Add(physics.Body{Pos: v(70, 0.5)}, physics.Box(1, 1)))
+		must(s.Add(physics.Body{Pos: v(95, 0.5)}, physics.Box(1, 1)))
+	}, nil)
+	m.Run(3*time.Second, nil)
+	if s := &p.View().Space; s.Bodies.Len() != 2 || s.Contacts.Len() != 2 || s.Bodies.Get(1) == nil {
+		t.Errorf("the view has %d bodies and %d contacts", s.Bodies.Len(), s.Contacts.Len())
+	}
 }
 
 func TestARayInSeenHitsWhatTheScreenShowed(t *testing.T) {

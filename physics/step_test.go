@@ -260,12 +260,20 @@ func TestABlowPassesThroughSleepersThatAreNearButDoNotTouch(t *testing.T) {
 	r.run(1, nil)
 	var momentum Vec2
 	for _, b := range r.Bodies.All() {
-		momentum, b.Damping = momentum.Add(b.Vel), 5
+		momentum = momentum.Add(b.Vel)
 	}
 	r.at("the momentum", momentum, V(12, 0), 1e-9)
-	r.run(3, nil)
+}
+
+func TestNeighboursDoNotKeepEachOtherAwake(t *testing.T) {
+	r := newRig(t)
+	r.floor()
+	r.add(Body{Pos: V(0, 0.5)}, Box(1, 1))
+	r.run(0.25, nil)
+	r.do(func() { r.add(Body{Pos: V(1.012, 0.5)}, Box(1, 1)) })
+	r.run(2, nil)
 	if r.awake() > 0 {
-		t.Error("they keep each other awake")
+		t.Error("they are awake")
 	}
 }
 

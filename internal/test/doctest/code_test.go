@@ -114,7 +114,7 @@ func checkExcerpt(code, file string) error {
 
 // fragmentImports are the packages that a fragment may use without importing them.
 var fragmentImports = strings.Fields(strings.ReplaceAll(`bytes context log net/http os testing time
-	~ ~/browser ~/examples/dots ~/fixed ~/gametest ~/host ~/netsim ~/replay ~/sim ~/transport/auto ~/transport/webrtc ~/transport/ws`, "~", module))
+	~ ~/browser ~/examples/dots ~/fixed ~/gametest ~/host ~/netsim ~/physics ~/replay ~/sim ~/transport/auto ~/transport/webrtc ~/transport/ws`, "~", module))
 
 // checkFragment type-checks declarations, statements, or the first followed by the
 // second, beside the declarations that are given.

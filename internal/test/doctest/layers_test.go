@@ -102,11 +102,11 @@ func TestEnginesReadNoClockAndStartNoGoroutine(t *testing.T) {
 }
 
 func TestRulesImportNoEngine(t *testing.T) {
-	c := closureOf(t, "sim", "fixed")
+	c := closureOf(t, "sim", "fixed", "physics")
 	c.wantNoNetwork(t)
 	for folder := range c.files {
-		if !slices.Contains([]string{"sim", "fixed", "internal/core"}, folder) {
-			t.Errorf("sim or fixed imports %s", folder)
+		if !slices.Contains([]string{"sim", "fixed", "internal/core"}, folder) && !strings.HasPrefix(folder, "physics") {
+			t.Errorf("sim, fixed or physics imports %s", folder)
 		}
 	}
 }
