@@ -7,6 +7,7 @@ import (
 	"github.com/entrain/entrain/examples/dots"
 	"github.com/entrain/entrain/examples/duel"
 	"github.com/entrain/entrain/examples/siege"
+	"github.com/entrain/entrain/examples/tumble"
 	"github.com/entrain/entrain/internal/core"
 	"github.com/entrain/entrain/internal/schema"
 	"github.com/entrain/entrain/internal/session"
@@ -43,9 +44,20 @@ var (
 		{name: "dots", plan: compile(dots.Game), weight: 100, length: 110 * time.Second, appetite: 100, anyRate: true, model: openModel{}},
 		{name: "arena", plan: compile(arena.Game), weight: 50, length: 12 * time.Second, appetite: 100, bot: botOf(arena.Bot), model: openModel{}},
 		{name: "duel", plan: compile(duel.Game), weight: 48, length: 12 * time.Second, appetite: 100, bot: botOf(duel.Bot), model: duelModel},
+		{name: "tumble", plan: compile(quickTumble()), weight: 30, length: 6 * time.Second, appetite: 3000, bot: botOf(tumble.Bot), model: tumbleModel{}},
 		{name: "siege", plan: compile(siege.Game), weight: 2, length: 6 * time.Second, appetite: 3000, bot: botOf(siege.Bot), model: openModel{}},
 	}
 )
+
+// quickTumble is tumble with rounds so short that a run sees all bodies replaced.
+func quickTumble() sim.Game[tumble.World, tumble.Input] {
+	g := tumble.Game
+	g.Step = func(w *tumble.World, t *sim.Tick[tumble.World, tumble.Input]) {
+		w.Round.Ends = min(w.Round.Ends, t.Number()+3*tumble.TickRate)
+		tumble.Game.Step(w, t)
+	}
+	return g
+}
 
 func drawGame(d dice) *game {
 	total := 0

@@ -2,9 +2,12 @@ package simulator
 
 import (
 	"math"
+	"slices"
 
+	"github.com/entrain/entrain/examples/tumble"
 	"github.com/entrain/entrain/fixed"
 	"github.com/entrain/entrain/internal/schema"
+	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/sim"
 )
 
@@ -52,6 +55,49 @@ func (openModel) hears(*schema.World, any, sim.Player, sim.Player) bool { return
 func (openModel) public(any, bool) bool { return true }
 
 var duelModel = openModel{"Bout": true, "Fighters": true, "Fireballs": true}
+
+// tumbleModel has a player predict the bodies near its ball, and the contacts and joints that act on those.
+type tumbleModel struct{ openModel }
+
+func (m tumbleModel) row(world *schema.World, table string, id sim.ID, p sim.Player) access {
+	s, ends := &schema.As[tumble.World](world).Space, []sim.ID(nil)
+	switch table {
+	case "Space.Bodies":
+		ends = []sim.ID{id}
+	case "Space.Contacts":
+		ends = []sim.ID{s.Contacts.Get(id).BodyA, s.Contacts.Get(id).BodyB}
+	case "Space.Joints":
+		ends = []sim.ID{s.Joints.Get(id).A, s.Joints.Get(id).B}
+	}
+	// The lift gives way to nothing, so it counts only where no end does.
+	yields := func(id sim.ID) bool { return s.Bodies.Get(id) != nil && s.Bodies.Get(id).Kind == physics.Dynamic }
+	for _, end := range ends {
+		if p != 0 && (yields(end) || !slices.ContainsFunc(ends, yields)) && m.near(s, end, p) {
+			return access{}
+		}
+	}
+	return drawn
+}
+
+// near reports whether there are at most 4 m between the circles that hold a body and p's ball.
+func (m tumbleModel) near(s *physics.Space, id sim.ID, p sim.Player) bool {
+	for own, ball := range s.Bodies.Owned(p) {
+		if b := s.Bodies.Get(id); b != nil && math.Hypot(b.Pos.X-ball.Pos.X, b.Pos.Y-ball.Pos.Y) <= 4+m.radius(s, id)+m.radius(s, own) {
+			return true
+		}
+	}
+	return false
+}
+
+// radius returns how far a body's shapes reach from its origin.
+func (tumbleModel) radius(s *physics.Space, body sim.ID) (r float64) {
+	for _, shape := range s.Shapes.All() {
+		for i := 0; shape.Body == body && i < shape.Count; i++ {
+			r = max(r, math.Hypot(shape.Points[i].X, shape.Points[i].Y)+shape.Radius)
+		}
+	}
+	return r
+}
 
 type zooModel struct{}
 
