@@ -38,6 +38,8 @@ type Hit struct {
 }
 
 // Raycast returns the first shape on the line that starts at from and is as long as move. A shape that from is in counts, unless the line leads out of it.
+//
+//go:noinline
 func (s *Space) Raycast(from, move Vec2, f Filter) (Hit, error) {
 	var c checker
 	c.vector("the start", from)
@@ -52,6 +54,8 @@ func (s *Space) Raycast(from, move Vec2, f Filter) (Hit, error) {
 }
 
 // Sweep is Raycast for a shape, which [Shape.At] puts at the start.
+//
+//go:noinline
 func (s *Space) Sweep(shape Shape, move Vec2, f Filter) (Hit, error) {
 	c := checker{shape.check()}
 	c.vector("the move", move)
@@ -65,6 +69,8 @@ func (s *Space) Sweep(shape Shape, move Vec2, f Filter) (Hit, error) {
 }
 
 // Overlaps appends a hit for each shape that overlaps an area, which [Shape.At] puts in place, in the order of their IDs.
+//
+//go:noinline
 func (s *Space) Overlaps(hits []Hit, area Shape, f Filter) ([]Hit, error) {
 	if err := area.check(); err != nil {
 		return hits, fmt.Errorf("physics: cannot search the area: %w", err)

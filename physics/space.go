@@ -37,6 +37,8 @@ func rows[T any](t *sim.Table[T]) *core.Table[T] { return core.RowsOf((*core.Opa
 func (s *Space) Add(b Body, shapes ...Shape) (sim.ID, error) { return s.AddFor(0, b, shapes...) }
 
 // AddFor is Add for a body that belongs to a player, whose client predicts it and the bodies near it.
+//
+//go:noinline
 func (s *Space) AddFor(owner sim.Player, b Body, shapes ...Shape) (sim.ID, error) {
 	if err := b.fit(shapes); err != nil {
 		return 0, fmt.Errorf("physics: cannot add the body: %w", err)
@@ -48,6 +50,8 @@ func (s *Space) AddFor(owner sim.Player, b Body, shapes ...Shape) (sim.ID, error
 
 // AddGround adds shapes that belong to no body and never move. They cost no time until something comes near,
 // and every player is sent them. They wake no body that is asleep. After an error it has added nothing.
+//
+//go:noinline
 func (s *Space) AddGround(shapes ...Shape) error {
 	if err := checkShapes(shapes); err != nil {
 		return fmt.Errorf("physics: cannot add the ground: %w", err)
@@ -58,6 +62,8 @@ func (s *Space) AddGround(shapes ...Shape) error {
 
 // Reshape replaces the shapes of a body, and wakes it. It keeps its Mass, unless that is set to 0 first.
 // After an error it has changed nothing.
+//
+//go:noinline
 func (s *Space) Reshape(body sim.ID, shapes ...Shape) error {
 	row := s.Bodies.Get(body)
 	if row == nil {
@@ -119,6 +125,8 @@ func (s *Space) Place(body sim.ID, pos Vec2, angle float64) {
 }
 
 // AddJoint adds a joint, and wakes its bodies. After an error it has added nothing.
+//
+//go:noinline
 func (s *Space) AddJoint(j Joint) (sim.ID, error) {
 	if err := j.check(); err != nil {
 		return 0, fmt.Errorf("physics: cannot add the joint: %w", err)

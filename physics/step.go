@@ -58,6 +58,9 @@ type bodyStep struct {
 	walked bool // it is one that has been moved
 }
 
+// step, like the methods of Space that take numbers, is never inlined. So no product of the rules can be fused with a sum in it.
+//
+//go:noinline
 func (st *stepper) step(s *Space, rate int, own core.Player) (Report, error) {
 	st.space, st.rate, st.dt, st.own, st.err = s, rate, 1/float64(rate), own, nil
 	st.report.Began, st.report.Ended = st.report.Began[:0], st.report.Ended[:0]

@@ -51,6 +51,8 @@ func (m *Mover) Capsule() Capsule {
 //
 // Move returns an error, and changes nothing, if a field or dt is out of range,
 // or if the world gives a result that is.
+//
+//go:noinline
 func (m *Mover) Move(world Collider, dt float64) error {
 	if err := m.check(world, dt); err != nil {
 		return err

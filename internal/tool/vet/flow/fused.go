@@ -62,20 +62,20 @@ func (s *sumSearch) report(product, sum site) bool {
 }
 
 // callsAbove returns a product's site and the calls that lead to it, by frame, up to
-// the innermost loop or else the hook.
+// the innermost loop or function that is never inlined, or else the hook.
 func (s *solver) callsAbove(product site) map[*frame]site {
 	calls := map[*frame]site{}
 	for at := product; at.frame != nil && !at.entersRules(); at = at.frame.caller {
 		s.charge(1)
 		calls[at.frame] = at
-		if at.op().LoopEnd != 0 {
+		if at.op().LoopEnd != 0 || at.frame.fn.NoInline {
 			break
 		}
 	}
 	return calls
 }
 
-// fusible reports whether a compiler that inlined every call could carry a
+// fusible reports whether a compiler that inlined every call that it may could carry a
 // product to a sum: the product comes first, in the same call of a hook, and in
 // no loop that ends before the sum. Otherwise it has been stored, which rounds it.
 func (s *solver) fusible(product map[*frame]site, sum site) bool {
@@ -84,6 +84,9 @@ func (s *solver) fusible(product map[*frame]site, sum site) bool {
 		if earlier, ok := product[at.frame]; ok {
 			loopEnd := earlier.op().LoopEnd
 			return earlier.index < at.index && (loopEnd == 0 || at.op().Pos.Line <= loopEnd)
+		}
+		if at.frame.fn.NoInline {
+			break
 		}
 	}
 	return false

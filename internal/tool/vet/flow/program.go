@@ -73,6 +73,7 @@ type Func struct {
 
 	Thin     bool // it has no source, so its caller is blamed for what it does
 	Wrapper  bool // it is thin, and only passes its call on to a function that is not
+	NoInline bool // it has the directive go:noinline, so no product is fused into it or out of it
 	LoopBody bool // it is the body of a range over a function
 }
 

@@ -25,6 +25,9 @@ func lowerBody(out *builder, fn *ssa.Function) {
 	b := &body{builder: out, regs: map[ssa.Value]flow.Reg{}, rounding: newRounding()}
 	_, b.fn.LoopBody = fn.Syntax().(*ast.RangeStmt)
 	b.fn.Thin = fn.Syntax() == nil && fn.Name() != "init"
+	if decl, ok := fn.Syntax().(*ast.FuncDecl); ok && decl.Doc != nil {
+		b.fn.NoInline = slices.ContainsFunc(decl.Doc.List, func(c *ast.Comment) bool { return c.Text == "//go:noinline" })
+	}
 	b.fn.Wrapper = b.fn.Thin && b.reads(fn.Object())
 	b.fn.Name = displayName(fn)
 	b.fn.File = b.Fset.PositionFor(fn.Pos(), false).Filename
