@@ -66,7 +66,7 @@ func (g *game) drawEffects() {
 		}
 		if fx.text != "" {
 			x, y := onCanvas(fx.at.Add(v(0, 0.6+2*age)))
-			g.Text(fx.text, min(max(x, 30), width-30), y, 40, 0.5, fx.ink)
+			g.Text(fx.text, min(max(x, 60), width-60)+35*math.Sin(fx.born*97), y, 36, 0.5, fx.ink) // scattered, since many fall together
 		}
 	}
 }

@@ -11,6 +11,6 @@ func main() {
 	host.Main(tumble.Game, host.Config{
 		Server: entrain.ServerConfig{Mode: entrain.Rollback, MinPlayers: 1, MaxPlayers: 8},
 		Hooks:  host.Hooks[tumble.World, tumble.Input]{Bot: tumble.Bot},
-		Bots:   2,
+		Bots:   2, // they take two of the seats: -bots 0 frees those
 	})
 }

@@ -111,6 +111,12 @@ func TestRulesImportNoEngine(t *testing.T) {
 	}
 }
 
+func TestAPageWithThePanelLinksNoPhysics(t *testing.T) {
+	if closureOf(t, "browser", "internal/tool/panel").files["physics"] != nil {
+		t.Error("what draws physics belongs in panel/shapes, which only a development build links")
+	}
+}
+
 func TestNeitherEngineImportsTheOther(t *testing.T) {
 	const state, input = "internal/statesync", "internal/inputsync"
 	if closureOf(t, state).files[input] != nil || closureOf(t, input).files[state] != nil {
