@@ -11,30 +11,46 @@ import (
 	"github.com/entrain/entrain"
 	"github.com/entrain/entrain/examples/tumble"
 	"github.com/entrain/entrain/internal/test/browsertest"
+	"github.com/entrain/entrain/sim"
 )
 
 func TestE2ETumbleIsPlayedByTwoTabs(t *testing.T) {
 	m := serveLive(t, tumble.Game, entrain.ServerConfig{Mode: entrain.Rollback, MinPlayers: 1}, browsertest.Page(t, "../examples/tumble/client"))
 	b := browsertest.Start(t)
-	for seat, way := range []string{"a", "d"} { // the second joins while the first's tower falls
+	var tabs []*browsertest.Tab
+	for i, way := range []string{"a", "d"} { // the second joins after the first has woken a stack
+		p := sim.Player(i + 1)
 		tab := b.Open(m.url)
 		tab.WaitUntil(kitIsPlaying)
 		tab.KeyDown("s")
+		m.until("a player has dropped between the towers", nil, func(w *tumble.World) bool {
+			_, ball := w.Ball(p)
+			return ball != nil && ball.Pos.Y < 4
+		})
 		tab.KeyDown(way)
-		m.until("a player scores", func() { tapKeys(tab, " ") }, func(w *tumble.World) bool {
-			for _, player := range w.Players.All() {
-				if player.Seat == seat && player.Score > 0 {
+		m.until("it has rolled into something and painted it", nil, func(w *tumble.World) bool {
+			for _, body := range w.Space.Bodies.Owned(0) {
+				if tumble.Painter(body) == p {
 					return true
 				}
 			}
 			return false
 		})
-		tab.KeyUp("s")
-		tab.KeyUp(way)
+		tabs = append(tabs, tab)
 	}
-	var from uint64
-	m.Read(func(_ *tumble.World, tick uint64) { from = tick })
-	m.until("two more seconds are checked", nil, func(*tumble.World) bool { return m.Stats().Tick > from+2*tumble.TickRate })
+	end := m.Stats().Tick + 4*tumble.TickRate
+	m.until("both have dashed about for four seconds", func() {
+		for _, tab := range tabs {
+			tapKeys(tab, " ")
+		}
+	}, func(w *tumble.World) bool {
+		for _, player := range w.Players.All() {
+			if player.DashAt < end {
+				return false
+			}
+		}
+		return w.Players.Len() == len(tabs)
+	})
 	m.expectNoDesync()
 }
 
