@@ -16,13 +16,13 @@ const (
 	Static
 	// Kinematic bodies move at the velocity that the rules give them, and nothing stops them.
 	Kinematic
-	// A Character is an upright capsule that walks. It slides along walls, climbs steps and slopes, moves with
-	// what it stands on, and pushes dynamic bodies with its mass. It has no friction or bounce, and does not turn.
+	// Character bodies are upright capsules that walk. They slide along walls, climb steps and slopes, move with
+	// what they stand on, and push dynamic bodies with their mass. They have no friction or bounce, and do not turn.
 	Character
 )
 
 // A Body is a row of [Space.Bodies]. Rules may change its exported fields. A change to Vel or Spin wakes it;
-// after any other, clear Asleep.
+// after any other that should move it, clear Asleep.
 type Body struct {
 	Kind Kind
 	// Pos is the origin of the body's shapes.

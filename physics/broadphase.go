@@ -33,7 +33,12 @@ func (st *stepper) findCandidates() []uint64 {
 			bp.sorted = append(bp.sorted, sweptCollider{c.tight, c})
 		}
 	}
-	slices.SortFunc(bp.sorted, func(a, b sweptCollider) int { return cmp.Compare(a.lo.X, b.lo.X) })
+	slices.SortFunc(bp.sorted, func(a, b sweptCollider) int {
+		if a.lo.X != b.lo.X {
+			return cmp.Compare(a.lo.X, b.lo.X)
+		}
+		return cmp.Compare(a.rank, b.rank)
+	})
 	for i := range bp.sorted {
 		c := &bp.sorted[i]
 		for k := i + 1; k < len(bp.sorted) && bp.sorted[k].lo.X <= c.hi.X; k++ {
@@ -52,8 +57,16 @@ func (st *stepper) findCandidates() []uint64 {
 	return bp.candidates
 }
 
+// maxCandidates keeps the list short in a heap. Two dynamic colliders that both have so many already are not tried against each other.
+const maxCandidates = 128
+
 func (bp *broadphase) propose(a, b *collider) {
+	if min(a.candidates, b.candidates) >= maxCandidates && a.body.dynamic && b.body.dynamic {
+		return
+	}
 	if (a.body.awake || b.body.awake) && meets(a, b) {
+		a.candidates++
+		b.candidates++
 		bp.candidates = append(bp.candidates, uint64(min(a.rank, b.rank))<<32|uint64(max(a.rank, b.rank)))
 	}
 }

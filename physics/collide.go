@@ -1,16 +1,15 @@
 package physics
 
-import (
-	"slices"
-)
+import "slices"
 
 // colliderStep is what a step knows of a collider.
 type colliderStep struct {
-	move  Vec2    // that it is expected to make
-	sway  float64 // how far turning may move its surface besides
-	sunk  bool    // it is deep in a shape that does not give way
-	crowd int     // how many dynamic shapes it overlaps deeply
-	links *link   // those that it holds
+	move       Vec2    // that it is expected to make
+	sway       float64 // how far turning may move its surface besides
+	sunk       bool    // it is deep in a shape that does not give way
+	crowd      int     // how many dynamic shapes it overlaps deeply
+	candidates int     // how many the broadphase has paired it with
+	links      *link   // those that it holds
 }
 
 // A pair is two colliders that touch, or may before the step ends.
@@ -57,6 +56,8 @@ func (st *stepper) test(a, b *collider) {
 	if a.world.faces+b.world.faces == 0 && a.world.center == b.world.center {
 		along.normal = Vec2{X: 1}.Rotate(float64((a.id + b.id) % 1024)) // or balls that are put on one spot would part into a column
 	}
+	a.noteDepth(b, -along.gap)
+	b.noteDepth(a, -along.gap)
 	switch closing := max(0, -along.normal.Dot(p.move)); {
 	case along.gap > margin+closing, along.gap < -deepOverlap && !st.joinCrowd(a, b):
 		return
@@ -85,10 +86,16 @@ func (p *pair) setAtImpact(margin float64) {
 	}
 }
 
+// noteDepth marks c as sunk while its middle is still clear of the other, so that stopTunnelling can keep it so.
+func (c *collider) noteDepth(other *collider, depth float64) {
+	if !other.body.dynamic && depth > c.world.inner/4 {
+		c.sunk = true
+	}
+}
+
 // joinCrowd counts a deep overlap, unless it is one too many.
 func (st *stepper) joinCrowd(a, b *collider) bool {
 	if !a.body.dynamic || !b.body.dynamic {
-		a.sunk, b.sunk = true, true
 		return true
 	}
 	if max(a.crowd, b.crowd) >= maxCrowd {

@@ -2,13 +2,31 @@ package physics
 
 import "github.com/entrain/entrain/sim"
 
-// A Contact is a row of [Space.Contacts]: two shapes that touch. [Step] adds and removes these rows, and rules only read them.
-type Contact struct {
+// A Touch names two shapes that touch.
+type Touch struct {
+	_ struct{}
+
 	// BodyA and BodyB are 0 for the ground.
 	BodyA, BodyB   sim.ID
 	ShapeA, ShapeB sim.ID
-	// Sensor says that one of the shapes is a sensor.
+	// Sensor says that ShapeA is a sensor. ShapeB never is.
 	Sensor bool
+}
+
+// Other returns the body that touches the given one, and whether that is one of the two.
+func (t Touch) Other(body sim.ID) (other sim.ID, ok bool) {
+	switch body {
+	case t.BodyA:
+		return t.BodyB, true
+	case t.BodyB:
+		return t.BodyA, true
+	}
+	return 0, false
+}
+
+// A Contact is a row of [Space.Contacts]. [Step] adds and removes these rows, and rules only read them.
+type Contact struct {
+	Touch
 
 	near     Vec2            `net:"position,step=1"` // for Sight
 	impulses contactImpulses `net:"step=1e9"`        // the step keeps them from those who do not predict the contact
@@ -20,22 +38,11 @@ type contactImpulses struct {
 	friction float32
 }
 
-// Other returns the body that touches the given one, and whether that is one of the two.
-func (c *Contact) Other(body sim.ID) (other sim.ID, ok bool) {
-	switch body {
-	case c.BodyA:
-		return c.BodyB, true
-	case c.BodyB:
-		return c.BodyA, true
-	}
-	return 0, false
-}
-
-// An Impact is a contact as it begins.
+// An Impact is a contact as it begins. It may be sent as an event.
 type Impact struct {
 	_ struct{}
 
-	Contact
+	Touch
 	// Point is where the shapes met, and Normal the direction there from A to B.
 	Point, Normal Vec2
 	// Speed is how fast they were closing along Normal.
@@ -48,5 +55,5 @@ type Report struct {
 	_ struct{}
 
 	Began []Impact
-	Ended []Contact
+	Ended []Touch
 }

@@ -19,8 +19,10 @@ func (s *Space) Outlines() iter.Seq2[sim.ID, Shape] {
 	}
 }
 
-// ContactPoints returns where the shapes of a contact touch now, and the direction from A to B, for drawing.
+// ContactPoints works out where the shapes of a contact touch now, and the direction from A to B.
 // It appends one or two points, or none if a shape is not there or they have parted.
+//
+//go:noinline
 func (s *Space) ContactPoints(points []Vec2, c *Contact) (_ []Vec2, normal Vec2) {
 	var hulls [2]hull
 	for i, id := range [...]sim.ID{c.ShapeA, c.ShapeB} {
@@ -36,10 +38,14 @@ func (s *Space) ContactPoints(points []Vec2, c *Contact) (_ []Vec2, normal Vec2)
 		}
 		hulls[i].set(&placed)
 	}
+	a, b, sign := &hulls[0], &hulls[1], 1.0
+	if b.oneSided {
+		a, b, sign = b, a, -1
+	}
 	var m manifold
-	m.set(&hulls[0], &hulls[1], contactAxis(&hulls[0], &hulls[1]), 2*contactMargin)
+	m.set(a, b, contactAxis(a, b), 2*contactMargin)
 	for _, p := range m.points[:m.count] {
 		points = append(points, p.at)
 	}
-	return points, m.normal
+	return points, m.normal.Mul(sign)
 }

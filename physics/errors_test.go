@@ -118,6 +118,8 @@ func TestABadJointOrRayIsRefusedWithItsFault(t *testing.T) {
 	}
 	_, err := r.Raycast(Vec2{}, V(nan, 1), Filter{})
 	wantError(t, err, "the move is {NaN 1}")
+	_, err = r.Overlaps(nil, Chain(V(0, 0), V(1, 0))[0], Filter{})
+	wantError(t, err, "a chain has no inside")
 }
 
 func TestARowThatTheRulesSpoilIsLeftOutAndHarmsNoOther(t *testing.T) {

@@ -63,7 +63,7 @@ func (st *stepper) linkContacts() {
 }
 
 func (st *stepper) endContact(id core.ID, row *Contact) {
-	st.report.Ended = append(st.report.Ended, *row)
+	st.report.Ended = append(st.report.Ended, row.Touch)
 	rows(&st.space.Contacts).Remove(id)
 }
 

@@ -39,8 +39,9 @@ type (
 // play starts a match under Predicted, with one player. That is a character at the origin, which walks at 3 m/s and shoots.
 func play(t *testing.T, link netsim.Link, build func(*physics.Space), rules func(*stage, *stageTick)) (*gametest.Match[stage, order], *gametest.Peer[stage, order]) {
 	m := gametest.NewMatch(t, sim.Game[stage, order]{
-		Name:  "stage",
-		Sight: func(*stage, sim.Player) sim.Sight { return sim.Sight{Radius: 80} },
+		Events: []any{physics.Impact{}}, // which must be allowed
+		Name:   "stage",
+		Sight:  func(*stage, sim.Player) sim.Sight { return sim.Sight{Radius: 80} },
 		Init: func(w *stage, _ *stageTick) {
 			w.Space.Gravity = v(0, -10)
 			must(0, w.Space.AddGround(physics.Chain(v(-100, 0), v(100, 0))...))

@@ -44,3 +44,19 @@ func TestAPartialStepRemovesOnlyThePlayersOwnOrphans(t *testing.T) {
 		t.Errorf("%d shapes, %d joints and %d contacts are left, and %d ended", s, j, c, len(r.report.Ended))
 	}
 }
+
+func TestALongFloorDoesNotBringItsFarContactsIntoPrediction(t *testing.T) {
+	r := newRig(t)
+	r.add(Body{Kind: Static, Pos: V(0, -0.5)}, Box(100, 1))
+	_, err := r.AddFor(1, Body{Pos: V(0, 0.5)}, Box(1, 1))
+	r.ok(err)
+	far := r.add(Body{Pos: V(30, 0.5)}, Box(1, 1))
+	r.run(1, nil)
+	predicted := map[bool]bool{}
+	for _, c := range r.Contacts.All() {
+		predicted[c.BodyB == far] = c.PredictedBy(r.Space, 1)
+	}
+	if len(predicted) != 2 || predicted[true] || !predicted[false] {
+		t.Errorf("by whether a contact is the far one, it is predicted: %v", predicted)
+	}
+}

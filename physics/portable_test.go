@@ -16,7 +16,7 @@ import (
 // busyHash is the same on every processor. It changes with any change to the results of a step.
 const (
 	busyTicks        = 100_000
-	busyHash  uint64 = 7161335425635155952
+	busyHash  uint64 = 18227121042101597071
 )
 
 type busyRun struct {

@@ -57,7 +57,7 @@ func (s *Space) Raycast(from, move Vec2, f Filter) (Hit, error) {
 //
 //go:noinline
 func (s *Space) Sweep(shape Shape, move Vec2, f Filter) (Hit, error) {
-	c := checker{shape.check()}
+	c := checker{shape.checkQuery()}
 	c.vector("the move", move)
 	if c.err != nil {
 		return Hit{}, fmt.Errorf("physics: cannot sweep the shape: %w", c.err)
@@ -72,7 +72,7 @@ func (s *Space) Sweep(shape Shape, move Vec2, f Filter) (Hit, error) {
 //
 //go:noinline
 func (s *Space) Overlaps(hits []Hit, area Shape, f Filter) ([]Hit, error) {
-	if err := area.check(); err != nil {
+	if err := area.checkQuery(); err != nil {
 		return hits, fmt.Errorf("physics: cannot search the area: %w", err)
 	}
 	var h hull
@@ -85,6 +85,14 @@ func (s *Space) Overlaps(hits []Hit, area Shape, f Filter) ([]Hit, error) {
 	return hits, nil
 }
 
+func (s *Shape) checkQuery() error {
+	c := checker{s.check()}
+	if s.OneSided {
+		c.fail("a chain has no inside: use Raycast, or a thin Box")
+	}
+	return c.err
+}
+
 func (s *Space) loaded() *scene {
 	sc := &s.scratch.Get().scene
 	sc.load(s)
@@ -95,7 +103,7 @@ func (s *Space) loaded() *scene {
 func (sc *scene) sweep(h *hull, move Vec2, sees func(*collider) bool) (first *collider, hit Hit) {
 	var along axis
 	hit = Hit{Fraction: 1, Point: h.center.Add(move)}
-	for _, c := range sc.along(h.bounds().grown(minEdge), move) {
+	for _, c := range sc.along(h.bounds(), move) {
 		if !sees(c) {
 			continue
 		}

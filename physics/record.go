@@ -17,10 +17,19 @@ func (st *stepper) listLinks() {
 	}
 }
 
+// sensorFirst returns the pair in the order of its contact.
+func (p *pair) sensorFirst() (a, b *collider, normal Vec2) {
+	if p.b.shape.Sensor {
+		return p.b, p.a, p.normal.Neg()
+	}
+	return p.a, p.b, p.normal
+}
+
 // findLink returns the contact that a pair had when the step began, or nil.
 func (p *pair) findLink() *link {
-	l := holder(p.a, p.b).links
-	for l != nil && (l.a != p.a || l.b != p.b) {
+	a, b, _ := p.sensorFirst()
+	l := holder(a, b).links
+	for l != nil && (l.a != a || l.b != b) {
 		l = l.next
 	}
 	return l
@@ -72,12 +81,12 @@ func (p *pair) sense() bool {
 
 // keep stores a contact, which begins if it has no link.
 func (st *stepper) keep(p *pair, l *link, impulses contactImpulses, speed float64) {
-	table, a, b := rows(&st.space.Contacts), p.a, p.b
-	point := p.deepest().at.Add(a.move.Mul(p.when))
-	row := Contact{a.body.id, b.body.id, a.id, b.id, a.shape.Sensor || b.shape.Sensor, point.Add(Vec2{}), impulses}
+	table, point := rows(&st.space.Contacts), p.deepest().at.Add(p.a.move.Mul(p.when))
+	a, b, normal := p.sensorFirst()
+	row := Contact{Touch{BodyA: a.body.id, BodyB: b.body.id, ShapeA: a.id, ShapeB: b.id, Sensor: a.shape.Sensor}, point.Add(Vec2{}), impulses}
 	if l == nil {
 		table.Add(ownerOf(a.body, b.body), row)
-		st.report.Began = append(st.report.Began, Impact{Contact: row, Point: point, Normal: p.normal, Speed: speed})
+		st.report.Began = append(st.report.Began, Impact{Touch: row.Touch, Point: point, Normal: normal, Speed: speed})
 		return
 	}
 	if d := point.Sub(l.row.near); d.Dot(d) < 4 {

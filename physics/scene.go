@@ -199,7 +199,7 @@ func (sc *scene) collider(id sim.ID, hint *collider) *collider {
 
 // along returns the colliders whose bounds b meets as it moves, in ID order, until the next search.
 func (sc *scene) along(b bounds, move Vec2) []*collider {
-	path := newCorridor(b, move)
+	path := newCorridor(b.grown(minEdge), move) // so that rounding in the tree cannot hide one that matters
 	sc.found = sc.tree.root.along(sc.found[:0], &path)
 	for _, c := range sc.loose {
 		if path.bounds.overlaps(&c.tight) && path.crosses(&c.tight) {

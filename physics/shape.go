@@ -20,8 +20,8 @@ type Shape struct {
 	Points [MaxPoints]Vec2
 	Count  int
 	Radius float64
-	// OneSided marks a segment of a chain. It is solid to the left of the way from its first point to
-	// its second. Its third and fourth points are the far ends of the segments after and before it.
+	// OneSided marks a segment of a chain. Like an edge of a polygon it runs counterclockwise around what is
+	// solid, which is against the order given to [Chain]. Its third and fourth points are the far ends of its neighbours.
 	OneSided bool
 
 	// Density is in kilograms for a square meter. It counts when the shape is added.

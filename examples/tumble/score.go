@@ -60,14 +60,11 @@ func (w *World) bump(t *tick, hit physics.Impact) {
 }
 
 // sink scores what has touched the sea. A ball starts again, and a block is gone.
-func (w *World) sink(t *tick, c physics.Contact) {
-	id, shape := c.BodyA, c.ShapeA
-	if id == 0 { // the sea is ground
-		id, shape = c.BodyB, c.ShapeB
-	}
+func (w *World) sink(t *tick, sea physics.Touch) {
+	id := sea.BodyB
 	body := w.Space.Bodies.Get(id)
 	splash := Splash{X: body.Pos.X, By: Painter(body), Points: BlockPoints}
-	switch w.tagOf(shape) {
+	switch w.tagOf(sea.ShapeB) {
 	case Ball:
 		p := w.Space.Bodies.Owner(id)
 		player := w.Player(p)

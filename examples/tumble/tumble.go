@@ -132,7 +132,7 @@ func step(w *World, t *tick) {
 		case !hit.Sensor:
 			w.bump(t, hit)
 		case !t.Partial(): // a client that knows part of the world does not guess at scores
-			w.sink(t, hit.Contact)
+			w.sink(t, hit.Touch)
 		}
 	}
 	if !t.Partial() {

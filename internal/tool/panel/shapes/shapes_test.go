@@ -105,7 +105,7 @@ func TestEachKindHasItsLayer(t *testing.T) {
 	if _, err := s.AddJoint(physics.Joint{B: id}); err != nil {
 		t.Fatal(err)
 	}
-	s.Contacts.Add(physics.Contact{ShapeA: 2, ShapeB: 4})
+	s.Contacts.Add(physics.Contact{Touch: physics.Touch{ShapeA: 2, ShapeB: 4}})
 	var p picture
 	p.draw(s)
 	if want := [layers]int{sensors: 1, static: 2, kinematic: 1, asleep: 1, awake: 3, characters: 1, joints: 1, contacts: 1}; p.counts != want {
