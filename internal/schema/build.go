@@ -167,6 +167,9 @@ func (b *builder) addScalar(at site, kind Kind) Flags {
 		return Universal | Press
 	}
 	s.Tag.Flags &^= Press
+	if s.Tag.inheritedStep && s.whole() && s.Tag.Step != math.Trunc(s.Tag.Step) { // it is meant for the floats beside it
+		s.Tag.Flags, s.Tag.Step = s.Tag.Flags&^Step, 0
+	}
 	s.inLerp = b.inLerp
 	s.blends = !b.inLerp && !s.Tag.Has(Snap) && (kind.float() || kind == Fixed || s.Tag.Has(Smooth|Wrap))
 	if err := s.bound(); err != "" {
@@ -175,11 +178,12 @@ func (b *builder) addScalar(at site, kind Kind) Flags {
 	return Universal | Numeric | Position | Rides
 }
 
+func (s *Scalar) whole() bool { return !s.Kind.float() && s.Kind != Fixed }
+
 // bound sets the scalar's bounds from its tag, or says what is wrong with them.
 func (s *Scalar) bound() (fault string) {
-	whole := !s.Kind.float() && s.Kind != Fixed
 	for _, f := range [...]Flags{Step, Min, Max} {
-		if v := *s.Tag.value(f); s.Tag.Has(f) && whole && v != math.Trunc(v) {
+		if v := *s.Tag.value(f); s.Tag.Has(f) && s.whole() && v != math.Trunc(v) {
 			return fmt.Sprintf("%s=%v is not a whole number: change it, or the field to a float or fixed.Num", f, v)
 		}
 	}

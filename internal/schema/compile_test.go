@@ -333,6 +333,22 @@ type (
 func (b bat) VisibleTo(_ *cave, p sim.Player) bool    { return b.Awake || p == 2 }
 func (b *bat) PredictedBy(w *cave, _ sim.Player) bool { return b.Awake && w != nil }
 
+func TestAFractionalStepOnAStructLeavesItsIntegersExact(t *testing.T) {
+	l, err := tagged[struct {
+		X      float64
+		Ground sim.ID
+		Counts [1]int8
+	}](RowRole, "step=0.01")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, want := range []float64{0.01, 0, 0} {
+		if s := l.Scalars[i]; s.Tag.Step != want || s.Tag.Has(Step) != (want != 0) {
+			t.Errorf("%s has the tag %+v, and its step should be %v", s.Path, s.Tag, want)
+		}
+	}
+}
+
 func TestHooksAreCalledAndHiddenStateIsNamed(t *testing.T) {
 	p := mustCompile(t, gameOf[cave, none]())
 	bats, w := p.Tables[1], p.NewWorld()

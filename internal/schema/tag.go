@@ -51,6 +51,7 @@ type Tag struct {
 	Flags                Flags
 	Step, Min, Max, Wrap float64
 	Carrier              string // the table that rides names
+	inheritedStep        bool   // Step is that of a struct around the field
 }
 
 // Has reports whether t has any of the given tags.
@@ -152,6 +153,7 @@ func (t Tag) Within(outer Tag) Tag {
 			outer.Flags &^= rivals
 		}
 	}
+	t.inheritedStep = !t.Has(Step) && outer.Has(Step)
 	for _, f := range [...]Flags{Step, Min, Max, Wrap} {
 		if !t.Has(f) {
 			*t.value(f) = *outer.value(f)
