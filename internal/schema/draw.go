@@ -2,6 +2,7 @@ package schema
 
 import (
 	"bytes"
+	"math/bits"
 	"unsafe"
 )
 
@@ -110,6 +111,9 @@ func redraw(r Ref, fields []drawnField, words []int64) (differs int64) {
 func (f *Field) replace(p unsafe.Pointer, raw int64) int64 {
 	was := load(f.kind, p)
 	store(f.kind, p, raw)
+	if bits.UintSize == 32 {
+		raw = load(f.kind, p) // store clamps what an int or a uint cannot hold
+	}
 	return was ^ raw
 }
 

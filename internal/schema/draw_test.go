@@ -22,7 +22,7 @@ type drawn struct {
 	Marks   []int16   `net:"max=3"`
 }
 
-func TestDrawingInPlaceGivesWhatUnpackAndBlendDo(t *testing.T) {
+func TestPortableDrawingInPlaceGivesWhatUnpackAndBlendDo(t *testing.T) {
 	l, d := layoutOf[drawn](t), rand.New(rand.NewPCG(1, 2))
 	f := l.Form(Server, false)
 	shown, want, other := l.New(), l.New(), l.New()
