@@ -45,7 +45,8 @@ type Body struct {
 	// touch with, has been at rest for half a second, unless one of them has NeverSleep.
 	Asleep, NeverSleep bool
 
-	// StepHeight is the highest step that a character walks up. MaxSlope is the steepest ground that it stands on; 0 means 50°.
+	// StepHeight is the highest step that a character walks up. MaxSlope is the steepest ground that it stands on,
+	// in radians below π/2; 0 means 50°.
 	StepHeight, MaxSlope float64 `net:"snap"`
 	// Grounded says that a character stands on something. Ground is that body, if it is one that can move.
 	Grounded bool
@@ -54,6 +55,7 @@ type Body struct {
 	// Tag is for the game's own use.
 	Tag int32
 
+	// Saves hold these by name, like all unexported fields of this package's rows.
 	center   Vec2    `net:"snap"`      // of mass, relative to the body
 	gyration float64 `net:"snap"`      // the moment of inertia over the mass
 	reach    float64 `net:"snap"`      // of the shapes, from Pos

@@ -45,7 +45,7 @@ type Impact struct {
 	Touch
 	// Point is where the shapes met, and Normal the direction there from A to B.
 	Point, Normal Vec2
-	// Speed is how fast they were closing along Normal.
+	// Speed is how fast they were closing along Normal, in m/s.
 	Speed float64
 }
 

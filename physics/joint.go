@@ -34,7 +34,8 @@ type Joint struct {
 	// If Limited, the angle, offset or distance stays from Min to Max.
 	Limited  bool
 	Min, Max float64
-	// The motor drives it at MotorSpeed, with a force or torque of at most MotorForce. With no speed it is a brake.
+	// The motor drives it at MotorSpeed, in rad/s or m/s, with a torque or force of at most MotorForce,
+	// in N·m or N. With no speed it is a brake.
 	MotorSpeed, MotorForce float64
 	// The spring swings at a frequency of Hertz, or is absent if that is 0. A DampingRatio of 1 just stops it from overshooting.
 	Hertz, DampingRatio float64

@@ -6,9 +6,6 @@ import (
 	"github.com/entrain/entrain/sim"
 )
 
-// Queries see the space as it is at the call. They change no state and touch no row, so they work in the rules, on
-// what Tick.Seen returns and on a client's view. Only one goroutine at a time may query one copy of the world.
-
 // A Filter says which shapes a query sees. The zero value sees all but sensors.
 type Filter struct {
 	_ struct{}
@@ -17,7 +14,7 @@ type Filter struct {
 	Except sim.ID
 	// Ignores leaves out the shapes that are on any of these layers.
 	Ignores uint32
-	// Sensors includes them.
+	// Sensors makes the query see sensors too.
 	Sensors bool
 }
 
@@ -37,7 +34,8 @@ type Hit struct {
 	Point, Normal Vec2
 }
 
-// Raycast returns the first shape on the line that starts at from and is as long as move. A shape that from is in counts, unless the line leads out of it.
+// Raycast returns the first shape on the line that starts at from and is as long as move. A shape that from is in counts,
+// unless the line leads out of it. To meet nothing is no error: the hit's Shape is then 0.
 //
 //go:noinline
 func (s *Space) Raycast(from, move Vec2, f Filter) (Hit, error) {

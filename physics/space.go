@@ -13,13 +13,18 @@ import (
 //
 // Add rows with its methods, and read or change them in the tables. To remove a body, remove its row: the
 // next step removes its shapes, joints and contacts, and wakes what they held.
+//
+// Raycast, Sweep and Overlaps see the space as it is at the call. They change no state, so they work in the rules, on
+// what Tick.Seen returns and on a client's view. But only one goroutine at a time may query one copy of the world.
+//
+// An error names its cause: a shape or a field that is not valid, a number that is NaN or beyond ±1e9, or [ErrNoBody].
 type Space struct {
 	// Gravity is in m/s². A change does not wake any body.
 	Gravity Vec2
 	// Substeps is how many times the solver runs in a tick. More make stacks and joints stiffer, and cost
 	// as much more time. 0 means enough for 240 in a second.
 	Substeps uint8
-	// PredictRange is how near to one of a player's own bodies another must be for the player to predict it. 0 means 4 m.
+	// PredictRange is how near, in meters, to one of a player's own bodies another must be for the player to predict it. 0 means 4 m.
 	PredictRange float64
 
 	Bodies   sim.Table[Body]

@@ -68,8 +68,8 @@ func (t *terrain) Overlap(capsule physics3d.Capsule) (deepest physics3d.Hit, ok 
 	return deepest, deepest.Depth > 0
 }
 
-// Carry implements physics3d.Collider.
-func (t *terrain) Carry(id sim.ID, point physics3d.Vec3) physics3d.Vec3 {
+// VelAt implements physics3d.Collider.
+func (t *terrain) VelAt(id sim.ID, point physics3d.Vec3) physics3d.Vec3 {
 	if b := t.body(id); b != nil {
 		return spatial(b.moveAt(planar(point)).Mul(float64(t.rate)))
 	}

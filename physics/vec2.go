@@ -45,8 +45,11 @@ func (v Vec2) Unit() Vec2 {
 	return Vec2{v.X / length, v.Y / length}
 }
 
-// Limit returns v, shortened if it is longer than length.
+// Limit returns v, shortened if it is longer than length. A negative length counts as 0.
 func (v Vec2) Limit(length float64) Vec2 {
+	if length < 0 {
+		return Vec2{}
+	}
 	if v.Dot(v) > length*length {
 		return v.Unit().Mul(length)
 	}

@@ -91,7 +91,7 @@ type Game[W, I any] struct {
 
 	// Profile, if set, is a value of the struct that an account takes to other rooms and
 	// later days. It holds what a row may, up to 1 MiB. Package host stores it, and then
-	// gives an account one seat in all. Guests and bots have only the zero value.
+	// gives an account one seat in all. Bots, and players with no Account, have only the zero value.
 	Profile any
 	// Keep, which a Profile needs, returns p's profile as it is in w, or nil to leave it
 	// as it was. It is asked on the server between ticks: at each save, just before the
@@ -106,7 +106,7 @@ type Sight struct{ X, Y, Z, Radius float64 }
 
 // Identity says who a player is. The server's Admit function decides it.
 type Identity struct {
-	Account string // stable between matches; empty for a guest
+	Account string // stable between matches; empty for a player who has none
 	Name    string // to show
 	Data    []byte // the game's own, such as a loadout; read only
 }

@@ -13,6 +13,8 @@ import (
 // Vel and Spin do not move the box. They say how it came to where it is in this tick,
 // so that it carries a [Mover] along. [Box.MoveTo] sets them.
 type Box struct {
+	_ struct{}
+
 	Center Vec3 `net:"position"`
 	Half   Vec3 // half the size along each of its own axes
 	Rot    Quat
@@ -54,8 +56,8 @@ func (b *Box) Overlap(c Capsule) (Hit, bool) {
 	return b.toWorld(convex(b.local().separation).overlap(b.toLocal(c)))
 }
 
-// Carry implements [Collider].
-func (b *Box) Carry(id sim.ID, point Vec3) Vec3 {
+// VelAt implements [Collider].
+func (b *Box) VelAt(id sim.ID, point Vec3) Vec3 {
 	if id == 0 || id != b.ID {
 		return Vec3{}
 	}

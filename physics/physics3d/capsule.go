@@ -5,6 +5,8 @@ import "github.com/entrain/entrain/sim"
 // A CapsuleCollider is a [Collider] in the shape of a capsule or a sphere: another player, or a head.
 // It carries nothing, and is never hit if its shape would not be valid in a query.
 type CapsuleCollider struct {
+	_ struct{}
+
 	Shape Capsule
 	ID    sim.ID // for hits
 }
@@ -27,8 +29,8 @@ func (k *CapsuleCollider) Overlap(c Capsule) (Hit, bool) {
 	return k.toSurface(convex(k.separation).overlap(c))
 }
 
-// Carry implements [Collider]. It returns zero.
-func (k *CapsuleCollider) Carry(sim.ID, Vec3) Vec3 { return Vec3{} }
+// VelAt implements [Collider]. It returns zero.
+func (k *CapsuleCollider) VelAt(sim.ID, Vec3) Vec3 { return Vec3{} }
 
 // near reports whether the shape is valid, and the moving c may reach a sphere around it.
 func (k *CapsuleCollider) near(c Capsule, move Vec3) bool {

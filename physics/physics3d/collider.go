@@ -6,25 +6,29 @@
 // tolerances suit a world in meters.
 //
 // Results have the same bits on every processor. Moves and queries allocate nothing and change
-// no collider. See docs/physics3d.md.
+// no collider, so several goroutines may query one. See docs/physics3d.md.
 package physics3d
 
 import "github.com/entrain/entrain/sim"
 
-// A Collider is something solid. This package's colliders find no hit for a query with a negative
-// radius, or with a number that is NaN or beyond ±1e9.
+// A Collider is something solid. A game may write its own: the interface will not gain a method.
+// This package's colliders find no hit for a query with a negative radius, or with a number that is
+// NaN or beyond ±1e9, or for a move of no length. With no hit they return the zero Hit.
 type Collider interface {
 	// Sweep returns the first hit of c as it moves by move. It ignores a surface that c leaves
 	// or slides along. If c overlaps something at the start and moves deeper, Fraction is 0.
 	Sweep(c Capsule, move Vec3) (Hit, bool)
 	// Overlap returns the deepest overlap with c. To touch is not to overlap.
 	Overlap(c Capsule) (Hit, bool)
-	// Carry returns the velocity at point of the thing with this ID, or zero if there is none.
-	Carry(id sim.ID, point Vec3) Vec3
+	// VelAt returns the velocity at point, in units a second, of the part with this ID, or zero if there is none.
+	// A Mover that stands on that part is carried by it.
+	VelAt(id sim.ID, point Vec3) Vec3
 }
 
 // A Hit is a contact with a [Collider].
 type Hit struct {
+	_ struct{}
+
 	Fraction float64 // from Sweep: the share of the move that is free, from 0 to 1
 	Depth    float64 // from Overlap: how far along Normal the capsule must move to be clear of what it hit
 	Point    Vec3    // on the collider's surface

@@ -73,7 +73,7 @@ func (k *walker) groundVelocity(ground sim.ID, dt float64) Vec3 {
 		return vel
 	}
 	for range 6 {
-		next := k.world.Carry(ground, k.pos.Add(vel.Mul(dt/2)))
+		next := k.world.VelAt(ground, k.pos.Add(vel.Mul(dt/2)))
 		if next == vel {
 			break
 		}

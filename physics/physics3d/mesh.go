@@ -143,8 +143,8 @@ func (m *Mesh) Overlap(c Capsule) (Hit, bool) {
 	return deepest.hit, deepest.found
 }
 
-// Carry implements [Collider]. It returns zero.
-func (m *Mesh) Carry(sim.ID, Vec3) Vec3 { return Vec3{} }
+// VelAt implements [Collider]. It returns zero.
+func (m *Mesh) VelAt(sim.ID, Vec3) Vec3 { return Vec3{} }
 
 // visit calls try for the triangles that the moving c may reach, the nearer ones first.
 // try returns the fraction of the move that is still of interest.

@@ -19,6 +19,8 @@ const defaultMaxSlope = 50 * math.Pi / 180
 // and stands on things that move. It is plain state, and gives a row that holds it a position.
 // The rules may set any field between moves. Clear Grounded after a jump to another place.
 type Mover struct {
+	_ struct{}
+
 	// Pos is the lowest point of the capsule.
 	Pos Vec3 `net:"position"`
 	// Vel is in units a second, relative to the ground while Grounded. On the ground,
@@ -32,7 +34,7 @@ type Mover struct {
 	MaxSlope float64
 	// Grounded says whether it stands on something.
 	Grounded bool
-	// Ground is the ID of what it stands on. It is 0 in the air.
+	// Ground is the ID of what it stands on. It is 0 in the air, and on Voxels or a Mesh.
 	Ground sim.ID
 }
 

@@ -9,13 +9,15 @@ import "github.com/entrain/entrain/sim"
 // Boxes that have the same ID must move as one. Since IDs are unique only within a table,
 // take those of a scene's boxes from one table.
 type Scene struct {
+	_ struct{}
+
 	Voxels   Voxels
 	Meshes   []*Mesh
 	Boxes    []Box
 	Capsules []CapsuleCollider
 	Others   []Collider // the game's own kinds, or other scenes
-	// Ignore, unless it is 0, leaves out the Capsules with this ID: the player who moves or shoots.
-	Ignore sim.ID
+	// Except, unless it is 0, leaves out the Capsules with this ID: the player who moves or shoots.
+	Except sim.ID
 }
 
 // Reset empties the scene, and keeps its memory.
@@ -37,12 +39,12 @@ func (s *Scene) Overlap(c Capsule) (Hit, bool) {
 	return deepest.hit, deepest.found
 }
 
-// Carry implements [Collider]. It returns the first velocity that is not zero.
-func (s *Scene) Carry(id sim.ID, point Vec3) Vec3 {
+// VelAt implements [Collider]. It returns the first velocity that is not zero.
+func (s *Scene) VelAt(id sim.ID, point Vec3) Vec3 {
 	var vel Vec3
 	s.each(func(part Collider) {
 		if vel == (Vec3{}) {
-			vel = part.Carry(id, point)
+			vel = part.VelAt(id, point)
 		}
 	})
 	return vel
@@ -57,7 +59,7 @@ func (s *Scene) each(visit func(Collider)) {
 		visit(&s.Boxes[i])
 	}
 	for i := range s.Capsules {
-		if s.Ignore == 0 || s.Capsules[i].ID != s.Ignore {
+		if s.Except == 0 || s.Capsules[i].ID != s.Except {
 			visit(&s.Capsules[i])
 		}
 	}

@@ -100,7 +100,7 @@ func TestSceneIgnoresTheShooter(t *testing.T) {
 	others := &Scene{Capsules: []CapsuleCollider{{Shape: Sphere(V(5, 0, 0), 1), ID: 2}}}
 	scene := Scene{Capsules: []CapsuleCollider{{Shape: Sphere(V(2, 0, 0), 1), ID: 1}}, Others: []Collider{others}}
 	for ignore, want := range []Hit{{ID: 1, Fraction: 0.1}, {ID: 2, Fraction: 0.4}} {
-		scene.Ignore = sim.ID(ignore)
+		scene.Except = sim.ID(ignore)
 		hit, _ := scene.Sweep(Ray(Vec3{}), V(10, 0, 0))
 		if hit.ID != want.ID || math.Abs(hit.Fraction-want.Fraction) > 1e-9 {
 			t.Errorf("ignoring %d, it hit %+v", ignore, hit)

@@ -19,14 +19,16 @@ type Grid interface {
 // A query asks only about the cells on its way, and ends after about a million of them.
 // The zero value is empty.
 type Voxels struct {
+	_ [0]func()
+
 	Grid Grid
-	Size float64 // of a cell; 0 means 1. If it is negative or NaN, nothing is hit.
+	Size float64 // of a cell; 0 means 1. If it is negative, NaN or beyond 1e9, nothing is hit.
 }
 
 // maxCells bounds the work of one query.
 const maxCells = 1 << 20
 
-// CellAt returns the cell that holds p. The empty cell in front of a ray's hit is
+// CellAt returns the cell that holds p, within ±2³⁰ on each axis. The empty cell in front of a ray's hit is
 // CellAt(hit.Point.Add(hit.Normal.Mul(size / 2))).
 func (v *Voxels) CellAt(p Vec3) Cell {
 	index := func(x float64) int32 {
@@ -166,8 +168,8 @@ func (v *Voxels) escape(c Capsule) Hit {
 	return shortest
 }
 
-// Carry implements [Collider]. It returns zero.
-func (v *Voxels) Carry(sim.ID, Vec3) Vec3 { return Vec3{} }
+// VelAt implements [Collider]. It returns zero.
+func (v *Voxels) VelAt(sim.ID, Vec3) Vec3 { return Vec3{} }
 
 func (v *Voxels) valid() bool { return v.Grid != nil && v.Size >= 0 && v.Size <= maxCoordinate }
 

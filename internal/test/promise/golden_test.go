@@ -14,7 +14,7 @@ import (
 func TestGoldenFilesAreThoseThatWereListed(t *testing.T) {
 	tree := os.DirFS(moduleRoot(t))
 	var lines []string
-	for _, pattern := range []string{"internal/format/*/testdata/format*", "internal/test/promise/testdata/wire*", "host/internal/records/testdata/format*"} {
+	for _, pattern := range []string{"internal/format/*/testdata/format*", "internal/test/promise/testdata/*.*", "host/internal/records/testdata/format*"} {
 		names, _ := fs.Glob(tree, pattern) // the pattern is well formed
 		for _, name := range names {
 			data, err := fs.ReadFile(tree, name)
