@@ -144,9 +144,6 @@ func (o *Outbox) restart(received uint64, sameMatch bool) {
 	}
 }
 
-// Posted returns how many of the seat's commands have been sent.
-func (o *Outbox) Posted() uint64 { return o.next }
-
 // Applied notes that the state after a tick includes the seat's first so many commands.
 func (o *Outbox) Applied(count, tick uint64) {
 	for i := range o.commands {

@@ -23,38 +23,38 @@ type predictedRow struct {
 	tail int // its length
 }
 
-func (g *prediction) reset(snapshot, hash uint64) {
-	*g = prediction{snapshot, hash, g.rows[:0], g.words[:0], g.tails[:0]}
+func (pr *prediction) reset(snapshot, hash uint64) {
+	*pr = prediction{snapshot, hash, pr.rows[:0], pr.words[:0], pr.tails[:0]}
 }
 
-func (g *prediction) add(l *history.Lane, id core.ID, v history.Version) {
-	g.rows = append(g.rows, predictedRow{l, id, len(v.Tail)})
-	g.words, g.tails = append(g.words, v.Words...), append(g.tails, v.Tail...)
+func (pr *prediction) add(l *history.Lane, id core.ID, v history.Version) {
+	pr.rows = append(pr.rows, predictedRow{l, id, len(v.Tail)})
+	pr.words, pr.tails = append(pr.words, v.Words...), append(pr.tails, v.Tail...)
 }
 
 // holds reports whether the store's snapshot has the same group. Unless it has to be
 // exact, numbers in the images may be off by less than half a step.
-func (g *prediction) holds(store *history.Store, exact bool) bool {
-	rest := g.hash
+func (pr *prediction) holds(store *history.Store, exact bool) bool {
+	rest := pr.hash
 	for _, l := range store.Lanes[:store.Group] {
 		if l.Audience != history.Inputs {
-			rest -= l.Hash(g.snapshot)
+			rest -= l.Hash(pr.snapshot)
 		}
 	}
 	if rest == 0 || exact {
 		return rest == 0
 	}
-	words, tails := g.words, g.tails
-	for _, row := range g.rows {
+	words, tails := pr.words, pr.tails
+	for _, row := range pr.rows {
 		l, r := row.lane, row.lane.Find(row.id)
-		if r == nil || !r.Has(g.snapshot) {
+		if r == nil || !r.Has(pr.snapshot) {
 			return false
 		}
-		want, got := history.Version{Words: words[:l.Width()], Tail: tails[:row.tail]}, r.Version(g.snapshot)
+		want, got := history.Version{Words: words[:l.Width()], Tail: tails[:row.tail]}, r.Version(pr.snapshot)
 		if want.Meta() != got.Meta() || !bytes.Equal(want.Tail, got.Tail) || !l.Form.Near(want.Words, got.Words) {
 			return false
 		}
-		rest += r.Hash(g.snapshot) - l.HashOf(row.id, want)
+		rest += r.Hash(pr.snapshot) - l.HashOf(row.id, want)
 		words, tails = words[l.Width():], tails[row.tail:]
 	}
 	return rest == 0

@@ -100,11 +100,11 @@ func (p *predictor) reconcile(snapshot uint64, exact bool) (corrected bool, err 
 	c, head := p.c, p.tick
 	p.snapshot, p.known = snapshot, p.store.Cadence.Tick(snapshot)
 	p.seat(snapshot)
-	g := &p.predictions[snapshot%uint64(len(p.predictions))]
-	predicted := g.snapshot == snapshot && head >= p.known
+	pr := &p.predictions[snapshot%uint64(len(p.predictions))]
+	predicted := pr.snapshot == snapshot && head >= p.known
 	p.base.Show(present.Frame{ViewTime: core.ViewTime{At: p.known * core.Subticks, Dry: true}, Still: true})
 	p.base.Commit()
-	holds := predicted && g.holds(p.store, exact) && !c.Hooks.Lesson.NoReconciliation
+	holds := predicted && pr.holds(p.store, exact) && !c.Hooks.Lesson.NoReconciliation
 	if c.Hooks.Auditor != nil {
 		c.Hooks.Auditor.Reconciled(snapshot, p.store, predicted && !holds)
 	}
@@ -241,13 +241,13 @@ func (p *predictor) keep() {
 	if auditor := p.c.Hooks.Auditor; auditor != nil {
 		auditor.Predicted(snapshot, p.after)
 	}
-	g := &p.predictions[snapshot%uint64(len(p.predictions))]
-	g.reset(snapshot, p.hasher.Sum(p.after))
+	pr := &p.predictions[snapshot%uint64(len(p.predictions))]
+	pr.reset(snapshot, p.hasher.Sum(p.after))
 	for k := range p.after.Tables {
 		t := &p.after.Tables[k]
 		for i := range p.stray(k).In(t.IDs) {
 			if l := p.pack(k, i); l != nil {
-				g.add(l, t.IDs[i], p.image)
+				pr.add(l, t.IDs[i], p.image)
 			}
 		}
 	}
@@ -278,8 +278,8 @@ func (p *predictor) predictionHash() predictionHash {
 		return predictionHash{}
 	}
 	snapshot := p.store.Cadence.Snapshot(p.tick)
-	if g := &p.predictions[snapshot%uint64(len(p.predictions))]; g.snapshot == snapshot {
-		return predictionHash{snapshot, uint16(g.hash)}
+	if pr := &p.predictions[snapshot%uint64(len(p.predictions))]; pr.snapshot == snapshot {
+		return predictionHash{snapshot, uint16(pr.hash)}
 	}
 	return predictionHash{}
 }

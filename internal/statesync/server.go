@@ -108,11 +108,11 @@ func (s *Server) ViewTime(p *session.Peer, tick uint64, claimed core.ViewTime) c
 	// A press waits up to a tick for an input, and Early is rounded down by up to another.
 	inputs := p.Seat.Inputs.Early + min(p.Seat.Inputs.Late, Policy.InputLife) + s.m.Rate.Time(2)
 	lag := p.Lag + inputs + 2*cadence.Interval() + viewSlack
-	g := present.Bound(claimed, tick, cadence, min(s.m.MaxRewind, lag))
-	if s.first == 0 || cadence.Snapshot(g.At/core.Subticks) < s.first+uint64(g.Behind) {
+	vt := present.Bound(claimed, tick, cadence, min(s.m.MaxRewind, lag))
+	if s.first == 0 || cadence.Snapshot(vt.At/core.Subticks) < s.first+uint64(vt.Behind) {
 		return core.ViewTime{}
 	}
-	return g
+	return vt
 }
 
 // Rewind implements session.Engine.

@@ -185,9 +185,9 @@ func (v *Viewer) Frame(elapsed time.Duration) error {
 	} else if v.predictor != nil {
 		v.predictor.tick = 0
 	}
-	if g := v.predictor; g != nil && g.tick != 0 {
-		frame.Over, tick, predicted, ahead = g.tween(), float64(g.tick-1)+g.fraction, g.tick, c.Terms.Player
-		frame.Known, frame.Steered = g.snapshot, g.steered
+	if p := v.predictor; p != nil && p.tick != 0 {
+		frame.Over, tick, predicted, ahead = p.tween(), float64(p.tick-1)+p.fraction, p.tick, c.Terms.Player
+		frame.Known, frame.Steered = p.snapshot, p.steered
 	}
 	v.reveal(&frame.ViewTime, ahead)
 	if v.bridge != nil {
@@ -219,12 +219,12 @@ func (v *Viewer) Frame(elapsed time.Duration) error {
 
 // reveal shows the events up to a view time, as far as snapshots have come. An event is to find
 // its effects, so once one has been shown, the view time takes what does not blend from the next snapshot.
-func (v *Viewer) reveal(g *core.ViewTime, ahead core.Player) {
-	tick := min(g.At/core.Subticks, v.cadence.Tick(v.receiver.Latest))
+func (v *Viewer) reveal(vt *core.ViewTime, ahead core.Player) {
+	tick := min(vt.At/core.Subticks, v.cadence.Tick(v.receiver.Latest))
 	v.c.Events.Reveal(tick, ahead)
 	v.archive(tick)
 	v.eventTick = v.lastEvent(tick)
-	g.Next = v.pastSnapshot(*g, v.eventTick)
+	vt.Next = v.pastSnapshot(*vt, v.eventTick)
 }
 
 // lastEvent returns the tick of the newest event that has been shown, up to a tick that this frame has passed.
@@ -239,8 +239,8 @@ func (v *Viewer) lastEvent(tick uint64) uint64 {
 }
 
 // pastSnapshot reports whether a tick is after the first of two snapshots that a view time lies between.
-func (v *Viewer) pastSnapshot(g core.ViewTime, tick uint64) bool {
-	return !g.Dry && tick > v.cadence.Tick(v.cadence.Snapshot(g.At/core.Subticks)-uint64(g.Behind))
+func (v *Viewer) pastSnapshot(vt core.ViewTime, tick uint64) bool {
+	return !vt.Dry && tick > v.cadence.Tick(v.cadence.Snapshot(vt.At/core.Subticks)-uint64(vt.Behind))
 }
 
 // archive adds the ticks up to one to the client's history, if it keeps one, as far as snapshots have come.
@@ -251,9 +251,9 @@ func (v *Viewer) archive(to uint64) {
 	}
 	from := max(a.Last()+1, v.cadence.Tick(max(v.first, latest-min(latest, history.Window-present.MaxGap))))
 	for tick := from; tick <= min(to, v.cadence.Tick(latest)); tick++ {
-		g := v.viewTimeAt(tick * core.Subticks)
-		g.Next = v.pastSnapshot(g, v.lastEvent(tick))
-		a.Add(v.drawCertain(present.Frame{ViewTime: g}), tick)
+		vt := v.viewTimeAt(tick * core.Subticks)
+		vt.Next = v.pastSnapshot(vt, v.lastEvent(tick))
+		a.Add(v.drawCertain(present.Frame{ViewTime: vt}), tick)
 	}
 }
 
@@ -268,18 +268,18 @@ func (v *Viewer) viewTime() core.ViewTime {
 
 // viewTimeAt returns a time in subticks, with the snapshots that are missing around it.
 func (v *Viewer) viewTimeAt(at uint64) core.ViewTime {
-	g, n, latest := core.ViewTime{At: at}, v.cadence.Snapshot(at/core.Subticks), v.receiver.Latest
+	vt, n, latest := core.ViewTime{At: at}, v.cadence.Snapshot(at/core.Subticks), v.receiver.Latest
 	if n >= latest {
-		g.Behind, g.Dry = uint8(min(n-latest, 255)), true
-		return g
+		vt.Behind, vt.Dry = uint8(min(n-latest, 255)), true
+		return vt
 	}
-	for g.Behind < present.MaxGap && !v.receiver.Has(n-uint64(g.Behind)) {
-		g.Behind++
+	for vt.Behind < present.MaxGap && !v.receiver.Has(n-uint64(vt.Behind)) {
+		vt.Behind++
 	}
-	for g.Ahead < present.MaxGap && !v.receiver.Has(n+1+uint64(g.Ahead)) {
-		g.Ahead++
+	for vt.Ahead < present.MaxGap && !v.receiver.Has(n+1+uint64(vt.Ahead)) {
+		vt.Ahead++
 	}
-	return g
+	return vt
 }
 
 // newest returns the moment of the latest snapshot.
@@ -305,45 +305,45 @@ func (v *Viewer) makeInputs() (time.Duration, bool) {
 
 // predict reconciles with any new snapshot, and predicts up to a time.
 func (v *Viewer) predict(to time.Duration) error {
-	g := v.predictor
+	p := v.predictor
 	tick, fraction := v.c.Rate.Split(to)
-	shown, shownFraction := g.tick, g.fraction
+	shown, shownFraction := p.tick, p.fraction
 	if snapshot := v.dueSnapshot(tick); snapshot != 0 {
-		corrected, err := g.reconcile(snapshot, v.mispredicted == snapshot)
+		corrected, err := p.reconcile(snapshot, v.mispredicted == snapshot)
 		if err != nil {
 			return err
 		}
-		if corrected && g.tick == shown && !v.c.Hooks.Lesson.NoReconciliation {
-			v.bridge.Correct(g.tween())
+		if corrected && p.tick == shown && !v.c.Hooks.Lesson.NoReconciliation {
+			v.bridge.Correct(p.tween())
 		}
 	}
-	if err := g.advance(tick, fraction); err != nil || !g.boarded {
+	if err := p.advance(tick, fraction); err != nil || !p.boarded {
 		return err
 	}
 	// The carrier was not where it will be. Running all again from the snapshot puts it there.
-	g.fraction = shownFraction
-	if err := g.replay(shown, true); err != nil {
+	p.fraction = shownFraction
+	if err := p.replay(shown, true); err != nil {
 		return err
 	}
-	if g.tick == shown {
-		v.bridge.Correct(g.tween())
+	if p.tick == shown {
+		v.bridge.Correct(p.tween())
 	}
-	return g.advance(tick, fraction)
+	return p.advance(tick, fraction)
 }
 
 // dueSnapshot returns the newest snapshot to reconcile with before a tick is drawn, or 0. With an
 // InputDelay near the round trip, snapshots come before the prediction reaches them, and wait.
 func (v *Viewer) dueSnapshot(tick uint64) (due uint64) {
-	g, whole := v.predictor, v.receiver.Whole()
-	if n := len(v.whole); whole != 0 && (g.tick == 0 || whole > g.snapshot) && (n == 0 || whole > v.whole[n-1]) {
+	p, whole := v.predictor, v.receiver.Whole()
+	if n := len(v.whole); whole != 0 && (p.tick == 0 || whole > p.snapshot) && (n == 0 || whole > v.whole[n-1]) {
 		v.whole = append(v.whole, whole)
 	}
 	oldest := v.receiver.Latest - min(v.receiver.Latest, history.Window-present.MaxGap)
 	for len(v.whole) > 0 {
 		next := v.whole[0]
 		// A correction can be faded only if the last frame had passed the snapshot.
-		reached := v.cadence.Tick(next) < g.tick || v.cadence.Tick(next) < tick && (g.held || tick > g.tick+v.c.Rate.Ticks(session.MaxCatchUp))
-		if !reached && next > oldest && (g.tick != 0 || due != 0) {
+		reached := v.cadence.Tick(next) < p.tick || v.cadence.Tick(next) < tick && (p.held || tick > p.tick+v.c.Rate.Ticks(session.MaxCatchUp))
+		if !reached && next > oldest && (p.tick != 0 || due != 0) {
 			break
 		}
 		due, v.whole = next, slices.Delete(v.whole, 0, 1)

@@ -159,15 +159,15 @@ func appendViewTimes(b []byte, t *core.Turn, rewound []core.Player) []byte {
 	b = stored.AppendUint(b, len(rewound))
 	for _, p := range rewound {
 		i, _ := t.Find(p)
-		g := t.Members[i].ViewTime
-		gaps := g.Behind<<behindShift | g.Ahead<<aheadShift
-		if g.Dry {
+		vt := t.Members[i].ViewTime
+		gaps := vt.Behind<<behindShift | vt.Ahead<<aheadShift
+		if vt.Dry {
 			gaps |= dryBit
 		}
-		if g.Next {
+		if vt.Next {
 			gaps |= nextBit
 		}
-		b = stored.AppendUint(stored.AppendUint(stored.AppendUint(b, i), t.Tick*core.Subticks-g.At), uint64(gaps))
+		b = stored.AppendUint(stored.AppendUint(stored.AppendUint(b, i), t.Tick*core.Subticks-vt.At), uint64(gaps))
 	}
 	return b
 }

@@ -91,31 +91,31 @@ func readStep(r *bits.Reader) uint64 {
 }
 
 // WriteViewTime writes the view time of a tick's input, given that of the tick before.
-func WriteViewTime(w *bits.Writer, before, g core.ViewTime) {
-	w.Wide(bits.Zigzag(int64(g.At - advance(before).At)))
-	if w.Flag(g != core.ViewTime{At: g.At}) {
-		w.Uint(uint64(g.Behind))
-		w.Uint(uint64(g.Ahead))
-		w.Flag(g.Dry)
-		w.Flag(g.Next)
+func WriteViewTime(w *bits.Writer, before, vt core.ViewTime) {
+	w.Wide(bits.Zigzag(int64(vt.At - advance(before).At)))
+	if w.Flag(vt != core.ViewTime{At: vt.At}) {
+		w.Uint(uint64(vt.Behind))
+		w.Uint(uint64(vt.Ahead))
+		w.Flag(vt.Dry)
+		w.Flag(vt.Next)
 	}
 }
 
 // ReadViewTime undoes WriteViewTime.
 func ReadViewTime(r *bits.Reader, before core.ViewTime) core.ViewTime {
-	g := core.ViewTime{At: advance(before).At + uint64(bits.Unzigzag(r.Wide()))}
+	vt := core.ViewTime{At: advance(before).At + uint64(bits.Unzigzag(r.Wide()))}
 	if r.Flag() {
-		g.Behind, g.Ahead, g.Dry, g.Next = uint8(r.Count(255)), uint8(r.Count(255)), r.Flag(), r.Flag()
+		vt.Behind, vt.Ahead, vt.Dry, vt.Next = uint8(r.Count(255)), uint8(r.Count(255)), r.Flag(), r.Flag()
 	}
-	return g
+	return vt
 }
 
-// advance returns the view time to expect a tick after g.
-func advance(g core.ViewTime) core.ViewTime {
-	if g.At == 0 {
-		return g
+// advance returns the view time to expect a tick after vt.
+func advance(vt core.ViewTime) core.ViewTime {
+	if vt.At == 0 {
+		return vt
 	}
-	return core.ViewTime{At: g.At + core.Subticks}
+	return core.ViewTime{At: vt.At + core.Subticks}
 }
 
 // Rules are what both ends of a stream of inputs agree on.

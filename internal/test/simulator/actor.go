@@ -28,7 +28,6 @@ type actor struct {
 	link        netsim.Link
 	reliability float64 // the chance that a connection is like TCP
 	line        *line
-	dials       int
 	troubled    bool // it may have been out of reach for long
 
 	frameTime, frameAt time.Duration

@@ -45,7 +45,6 @@ func (a *actor) Dial(hello []byte) transport.Conn {
 	if a.cheat != honest {
 		a.line.client.cheat = a
 	}
-	a.dials++
 	r.dialling = append(r.dialling, a.line)
 	return &a.line.client
 }

@@ -99,14 +99,14 @@ func (b *Bridge) Draw(tw Tween, tick, gap float64, elapsed time.Duration) {
 }
 
 // finish adds corrections, carriers and crossings to the rows that have just been drawn.
-func (b *Bridge) finish(tw Tween, g core.ViewTime, gap float64, elapsed time.Duration) {
+func (b *Bridge) finish(tw Tween, vt core.ViewTime, gap float64, elapsed time.Duration) {
 	b.frame++
 	b.carriers.drawCarriers(tw)
-	b.noteChanges(g)
+	b.noteChanges(vt)
 	b.fader.Apply(b.Canvas, elapsed)
 
-	ticks := float64(g.At-min(g.At, b.last.At)) / core.Subticks
-	gap, b.last = max(math.Abs(gap), 1), g
+	ticks := float64(vt.At-min(vt.At, b.last.At)) / core.Subticks
+	gap, b.last = max(math.Abs(gap), 1), vt
 	for key, c := range b.rows {
 		i := b.Tables[key.Table].Find(key.ID)
 		switch {
@@ -151,10 +151,10 @@ func (b *Bridge) handOver(k, i int) {
 
 // noteChanges finds the rows that have changed their carrier, and finishes before for every
 // change. A row's correction becomes part of its crossing, so that the two do not fight.
-func (b *Bridge) noteChanges(g core.ViewTime) {
+func (b *Bridge) noteChanges(vt core.ViewTime) {
 	for k := range b.Tables {
 		for i := 0; len(b.Tables[k].Rides) > 0 && i < len(b.Tables[k].IDs); i++ {
-			b.noteCarrier(place{k, i}, g)
+			b.noteCarrier(place{k, i}, vt)
 		}
 	}
 	for key, c := range b.rows {
@@ -164,7 +164,7 @@ func (b *Bridge) noteChanges(g core.ViewTime) {
 		t, then, now := &b.Tables[key.Table], b.scratch[key.Table][0], b.scratch[key.Table][1]
 		if !c.handedOver {
 			b.fader.shift(key, t, c.before)
-		} else if b.past.rowAt(key.Table, key.ID, b.last, then) && b.past.rowAt(key.Table, key.ID, g, now) && t.Absorb(&b.move, now, then) {
+		} else if b.past.rowAt(key.Table, key.ID, b.last, then) && b.past.rowAt(key.Table, key.ID, vt, now) && t.Absorb(&b.move, now, then) {
 			t.Shift(c.before, &b.move, 1) // it would have moved on in this frame
 		}
 		if c.shifted {
@@ -177,10 +177,10 @@ func (b *Bridge) noteChanges(g core.ViewTime) {
 	}
 }
 
-func (b *Bridge) noteCarrier(at place, g core.ViewTime) {
+func (b *Bridge) noteCarrier(at place, vt core.ViewTime) {
 	t := &b.Tables[at.table]
 	var carrier schema.RowKey
-	if r := b.riderAt(at); r.depth > 0 && !b.origin(r, g).Nil() {
+	if r := b.riderAt(at); r.depth > 0 && !b.origin(r, vt).Nil() {
 		carrier = b.keyOf(r.carrier)
 	}
 	c, known := b.crossingOf(at)

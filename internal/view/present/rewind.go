@@ -18,21 +18,21 @@ func RewindDepth(c pace.Cadence, limit time.Duration) uint64 {
 	return min(uint64(limit/c.Interval())+MaxGap+3, history.Window)
 }
 
-// Bound returns g, given with the input for a tick, as it counts if it may look
+// Bound returns vt, given with the input for a tick, as it counts if it may look
 // back no further than limit.
-func Bound(g core.ViewTime, tick uint64, c pace.Cadence, limit time.Duration) core.ViewTime {
-	if g == (core.ViewTime{}) || limit <= 0 {
+func Bound(vt core.ViewTime, tick uint64, c pace.Cadence, limit time.Duration) core.ViewTime {
+	if vt == (core.ViewTime{}) || limit <= 0 {
 		return core.ViewTime{}
 	}
 	limit = min(limit, (history.Window-MaxGap-3)*c.Interval())
 	whole, fraction := c.Rate.Split(limit)
 	now := tick * core.Subticks
 	earliest := now - min(now-1, whole*core.Subticks+uint64(fraction*core.Subticks))
-	if g.At < earliest || g.At > now {
-		return core.ViewTime{At: min(max(g.At, earliest), now)}
+	if vt.At < earliest || vt.At > now {
+		return core.ViewTime{At: min(max(vt.At, earliest), now)}
 	}
-	g.Behind, g.Ahead = min(g.Behind, MaxGap), min(g.Ahead, MaxGap)
-	return g
+	vt.Behind, vt.Ahead = min(vt.Behind, MaxGap), min(vt.Ahead, MaxGap)
+	return vt
 }
 
 // A Survey knows which rows a player was sent. It is package interest's, which a client so need not link.

@@ -98,26 +98,26 @@ func rowOf(w *schema.World, key schema.RowKey) schema.Ref {
 }
 
 // origin returns a rider's carrier as it is at the rider's own time, or nothing if that is unknown.
-func (c *carriage) origin(r rider, g core.ViewTime) schema.Ref {
+func (c *carriage) origin(r rider, vt core.ViewTime) schema.Ref {
 	key, riderAhead, carrierAhead := c.keyOf(r.carrier), c.predictedAt(r.row), c.predictedAt(r.carrier)
 	switch then := c.scratch[key.Table][1]; {
 	case riderAhead && (c.corrected || !carrierAhead):
 		return rowOf(c.ahead, key)
 	case riderAhead == carrierAhead:
 		return c.beneath(key.Table, r.carrier.index)
-	case c.past.rowAt(key.Table, key.ID, g, then):
+	case c.past.rowAt(key.Table, key.ID, vt, then):
 		return then
 	}
 	return schema.Ref{}
 }
 
 // carried returns a scratch copy of a row, which if it is a rider has been moved with its carrier.
-func (c *carriage) carried(r rider, g core.ViewTime) schema.Ref {
+func (c *carriage) carried(r rider, vt core.ViewTime) schema.Ref {
 	t, row := &c.Tables[r.row.table], c.scratch[r.row.table][3]
 	t.Assign(row, t.Row(r.row.index))
 	if r.depth > 0 {
 		carriers := &c.Tables[r.carrier.table]
-		if from, to := c.origin(r, g), carriers.Row(r.carrier.index); !from.Nil() && !carriers.Equal(from, to) {
+		if from, to := c.origin(r, vt), carriers.Row(r.carrier.index); !from.Nil() && !carriers.Equal(from, to) {
 			r.ride.Carry(row, from, to)
 		}
 	}

@@ -22,10 +22,10 @@ type moment struct {
 	fraction float64 // of the way from one to the other
 }
 
-func (s *Interpolator) momentOf(g core.ViewTime, still bool) moment {
-	n := s.store.Cadence.Snapshot(g.At / core.Subticks)
-	m := moment{g.At, n - min(n, uint64(g.Behind)), n + 1 + uint64(g.Ahead), still, g.Next, 0}
-	if g.Dry || still {
+func (s *Interpolator) momentOf(vt core.ViewTime, still bool) moment {
+	n := s.store.Cadence.Snapshot(vt.At / core.Subticks)
+	m := moment{vt.At, n - min(n, uint64(vt.Behind)), n + 1 + uint64(vt.Ahead), still, vt.Next, 0}
+	if vt.Dry || still {
 		m.to = 1 << 62
 		return m
 	}
@@ -186,9 +186,9 @@ func (s *Interpolator) paint(k int, dst schema.Ref, br *bracket, at uint64) {
 }
 
 // rowAt draws a row of table k from the history alone into dst, and reports whether it is there at a view time.
-func (s *Interpolator) rowAt(k int, id core.ID, g core.ViewTime, dst schema.Ref) bool {
+func (s *Interpolator) rowAt(k int, id core.ID, vt core.ViewTime, dst schema.Ref) bool {
 	var br bracket
-	m := s.momentOf(g, false)
+	m := s.momentOf(vt, false)
 	for _, l := range s.sources[k] {
 		if r := l.Find(id); r != nil {
 			br.include(l.Lane, r, m)
