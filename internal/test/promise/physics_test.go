@@ -36,23 +36,16 @@ func TestTheStateOfPhysicsKeepsItsFields(t *testing.T) {
 	file := Golden(t, "testdata/physics.replay", func() []byte {
 		var file bytes.Buffer
 		m := gametest.NewMatch(t, yardGame, entrain.ServerConfig{Record: &file})
-		if _, err := m.Server().AddBot(sim.Identity{}, func(*yard, sim.Player) control { return control{} }); err != nil {
-			t.Fatal(err)
-		}
+		_, err := m.Server().AddBot(sim.Identity{}, func(*yard, sim.Player) control { return control{} })
+		must(t, err)
 		m.Run(100*time.Millisecond, nil)
-		if err := m.Server().Close(); err != nil {
-			t.Fatal(err)
-		}
+		must(t, m.Server().Close())
 		return file.Bytes()
 	})
 	r, err := replay.Open(yardGame, bytes.NewReader(file))
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	if n := r.World().Space.Bodies.Len(); n != 1 {
 		t.Errorf("the first state has %d bodies", n)
 	}
-	if err := r.Verify(); err != nil {
-		t.Error(err)
-	}
+	must(t, r.Verify())
 }

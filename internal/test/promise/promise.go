@@ -1,6 +1,7 @@
 // Package promise holds tests to the listings in the folder api, each line of which
 // is something that no release may take back. Its own tests list the Go API and the
-// golden files, and play tapes of the wire. docs/compatibility.md has the promises.
+// golden files, and play tapes of the wire and files of earlier releases.
+// docs/compatibility.md has the promises.
 package promise
 
 import (
