@@ -56,8 +56,8 @@ func (c *Client[W, I]) View() *W { return schema.As[W](c.session().View()) }
 // ViewAt returns the world at a time in ticks, for a kill-cam or a replay while play goes on.
 // It has only what this client was sent, all at that one time, and nothing predicted. It reaches
 // from the last tick that is certain and that View has passed for all rows, which includes every
-// announced event, back for [ClientConfig.History], but not beyond joining or the last Load.
-// Outside that it returns nil.
+// announced event, back for [ClientConfig.History], but not beyond joining the match or its last Load,
+// and less far if the changes in that time take over 64 MiB. Outside that it returns nil.
 // The world is read only, and valid until the next ViewAt or Update.
 func (c *Client[W, I]) ViewAt(tick float64) *W {
 	if w := c.session().ViewAt(tick); w != nil {
@@ -132,7 +132,8 @@ type QueueStatus struct {
 
 	// Waiting is the number of players in the queue, this one included. It is 0 unless the client is in a queue.
 	Waiting int
-	// Party is how many of the client's party have come, of PartySize. Both are 1 for a player who is alone.
+	// Party is how many of the client's party have come, of PartySize. Both are 1 for a player who waits alone,
+	// and 0 outside a queue.
 	Party, PartySize int
 }
 

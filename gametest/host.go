@@ -35,7 +35,8 @@ type account[W, I any] struct {
 }
 
 // NewHost returns a host with no rooms and no profiles. configure, which may be nil, gives each
-// room's config as it opens. Where that has no Admit, a client's Ticket is its account.
+// room's config as it opens, and again at each Move. Where that has no Admit, a client's Ticket is its account.
+// Misuse fails the test: a name that no room may have, or a profile in a game that has none.
 func NewHost[W, I any](t TB, g sim.Game[W, I], configure func(room string) entrain.ServerConfig) *Host[W, I] {
 	t.Helper()
 	plan, err := schema.Compile(g)

@@ -96,6 +96,7 @@ type Game[W, I any] struct {
 	// Keep, which a Profile needs, returns p's profile as it is in w, or nil to leave it
 	// as it was. It is asked on the server between ticks: at each save, just before the
 	// tick in which p has left, and when the match is over. It must not change the world.
+	// A result of another type than Profile, such as a pointer to it, ends the match as a panic does.
 	Keep func(w *W, p Player) any
 }
 

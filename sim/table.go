@@ -85,6 +85,7 @@ func (t *Table[T]) Revision(id ID) uint64 { return t.rows().Revision(core.ID(id)
 
 // Changes tells a renderer what has become of one table's rows since it last asked. Keep
 // one for each table, and hand it to [Table.Track] once a frame. The zero value has seen no row.
+// Do not copy one that has been used.
 type Changes struct {
 	// The lists are in ID order, and valid until the next Track. No row is in two of them.
 	Added, Changed, Removed []ID
