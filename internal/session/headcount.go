@@ -68,8 +68,8 @@ func (m *Match) publishHeadcount() {
 }
 
 // Headcount returns the count as of the last Update. Unlike Stats, it takes constant time.
-func (d *Mailbox) Headcount() Headcount {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return d.headcount
+func (mb *Mailbox) Headcount() Headcount {
+	mb.mu.Lock()
+	defer mb.mu.Unlock()
+	return mb.headcount
 }

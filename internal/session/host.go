@@ -2,9 +2,7 @@ package session
 
 import (
 	"sync/atomic"
-	"time"
 
-	"github.com/entrain/entrain/internal/core"
 	"github.com/entrain/entrain/internal/wire"
 )
 
@@ -19,53 +17,6 @@ type Host interface {
 	Direct(room string, g Guest, done func(room string, err error))
 	// Changed asks for a save soon: a stay is over, or a guest has joined.
 	Changed()
-}
-
-// A Guest is someone who has been admitted elsewhere, and is let in by a secret.
-type Guest struct {
-	Secret    wire.Secret
-	Identity  core.Identity
-	Spectator bool
-}
-
-// An invitation is a guest who has not taken a seat yet.
-type invitation struct {
-	Guest
-	until time.Duration
-}
-
-const maxInvitations = 2 * core.MaxSeats
-
-// Invite has the match expect a guest, for about as long as a client keeps dialling. It reports
-// false while the match is paused, since it might go on elsewhere without knowing of the guest.
-func (d *Mailbox) Invite(g Guest) bool {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.paused || d.ending != nil {
-		return false
-	}
-	d.requests.guests = append(d.requests.guests, g)
-	return true
-}
-
-func (m *Match) invite(g Guest) {
-	if len(m.invited) == maxInvitations {
-		for secret, i := range m.invited {
-			if m.Now > i.until {
-				delete(m.invited, secret)
-			}
-		}
-	}
-	if len(m.invited) < maxInvitations {
-		m.invited[g.Secret] = invitation{g, m.Now + m.Grace + connectTime}
-		delete(m.expelled.endings, g.Secret) // it may have left by a transfer before
-	}
-}
-
-// guestOf returns the guest that a hello is from, if it is from one.
-func (m *Match) guestOf(h wire.Hello) (Guest, bool) {
-	i, ok := m.invited[h.Resume]
-	return i.Guest, ok && m.Now <= i.until && i.Spectator == h.Spectator
 }
 
 // An answer is the outcome of work that is done outside the match. It is nil until then.

@@ -29,23 +29,23 @@ func (s *Seat) awaited() bool { return !s.bot && !s.leaving && !s.finished }
 
 // Ended reports whether the rules have ended the match, which may still be waiting
 // for its clients.
-func (d *Mailbox) Ended() bool {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return d.ended
+func (mb *Mailbox) Ended() bool {
+	mb.mu.Lock()
+	defer mb.mu.Unlock()
+	return mb.ended
 }
 
 // ReleaseSeats has a match that has ended wait only for clients that are connected.
-func (d *Mailbox) ReleaseSeats() {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.seatsReleased = true
+func (mb *Mailbox) ReleaseSeats() {
+	mb.mu.Lock()
+	defer mb.mu.Unlock()
+	mb.seatsReleased = true
 }
 
 // noteEnded makes Ended true, and reports whether held seats are to be waited for.
-func (d *Mailbox) noteEnded() bool {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.ended = true
-	return !d.seatsReleased
+func (mb *Mailbox) noteEnded() bool {
+	mb.mu.Lock()
+	defer mb.mu.Unlock()
+	mb.ended = true
+	return !mb.seatsReleased
 }

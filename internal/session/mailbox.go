@@ -65,46 +65,46 @@ type kickRequest struct {
 }
 
 // AddConn hands the match a connection, or turns it away.
-func (d *Mailbox) AddConn(now time.Time, c transport.Conn) {
-	d.mu.Lock()
-	refusal := d.ending
-	if refusal == nil && len(d.requests.conns) == maxWaitingConns {
+func (mb *Mailbox) AddConn(now time.Time, c transport.Conn) {
+	mb.mu.Lock()
+	refusal := mb.ending
+	if refusal == nil && len(mb.requests.conns) == maxWaitingConns {
 		refusal = wire.Endingf(wire.Full, "too many are joining at once: try again")
 	}
 	if refusal == nil {
-		d.requests.conns, d.conns[c] = append(d.requests.conns, c), d.arrivals
-		d.arrivals++
+		mb.requests.conns, mb.conns[c] = append(mb.requests.conns, c), mb.arrivals
+		mb.arrivals++
 	}
-	d.mu.Unlock()
+	mb.mu.Unlock()
 	if refusal != nil {
 		refusal.CloseConn(now, c)
 	}
 }
 
 // AddBot reserves a seat for a bot.
-func (d *Mailbox) AddBot(id core.Identity, input Bot) (core.Player, error) {
+func (mb *Mailbox) AddBot(id core.Identity, input Bot) (core.Player, error) {
 	if err := checkIdentity(id); err != nil {
 		return 0, fmt.Errorf("entrain: %w", err)
 	}
 	id.Data = slices.Clone(id.Data)
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.ending != nil {
-		return 0, d.ending
+	mb.mu.Lock()
+	defer mb.mu.Unlock()
+	if mb.ending != nil {
+		return 0, mb.ending
 	}
-	p := d.adoptBot(id)
+	p := mb.adoptBot(id)
 	if p == 0 {
-		p = d.reserveLocked(0)
+		p = mb.reserveLocked(0)
 	}
 	if p == 0 {
-		return 0, d.full()
+		return 0, mb.full()
 	}
-	d.requests.bots = append(d.requests.bots, botRequest{p, id, input})
+	mb.requests.bots = append(mb.requests.bots, botRequest{p, id, input})
 	return p, nil
 }
 
-func (d *Mailbox) full() *wire.Ending {
-	return wire.Endingf(wire.Full, "all %d seats are taken", d.capacity)
+func (mb *Mailbox) full() *wire.Ending {
+	return wire.Endingf(wire.Full, "all %d seats are taken", mb.capacity)
 }
 
 func checkIdentity(id core.Identity) error {
@@ -115,117 +115,117 @@ func checkIdentity(id core.Identity) error {
 }
 
 // Kick asks for a player to be removed.
-func (d *Mailbox) Kick(p core.Player, reason string) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.holds(p) && !d.seats[p.Seat()-1].kicked {
-		d.seats[p.Seat()-1].kicked = true
-		d.requests.kicks = append(d.requests.kicks, kickRequest{p, reason})
+func (mb *Mailbox) Kick(p core.Player, reason string) {
+	mb.mu.Lock()
+	defer mb.mu.Unlock()
+	if mb.holds(p) && !mb.seats[p.Seat()-1].kicked {
+		mb.seats[p.Seat()-1].kicked = true
+		mb.requests.kicks = append(mb.requests.kicks, kickRequest{p, reason})
 	}
 }
 
 // Send queues a command from the server.
-func (d *Mailbox) Send(command any) error {
-	data, err := d.plan.Encode(command, schema.Command|schema.AdminCommand)
+func (mb *Mailbox) Send(command any) error {
+	data, err := mb.plan.Encode(command, schema.Command|schema.AdminCommand)
 	if err != nil {
 		return fmt.Errorf("entrain: %w", err)
 	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
+	mb.mu.Lock()
+	defer mb.mu.Unlock()
 	switch {
-	case d.ending != nil:
-		return d.ending
-	case len(d.commands) >= maxServerCommands || d.paused: // it might miss the match's move
+	case mb.ending != nil:
+		return mb.ending
+	case len(mb.commands) >= maxServerCommands || mb.paused: // it might miss the match's move
 		return wire.ErrBusy
 	}
-	d.commands = append(d.commands, core.Command{Data: data})
+	mb.commands = append(mb.commands, core.Command{Data: data})
 	return nil
 }
 
 // OnTick adds an observer.
-func (d *Mailbox) OnTick(f Observer) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.watchers = append(d.watchers, f)
+func (mb *Mailbox) OnTick(f Observer) {
+	mb.mu.Lock()
+	defer mb.mu.Unlock()
+	mb.watchers = append(mb.watchers, f)
 }
 
 // Stats returns a copy of what the match last published.
-func (d *Mailbox) Stats() Stats {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	s := d.stats
+func (mb *Mailbox) Stats() Stats {
+	mb.mu.Lock()
+	defer mb.mu.Unlock()
+	s := mb.stats
 	s.Players = slices.Clone(s.Players)
 	return s
 }
 
 // Ending returns what clients are told of the end, or nil while the match goes on.
-func (d *Mailbox) Ending() *wire.Ending {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return d.ending
+func (mb *Mailbox) Ending() *wire.Ending {
+	mb.mu.Lock()
+	defer mb.mu.Unlock()
+	return mb.ending
 }
 
 // Abandon says farewell on every connection without the match, which must be stuck.
-func (d *Mailbox) Abandon(now time.Time, e *wire.Ending) {
-	d.close(e)
-	d.mu.Lock()
-	conns := slices.SortedFunc(maps.Keys(d.conns), func(a, b transport.Conn) int { return cmp.Compare(d.conns[a], d.conns[b]) })
-	clear(d.conns)
-	d.requests.conns = nil
-	d.mu.Unlock()
+func (mb *Mailbox) Abandon(now time.Time, e *wire.Ending) {
+	mb.close(e)
+	mb.mu.Lock()
+	conns := slices.SortedFunc(maps.Keys(mb.conns), func(a, b transport.Conn) int { return cmp.Compare(mb.conns[a], mb.conns[b]) })
+	clear(mb.conns)
+	mb.requests.conns = nil
+	mb.mu.Unlock()
 	for _, c := range conns {
 		e.CloseConn(now, c)
 	}
 }
 
-func (d *Mailbox) close(e *wire.Ending) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.ending == nil {
-		d.ending = (&wire.Ending{Code: e.Code, Text: e.Text})
+func (mb *Mailbox) close(e *wire.Ending) {
+	mb.mu.Lock()
+	defer mb.mu.Unlock()
+	if mb.ending == nil {
+		mb.ending = (&wire.Ending{Code: e.Code, Text: e.Text})
 		if e.Code == wire.Closed {
-			d.ending.Code = wire.Shutdown
+			mb.ending.Code = wire.Shutdown
 		}
 	}
 }
 
-func (d *Mailbox) take() (r requests, ending *wire.Ending) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	r, d.requests = d.requests, requests{}
-	return r, d.ending
+func (mb *Mailbox) take() (r requests, ending *wire.Ending) {
+	mb.mu.Lock()
+	defer mb.mu.Unlock()
+	r, mb.requests = mb.requests, requests{}
+	return r, mb.ending
 }
 
-func (d *Mailbox) takeCommands(out []core.Command) []core.Command {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	n := min(len(d.commands), serverCommandsTick)
-	out = append(out, d.commands[:n]...)
-	d.commands = slices.Delete(d.commands, 0, n)
+func (mb *Mailbox) takeCommands(out []core.Command) []core.Command {
+	mb.mu.Lock()
+	defer mb.mu.Unlock()
+	n := min(len(mb.commands), serverCommandsTick)
+	out = append(out, mb.commands[:n]...)
+	mb.commands = slices.Delete(mb.commands, 0, n)
 	return out
 }
 
-func (d *Mailbox) waitingCommands() []core.Command {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return slices.Clone(d.commands)
+func (mb *Mailbox) waitingCommands() []core.Command {
+	mb.mu.Lock()
+	defer mb.mu.Unlock()
+	return slices.Clone(mb.commands)
 }
 
 // requeue puts commands ahead of those that are waiting.
-func (d *Mailbox) requeue(commands []core.Command) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.commands = append(commands, d.commands...)
+func (mb *Mailbox) requeue(commands []core.Command) {
+	mb.mu.Lock()
+	defer mb.mu.Unlock()
+	mb.commands = append(commands, mb.commands...)
 }
 
-func (d *Mailbox) observers() []Observer {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return d.watchers
+func (mb *Mailbox) observers() []Observer {
+	mb.mu.Lock()
+	defer mb.mu.Unlock()
+	return mb.watchers
 }
 
-func (d *Mailbox) forget(c transport.Conn) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	delete(d.conns, c)
+func (mb *Mailbox) forget(c transport.Conn) {
+	mb.mu.Lock()
+	defer mb.mu.Unlock()
+	delete(mb.conns, c)
 }

@@ -44,10 +44,10 @@ func (s *seatSet) takeLowest() (i int, ok bool) {
 
 // reserve returns a new player in the lowest free seat, or 0 if there is none. So many seats
 // do not count as taken, since their players leave in the next tick.
-func (d *Mailbox) reserve(leaving int) core.Player {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return d.reserveLocked(leaving)
+func (mb *Mailbox) reserve(leaving int) core.Player {
+	mb.mu.Lock()
+	defer mb.mu.Unlock()
+	return mb.reserveLocked(leaving)
 }
 
 func (r *roster) reserveLocked(leaving int) core.Player {
@@ -85,17 +85,17 @@ func (r *roster) adoptBot(id core.Identity) core.Player {
 }
 
 // AwaitsBot reports whether AddBot would give a restored bot of that identity its seat back.
-func (d *Mailbox) AwaitsBot(id core.Identity) bool {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return slices.ContainsFunc(d.orphanBots[botName{id.Account, id.Name}], d.holds)
+func (mb *Mailbox) AwaitsBot(id core.Identity) bool {
+	mb.mu.Lock()
+	defer mb.mu.Unlock()
+	return slices.ContainsFunc(mb.orphanBots[botName{id.Account, id.Name}], mb.holds)
 }
 
 // hasRoom reports whether reserve would find a seat.
-func (d *Mailbox) hasRoom(leaving int) bool {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return d.taken-leaving < d.capacity
+func (mb *Mailbox) hasRoom(leaving int) bool {
+	mb.mu.Lock()
+	defer mb.mu.Unlock()
+	return mb.taken-leaving < mb.capacity
 }
 
 // offer lets a seat be given out, if it is free and has a generation left.
@@ -105,40 +105,40 @@ func (r *roster) offer(i int) {
 	}
 }
 
-func (d *Mailbox) free(p core.Player) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.seats[p.Seat()-1].taken = false
-	d.taken--
-	d.offer(p.Seat() - 1)
+func (mb *Mailbox) free(p core.Player) {
+	mb.mu.Lock()
+	defer mb.mu.Unlock()
+	mb.seats[p.Seat()-1].taken = false
+	mb.taken--
+	mb.offer(p.Seat() - 1)
 }
 
-func (d *Mailbox) generationsNow() (generations []int) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	for _, s := range d.seats {
+func (mb *Mailbox) generationsNow() (generations []int) {
+	mb.mu.Lock()
+	defer mb.mu.Unlock()
+	for _, s := range mb.seats {
 		generations = append(generations, s.generations)
 	}
 	return generations
 }
 
-func (d *Mailbox) restore(saved *save.Match) {
-	d.orphanBots = map[botName][]core.Player{}
+func (mb *Mailbox) restore(saved *save.Match) {
+	mb.orphanBots = map[botName][]core.Player{}
 	for _, n := range saved.Generations {
-		d.seats = append(d.seats, seatState{generations: n})
+		mb.seats = append(mb.seats, seatState{generations: n})
 	}
 	for _, s := range saved.Seats {
-		for len(d.seats) < s.Player.Seat() {
-			d.seats = append(d.seats, seatState{})
+		for len(mb.seats) < s.Player.Seat() {
+			mb.seats = append(mb.seats, seatState{})
 		}
-		d.seats[s.Player.Seat()-1] = seatState{generations: s.Player.Generation() + 1, taken: true}
-		d.taken++
+		mb.seats[s.Player.Seat()-1] = seatState{generations: s.Player.Generation() + 1, taken: true}
+		mb.taken++
 		if s.Bot {
 			name := botName{s.Identity.Account, s.Identity.Name}
-			d.orphanBots[name] = append(d.orphanBots[name], s.Player)
+			mb.orphanBots[name] = append(mb.orphanBots[name], s.Player)
 		}
 	}
-	for i := range d.seats {
-		d.offer(i)
+	for i := range mb.seats {
+		mb.offer(i)
 	}
 }

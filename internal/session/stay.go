@@ -147,10 +147,10 @@ func (m *Match) Adopt(stays []Stay) {
 
 // Release asks for a stay to end, since its account is wanted elsewhere. It need not be
 // one that the match knows: a host can take a profile for a match that never hears of it.
-func (d *Mailbox) Release(account, stay string) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.requests.releases = append(d.requests.releases, Stay{Account: account, ID: stay})
+func (mb *Mailbox) Release(account, stay string) {
+	mb.mu.Lock()
+	defer mb.mu.Unlock()
+	mb.requests.releases = append(mb.requests.releases, Stay{Account: account, ID: stay})
 }
 
 func (m *Match) release(stay Stay) {

@@ -41,84 +41,84 @@ const unconfirmed = 1 << 63
 
 // Overflowed reports whether there was no room for an announced event. The queue then
 // takes no later one, so its client must end.
-func (l *EventQueue) Overflowed() bool { return l.overflowed }
+func (q *EventQueue) Overflowed() bool { return q.overflowed }
 
 // BeginFrame empties Shown and Retracted.
-func (l *EventQueue) BeginFrame() { l.shown, l.retracted = l.shown[:0], l.retracted[:0] }
+func (q *EventQueue) BeginFrame() { q.shown, q.retracted = q.shown[:0], q.retracted[:0] }
 
 // Shown returns the events that are new in this frame.
-func (l *EventQueue) Shown() []rules.Event { return l.shown }
+func (q *EventQueue) Shown() []rules.Event { return q.shown }
 
 // Retracted returns the guesses that this frame found to be wrong.
-func (l *EventQueue) Retracted() []rules.Event { return l.retracted }
+func (q *EventQueue) Retracted() []rules.Event { return q.retracted }
 
 // learn reports whether an emitted event is new. flag is unconfirmed for a guess, or else 0.
-func (l *EventQueue) learn(e rules.Event, flag uint64) bool {
-	if len(l.known) >= maxKnown {
-		l.forgetOlderHalf()
+func (q *EventQueue) learn(e rules.Event, flag uint64) bool {
+	if len(q.known) >= maxKnown {
+		q.forgetOlderHalf()
 	}
 	id := e.ID()
-	_, known := l.known[id]
-	if e.Tick < l.forgotten || known && flag == unconfirmed {
+	_, known := q.known[id]
+	if e.Tick < q.forgotten || known && flag == unconfirmed {
 		return false
 	}
-	if l.known == nil {
-		l.known = map[uint64]uint64{}
+	if q.known == nil {
+		q.known = map[uint64]uint64{}
 	}
-	l.known[id] = e.Tick | flag
+	q.known[id] = e.Tick | flag
 	return !known
 }
 
 // Guess shows an event from a tick that is not yet certain, unless it is one that
 // must wait until it is.
-func (l *EventQueue) Guess(e rules.Event) {
-	if !e.Final && l.learn(e, unconfirmed) {
-		l.guesses, l.shown = append(l.guesses, e), append(l.shown, e)
+func (q *EventQueue) Guess(e rules.Event) {
+	if !e.Final && q.learn(e, unconfirmed) {
+		q.guesses, q.shown = append(q.guesses, e), append(q.shown, e)
 	}
 }
 
 // Confirm takes an event that is certain. Announced ones must come in order.
-func (l *EventQueue) Confirm(e rules.Event) {
-	if e.Final && e.Position() <= l.Announced || !e.Final && !l.learn(e, 0) {
+func (q *EventQueue) Confirm(e rules.Event) {
+	if e.Final && e.Position() <= q.Announced || !e.Final && !q.learn(e, 0) {
 		return
 	}
-	if l.overflowed || len(l.waiting) == maxWaiting || l.waitingBytes+len(e.Data) > maxWaitingBytes {
-		l.overflowed = l.overflowed || e.Final
+	if q.overflowed || len(q.waiting) == maxWaiting || q.waitingBytes+len(e.Data) > maxWaitingBytes {
+		q.overflowed = q.overflowed || e.Final
 		return
 	}
 	if e.Final {
-		l.Announced = e.Position()
+		q.Announced = e.Position()
 	}
-	l.waiting, l.waitingBytes = append(l.waiting, e), l.waitingBytes+len(e.Data)
+	q.waiting, q.waitingBytes = append(q.waiting, e), q.waitingBytes+len(e.Data)
 }
 
 // Settle retracts the guesses up to a tick whose events have all been confirmed.
-func (l *EventQueue) Settle(tick uint64) {
-	for _, e := range l.guesses {
-		if e.Tick <= tick && l.known[e.ID()]&unconfirmed != 0 {
-			l.retracted = append(l.retracted, e)
+func (q *EventQueue) Settle(tick uint64) {
+	for _, e := range q.guesses {
+		if e.Tick <= tick && q.known[e.ID()]&unconfirmed != 0 {
+			q.retracted = append(q.retracted, e)
 		}
 	}
-	l.Lapse(tick)
+	q.Lapse(tick)
 }
 
 // Lapse lets the guesses up to a tick stand, since their fate will never be known.
-func (l *EventQueue) Lapse(tick uint64) {
-	l.guesses = slices.DeleteFunc(l.guesses, func(e rules.Event) bool { return e.Tick <= tick })
+func (q *EventQueue) Lapse(tick uint64) {
+	q.guesses = slices.DeleteFunc(q.guesses, func(e rules.Event) bool { return e.Tick <= tick })
 }
 
 // Reveal shows the confirmed events up to a tick, and any emitted ones that were
 // caused by a player whose own view is ahead, if there is one.
-func (l *EventQueue) Reveal(tick uint64, ahead core.Player) {
-	n := len(l.shown)
-	l.waiting = slices.DeleteFunc(l.waiting, func(e rules.Event) bool {
+func (q *EventQueue) Reveal(tick uint64, ahead core.Player) {
+	n := len(q.shown)
+	q.waiting = slices.DeleteFunc(q.waiting, func(e rules.Event) bool {
 		due := e.Tick <= tick || ahead != 0 && e.Cause == ahead && !e.Final
 		if due {
-			l.shown, l.waitingBytes = append(l.shown, e), l.waitingBytes-len(e.Data)
+			q.shown, q.waitingBytes = append(q.shown, e), q.waitingBytes-len(e.Data)
 		}
 		return due
 	})
-	sortEvents(l.shown[n:])
+	sortEvents(q.shown[n:])
 }
 
 // sortEvents is a Shell sort: the library's would add 4 KB to a browser's download.
@@ -135,18 +135,18 @@ func sortEvents(events []rules.Event) {
 
 // Forget lets go of the emitted events before a tick, and ignores any more of
 // them. It does nothing until that tick has moved on by step.
-func (l *EventQueue) Forget(before, step uint64) {
-	if before >= l.forgotten+step {
-		l.forgotten = before
-		maps.DeleteFunc(l.known, func(_, tick uint64) bool { return tick&^unconfirmed < before })
+func (q *EventQueue) Forget(before, step uint64) {
+	if before >= q.forgotten+step {
+		q.forgotten = before
+		maps.DeleteFunc(q.known, func(_, tick uint64) bool { return tick&^unconfirmed < before })
 	}
 }
 
 // forgetOlderHalf forgets the older half of the ticks that have known events.
-func (l *EventQueue) forgetOlderHalf() {
+func (q *EventQueue) forgetOlderHalf() {
 	oldest, newest := ^uint64(0), uint64(0)
-	for _, tick := range l.known {
+	for _, tick := range q.known {
 		oldest, newest = min(oldest, tick&^unconfirmed), max(newest, tick&^unconfirmed)
 	}
-	l.Forget(oldest+(newest-oldest)/2+1, 0)
+	q.Forget(oldest+(newest-oldest)/2+1, 0)
 }
