@@ -22,7 +22,7 @@ type devCommand struct {
 	Mode   *entrain.Mode `placeholder:"MODE" help:"predicted, delayed, lockstep or rollback, in place of the game's own choice."`
 	Bots   *uint16       `placeholder:"N" help:"Bots in each room, in place of the game's own number."`
 	Link   linkFlag      `placeholder:"LINK" help:"Put a bad link in front of every page: terms such as 150ms,5%, a preset (${presets}) or a trace file."`
-	Fresh  bool          `help:"Start every match afresh after an edit to the rules, where it would go on."`
+	Fresh  bool          `help:"Start a new match after each edit to the rules, in place of going on with the old one."`
 	LAN    bool          `name:"lan" xor:"reach" help:"Let other machines in, and print an address for them."`
 	Port   *uint16       `placeholder:"8080" xor:"port" help:"The port to serve on; 0 picks a free one."`
 	Addr   string        `placeholder:"HOST:PORT" xor:"reach,port" help:"The address to serve on, in place of 127.0.0.1 and --port."`
@@ -30,7 +30,7 @@ type devCommand struct {
 }
 
 func (*devCommand) Help() string {
-	return `Every tab that opens the printed address is a player. After an edit the match goes on from where it was, and a button in the page starts it afresh. Compile errors show in the page, and so does a graph of the network, with sliders for the link. A client folder with a package.json is served through Vite, with the game's bindings in its folder game.
+	return `Every tab that opens the printed address is a player. After an edit the match goes on from where it was, and a button in the page starts a new one. Compile errors show in the page, and so does a graph of the network, with sliders for the link. A client folder with a package.json is served through Vite, with the game's bindings in its folder game.
 
 Examples:
 

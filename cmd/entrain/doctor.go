@@ -8,7 +8,6 @@ import (
 	"net/url"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/entrain/entrain/cmd/entrain/internal/exit"
 	"github.com/entrain/entrain/cmd/entrain/internal/output"
@@ -76,15 +75,14 @@ func (d *doctorCommand) config() (c doctor.Config, err error) {
 		}
 	}
 	if d.TicketFile != "" {
-		text, err := os.ReadFile(d.TicketFile)
+		tickets, err := readTickets(d.TicketFile)
 		if err != nil {
 			return c, err
 		}
-		words := strings.Fields(strings.TrimPrefix(string(text), "\ufeff"))
-		if len(words) != 1 || len(words[0]) > wire.MaxTicket {
+		if len(tickets) != 1 || len(tickets[0]) > wire.MaxTicket {
 			return c, fmt.Errorf("%s has to hold one ticket, of up to %d bytes", d.TicketFile, wire.MaxTicket)
 		}
-		c.Ticket = words[0]
+		c.Ticket = tickets[0]
 	}
 	return c, nil
 }

@@ -18,7 +18,7 @@ import (
 
 // clientFlags choose the browser's client.
 type clientFlags struct {
-	Client string `placeholder:"DIR" help:"The client's folder, in place of the game's folder client."`
+	Client string `placeholder:"DIR" help:"The client's folder, in place of client/ in the game's folder."`
 	Game   string `placeholder:"NAME" help:"The variable to bind for a TypeScript client, if the rules export several games."`
 }
 
@@ -68,4 +68,10 @@ func readTrace(path string) ([]byte, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return text.Bytes(), nil
+}
+
+// readTickets returns the tickets in a file, which has white space between them.
+func readTickets(path string) ([]string, error) {
+	text, err := os.ReadFile(path)
+	return strings.Fields(strings.TrimPrefix(string(text), "\ufeff")), err
 }

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"os"
-	"strings"
 	"time"
 
 	"github.com/entrain/entrain/cmd/entrain/internal/job"
@@ -60,11 +58,11 @@ func (l *loadCommand) Run(ctx context.Context, c console) error {
 		j.Transport = *l.Transport
 	}
 	if l.Tickets != "" {
-		text, err := os.ReadFile(l.Tickets)
+		tickets, err := readTickets(l.Tickets)
 		if err != nil {
 			return err
 		}
-		j.Tickets = strings.Fields(strings.TrimPrefix(string(text), "\ufeff"))
+		j.Tickets = tickets
 		if len(j.Tickets) < l.Bots {
 			return fmt.Errorf("%s has %d tickets, and %d bots need one each", l.Tickets, len(j.Tickets), l.Bots)
 		}

@@ -35,7 +35,7 @@ type commands struct {
 	Load   loadCommand   `cmd:"" help:"Play bots against your server, and show where the bytes go."`
 	Bind   bindCommand   `cmd:"" help:"Make a client library for TypeScript, C or C#."`
 	Build  buildCommand  `cmd:"" help:"Make one static program that serves the whole game."`
-	Doctor doctorCommand `cmd:"" help:"Try your server as a player would, and say what is set wrongly."`
+	Doctor doctorCommand `cmd:"" help:"Try your server as a player would, and say which settings are wrong."`
 
 	Help    helpCommand    `cmd:"" help:"Describe a command."`
 	Version versionCommand `cmd:"" help:"Print the version."`

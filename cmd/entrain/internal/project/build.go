@@ -8,9 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
-	"slices"
 	"strings"
 	"sync"
 )
@@ -79,7 +77,11 @@ func (p *Project) Build(ctx context.Context, builds ...Build) error {
 	if outputs == nil {
 		return nil
 	}
-	return fmt.Errorf("%s does not compile:\n%s", p.Name(), merge(outputs))
+	output := merge(outputs)
+	if strings.Contains(output, Glue+": build constraints exclude all Go files") { // it lacks the part that Tag selects
+		return fmt.Errorf("%s uses a release of Entrain that is too old for this command: run `go get %s@latest` in its folder, and then `go mod tidy`", p.Name(), Module)
+	}
+	return fmt.Errorf("%s does not compile:\n%s", p.Name(), output)
 }
 
 func (p *Project) build(ctx context.Context, b Build) error {
@@ -173,64 +175,4 @@ func writeOverlay(scratch, dir string, files map[string][]byte) (string, error) 
 	}
 	path := filepath.Join(scratch, "overlay.json")
 	return path, os.WriteFile(path, description, 0o600)
-}
-
-var position = regexp.MustCompile(`^(\t?)(\S.*?\.go)(:\d+.*)$`)
-
-// tidyOutput drops the go command's chatter, and makes file names that are
-// relative to dir relative to the working folder, where an editor looks for them.
-func tidyOutput(output, dir string) string {
-	var lines []string
-	for line := range strings.Lines(output) {
-		line = strings.TrimRight(line, "\r\n")
-		if strings.HasPrefix(line, "# ") || strings.HasPrefix(line, "go: downloading ") {
-			continue
-		}
-		if m := position.FindStringSubmatch(line); m != nil {
-			path := filepath.Join(dir, m[2])
-			if _, err := os.Stat(path); err == nil {
-				line = m[1] + Short(path) + m[3]
-			}
-		}
-		lines = append(lines, line)
-	}
-	return strings.Join(lines, "\n")
-}
-
-// merge joins outputs without repeating a message, which is a line and the
-// indented lines after it.
-func merge(outputs []string) string {
-	const indent = "\x00"
-	var messages []string
-	for _, output := range outputs {
-		for message := range strings.SplitSeq(strings.ReplaceAll(output, "\n\t", indent), "\n") {
-			if !slices.Contains(messages, message) {
-				messages = append(messages, message)
-			}
-		}
-	}
-	return strings.ReplaceAll(strings.Join(messages, "\n"), indent, "\n\t")
-}
-
-// Sources returns the folders of the packages that a program is built from, and
-// the other files that matter to it. It leaves out what cannot be edited: the
-// standard library and the module cache. It does its best with broken code.
-func (p *Project) Sources(ctx context.Context, b Build) (folders, files []string) {
-	const format = `{{if and .Dir (not .Standard)}}D{{.Dir}}{{range .EmbedFiles}}{{"\n"}}F{{$.Dir}}/{{.}}{{end}}{{end}}`
-	args := append([]string{"list", "-e", "-deps", "-buildvcs=false", "-f", format}, p.flags(b.Tag)...)
-	out, _ := Go(ctx, p.Dir, b.Target.Env(), append(args, "./"+b.Folder)...)
-	files = []string{p.env.GOMOD, filepath.Join(p.Root(), "go.sum")}
-	if filepath.IsAbs(p.env.GOWORK) {
-		files = append(files, p.env.GOWORK)
-	}
-	for line := range strings.Lines(string(out)) {
-		switch path := filepath.Clean(strings.TrimRight(line[1:], "\r\n")); {
-		case within(path, p.env.GOMODCACHE):
-		case line[0] == 'D':
-			folders = append(folders, path)
-		case line[0] == 'F':
-			files = append(files, path)
-		}
-	}
-	return folders, files
 }

@@ -7,13 +7,11 @@
 package project
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 )
@@ -135,30 +133,4 @@ func Short(path string) string {
 func within(path, dir string) bool {
 	rel, err := filepath.Rel(dir, path)
 	return err == nil && filepath.IsLocal(rel)
-}
-
-// A GoError is what the go command printed when it failed.
-type GoError struct{ Output string }
-
-// Error returns the output.
-func (e *GoError) Error() string { return e.Output }
-
-// Go runs the go command in dir, with more environment, and returns its output.
-func Go(ctx context.Context, dir string, env []string, args ...string) ([]byte, error) {
-	var stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, "go", args...)
-	cmd.Dir, cmd.Stderr = dir, &stderr
-	cmd.Env = append(cmd.Environ(), env...)
-	out, err := cmd.Output()
-	switch {
-	case err == nil:
-		return out, nil
-	case ctx.Err() != nil:
-		return nil, ctx.Err()
-	case errors.Is(err, exec.ErrNotFound):
-		return nil, errors.New("the go command is not on PATH: install Go from https://go.dev/dl")
-	case stderr.Len() == 0:
-		return nil, fmt.Errorf("go %s: %w", args[0], err)
-	}
-	return out, &GoError{tidyOutput(stderr.String(), dir)}
 }

@@ -62,6 +62,24 @@ func TestTheGameIsFoundByNameOrByType(t *testing.T) {
 	}
 }
 
+func TestAGameOnAnOlderEntrainIsToldToUpdate(t *testing.T) {
+	t.Setenv("GOWORK", "off")
+	dir := write(t, map[string]string{
+		"go.mod":                       "module example.com/m\ngo 1.26\nrequire " + Module + " v0.1.0\nreplace " + Module + " => ./old\n",
+		"main.go":                      "package main\nimport _ \"" + Glue + "\"\nfunc main() {}\n",
+		"old/go.mod":                   "module " + Module + "\ngo 1.26\n",
+		"old/cmd/entrain/glue/load.go": "//go:build entrain_load\n\npackage glue\n",
+	})
+	p, err := Open(t.Context(), dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	err = p.Build(t.Context(), Build{Folder: ".", Target: Native, Output: os.DevNull, Tag: "entrain_describe"})
+	if err == nil || !strings.Contains(err.Error(), "too old for this command: run `go get "+Module+"@latest`") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestAnErrorInTheRulesIsToldOnceFromTheWorkingFolder(t *testing.T) {
 	dir := write(t, map[string]string{"tag/tag.go": "", "tag/client/main.go": ""})
 	game := filepath.Join(dir, "tag")
