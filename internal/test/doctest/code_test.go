@@ -43,6 +43,7 @@ func TestFaultyCodeIsFound(t *testing.T) {
 		"<!-- given var n int -->\n```go\nsim.Gone(n)\n```": "undefined: sim.Gone",
 		"```go\nif {\n```": "missing condition",
 		"<!-- from go.mod -->\n```go\nrequire (\n// ...\nnil\n```": `"nil"`,
+		"<!-- from go.mod -->\n```ts\nlet gone\n```":               `"let gone"`,
 	} {
 		if err := parsePage(text).blocks[0].check(); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v, want an error with %q", text, err, want)

@@ -10,5 +10,6 @@
 //	<!-- given DECLS -->  it type-checks with those declarations, and with imports supplied
 //	anything else         it type-checks alone, with imports supplied if it has no package clause
 //
+// A block in another language is checked only if it is from a file.
 // FILE is a path from the module's root, and may be a template of `entrain new`.
 package doctest

@@ -19,7 +19,7 @@ var tree = os.DirFS(root)
 // A page is a Markdown file, with its fenced blocks set apart.
 type page struct {
 	prose  []string // by line; empty within a block
-	blocks []block  // those in Go
+	blocks []block  // those in Go, and excerpts in any language
 }
 
 type block struct {
@@ -44,7 +44,7 @@ func parsePage(text string) (p page) {
 		for i++; i < len(p.prose) && strings.TrimSpace(p.prose[i]) != "```"; i++ {
 			b.code, p.prose[i] = b.code+p.prose[i]+"\n", ""
 		}
-		if language == "go" {
+		if language == "go" || b.verb == "from" {
 			p.blocks = append(p.blocks, b)
 		}
 	}
