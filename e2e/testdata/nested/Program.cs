@@ -8,7 +8,7 @@ namespace Nested
     {
         private static void Main()
         {
-            using Client client = Client.Host(new Entrain.Local { Setup = System.Text.Encoding.UTF8.GetBytes("mill") });
+            using Client client = Client.PlayLocally(new Entrain.Local { Setup = System.Text.Encoding.UTF8.GetBytes("mill") });
             client.SetInput(new Input { Look = true });
             for (int frame = 0; frame < 200; frame++)
             {

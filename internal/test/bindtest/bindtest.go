@@ -2,6 +2,10 @@
 package bindtest
 
 import (
+	"bytes"
+	"flag"
+	"os"
+	"path"
 	"testing"
 
 	"golang.org/x/tools/go/packages"
@@ -19,9 +23,34 @@ func Model[W, I any](t testing.TB, game sim.Game[W, I], folder, variable string)
 	if err != nil {
 		t.Fatal(err)
 	}
-	m, err := bind.Load(packages.Config{}, *shape.Of(plan), "github.com/entrain/entrain/internal/tool/bind/"+folder, variable)
+	m, err := bind.Load(packages.Config{}, *shape.Of(plan), path.Join("github.com/entrain/entrain/internal/tool/bind", folder), variable)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return m
+}
+
+// ABI returns the model of package abi.
+func ABI(t testing.TB) *bind.Model {
+	t.Helper()
+	m, err := bind.LoadABI()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+var update = flag.Bool("update", false, "write the generated files that are kept with the source")
+
+// Fresh fails the test unless a generated file has what it should. With the flag -update it writes the file.
+func Fresh(t testing.TB, name string, want []byte) {
+	t.Helper()
+	if *update {
+		if err := os.WriteFile(name, want, 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got, err := os.ReadFile(name); err != nil || !bytes.Equal(got, want) {
+		t.Errorf("%s is out of date (%v): run this test with -update", name, err)
+	}
 }

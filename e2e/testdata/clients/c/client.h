@@ -45,6 +45,7 @@ void check_sample(const everything_kinds *k);
 /* Local matches, on a clock that each frame moves on by 10 ms. */
 entrain_code frame(everything_client *c);
 void frames(everything_client *c, int n);
+int count_levels(everything_client *c, int n); /* runs n frames, and returns how many brought a level */
 void begin(everything_client *c, entrain_mode mode, int bots);
 const everything_walker *own_walker(const everything_client *c);
 

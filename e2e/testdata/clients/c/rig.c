@@ -32,7 +32,7 @@ void fail(const char *file, int line, const char *what, const char *detail) {
 
 void expect(const char *file, int line, const char *call, const everything_client *c, entrain_code got, entrain_code want, const char *text) {
 	const entrain_error *e = everything_last_error(c);
-	if (got != want || (want && (e->code != want || !strstr(e->message, text)))) {
+	if (got != want || (want && (e->code != want || !strstr(e->message, text) || !e->reason[0]))) {
 		fprintf(stderr, "got code %d, want %d with \"%s\"\n", got, want, text);
 		fail(file, line, call, e->message);
 	}
@@ -54,13 +54,22 @@ void frames(everything_client *c, int n) {
 	}
 }
 
+int count_levels(everything_client *c, int n) {
+	int levels = 0;
+	for (int i = 0; i < n; i++) {
+		frames(c, 1);
+		levels += c->level_changed;
+	}
+	return levels;
+}
+
 void begin(everything_client *c, entrain_mode mode, int bots) {
 	const entrain_local local = {.name = entrain_text("Ada"), .setup = {(const uint8_t *)"field", 5}, .seed = 1, .bots = bots, .mode = mode};
 	const entrain_options options = {.history_ms = 20000};
 	OK(c, everything_open_local(c, &local, &options));
 	CHECK(c->state.status == ENTRAIN_STATUS_CONNECTING && c->state.player == 0);
 	CHECK(c->view.walkers.count == 0 && is(c->view.banner, "") && is(c->view.level.name, ""));
-	frames(c, 100);
+	CHECK(!c->level_changed && count_levels(c, 100) == 1);
 	CHECK(c->state.status == ENTRAIN_STATUS_PLAYING && c->state.mode == mode && c->state.progress == 1);
 }
 

@@ -123,18 +123,18 @@ static void crash(entrain_mode mode) {
 
 static void raw_calls(void) {
 	struct {
-		entrain_header build_header;
+		entrain_rt_abi_header build_header;
 		uint64_t build;
-	} request = {{8, ENTRAIN_SECTION_BUILD, 0}, everything_rt_game()->build};
+	} request = {{8, ENTRAIN_RT_SECTION_BUILD, 0}, EVERYTHING_GAME_BUILD};
 	char reply[4096], small[16];
-	const int32_t handle = entrain_call(ENTRAIN_CALL_OPEN, 0, &request, sizeof request, reply, sizeof reply);
+	const int32_t handle = entrain_call(ENTRAIN_RT_CALL_OPEN, 0, &request, sizeof request, reply, sizeof reply);
 	CHECK(handle > 0);
-	CHECK(entrain_call(ENTRAIN_CALL_STATS, handle, NULL, 0, small, sizeof small) == -ENTRAIN_CODE_BUFFER && strlen(small) == 15);
-	CHECK(entrain_call(ENTRAIN_CALL_SEAT, handle, NULL, 0, reply, sizeof reply) == -ENTRAIN_CODE_BUFFER && strstr(reply, "repeat"));
-	CHECK(entrain_call(ENTRAIN_CALL_REPEAT, handle, NULL, 0, reply, sizeof reply) > (int32_t)sizeof(entrain_stats));
-	CHECK(entrain_call(ENTRAIN_CALL_SEND, handle, NULL, 8, reply, sizeof reply) == -ENTRAIN_CODE_INVALID && strstr(reply, "null"));
-	CHECK(entrain_call(ENTRAIN_CALL_CLOSE, handle, NULL, 0, reply, sizeof reply) >= 0);
-	CHECK(entrain_call(ENTRAIN_CALL_VIEW, handle, NULL, 0, reply, sizeof reply) == -ENTRAIN_CODE_HANDLE && strstr(reply, "closed"));
+	CHECK(entrain_call(ENTRAIN_RT_CALL_STATS, handle, NULL, 0, small, sizeof small) == -ENTRAIN_RT_CODE_BUFFER && strlen(small) == 15);
+	CHECK(entrain_call(ENTRAIN_RT_CALL_SEAT, handle, NULL, 0, reply, sizeof reply) == -ENTRAIN_RT_CODE_BUFFER && strstr(reply, "repeat"));
+	CHECK(entrain_call(ENTRAIN_RT_CALL_REPEAT, handle, NULL, 0, reply, sizeof reply) > (int32_t)sizeof(entrain_stats));
+	CHECK(entrain_call(ENTRAIN_RT_CALL_SEND, handle, NULL, 8, reply, sizeof reply) == -ENTRAIN_CODE_INVALID && strstr(reply, "null"));
+	CHECK(entrain_call(ENTRAIN_RT_CALL_CLOSE, handle, NULL, 0, reply, sizeof reply) >= 0);
+	CHECK(entrain_call(ENTRAIN_RT_CALL_VIEW, handle, NULL, 0, reply, sizeof reply) == -ENTRAIN_CODE_HANDLE && strstr(reply, "closed"));
 }
 
 static void long_messages(void) {

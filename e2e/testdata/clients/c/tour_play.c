@@ -124,7 +124,7 @@ static void look_back(everything_client *c) {
 static void travel(everything_client *c) {
 	const everything_travel to = {entrain_text("cave")};
 	OK(c, everything_send_travel(c, &to));
-	frames(c, 200);
+	CHECK(count_levels(c, 200) == 1);
 	CHECK(c->state.status == ENTRAIN_STATUS_PLAYING && c->setup.count == 4 && memcmp(c->setup.data, "cave", 4) == 0);
 	CHECK(is(c->view.level.name, "cave") && c->view.level.heights.count == 4 && c->view.level.heights.data[0] == 'c');
 	CHECK(is(c->view.spare.name, "spare"));

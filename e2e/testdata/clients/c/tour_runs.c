@@ -13,7 +13,7 @@ static entrain_rt_columns six_rows(void) {
 
 /* 10 goes, 35 and 70 come, and 30, 50 and 60 change. */
 static const struct {
-	entrain_table counts;
+	entrain_rt_abi_table counts;
 	entrain_id ids[6];
 	uint32_t positions[6];
 	entrain_player owners[5];

@@ -50,10 +50,10 @@ namespace Everything.Tests
 
         private static void WrongOpenings()
         {
-            Fails(Code.Rules, "there is no such level", () => Client.Host(new Local { Setup = Encoding.UTF8.GetBytes("void") }));
-            Fails(Code.Invalid, "-1 bots", () => Client.Host(new Local { Bots = -1 }));
-            Fails(Code.Invalid, "Mode", () => Client.Host(new Local { Mode = (Mode)9 }));
-            Fails(Code.Invalid, "the history is -5 ms", () => Client.Host(default, new Options { HistoryMs = -5 }));
+            Fails(Code.Rules, "there is no such level", () => Client.PlayLocally(new Local { Setup = Encoding.UTF8.GetBytes("void") }));
+            Fails(Code.Invalid, "-1 bots", () => Client.PlayLocally(new Local { Bots = -1 }));
+            Fails(Code.Invalid, "Mode", () => Client.PlayLocally(new Local { Mode = (Mode)9 }));
+            Fails(Code.Invalid, "the history is -5 ms", () => Client.PlayLocally(default, new Options { HistoryMs = -5 }));
             Fails(Code.Invalid, "URL is null or empty", () => Client.Connect(default(Server)));
         }
 

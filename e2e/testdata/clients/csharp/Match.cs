@@ -12,7 +12,7 @@ namespace Everything.Tests
 
         public Match(Local local = default, Options options = default)
         {
-            Client = Client.Host(local, options);
+            Client = Client.PlayLocally(local, options);
             Until(() => Client.Status == Entrain.Status.Playing && View.Walkers.Count > 0);
             Run(50);
         }

@@ -29,7 +29,7 @@ namespace Everything.Tests
                     Visit.Tickets(args[1], args[2]);
                     break;
                 case "mismatch":
-                    Check.Fails(Entrain.Code.Build, "run entrain bind again", () => Client.Host());
+                    Check.Fails(Entrain.Code.Build, "run entrain bind again", () => Client.PlayLocally());
                     break;
                 case "soak":
                     Console.WriteLine(new Soak(args[1], double.Parse(args[2], CultureInfo.InvariantCulture)).Run());

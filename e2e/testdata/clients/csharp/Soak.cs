@@ -92,7 +92,7 @@ namespace Everything.Tests
             var thread = new Thread(() =>
             {
                 Volatile.Write(ref target, gettid());
-                Client.Host(new Local { Bots = 3000 }).Dispose(); // a long first call
+                Client.PlayLocally(new Local { Bots = 3000 }).Dispose(); // a long first call
                 Faults.Panic(Mode.Predicted);
                 Volatile.Write(ref target, 0);
             });

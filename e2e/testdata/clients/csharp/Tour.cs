@@ -45,6 +45,7 @@ namespace Everything.Tests
             Equal((low == high, low != high, low > high, low >= high, low <= high, low < high), (false, true, false, false, true, true));
             Equal(new[] { high, low, high }.Distinct().OrderBy(n => n).Select(n => n.ToString()), "-1.25 2".Split(' '));
             Equal((Num.FromRaw(1).ToString(), ((Num)(-2147483648.0)).Raw), ("0.0000000002", long.MinValue));
+            Equal((((Num)0.1).Raw, ((Num)(-0.1)).Raw), (429496729L, -429496729L));
             Throws<OverflowException>("2147483648 is outside the range", () => _ = (Num)2147483648.0);
             Throws<OverflowException>("NaN", () => _ = (Num)double.NaN);
         }

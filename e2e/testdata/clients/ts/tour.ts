@@ -9,6 +9,8 @@ class Match {
 	readonly client: Client;
 	readonly events: GameEvent[] = [];
 	readonly retracted: GameEvent[] = [];
+	/** The number of updates that brought a level. */
+	levels = 0;
 	#now = 0;
 
 	constructor(client: Client) {
@@ -23,6 +25,7 @@ class Match {
 	frame(): void {
 		this.#now += 10;
 		this.client.update(this.#now);
+		this.levels += Number(this.client.levelChanged);
 		this.events.push(...this.client.events);
 		this.retracted.push(...this.client.retracted);
 	}
@@ -47,7 +50,7 @@ class Match {
 
 /** Checks that a function throws an error of a code, whose message has a text. */
 export function fails(code: Code, text: string, f: () => unknown): void {
-	assert.throws(f, matching(code, text));
+	assert.throws(f, (thrown: EntrainError) => matching(code, text)(thrown) && thrown.reason !== "");
 }
 
 /** Returns a check of an error. */
@@ -167,10 +170,12 @@ function history(match: Match): void {
 function travel(match: Match): void {
 	const { client } = match;
 	client.send({ type: "Travel", value: { setup: "cave" } });
-	match.until(() => client.status === "loading" || client.view.level.name === "cave");
+	assert.equal(match.levels, 1);
+	match.until(() => client.levelChanged);
+	assert.equal(client.view.level.name, "cave");
 	match.until(() => client.status === "playing" && client.view.boxes.size === 2);
 	assert.deepEqual([client.view.level.heights, client.view.spare.name], [Int32Array.of(99, 97, 118, 101), "spare"]);
-	assert.equal(new TextDecoder().decode(client.setup), "cave");
+	assert.deepEqual([new TextDecoder().decode(client.setup), match.levels], ["cave", 2]);
 }
 
 function ending(match: Match): void {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { setTimeout } from "node:timers/promises";
-import { type Client, connect, invitation, listRooms } from "everything";
+import { type Client, connect, type EntrainError, invitation, listRooms } from "everything";
 import { fails, matching } from "./tour.ts";
 
 async function until(clients: Client[], done: () => unknown): Promise<void> {
@@ -34,7 +34,7 @@ export async function visit(url: string): Promise<void> {
 	const lost = await connect(`${url}?code=ZZZZZZ`);
 	await assert.rejects(
 		until([lost], () => false),
-		(thrown) => matching("refused", "")(thrown) && (thrown as { reason: string }).reason !== "",
+		(thrown: EntrainError) => matching("refused", "")(thrown) && thrown.reason !== "" && thrown.reason !== thrown.message,
 	);
 	for (const client of [first, second, watcher, lost]) client.close();
 }

@@ -9,11 +9,18 @@
 //
 // Requests and replies are lists of sections. A section is a [Header], a body, and zeros up to a multiple
 // of 8 bytes. Bodies are this package's records and the game's own types, as package flat lays them out.
-// A reader skips the sections of a reply that it does not know.
+// A reader skips the sections of a reply that it does not know, and whatever [State], [Stats] and [Seat] have
+// after the fields that it knows.
+//
+// A slot is a table or another field of the world that crosses. Slots are numbered from 0 in the order of their
+// declaration; a struct that holds a table or static data has no slot, and its fields have theirs in its place.
+// The header for C has a game's build, and the index of each type of command and event, as constants.
 //
 // In WebAssembly, in and out must lie in the buffer whose address this returns, until it is called again:
 //
 //	uint32_t entrain_buffer(int32_t size);
+//
+// The module is a reactor for WASI preview 1, and imports nothing else: call its _initialize first.
 //
 // Each language's names for what is here are generated from this package, and api/abi.txt freezes it.
 package abi
@@ -108,12 +115,12 @@ const (
 	SectionFailure
 )
 
-// A Code is a kind of error.
+// A Code is a kind of error. A later release may add others.
 type Code uint8
 
 // These end a client.
 const (
-	// CodeEnded means that the rules ended the match. The view holds the last state.
+	// CodeEnded means that the rules ended the match. The view holds the last state, unless the reason says that it did not arrive in time.
 	CodeEnded Code = 1 + iota
 	// CodeClosed means that this client was closed by its own program.
 	CodeClosed
@@ -129,9 +136,9 @@ const (
 	CodeIncompatible
 	// CodePing means that the round trip stayed above the server's limit.
 	CodePing
-	// CodeReplaced means that another client resumed this one's seat.
+	// CodeReplaced means that another client resumed this one's seat, or signed in with its account.
 	CodeReplaced
-	// CodeConnection means that the server could not be reached, or not again before the seat was given up.
+	// CodeConnection means that the server could not be reached, or not again before the seat was given up, or that the client fell too far behind.
 	CodeConnection
 	// CodeProtocol means that the server sent something that makes no sense.
 	CodeProtocol
@@ -141,11 +148,11 @@ const (
 
 // These fail one call.
 const (
-	// CodeBusy means that a command was not taken because too many are waiting. A later one may be.
+	// CodeBusy means that a command was not taken because too many are waiting, or the match is moving. A later one may be.
 	CodeBusy Code = 64 + iota
 	// CodeInvalid means that an argument is wrong, such as a value that is out of range.
 	CodeInvalid
-	// CodeHandle means that the handle is not that of an open client.
+	// CodeHandle means that the client is not open.
 	CodeHandle
 	// CodeBuffer means that the reply does not fit. It is kept, to be asked for with a larger buffer.
 	CodeBuffer

@@ -2,20 +2,25 @@ package c
 
 import (
 	"bytes"
-	"flag"
-	"os"
+	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/entrain/entrain/internal/test/bindtest"
 	"github.com/entrain/entrain/internal/tool/bind"
 )
 
-var update = flag.Bool("update", false, "write runtime/abi.h anew")
+// These match the names of what only the runtime needs, and a constant's Go name in a comment.
+var (
+	privateType  = regexp.MustCompile(`\bentrain_(call|ending|event|header|link|section|table)\b`)
+	privateMacro = regexp.MustCompile(`\bENTRAIN_(CALL_|SECTION_|CODE_BUFFER)`)
+	goConstant   = regexp.MustCompile(`\b(Call|Code|Mode|Section|Status)[A-Z]\w*`)
+)
 
 func abiHeader(m *bind.Model) ([]byte, error) {
 	m.Package = "entrain"
 	g := newGenerator(m)
-	g.own = []string{"call"}
+	g.own = nil
 	g.out.Line("/* %s */\n/* The enums and records of the library. */\n#pragma once\n\n#include \"types.h\"\n", bind.Generated)
 	g.writeTypes()
 	for _, t := range m.Types {
@@ -24,22 +29,16 @@ func abiHeader(m *bind.Model) ([]byte, error) {
 		}
 	}
 	g.writeLayouts()
-	return append(bytes.TrimSpace(g.out.Bytes()), '\n'), g.names.Err
+	text := goConstant.ReplaceAllFunc(g.out.Bytes(), func(name []byte) []byte { return []byte("ENTRAIN_" + bind.UpperSnake(string(name))) })
+	text = privateType.ReplaceAll(text, []byte("entrain_rt_abi_$1"))
+	text = privateMacro.ReplaceAll(text, []byte("ENTRAIN_RT_$1"))
+	return append(bytes.TrimSpace(text), '\n'), g.names.Err
 }
 
 func TestTheABIHeaderIsFresh(t *testing.T) {
-	m, err := bind.LoadABI()
+	want, err := abiHeader(bindtest.ABI(t))
 	if err != nil {
 		t.Fatal(err)
 	}
-	want, err := abiHeader(m)
-	if err == nil && *update {
-		err = os.WriteFile("runtime/abi.h", want, 0o666)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	if got, err := os.ReadFile("runtime/abi.h"); err != nil || !bytes.Equal(got, want) {
-		t.Errorf("runtime/abi.h does not follow package abi (%v): run this test with -update", err)
-	}
+	bindtest.Fresh(t, "runtime/abi.h", want)
 }

@@ -58,7 +58,7 @@ func (g *generator) messageLayouts() (all []string) {
 // writeClient declares the client and its functions.
 func (g *generator) writeClient() {
 	data := map[string]any{
-		"P": identifier(g.prefix), "Upper": g.ownMacro(""), "Build": g.Build,
+		"P": identifier(g.prefix), "Upper": g.ownMacro(""),
 		"World": g.named(g.World.Origin), "Input": g.typeName(g.Input), "InputLayout": g.layout(g.Input),
 		"Commands": g.messages("command", g.Commands), "Events": g.messages("event", g.Events),
 		"Slots": g.slots(g.World, ""), "Messages": g.messageLayouts(),

@@ -17,6 +17,8 @@ func (g *generator) writeConstants() {
 	g.out.Line("#define %s %s", g.ownMacro("GAME_NAME"), quote(g.Game.Name))
 	g.out.Line("#define %s %s", g.ownMacro("GAME_VERSION"), quote(g.Version))
 	g.out.Line("#define %s %d\n", g.ownMacro("GAME_TICK_RATE"), g.TickRate)
+	g.comment("What the library knows these bindings by. Only a program that calls entrain_call by itself needs it.")
+	g.out.Line("#define %s UINT64_C(%#x)\n", g.ownMacro("GAME_BUILD"), g.Build)
 	for _, c := range g.Constants {
 		if c.Type == nil {
 			g.writeConstant(c)

@@ -41,7 +41,7 @@ var systemHeaders = strings.Fields(`alloca assert complex ctype endian errno fea
 // ownNames are those that every game's header declares, after its prefix. A name of the game's gives way to them.
 var ownNames = strings.Fields(`client close command commands event events get_pending get_seat get_stats last_error open
 	open_local set_input update update_at view_at rt_game rt_layouts rt_messages_have_the_layout_of_the_runtime
-	GAME_NAME GAME_TICK_RATE GAME_VERSION RT_H`)
+	GAME_BUILD GAME_NAME GAME_TICK_RATE GAME_VERSION RT_H`)
 
 // universal spells the letters outside ASCII by their numbers, in one format if they fit in 16 bits and else in another.
 func universal(name, short, long string) string {

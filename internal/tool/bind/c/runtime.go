@@ -30,7 +30,7 @@ func runtimeHeader() (text []byte, version uint32) {
 	version = crc32.ChecksumIEEE(body)
 	return fmt.Appendf(nil, `/* %s */
 
-/** What every game's header needs. Names that start with entrain_rt_ or ENTRAIN_RT_ are private. */
+/** What every game's header needs. In both, names that have _rt_ or _RT_ in them are private, and may change. */
 #ifndef ENTRAIN_RT_VERSION
 #define ENTRAIN_RT_VERSION %#x
 

@@ -1,24 +1,22 @@
 package csharp
 
 import (
-	"flag"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/entrain/entrain/internal/schema/flat"
+	"github.com/entrain/entrain/internal/test/bindtest"
 	"github.com/entrain/entrain/internal/tool/bind"
+	"github.com/entrain/entrain/internal/tool/bind/abi"
 )
-
-var update = flag.Bool("update", false, "rewrite runtime/Abi.cs")
 
 // publicABI are the types of the ABI that a game uses.
 var publicABI = []string{"Code", "Status", "Mode", "Options", "Server", "Local", "QueueStatus", "Stats"}
 
 // abiSource returns the runtime's file of the ABI's enums and records.
-func abiSource(m *bind.Model) string {
+func abiSource(m *bind.Model) []byte {
 	s := source{model: m, codecClass: "AbiCodecs"}
 	s.typeName = func(o flat.Origin) string {
 		if slices.Contains(publicABI, o.Path) || o.Path == "Call" || o.Path == "Section" {
@@ -29,18 +27,20 @@ func abiSource(m *bind.Model) string {
 	s.WriteString(header)
 	s.Line("")
 	s.open("namespace Entrain")
-	s.Line("#pragma warning disable CS1591 // what has no comment in Go has none here")
 	writeABITypes(&s, "public")
-	s.Line("#pragma warning restore CS1591")
 	s.close()
 	s.Line("")
 	s.open("namespace Entrain.Internal")
 	s.Line("#pragma warning disable CS0649 // the library's bytes assign the fields")
 	writeABITypes(&s, "internal")
 	s.Line("#pragma warning restore CS0649")
+	s.declare("The codes that never get past the runtime.")
+	s.open("internal enum HandledCode")
+	s.Line("Buffer = %d,", abi.CodeBuffer)
+	s.close()
 	s.writeCodecs()
 	s.close()
-	return string(s.text())
+	return s.text()
 }
 
 // qualified matches a constant's Go name in a comment.
@@ -54,7 +54,7 @@ func writeABITypes(s *source, access string) {
 			s.writeStruct(t, access)
 			s.codecOf(t)
 		default:
-			values := s.model.Values(t)
+			values := slices.DeleteFunc(s.model.Values(t), func(c bind.Constant) bool { return c.Name == "CodeBuffer" })
 			for i, c := range values {
 				values[i].Name = strings.TrimPrefix(c.Name, t.Path)
 				values[i].Doc = qualified.ReplaceAllString(c.Doc[max(0, strings.Index(c.Doc, c.Name)):], "$1")
@@ -65,18 +65,5 @@ func writeABITypes(s *source, access string) {
 }
 
 func TestTheRuntimeHasTheCurrentABI(t *testing.T) {
-	m, err := bind.LoadABI()
-	if err != nil {
-		t.Fatal(err)
-	}
-	const path = "runtime/Abi.cs"
-	want := abiSource(m)
-	if *update {
-		if err := os.WriteFile(path, []byte(want), 0o666); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if got, err := os.ReadFile(path); err != nil || string(got) != want {
-		t.Errorf("%s is stale (%v): run this test with -update", path, err)
-	}
+	bindtest.Fresh(t, "runtime/Abi.cs", abiSource(bindtest.ABI(t)))
 }

@@ -33,7 +33,7 @@ func (g *game) messageType(t *flat.Type) *flat.Type {
 func (g *game) writeClient() {
 	m, class := g.model, g.ownName("Client")
 	world, input := g.typeName(m.World.Origin), g.typeOf(m.Input)
-	g.declare("One player's or spectator's end of a match of " + m.Game.Name + ". Connect or Host makes one.")
+	g.declare("One player's or spectator's end of a match of " + m.Game.Name + ". Connect or PlayLocally makes one.")
 	g.open("public sealed class %s : global::Entrain.Client<%s, %s>", class, world, input)
 	g.declare("The game's name.")
 	g.Line("public const string GameName = %s;", quote(m.Game.Name))
@@ -64,13 +64,15 @@ const interop = "global::System.Runtime.InteropServices"
 
 func (g *game) writeOpeners(class string) {
 	const options = "global::Entrain.Options options = default"
-	const failures = "\nIt throws an EntrainException: Invalid for a wrong argument, and Build for a library from another build."
+	const failures = "\nIt throws an EntrainException: Invalid for a wrong argument, and Build for a library from another build.\n" +
+		"If the shared library cannot be loaded, it throws a DllNotFoundException."
 	g.declare("Starts to join the match at the URL of the game's page, whose query chooses the room. Joining goes on in Update." + failures)
 	g.Line("public static %s Connect(string url, %s) => Connect(new global::Entrain.Server { URL = url }, options);", class, options)
 	g.declare("Starts to join a match, with a choice of transport and certificates. Joining goes on in Update." + failures)
 	g.Line("public static %s Connect(global::Entrain.Server server, %s) => new(server, null, options);", class, options)
-	g.declare("Starts a match for one player inside this process. It runs while the client is updated." + failures)
-	g.Line("public static %s Host(global::Entrain.Local local = default, %s) => new(null, local, options);", class, options)
+	g.declare("Starts a match for one player inside this process. It runs while the client is updated." + failures +
+		"\nIf the game's Prepare fails, it throws an EntrainException with the code Rules.")
+	g.Line("public static %s PlayLocally(global::Entrain.Local local = default, %s) => new(null, local, options);", class, options)
 }
 
 func (g *game) writeSends() {
@@ -80,7 +82,8 @@ func (g *game) writeSends() {
 		t := g.messageType(command.Type)
 		g.declare(strings.TrimSpace(g.model.Doc(t.Origin) + `
 It reaches the rules once and in order. This throws an EntrainException: Busy while too many commands are
-waiting, and Invalid for a value outside its tags' bounds or over 4 KiB, or for a spectator.`))
+waiting; Invalid for a value outside its tags' bounds or over 4 KiB, or for a spectator; and
+what Update throws, once the match is over.`))
 		g.Line("public void Send(in %s command) => SendCommand(%d, %s, command, %s);", g.typeOf(t), command.Index, g.codecOf(t), quote(g.typeOf(t)))
 	}
 }

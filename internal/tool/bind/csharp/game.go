@@ -17,6 +17,9 @@ type game struct {
 	typeNames []string
 }
 
+// takenNamespaces are those that the runtime uses.
+var takenNamespaces = []string{"Entrain", "System"}
+
 func newGame(m *bind.Model) *game {
 	g := &game{source: source{model: m, namer: bind.Namer{Language: "C#"}, codecClass: "gameCodecs"}}
 	g.typeName = m.Name
@@ -28,7 +31,7 @@ func newGame(m *bind.Model) *game {
 	}
 	g.checkSpelling("the package "+m.Package, m.Package)
 	letters := []rune(m.Package)
-	g.namespace = g.namer.Claim("", "the package", strings.ToUpper(string(letters[:1]))+string(letters[1:]), "Entrain", "System")
+	g.namespace = g.namer.Claim("", "the package", strings.ToUpper(string(letters[:1]))+string(letters[1:]), takenNamespaces...)
 	return g
 }
 

@@ -55,7 +55,7 @@ func (c *client) writePending() {
 func (c *client) writeStats() {
 	s := c.Stats()
 	c.stats = abi.Stats{
-		Transport: s.Transport, Desync: s.Desync, RoundTripMs: milliseconds(s.RTT), JitterMs: milliseconds(s.Jitter),
+		Transport: s.Transport, Desync: s.Desync, RttMs: milliseconds(s.RTT), JitterMs: milliseconds(s.Jitter),
 		ViewDelayMs: milliseconds(s.ViewDelay), InputDelayMs: milliseconds(s.InputDelay), Loss: s.Loss, Speed: s.Speed,
 		BytesIn: int(s.BytesIn), BytesOut: int(s.BytesOut), PacketsIn: int(s.PacketsIn), PacketsOut: int(s.PacketsOut),
 		Snapshots: int(s.Snapshots), Frames: int(s.Frames), DryFrames: int(s.DryFrames), LateInputs: int(s.LateInputs),

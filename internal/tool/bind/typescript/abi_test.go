@@ -1,35 +1,26 @@
 package typescript
 
 import (
-	"bytes"
-	"flag"
-	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/entrain/entrain/internal/schema/flat"
+	"github.com/entrain/entrain/internal/test/bindtest"
 	"github.com/entrain/entrain/internal/tool/bind"
 )
 
-var update = flag.Bool("update", false, "write the runtime's generated files")
-
 func TestTheRuntimeHasTodaysABI(t *testing.T) {
-	m, err := bind.LoadABI()
-	if err != nil {
-		t.Fatal(err)
-	}
-	g := newGenerator(m)
-	for name, want := range map[string][]byte{recordsFile: g.abiDeclarations(), "abi.gen.ts": g.abiModule()} {
-		if *update {
-			if err := os.WriteFile("runtime/"+name, want, 0o666); err != nil {
-				t.Fatal(err)
-			}
-		} else if got, _ := runtime.ReadFile("runtime/" + name); !bytes.Equal(got, want) {
-			t.Errorf("runtime/%s is out of date: run this test with -update", name)
-		}
-	}
+	g := newGenerator(bindtest.ABI(t))
+	bindtest.Fresh(t, "runtime/"+recordsFile, g.abiDeclarations())
+	bindtest.Fresh(t, "runtime/abi.gen.ts", g.abiModule())
 }
+
+// publicRecords are those that a game gets. The runtime keeps the others to itself.
+var publicRecords = []string{"QueueStatus", "Stats"}
+
+// handledCodes never get past the runtime.
+var handledCodes = []string{"CodeBuffer", "CodeHandle"}
 
 // valueName returns "hangUp" for SectionHangUp.
 func (g *generator) valueName(c bind.Constant) string {
@@ -43,19 +34,22 @@ func (g *generator) abiTypes() []*flat.Type {
 	})
 }
 
-// abiDeclarations has the records, and for each enumeration of one byte the union of its names.
+// abiDeclarations has the public records, and for each enumeration of one byte the union of its names.
 func (g *generator) abiDeclarations() []byte {
 	var c bind.Code
 	c.WriteString(header)
 	for _, t := range g.abiTypes() {
 		switch {
-		case t.Kind == flat.Struct:
+		case slices.Contains(publicRecords, t.Path):
 			g.declareType(&c, t)
 		case t.Size == 1:
 			c.Line("")
 			doc := g.Doc(t.Origin)
 			var names []string
 			for _, v := range g.Values(t) {
+				if slices.Contains(handledCodes, v.Name) {
+					continue
+				}
 				_, meaning, _ := strings.Cut(v.Doc, v.Name)
 				names = append(names, quote(g.valueName(v)))
 				doc += "\n- " + quote(g.valueName(v)) + meaning
@@ -67,7 +61,7 @@ func (g *generator) abiDeclarations() []byte {
 	return c.Bytes()
 }
 
-// abiModule has each enumeration's values under its Go name, and each codec under that name in lower case.
+// abiModule has the other records, each enumeration's values under its Go name, and each codec under that name in lower case.
 func (g *generator) abiModule() []byte {
 	var c bind.Code
 	c.Line(header)
@@ -81,10 +75,16 @@ func (g *generator) abiModule() []byte {
 	}
 	for _, t := range g.abiTypes() {
 		name := g.Name(t.Origin)
+		switch {
+		case t.Size == 1 || slices.Contains(publicRecords, t.Path):
+			c.Line("\nexport type %s = records.%[1]s;", name)
+		case t.Kind == flat.Struct:
+			g.declareType(&c, t)
+		}
 		c.Line("")
 		c.Block(g.Doc(t.Origin))
 		if t.Kind == flat.Struct {
-			c.Line("export const %s = composites.struct<records.%s>(%d, {", named(t), name, t.Size)
+			c.Line("export const %s = composites.struct<%s>(%d, {", named(t), name, t.Size)
 			for _, f := range t.Fields {
 				c.Line("%s: [%d, %s],", bind.Camel(f.Name), f.Offset, codecOf(f.Type, named))
 			}
@@ -98,7 +98,7 @@ func (g *generator) abiModule() []byte {
 		c.Line("} as const;")
 		if t.Size == 1 {
 			c.Block("Its codec.")
-			c.Line("export const %s = scalars.enumeration<records.%s>(%[2]s);", named(t), name)
+			c.Line("export const %s = scalars.enumeration<%s>(%[2]s);", named(t), name)
 		}
 	}
 	return c.Bytes()

@@ -1,18 +1,27 @@
 package typescript
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/entrain/entrain/internal/schema/flat"
 	"github.com/entrain/entrain/internal/tool/bind"
 	"github.com/entrain/entrain/internal/tool/bind/shape"
 )
 
-// indexDeclarations returns index.d.ts. A name of the game's hides the same one of api.d.ts.
+// runtimeTypes are those of api.d.ts that a game may name, unless it has a type of the same name.
+var runtimeTypes = strings.Fields("Code ConnectOptions Draft ID ListOptions LocalOptions Mode Player Queue QueueStatus Room Stats Status Table")
+
+// indexDeclarations returns index.d.ts.
 func (g *generator) indexDeclarations() []byte {
 	var c bind.Code
 	c.Line(header)
 	c.Line(`import type * as entrain from "./api.js";`)
 	c.Line("")
-	c.Line(`export * from "./api.js";`)
+	taken := g.typeNames()
+	types := slices.DeleteFunc(slices.Clone(runtimeTypes), func(name string) bool { return slices.Contains(taken, name) })
+	c.Line(`export type { %s } from "./api.js";`, strings.Join(types, ", "))
+	c.Line(`export { EntrainError, invitation, listKinds, listQueues, listRooms } from "./api.js";`)
 	for _, t := range g.Types {
 		g.declareType(&c, t)
 	}
@@ -66,23 +75,27 @@ func (g *generator) declareGroup(c *bind.Code, group *shape.Group) {
 	c.Line("}")
 }
 
-// ownName returns the name of one of the generator's own types, which gives way to the game's.
-func (g *generator) ownName(wanted string) string {
-	var taken []string
+// typeNames returns the names of the game's types.
+func (g *generator) typeNames() (taken []string) {
 	for _, t := range g.Types {
 		taken = append(taken, g.typeName(t.Origin))
 	}
 	for _, group := range g.Groups {
 		taken = append(taken, g.typeName(group.Origin))
 	}
-	return g.names.Claim("types", wanted, wanted, taken...)
+	return taken
+}
+
+// ownName returns the name of one of the generator's own types, which gives way to the game's.
+func (g *generator) ownName(wanted string) string {
+	return g.names.Claim("types", wanted, wanted, g.typeNames()...)
 }
 
 func (g *generator) declareClient(c *bind.Code) {
 	types := g.ownName("GameTypes")
 	c.Line("")
 	c.Block("The game's types.")
-	c.Line("export interface %s {", types)
+	c.Line("interface %s {", types)
 	c.Line("readonly world: %s;", g.typeName(g.World.Origin))
 	c.Line("readonly input: %s;", g.typeOf(g.Input))
 	g.declareMessages(c, "commands", g.Commands)
@@ -97,7 +110,8 @@ func (g *generator) declareClient(c *bind.Code) {
 	c.Line("export type %s = entrain.Client<%s>;", g.ownName("Client"), types)
 	c.Line("")
 	c.Block("Makes a client of the server whose page is at url, and starts to join. The URL's query chooses the room. In a page it may be relative,\n" +
-		"and defaults to the page's own. The promise waits only for the game's code: update tells how joining goes.")
+		"and defaults to the page's own. The promise waits only for the game's code: update tells how joining goes.\n" +
+		`It rejects with "invalid" for a wrong argument, "connection" if that code did not load, and "build" if it is from another build.`)
 	c.Line("export declare function connect(url?: string, options?: entrain.ConnectOptions): Promise<%s>;", g.ownName("Client"))
 }
 
@@ -115,7 +129,8 @@ func (g *generator) localDeclarations() []byte {
 	c.Line(`import type { LocalOptions } from "./api.js";`)
 	c.Line(`import type { %s } from "./index.js";`, g.ownName("Client"))
 	c.Line("")
-	c.Block("Makes a match for one player, which needs no server. It runs while its client is updated, on the clock that update is given.")
+	c.Block("Makes a match for one player, which needs no server. It runs while its client is updated, on the clock that update is given.\n" +
+		`It rejects as connect does, and with "rules" if Prepare fails.`)
 	c.Line("export declare function playLocally(options?: LocalOptions): Promise<%s>;", g.ownName("Client"))
 	return c.Bytes()
 }

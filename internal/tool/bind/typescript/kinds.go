@@ -39,12 +39,12 @@ var scalars = map[flat.Kind]scalar{
 	flat.Player:  {"number", "Uint32Array", "uint32", "v.getUint32(%s, true)"},
 }
 
-// globals are the types that the declarations use, and so a game's must not hide.
+// globals are the types that the declarations use, and the class that the package exports. A game's must not hide them.
 var globals = func() (names []string) {
 	for s := range maps.Values(scalars) {
 		names = append(names, s.list)
 	}
-	return append(slices.DeleteFunc(names, func(name string) bool { return name == "" }), "Promise")
+	return append(slices.DeleteFunc(names, func(name string) bool { return name == "" }), "Promise", "EntrainError")
 }()
 
 // inherited are the properties that every object has.

@@ -1,12 +1,11 @@
 package typescript
 
 import (
-	"os"
 	"testing"
 
 	"github.com/evanw/esbuild/pkg/api"
 
-	"github.com/entrain/entrain/internal/tool/kit"
+	"github.com/entrain/entrain/internal/test/bindtest"
 )
 
 func TestGoPagesHaveTodaysKit(t *testing.T) {
@@ -16,11 +15,5 @@ func TestGoPagesHaveTodaysKit(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if *update {
-		if err := os.WriteFile("../../kit/kit.gen.js", files["go.js"], 0o666); err != nil {
-			t.Fatal(err)
-		}
-	} else if kit.Script != string(files["go.js"]) {
-		t.Error("package kit is out of date: run this test with -update")
-	}
+	bindtest.Fresh(t, "../../kit/kit.gen.js", files["go.js"])
 }

@@ -5,68 +5,68 @@
 #include "types.h"
 
 /** A Call is something that the library does. */
-typedef int32_t entrain_call_;
+typedef int32_t entrain_rt_abi_call;
 /**
- * CallOpen makes a client, and returns its handle, which is positive. The request has Build and Options,
+ * ENTRAIN_RT_CALL_OPEN makes a client, and returns its handle, which is positive. The request has Build and Options,
  * and Server or Local. With neither of those, the caller carries the packets.
  */
-#define ENTRAIN_CALL_OPEN ((entrain_call_)1)
-/** CallClose leaves the match. The handle is stale once the reply, which has the last packets, has been taken. */
-#define ENTRAIN_CALL_CLOSE ((entrain_call_)2)
-/** CallSetInput takes an Input section. */
-#define ENTRAIN_CALL_SET_INPUT ((entrain_call_)3)
-/** CallSend takes a Command section. */
-#define ENTRAIN_CALL_SEND ((entrain_call_)4)
+#define ENTRAIN_RT_CALL_OPEN ((entrain_rt_abi_call)1)
+/** ENTRAIN_RT_CALL_CLOSE leaves the match. The handle is stale once the reply, which has the last packets, has been taken. */
+#define ENTRAIN_RT_CALL_CLOSE ((entrain_rt_abi_call)2)
+/** ENTRAIN_RT_CALL_SET_INPUT takes an Input section. */
+#define ENTRAIN_RT_CALL_SET_INPUT ((entrain_rt_abi_call)3)
+/** ENTRAIN_RT_CALL_SEND takes a Command section. */
+#define ENTRAIN_RT_CALL_SEND ((entrain_rt_abi_call)4)
 /**
- * CallUpdate does the work of one frame. The request may have Clock, and the news of carried connections.
- * The reply is that of CallView, with the frame's Event and Retracted sections.
+ * ENTRAIN_RT_CALL_UPDATE does the work of one frame. The request may have Clock, and the news of carried connections.
+ * The reply is that of ENTRAIN_RT_CALL_VIEW, with the frame's Event and Retracted sections.
  */
-#define ENTRAIN_CALL_UPDATE ((entrain_call_)5)
+#define ENTRAIN_RT_CALL_UPDATE ((entrain_rt_abi_call)5)
 /**
- * CallView replies with State, and with what has changed since it or CallUpdate last did: Field, Table and Setup.
+ * ENTRAIN_RT_CALL_VIEW replies with State, and with what has changed since it or ENTRAIN_RT_CALL_UPDATE last did: Field, Table and Setup.
  * It also has any Waiting and Ending, and what is to be done to carried connections.
  */
-#define ENTRAIN_CALL_VIEW ((entrain_call_)6)
+#define ENTRAIN_RT_CALL_VIEW ((entrain_rt_abi_call)6)
 /**
- * CallViewAt takes a Past section. The reply is empty if the history does not reach that time. Otherwise it has Past,
+ * ENTRAIN_RT_CALL_VIEW_AT takes a Past section. The reply is empty if the history does not reach that time. Otherwise it has Past,
  * and the Field, Table and Setup sections for what has changed since the last such reply.
  */
-#define ENTRAIN_CALL_VIEW_AT ((entrain_call_)7)
-/** CallPending replies with a Command section for each command whose effect is not yet in the view. */
-#define ENTRAIN_CALL_PENDING ((entrain_call_)8)
-/** CallStats replies with Stats. */
-#define ENTRAIN_CALL_STATS ((entrain_call_)9)
-/** CallSeat replies with Seat. */
-#define ENTRAIN_CALL_SEAT ((entrain_call_)10)
-/** CallRepeat gives the reply that did not fit. Until it has, every other call but CallClose fails as that one did. */
-#define ENTRAIN_CALL_REPEAT ((entrain_call_)11)
+#define ENTRAIN_RT_CALL_VIEW_AT ((entrain_rt_abi_call)7)
+/** ENTRAIN_RT_CALL_PENDING replies with a Command section for each command whose effect is not yet in the view. */
+#define ENTRAIN_RT_CALL_PENDING ((entrain_rt_abi_call)8)
+/** ENTRAIN_RT_CALL_STATS replies with Stats. */
+#define ENTRAIN_RT_CALL_STATS ((entrain_rt_abi_call)9)
+/** ENTRAIN_RT_CALL_SEAT replies with Seat. */
+#define ENTRAIN_RT_CALL_SEAT ((entrain_rt_abi_call)10)
+/** ENTRAIN_RT_CALL_REPEAT gives the reply that did not fit. Until it has, every other call but ENTRAIN_RT_CALL_CLOSE fails as that one did. */
+#define ENTRAIN_RT_CALL_REPEAT ((entrain_rt_abi_call)11)
 
 /** A Section is a kind of section. */
-typedef uint16_t entrain_section;
-/** SectionBuild has the uint64 that the bindings were generated with. It comes first. */
-#define ENTRAIN_SECTION_BUILD ((entrain_section)1)
-#define ENTRAIN_SECTION_OPTIONS ((entrain_section)2)
-#define ENTRAIN_SECTION_SERVER ((entrain_section)3)
-#define ENTRAIN_SECTION_LOCAL ((entrain_section)4)
-/** SectionInput has a value of the game's input. */
-#define ENTRAIN_SECTION_INPUT ((entrain_section)5)
-/** SectionCommand has a command. Its index is that of the command's type. */
-#define ENTRAIN_SECTION_COMMAND ((entrain_section)6)
+typedef uint16_t entrain_rt_abi_section;
+/** ENTRAIN_RT_SECTION_BUILD has the uint64 that the bindings were generated with. It comes first. */
+#define ENTRAIN_RT_SECTION_BUILD ((entrain_rt_abi_section)1)
+#define ENTRAIN_RT_SECTION_OPTIONS ((entrain_rt_abi_section)2)
+#define ENTRAIN_RT_SECTION_SERVER ((entrain_rt_abi_section)3)
+#define ENTRAIN_RT_SECTION_LOCAL ((entrain_rt_abi_section)4)
+/** ENTRAIN_RT_SECTION_INPUT has a value of the game's input. */
+#define ENTRAIN_RT_SECTION_INPUT ((entrain_rt_abi_section)5)
+/** ENTRAIN_RT_SECTION_COMMAND has a command. Its index is that of the command's type. */
+#define ENTRAIN_RT_SECTION_COMMAND ((entrain_rt_abi_section)6)
 /**
- * SectionClock has the frame's time as a float64, in milliseconds on any clock. Without it the library reads
+ * ENTRAIN_RT_SECTION_CLOCK has the frame's time as a float64, in milliseconds on any clock. Without it the library reads
  * its own, as a client with a Server always does.
  */
-#define ENTRAIN_SECTION_CLOCK ((entrain_section)7)
-#define ENTRAIN_SECTION_STATE ((entrain_section)8)
-/** SectionWaiting has the players that a Lockstep match is being held for, each a uint32. */
-#define ENTRAIN_SECTION_WAITING ((entrain_section)9)
-#define ENTRAIN_SECTION_ENDING ((entrain_section)10)
-/** SectionSetup has the bytes of the level's setup. */
-#define ENTRAIN_SECTION_SETUP ((entrain_section)11)
-/** SectionField has the value of a field of the world. Its index is the field's slot. */
-#define ENTRAIN_SECTION_FIELD ((entrain_section)12)
+#define ENTRAIN_RT_SECTION_CLOCK ((entrain_rt_abi_section)7)
+#define ENTRAIN_RT_SECTION_STATE ((entrain_rt_abi_section)8)
+/** ENTRAIN_RT_SECTION_WAITING has the players that a Lockstep match is being held for, each a uint32. */
+#define ENTRAIN_RT_SECTION_WAITING ((entrain_rt_abi_section)9)
+#define ENTRAIN_RT_SECTION_ENDING ((entrain_rt_abi_section)10)
+/** ENTRAIN_RT_SECTION_SETUP has the bytes of the level's setup. */
+#define ENTRAIN_RT_SECTION_SETUP ((entrain_rt_abi_section)11)
+/** ENTRAIN_RT_SECTION_FIELD has the value of a field of the world. Its index is the field's slot. */
+#define ENTRAIN_RT_SECTION_FIELD ((entrain_rt_abi_section)12)
 /**
- * SectionTable has what has changed in a table. Its index is the table's slot. After the Table record come
+ * ENTRAIN_RT_SECTION_TABLE has what has changed in a table. Its index is the table's slot. After the Table record come
  * three lists, and after a multiple of 8 bytes the rows:
  *
  * 	uint64  IDs        of the removed, the added and the changed rows, each in order
@@ -74,122 +74,122 @@ typedef uint16_t entrain_section;
  * 	uint32  owners     of the added and the changed rows
  * 	        rows       the same, end to end; if they have a tail, each after its size as a uint64, and padded to 8
  */
-#define ENTRAIN_SECTION_TABLE ((entrain_section)13)
-/** SectionEvent has an Event record, and then the event's value. Its index is that of the value's type. */
-#define ENTRAIN_SECTION_EVENT ((entrain_section)14)
-/** SectionRetracted is the same for an event that was shown and never happened. */
-#define ENTRAIN_SECTION_RETRACTED ((entrain_section)15)
-/** SectionPast has a time in ticks, as a float64. */
-#define ENTRAIN_SECTION_PAST ((entrain_section)16)
-#define ENTRAIN_SECTION_STATS ((entrain_section)17)
-#define ENTRAIN_SECTION_SEAT ((entrain_section)18)
+#define ENTRAIN_RT_SECTION_TABLE ((entrain_rt_abi_section)13)
+/** ENTRAIN_RT_SECTION_EVENT has an Event record, and then the event's value. Its index is that of the value's type. */
+#define ENTRAIN_RT_SECTION_EVENT ((entrain_rt_abi_section)14)
+/** ENTRAIN_RT_SECTION_RETRACTED is the same for an event that was shown and never happened. */
+#define ENTRAIN_RT_SECTION_RETRACTED ((entrain_rt_abi_section)15)
+/** ENTRAIN_RT_SECTION_PAST has a time in ticks, as a float64. */
+#define ENTRAIN_RT_SECTION_PAST ((entrain_rt_abi_section)16)
+#define ENTRAIN_RT_SECTION_STATS ((entrain_rt_abi_section)17)
+#define ENTRAIN_RT_SECTION_SEAT ((entrain_rt_abi_section)18)
 /**
- * SectionDial, in a reply, asks for a connection, and has the bytes of its hello. Its index names
+ * ENTRAIN_RT_SECTION_DIAL, in a reply, asks for a connection, and has the bytes of its hello. Its index names
  * the connection, as does that of each of the following.
  */
-#define ENTRAIN_SECTION_DIAL ((entrain_section)19)
-/** SectionPacket, in a reply, has the bytes of a packet to send. */
-#define ENTRAIN_SECTION_PACKET ((entrain_section)20)
-/** SectionHangUp, in a reply, asks for the connection to be closed. It is empty. */
-#define ENTRAIN_SECTION_HANG_UP ((entrain_section)21)
-/** SectionLink, in a request, describes the connection from now on. */
-#define ENTRAIN_SECTION_LINK ((entrain_section)22)
-/** SectionArrival, in a request, has the milliseconds since a packet arrived as a float64, and then its bytes. */
-#define ENTRAIN_SECTION_ARRIVAL ((entrain_section)23)
+#define ENTRAIN_RT_SECTION_DIAL ((entrain_rt_abi_section)19)
+/** ENTRAIN_RT_SECTION_PACKET, in a reply, has the bytes of a packet to send. */
+#define ENTRAIN_RT_SECTION_PACKET ((entrain_rt_abi_section)20)
+/** ENTRAIN_RT_SECTION_HANG_UP, in a reply, asks for the connection to be closed. It is empty. */
+#define ENTRAIN_RT_SECTION_HANG_UP ((entrain_rt_abi_section)21)
+/** ENTRAIN_RT_SECTION_LINK, in a request, describes the connection from now on. */
+#define ENTRAIN_RT_SECTION_LINK ((entrain_rt_abi_section)22)
+/** ENTRAIN_RT_SECTION_ARRIVAL, in a request, has the milliseconds since a packet arrived as a float64, and then its bytes. */
+#define ENTRAIN_RT_SECTION_ARRIVAL ((entrain_rt_abi_section)23)
 /**
- * SectionFailure, in a request, has an Ending for the connection: Closed if it was orderly, Refused if
+ * ENTRAIN_RT_SECTION_FAILURE, in a request, has an Ending for the connection: Closed if it was orderly, Refused if
  * dialling again is pointless, and otherwise Connection.
  */
-#define ENTRAIN_SECTION_FAILURE ((entrain_section)24)
+#define ENTRAIN_RT_SECTION_FAILURE ((entrain_rt_abi_section)24)
 
-/** A Code is a kind of error. */
+/** A Code is a kind of error. A later release may add others. */
 typedef uint8_t entrain_code;
-/** CodeEnded means that the rules ended the match. The view holds the last state. */
+/** ENTRAIN_CODE_ENDED means that the rules ended the match. The view holds the last state, unless the reason says that it did not arrive in time. */
 #define ENTRAIN_CODE_ENDED ((entrain_code)1)
-/** CodeClosed means that this client was closed by its own program. */
+/** ENTRAIN_CODE_CLOSED means that this client was closed by its own program. */
 #define ENTRAIN_CODE_CLOSED ((entrain_code)2)
-/** CodeShutdown means that the server was closed. */
+/** ENTRAIN_CODE_SHUTDOWN means that the server was closed. */
 #define ENTRAIN_CODE_SHUTDOWN ((entrain_code)3)
-/** CodeKicked means that the server removed the player. */
+/** ENTRAIN_CODE_KICKED means that the server removed the player. */
 #define ENTRAIN_CODE_KICKED ((entrain_code)4)
-/** CodeRefused means that the server said no, or that its address is wrong. */
+/** ENTRAIN_CODE_REFUSED means that the server said no, or that its address is wrong. */
 #define ENTRAIN_CODE_REFUSED ((entrain_code)5)
-/** CodeFull means that no seat was free. */
+/** ENTRAIN_CODE_FULL means that no seat was free. */
 #define ENTRAIN_CODE_FULL ((entrain_code)6)
-/** CodeIncompatible means that client and server are different builds. */
+/** ENTRAIN_CODE_INCOMPATIBLE means that client and server are different builds. */
 #define ENTRAIN_CODE_INCOMPATIBLE ((entrain_code)7)
-/** CodePing means that the round trip stayed above the server's limit. */
+/** ENTRAIN_CODE_PING means that the round trip stayed above the server's limit. */
 #define ENTRAIN_CODE_PING ((entrain_code)8)
-/** CodeReplaced means that another client resumed this one's seat. */
+/** ENTRAIN_CODE_REPLACED means that another client resumed this one's seat, or signed in with its account. */
 #define ENTRAIN_CODE_REPLACED ((entrain_code)9)
-/** CodeConnection means that the server could not be reached, or not again before the seat was given up. */
+/** ENTRAIN_CODE_CONNECTION means that the server could not be reached, or not again before the seat was given up, or that the client fell too far behind. */
 #define ENTRAIN_CODE_CONNECTION ((entrain_code)10)
-/** CodeProtocol means that the server sent something that makes no sense. */
+/** ENTRAIN_CODE_PROTOCOL means that the server sent something that makes no sense. */
 #define ENTRAIN_CODE_PROTOCOL ((entrain_code)11)
-/** CodeRules means that the rules panicked or Prepare failed, here or on the server. */
+/** ENTRAIN_CODE_RULES means that the rules panicked or Prepare failed, here or on the server. */
 #define ENTRAIN_CODE_RULES ((entrain_code)12)
-/** CodeBusy means that a command was not taken because too many are waiting. A later one may be. */
+/** ENTRAIN_CODE_BUSY means that a command was not taken because too many are waiting, or the match is moving. A later one may be. */
 #define ENTRAIN_CODE_BUSY ((entrain_code)64)
-/** CodeInvalid means that an argument is wrong, such as a value that is out of range. */
+/** ENTRAIN_CODE_INVALID means that an argument is wrong, such as a value that is out of range. */
 #define ENTRAIN_CODE_INVALID ((entrain_code)65)
-/** CodeHandle means that the handle is not that of an open client. */
+/** ENTRAIN_CODE_HANDLE means that the client is not open. */
 #define ENTRAIN_CODE_HANDLE ((entrain_code)66)
-/** CodeBuffer means that the reply does not fit. It is kept, to be asked for with a larger buffer. */
-#define ENTRAIN_CODE_BUFFER ((entrain_code)67)
-/** CodeBuild means that the bindings and the library were generated apart. */
+/** ENTRAIN_RT_CODE_BUFFER means that the reply does not fit. It is kept, to be asked for with a larger buffer. */
+#define ENTRAIN_RT_CODE_BUFFER ((entrain_code)67)
+/** ENTRAIN_CODE_BUILD means that the bindings and the library were generated apart. */
 #define ENTRAIN_CODE_BUILD ((entrain_code)68)
-/** CodeInternal means that the library itself failed. The client can only be closed. */
+/** ENTRAIN_CODE_INTERNAL means that the library itself failed. The client can only be closed. */
 #define ENTRAIN_CODE_INTERNAL ((entrain_code)69)
 
 /** A Status is the stage that a client has reached. */
 typedef uint8_t entrain_status;
-/** StatusConnecting lasts until the server first admits the client. */
+/** ENTRAIN_STATUS_CONNECTING lasts until the server first admits the client. */
 #define ENTRAIN_STATUS_CONNECTING ((entrain_status)0)
-/** StatusLoading lasts until the match has begun and all that was in sight has arrived. It comes again with a new level. */
+/** ENTRAIN_STATUS_LOADING lasts until the match has begun and all that was in sight has arrived. It comes again with a new level. */
 #define ENTRAIN_STATUS_LOADING ((entrain_status)1)
-/** StatusPlaying is the normal state. */
+/** ENTRAIN_STATUS_PLAYING is the normal state. */
 #define ENTRAIN_STATUS_PLAYING ((entrain_status)2)
-/** StatusReconnecting means that the client is trying to get its seat back. The view holds still. */
+/** ENTRAIN_STATUS_RECONNECTING means that the client is trying to get its seat back. The view holds still. */
 #define ENTRAIN_STATUS_RECONNECTING ((entrain_status)3)
-/** StatusClosed is final. */
+/** ENTRAIN_STATUS_CLOSED is final. */
 #define ENTRAIN_STATUS_CLOSED ((entrain_status)4)
 
 /** A Mode is a kind of netcode. The server picks it. */
 typedef uint8_t entrain_mode;
-/** ModePredicted sends state, and predicts the local player. */
+/** ENTRAIN_MODE_PREDICTED sends state, and predicts the local player. */
 #define ENTRAIN_MODE_PREDICTED ((entrain_mode)0)
-/** ModeDelayed sends state, and predicts nothing. */
+/** ENTRAIN_MODE_DELAYED sends state, and predicts nothing. */
 #define ENTRAIN_MODE_DELAYED ((entrain_mode)1)
-/** ModeLockstep sends inputs, and every client runs every tick on the same ones. */
+/** ENTRAIN_MODE_LOCKSTEP sends inputs, and every client runs every tick on the same ones. */
 #define ENTRAIN_MODE_LOCKSTEP ((entrain_mode)2)
-/** ModeRollback is Lockstep in which a client runs ahead on guessed inputs. */
+/** ENTRAIN_MODE_ROLLBACK is Lockstep in which a client runs ahead on guessed inputs. */
 #define ENTRAIN_MODE_ROLLBACK ((entrain_mode)3)
 
 /** A Header begins a section. */
-typedef struct entrain_header {
+typedef struct entrain_rt_abi_header {
 	/** of the body, without its padding */
 	uint32_t size;
-	entrain_section section;
+	entrain_rt_abi_section section;
 	uint16_t index;
-} entrain_header;
+} entrain_rt_abi_header;
 ENTRAIN_RT_ASSERT(entrain_rt_header_has_the_layout_of_the_library,
-	sizeof(entrain_header) == 8 &&
-	offsetof(entrain_header, section) == 4 &&
-	offsetof(entrain_header, index) == 6);
+	sizeof(entrain_rt_abi_header) == 8 &&
+	offsetof(entrain_rt_abi_header, section) == 4 &&
+	offsetof(entrain_rt_abi_header, index) == 6);
 
 /** Options configure a client. Zero is a good default for each. */
 typedef struct entrain_options {
-	/** proves to the server who the player is; at most 8 KiB */
+	/** Proves to the server who the player is, in at most 8 KiB. */
 	entrain_string ticket;
-	/** takes a seat back; if that is no longer held, the client joins as a new player */
+	/** Takes a seat back. If that is no longer held, the client joins as a new player. */
 	entrain_string resume;
-	/** for the server: a name, a loadout; at most 768 bytes */
+	/** For the server's Admit, or else the player's identity: a name, a loadout. At most 768 bytes. */
 	entrain_bytes data;
-	/** how much of the past can be shown, up to a minute */
+	/** How much of the past can be viewed, from 1 to 60,000 milliseconds. 0 is none. */
 	double history_ms;
-	/** input packets a second; 0 means one a tick */
+	/** Input packets a second. 0 is one a tick, and fewer while the player is idle. */
 	int32_t send_rate;
-	/** asks to watch without a seat */
+	/** Asks to watch without a seat. */
 	bool spectator;
 } entrain_options;
 ENTRAIN_RT_ASSERT(entrain_rt_options_has_the_layout_of_the_library,
@@ -202,13 +202,13 @@ ENTRAIN_RT_ASSERT(entrain_rt_options_has_the_layout_of_the_library,
 
 /** A Server is where a native library connects by itself. */
 typedef struct entrain_server {
-	/** of the game's page; its query chooses the room */
+	/** The address of the game's page. Its query chooses the room. */
 	entrain_string url;
-	/** "udp" or "ws" to use only that one */
+	/** The only transport to use, "udp" or "ws". If empty, it is the URL's parameter "transport", or else UDP if that works. */
 	entrain_string transport;
-	/** in PEM, in place of the system's */
+	/** Certificates in PEM that replace the system's roots for https://, unless it is empty. */
 	entrain_string root_cas;
-	/** allows http:// to addresses on the internet, which exposes the ticket */
+	/** Allows http:// to addresses on the internet, which exposes the ticket. */
 	bool insecure;
 } entrain_server;
 ENTRAIN_RT_ASSERT(entrain_rt_server_has_the_layout_of_the_library,
@@ -217,16 +217,17 @@ ENTRAIN_RT_ASSERT(entrain_rt_server_has_the_layout_of_the_library,
 	offsetof(entrain_server, root_cas) == 32 &&
 	offsetof(entrain_server, insecure) == 48);
 
-/** Local asks for a match inside the library, which runs while its one client is updated. */
+/** Local asks for a match inside the library, which runs while its one client is updated. Zero is a good default for each field. */
 typedef struct entrain_local {
-	/** the player's */
+	/** The player's name. */
 	entrain_string name;
-	/** for the game's Prepare */
+	/** For the game's Prepare. */
 	entrain_bytes setup;
-	/** decides the rules' random streams; 0 draws one */
+	/** Decides the rules' random streams. 0 draws one. */
 	uint64_t seed;
-	/** players that the rules' function Bot plays */
+	/** Further players, for whom the rules must export func Bot(w *World, p sim.Player) Input. */
 	int32_t bots;
+	/** The match's netcode. 0 is the predicted mode. */
 	entrain_mode mode;
 } entrain_local;
 ENTRAIN_RT_ASSERT(entrain_rt_local_has_the_layout_of_the_library,
@@ -238,11 +239,11 @@ ENTRAIN_RT_ASSERT(entrain_rt_local_has_the_layout_of_the_library,
 
 /** A QueueStatus describes a client's wait in a server's queue, during which it is connecting. Closing the client cancels the wait. */
 typedef struct entrain_queue_status {
-	/** the players in the queue, this one included; 0 unless the client is in one */
+	/** The number of players in the queue, this one included. It is 0 unless the client is in a queue. */
 	int32_t waiting;
-	/** how many of its party have come; 1 for a player who is alone */
+	/** How many of the client's party have come. It is 1 for a player who is alone. */
 	int32_t party;
-	/** how many are to come, in all */
+	/** How many the party has in all. */
 	int32_t party_size;
 } entrain_queue_status;
 ENTRAIN_RT_ASSERT(entrain_rt_queue_status_has_the_layout_of_the_library,
@@ -252,14 +253,17 @@ ENTRAIN_RT_ASSERT(entrain_rt_queue_status_has_the_layout_of_the_library,
 
 /** State is what a client says of itself in each frame. */
 typedef struct entrain_state {
-	/** the time at which the view shows the local player */
+	/** The time, in ticks, at which the view shows the local player. */
 	double tick;
-	/** how much has arrived while loading, from 0 to 1 */
+	/** How much of the world or the new level has arrived while loading, from 0 to 1. */
 	double progress;
-	/** 0 while connecting, and for a spectator */
+	/** The local player: 0 while connecting, and for a spectator. */
 	entrain_player player;
+	/** The stage that the client has reached. */
 	entrain_status status;
+	/** The match's mode. It means nothing while connecting. */
 	entrain_mode mode;
+	/** The wait in the queue that the URL names. */
 	entrain_queue_status queue;
 } entrain_state;
 ENTRAIN_RT_ASSERT(entrain_rt_state_has_the_layout_of_the_library,
@@ -271,95 +275,95 @@ ENTRAIN_RT_ASSERT(entrain_rt_state_has_the_layout_of_the_library,
 	offsetof(entrain_state, queue) == 24);
 
 /** An Ending is why a client or a connection stopped. */
-typedef struct entrain_ending {
-	/** all that is known */
+typedef struct entrain_rt_abi_ending {
+	/** All that is known. */
 	entrain_string message;
-	/** the part that was written for the player */
+	/** The part that was written for the player. */
 	entrain_string reason;
 	entrain_code code;
-} entrain_ending;
+} entrain_rt_abi_ending;
 ENTRAIN_RT_ASSERT(entrain_rt_ending_has_the_layout_of_the_library,
-	sizeof(entrain_ending) == 40 &&
-	offsetof(entrain_ending, reason) == 16 &&
-	offsetof(entrain_ending, code) == 32);
+	sizeof(entrain_rt_abi_ending) == 40 &&
+	offsetof(entrain_rt_abi_ending, reason) == 16 &&
+	offsetof(entrain_rt_abi_ending, code) == 32);
 
 /** Table counts the rows that have changed in a table. */
-typedef struct entrain_table {
+typedef struct entrain_rt_abi_table {
 	uint32_t removed;
 	uint32_t added;
 	uint32_t changed;
-	/** the rows that it has now */
+	/** The rows that it has now. */
 	uint32_t len;
-} entrain_table;
+} entrain_rt_abi_table;
 ENTRAIN_RT_ASSERT(entrain_rt_table_has_the_layout_of_the_library,
-	sizeof(entrain_table) == 16 &&
-	offsetof(entrain_table, added) == 4 &&
-	offsetof(entrain_table, changed) == 8 &&
-	offsetof(entrain_table, len) == 12);
+	sizeof(entrain_rt_abi_table) == 16 &&
+	offsetof(entrain_rt_abi_table, added) == 4 &&
+	offsetof(entrain_rt_abi_table, changed) == 8 &&
+	offsetof(entrain_rt_abi_table, len) == 12);
 
 /** An Event is what every event has beside its value. */
-typedef struct entrain_event {
-	/** the same on every machine, and in a retraction */
+typedef struct entrain_rt_abi_event {
+	/** The same on every machine, and in a retraction. */
 	uint64_t id;
-	/** in which it happened */
+	/** The tick in which it happened. */
 	int64_t tick;
-	/** as the rules gave it */
+	/** The player that the rules gave as its cause. */
 	entrain_player cause;
-} entrain_event;
+} entrain_rt_abi_event;
 ENTRAIN_RT_ASSERT(entrain_rt_event_has_the_layout_of_the_library,
-	sizeof(entrain_event) == 24 &&
-	offsetof(entrain_event, tick) == 8 &&
-	offsetof(entrain_event, cause) == 16);
+	sizeof(entrain_rt_abi_event) == 24 &&
+	offsetof(entrain_rt_abi_event, tick) == 8 &&
+	offsetof(entrain_rt_abi_event, cause) == 16);
 
-/** Stats describe a client. Counters are totals, and bytes are those of Entrain's packets. */
+/** Stats describe a client's connection and the quality of play. Counters are totals, and bytes are those of Entrain's packets. */
 typedef struct entrain_stats {
-	/** such as "udp"; empty unless there is a connection */
+	/** The connection's transport: "udp", "webrtc", "ws" or the like. It is empty while there is no connection. */
 	entrain_string transport;
-	/** the report of the last desync: its first tick and field */
+	/** The report of the last desync, with its first tick and field. It is empty if there was none. */
 	entrain_string desync;
-	/** smoothed */
-	double round_trip_ms;
-	/** how far samples stray from the round trip */
+	/** The smoothed round trip, in milliseconds. */
+	double rtt_ms;
+	/** How far samples stray from that round trip, in milliseconds. */
 	double jitter_ms;
-	/** how far the view of other players is behind the server */
+	/** How far the view of other players is behind the server, in milliseconds. */
 	double view_delay_ms;
-	/** from an input to its effect on the view, beyond the next tick */
+	/** The milliseconds from an input to its effect on the view, beyond the next tick. */
 	double input_delay_ms;
-	/** the recent share of the server's packets that did not arrive */
+	/** The recent share of the server's packets that did not arrive, from 0 to 1. */
 	double loss;
-	/** of the match's clock: 1, or less while its server is overloaded */
+	/** The speed of the match's clock: 1, or less while its server is overloaded. */
 	double speed;
-	/** from and to the server */
+	/** Bytes from the server. */
 	int64_t bytes_in;
-	/** from and to the server */
+	/** Bytes to the server. */
 	int64_t bytes_out;
-	/** from and to the server */
+	/** Packets from the server. */
 	int64_t packets_in;
-	/** from and to the server */
+	/** Packets to the server. */
 	int64_t packets_out;
-	/** received, or under input sync, sealed ticks */
+	/** Snapshots received, or under input sync, sealed ticks. */
 	int64_t snapshots;
-	/** updates while playing */
+	/** Updates while playing. */
 	int64_t frames;
-	/** those in which the view had run out of data */
+	/** Updates in which the view had run out of data. */
 	int64_t dry_frames;
-	/** inputs that reached the server after their tick, or never */
+	/** Inputs that reached the server after their tick, or never. */
 	int64_t late_inputs;
-	/** ticks in which the server looked back less far than the view was behind */
+	/** Ticks in which the server's Seen gave a later moment than the view showed. */
 	int64_t clamped_rewinds;
-	/** times that a prediction was wrong and was run again */
+	/** Times that a prediction was wrong and was run again. */
 	int64_t corrections;
-	/** times that a guessed input was wrong */
+	/** Times that a guessed input was wrong. */
 	int64_t rollbacks;
-	/** ticks run again for corrections and rollbacks */
+	/** Ticks run again for corrections and rollbacks. */
 	int64_t replayed;
-	/** times that a sealed tick made a world other than the server's */
+	/** Times that a sealed tick made a world other than the server's. */
 	int64_t desyncs;
 } entrain_stats;
 ENTRAIN_RT_ASSERT(entrain_rt_stats_has_the_layout_of_the_library,
 	sizeof(entrain_stats) == 184 &&
 	offsetof(entrain_stats, desync) == 16 &&
-	offsetof(entrain_stats, round_trip_ms) == 32 &&
+	offsetof(entrain_stats, rtt_ms) == 32 &&
 	offsetof(entrain_stats, jitter_ms) == 40 &&
 	offsetof(entrain_stats, view_delay_ms) == 48 &&
 	offsetof(entrain_stats, input_delay_ms) == 56 &&
@@ -381,13 +385,13 @@ ENTRAIN_RT_ASSERT(entrain_rt_stats_has_the_layout_of_the_library,
 
 /** A Seat is the way back into a match. */
 typedef struct entrain_seat {
-	/** the secret that takes this seat back; empty if there is none */
+	/** The secret that takes this seat back, or empty if there is no seat. Whoever holds it can play as this player. */
 	entrain_string resume;
-	/** empty until a Server has chosen one */
+	/** The name of the room. It is empty until the server has chosen one, and in a local match. */
 	entrain_string room;
 	/**
-	 * GuestTicket is empty unless a server with guest accounts has issued one to this client. Keep it, and give
-	 * it as the ticket from then on: whoever holds it has the account.
+	 * The ticket that a server with guest accounts has issued to this client, or empty if it has issued none.
+	 * Keep it, and give it as the ticket from then on: whoever holds it has the account.
 	 */
 	entrain_string guest_ticket;
 } entrain_seat;
@@ -397,18 +401,18 @@ ENTRAIN_RT_ASSERT(entrain_rt_seat_has_the_layout_of_the_library,
 	offsetof(entrain_seat, guest_ticket) == 32);
 
 /** A Link describes a connection that the caller carries. */
-typedef struct entrain_link {
-	/** its name, for Stats */
+typedef struct entrain_rt_abi_link {
+	/** Its name, for Stats. */
 	entrain_string transport;
-	/** the size above which a packet would take several datagrams, or 0 */
+	/** The size in bytes above which a packet would take several datagrams, or 0. */
 	int32_t max_packet;
-	/** packets arrive once and in order */
+	/** Packets arrive once and in order. */
 	bool reliable;
-} entrain_link;
+} entrain_rt_abi_link;
 ENTRAIN_RT_ASSERT(entrain_rt_link_has_the_layout_of_the_library,
-	sizeof(entrain_link) == 24 &&
-	offsetof(entrain_link, max_packet) == 16 &&
-	offsetof(entrain_link, reliable) == 20);
+	sizeof(entrain_rt_abi_link) == 24 &&
+	offsetof(entrain_rt_abi_link, max_packet) == 16 &&
+	offsetof(entrain_rt_abi_link, reliable) == 20);
 
 #define ENTRAIN_RT_OPTIONS_LAYOUT (entrain_rt_layouts + 4)
 #define ENTRAIN_RT_SERVER_LAYOUT (entrain_rt_layouts + 8)
@@ -432,7 +436,7 @@ static const entrain_rt_layout entrain_rt_layouts[24] = {
 	{"entrain_local", ENTRAIN_RT_STRUCT, 0, 48, 2, entrain_rt_layouts + 9},
 	{"abi.Ending.Message", ENTRAIN_RT_STRING, 0, 16, 0, NULL},
 	{"abi.Ending.Reason", ENTRAIN_RT_STRING, 16, 16, 0, NULL},
-	{"entrain_ending", ENTRAIN_RT_STRUCT, 0, 40, 2, entrain_rt_layouts + 12},
+	{"entrain_rt_abi_ending", ENTRAIN_RT_STRUCT, 0, 40, 2, entrain_rt_layouts + 12},
 	{"abi.Stats.Transport", ENTRAIN_RT_STRING, 0, 16, 0, NULL},
 	{"abi.Stats.Desync", ENTRAIN_RT_STRING, 16, 16, 0, NULL},
 	{"entrain_stats", ENTRAIN_RT_STRUCT, 0, 184, 2, entrain_rt_layouts + 15},
@@ -441,5 +445,5 @@ static const entrain_rt_layout entrain_rt_layouts[24] = {
 	{"abi.Seat.GuestTicket", ENTRAIN_RT_STRING, 32, 16, 0, NULL},
 	{"entrain_seat", ENTRAIN_RT_STRUCT, 0, 48, 3, entrain_rt_layouts + 18},
 	{"abi.Link.Transport", ENTRAIN_RT_STRING, 0, 16, 0, NULL},
-	{"entrain_link", ENTRAIN_RT_STRUCT, 0, 24, 1, entrain_rt_layouts + 22},
+	{"entrain_rt_abi_link", ENTRAIN_RT_STRUCT, 0, 24, 1, entrain_rt_layouts + 22},
 };

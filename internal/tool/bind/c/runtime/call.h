@@ -6,7 +6,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
-/** The library's only function, which the game's header calls. It returns a size, a handle, or the negative of a code. */
+/** The library's only function, which the game's header calls. A game has no need to. It returns a size, a handle, or the negative of a code. */
 int32_t entrain_call(int32_t call, int32_t handle, const void *in, int32_t in_size, void *out, int32_t out_size);
 #ifdef __cplusplus
 }
@@ -41,7 +41,7 @@ typedef struct entrain_rt_client {
 } entrain_rt_client;
 
 static inline const entrain_error *entrain_rt_last_error(const void *client) {
-	static const entrain_error null_client = {ENTRAIN_CODE_INVALID, "entrain: the client is a null pointer", ""};
+	static const entrain_error null_client = {ENTRAIN_CODE_INVALID, "entrain: the client is a null pointer", "entrain: the client is a null pointer"};
 	return client ? &((const entrain_rt_client *)client)->error : &null_client;
 }
 
@@ -78,12 +78,12 @@ static inline entrain_code entrain_rt_starve(entrain_rt_client *c) {
 }
 
 /* Adds a section to the request. */
-static inline entrain_code entrain_rt_add(entrain_rt_client *c, entrain_section section, uint16_t index, const entrain_rt_layout *l, const void *value) {
+static inline entrain_code entrain_rt_add(entrain_rt_client *c, entrain_rt_abi_section section, uint16_t index, const entrain_rt_layout *l, const void *value) {
 	return entrain_rt_write(&c->buffers[ENTRAIN_RT_REQUEST], &c->error, section, index, l, value);
 }
 
 /* The same for a uint64_t or a double. */
-static inline entrain_code entrain_rt_add_number(entrain_rt_client *c, entrain_section section, const void *number) {
+static inline entrain_code entrain_rt_add_number(entrain_rt_client *c, entrain_rt_abi_section section, const void *number) {
 	static const entrain_rt_layout layout = {"a number", ENTRAIN_RT_PLAIN, 0, 8, 0, NULL};
 	return entrain_rt_add(c, section, 0, &layout, number);
 }
@@ -100,17 +100,17 @@ static inline entrain_code entrain_rt_call(entrain_rt_client *c, int32_t call, e
 	}
 	reply->size = 0;
 	int32_t result = entrain_call(call, c->handle, request->data, (int32_t)request->size, reply->data, entrain_rt_room(reply));
-	while (result == -ENTRAIN_CODE_BUFFER) {
+	while (result == -ENTRAIN_RT_CODE_BUFFER) {
 		if (reply->capacity >= INT32_MAX || !entrain_rt_resize(reply, reply->capacity + 1)) {
 			return entrain_rt_starve(c);
 		}
 		reply->size = 0;
-		result = entrain_call(ENTRAIN_CALL_REPEAT, c->handle, NULL, 0, reply->data, entrain_rt_room(reply));
+		result = entrain_call(ENTRAIN_RT_CALL_REPEAT, c->handle, NULL, 0, reply->data, entrain_rt_room(reply));
 	}
 	if (result < 0) {
 		return entrain_rt_report(&c->error, (entrain_code)-result, (const char *)reply->data, "");
 	}
-	if (call == ENTRAIN_CALL_OPEN) {
+	if (call == ENTRAIN_RT_CALL_OPEN) {
 		c->handle = result;
 	} else {
 		reply->size = (size_t)result;

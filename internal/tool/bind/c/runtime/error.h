@@ -14,7 +14,7 @@ typedef struct entrain_error {
 	entrain_code code;
 	/** All that is known, for a developer. */
 	char message[4096];
-	/** The part that was written for the player, such as why they were kicked. It is often empty. */
+	/** What to tell the player, such as why the server refused or kicked them. Where nothing was written for them, it is the message. */
 	char reason[1024];
 } entrain_error;
 
@@ -31,19 +31,23 @@ static inline void entrain_rt_append_text(char *text, size_t room, const char *m
 	text[end] = 0;
 }
 
-/* Fills in an error, and returns its code. */
+static inline void entrain_rt_append_error(entrain_error *e, const char *message, const char *reason) {
+	entrain_rt_append_text(e->message, sizeof e->message, message);
+	entrain_rt_append_text(e->reason, sizeof e->reason, *reason ? reason : message);
+}
+
+/* Fills in an error, and returns its code. An empty reason stands for the message. */
 static inline entrain_code entrain_rt_report(entrain_error *e, entrain_code code, const char *message, const char *reason) {
 	e->code = code;
 	e->message[0] = e->reason[0] = 0;
-	entrain_rt_append_text(e->message, sizeof e->message, message);
-	entrain_rt_append_text(e->reason, sizeof e->reason, reason);
+	entrain_rt_append_error(e, message, reason);
 	return code;
 }
 
 static inline entrain_code entrain_rt_invalid(entrain_error *e, const char *subject, const char *fault) {
 	entrain_rt_report(e, ENTRAIN_CODE_INVALID, "entrain: ", "");
-	entrain_rt_append_text(e->message, sizeof e->message, subject);
-	entrain_rt_append_text(e->message, sizeof e->message, fault);
+	entrain_rt_append_error(e, subject, "");
+	entrain_rt_append_error(e, fault, "");
 	return ENTRAIN_CODE_INVALID;
 }
 

@@ -34,8 +34,8 @@ static inline bool entrain_rt_take_event(const entrain_rt_game *g, entrain_rt_bu
 	if (s->header.index >= g->message_count) {
 		return true;
 	}
-	unsigned char *value = s->body + sizeof(entrain_event);
-	entrain_event head;
+	unsigned char *value = s->body + sizeof(entrain_rt_abi_event);
+	entrain_rt_abi_event head;
 	memcpy(&head, s->body, sizeof head);
 	const entrain_rt_event e = {head.id, head.tick, head.cause, s->header.index, value};
 	entrain_rt_unpack(g->messages[s->header.index], value, value);
@@ -43,27 +43,28 @@ static inline bool entrain_rt_take_event(const entrain_rt_game *g, entrain_rt_bu
 }
 
 /* Applies a section of a frame's reply. It fails if memory runs out. */
-static inline bool entrain_rt_take(const entrain_rt_game *g, void *client, const entrain_rt_section *s, entrain_ending *ending) {
+static inline bool entrain_rt_take(const entrain_rt_game *g, void *client, const entrain_rt_section *s, entrain_rt_abi_ending *ending) {
 	entrain_rt_client *c = (entrain_rt_client *)client;
 	unsigned char *base = (unsigned char *)client;
 	switch (s->header.section) {
-	case ENTRAIN_SECTION_STATE:
+	case ENTRAIN_RT_SECTION_STATE:
 		memcpy(base + g->state, s->body, sizeof(entrain_state));
 		return true;
-	case ENTRAIN_SECTION_WAITING: {
+	case ENTRAIN_RT_SECTION_WAITING: {
 		const entrain_bytes players = {s->body, s->header.size / sizeof(entrain_player)};
 		memcpy(base + g->waiting, &players, sizeof players);
 		return true;
 	}
-	case ENTRAIN_SECTION_ENDING:
+	case ENTRAIN_RT_SECTION_ENDING:
 		entrain_rt_read(ENTRAIN_RT_ENDING_LAYOUT, s->body, ending);
 		return true;
-	case ENTRAIN_SECTION_SETUP:
+	case ENTRAIN_RT_SECTION_SETUP:
+		base[g->level_changed] = true;
 		c->buffers[ENTRAIN_RT_SETUP].size = 0;
 		return entrain_rt_append(&c->buffers[ENTRAIN_RT_SETUP], s->body, s->header.size);
-	case ENTRAIN_SECTION_EVENT:
+	case ENTRAIN_RT_SECTION_EVENT:
 		return entrain_rt_take_event(g, &c->buffers[ENTRAIN_RT_EVENTS], s);
-	case ENTRAIN_SECTION_RETRACTED:
+	case ENTRAIN_RT_SECTION_RETRACTED:
 		return entrain_rt_take_event(g, &c->buffers[ENTRAIN_RT_RETRACTED], s);
 	default:
 		return entrain_rt_edit_world(g, &c->view, base + g->view, s);
@@ -75,16 +76,17 @@ static inline entrain_code entrain_rt_frame(const entrain_rt_game *g, void *clie
 	entrain_rt_client *c = (entrain_rt_client *)client;
 	unsigned char *base = (unsigned char *)client;
 	entrain_rt_buffer *reply = &c->buffers[ENTRAIN_RT_FRAME_REPLY];
-	entrain_ending ending = {{"", 0}, {"", 0}, ENTRAIN_OK};
+	entrain_rt_abi_ending ending = {{"", 0}, {"", 0}, ENTRAIN_OK};
 	entrain_rt_section s;
 	entrain_code code = entrain_rt_begin(g, c);
 	c->buffers[ENTRAIN_RT_EVENTS].size = c->buffers[ENTRAIN_RT_RETRACTED].size = 0;
 	memset(base + g->waiting, 0, sizeof(entrain_players));
+	base[g->level_changed] = false;
 	if (!code && !entrain_rt_begin_world(g, &c->view, base + g->view)) {
 		code = entrain_rt_starve(c);
 	}
 	if (!code && ms) {
-		code = entrain_rt_add_number(c, ENTRAIN_SECTION_CLOCK, ms);
+		code = entrain_rt_add_number(c, ENTRAIN_RT_SECTION_CLOCK, ms);
 	}
 	if (!code) {
 		code = entrain_rt_call(c, call, reply);

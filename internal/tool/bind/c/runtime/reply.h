@@ -4,7 +4,7 @@
 #include "request.h"
 
 typedef struct entrain_rt_section {
-	entrain_header header;
+	entrain_rt_abi_header header;
 	unsigned char *body;
 } entrain_rt_section;
 

@@ -70,9 +70,9 @@ static inline entrain_code entrain_rt_pack(const entrain_rt_writer *w, const ent
 }
 
 /* Appends a section that holds a value. */
-static inline entrain_code entrain_rt_write(entrain_rt_buffer *out, entrain_error *e, entrain_section section, uint16_t index,
+static inline entrain_code entrain_rt_write(entrain_rt_buffer *out, entrain_error *e, entrain_rt_abi_section section, uint16_t index,
                                             const entrain_rt_layout *l, const void *value) {
-	entrain_header header = {(uint32_t)l->size, section, index};
+	entrain_rt_abi_header header = {(uint32_t)l->size, section, index};
 	const entrain_rt_writer w = {out, e, out->size + sizeof header};
 	if (!value) {
 		return entrain_rt_invalid(e, l->name, " is a null pointer");

@@ -123,7 +123,7 @@ static inline entrain_rt_table entrain_rt_table_of(const entrain_rt_columns *c) 
 
 /* Applies a table's section, and writes the table as a program sees it. Its lists of changes point into the section. */
 static inline bool entrain_rt_edit_table(entrain_rt_columns *c, const entrain_rt_layout *row, const unsigned char *body, void *into) {
-	entrain_table n;
+	entrain_rt_abi_table n;
 	memcpy(&n, body, sizeof n);
 	const size_t written = (size_t)n.added + n.changed, listed = n.removed + written;
 	const entrain_id *ids = (const entrain_id *)(const void *)(body + sizeof n);

@@ -11,10 +11,10 @@
 
 ENTRAIN_RT_ASSERT(entrain_rt_needs_a_64_bit_target, sizeof(void *) == 8 && sizeof(size_t) == 8 && sizeof(bool) == 1);
 
-/** Names a row for as long as a match lasts. No row has 0. */
+/** Names a row, and is never reused in its table. No row has 0. */
 typedef uint64_t entrain_id;
 
-/** Names a player. 0 is nobody. */
+/** Names one stay in one seat, so it is never reused in a match. 0 is no player: the server, or a spectator. */
 typedef uint32_t entrain_player;
 
 /** A fixed.Num, which counts parts of ENTRAIN_ONE. */
@@ -23,7 +23,10 @@ typedef int64_t entrain_num;
 /** 1 as an entrain_num. */
 #define ENTRAIN_ONE ((entrain_num)1 << 32)
 
-/** Text, as count bytes. A zero byte follows those that come from a client, and there may be others among them. */
+/**
+ * Text, as count bytes. A zero byte follows those that come from an open client, and there may be others among them.
+ * In any other text, and in a slice of any type, data may be NULL if count is 0.
+ */
 typedef struct entrain_string {
 	const char *data;
 	size_t count;

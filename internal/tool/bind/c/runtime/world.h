@@ -14,7 +14,7 @@ typedef struct entrain_rt_slot {
 typedef struct entrain_rt_game {
 	uint64_t build;
 	size_t client_size, world_size;
-	size_t state, view, setup, events, retracted, waiting; /* offsets in the client; all from the state on is public */
+	size_t state, view, setup, events, retracted, waiting, level_changed; /* offsets in the client; all from the state on is public */
 	size_t slot_count, message_count;
 	const entrain_rt_slot *slots;
 	const entrain_rt_layout *const *messages; /* by index */
@@ -41,7 +41,7 @@ static inline bool entrain_rt_begin_world(const entrain_rt_game *g, entrain_rt_b
 
 /* Applies a section, if it is one of a world's. */
 static inline bool entrain_rt_edit_world(const entrain_rt_game *g, const entrain_rt_buffer *store, unsigned char *world, const entrain_rt_section *s) {
-	if ((s->header.section != ENTRAIN_SECTION_TABLE && s->header.section != ENTRAIN_SECTION_FIELD) || s->header.index >= g->slot_count) {
+	if ((s->header.section != ENTRAIN_RT_SECTION_TABLE && s->header.section != ENTRAIN_RT_SECTION_FIELD) || s->header.index >= g->slot_count) {
 		return true;
 	}
 	const entrain_rt_slot *slot = &g->slots[s->header.index];

@@ -5,11 +5,10 @@
 
 namespace Entrain
 {
-    #pragma warning disable CS1591 // what has no comment in Go has none here
-    /// <summary>A Code is a kind of error.</summary>
+    /// <summary>A Code is a kind of error. A later release may add others.</summary>
     public enum Code : byte
     {
-        /// <summary>Ended means that the rules ended the match. The view holds the last state.</summary>
+        /// <summary>Ended means that the rules ended the match. The view holds the last state, unless the reason says that it did not arrive in time.</summary>
         Ended = 1,
 
         /// <summary>Closed means that this client was closed by its own program.</summary>
@@ -33,10 +32,10 @@ namespace Entrain
         /// <summary>Ping means that the round trip stayed above the server's limit.</summary>
         Ping = 8,
 
-        /// <summary>Replaced means that another client resumed this one's seat.</summary>
+        /// <summary>Replaced means that another client resumed this one's seat, or signed in with its account.</summary>
         Replaced = 9,
 
-        /// <summary>Connection means that the server could not be reached, or not again before the seat was given up.</summary>
+        /// <summary>Connection means that the server could not be reached, or not again before the seat was given up, or that the client fell too far behind.</summary>
         Connection = 10,
 
         /// <summary>Protocol means that the server sent something that makes no sense.</summary>
@@ -45,17 +44,14 @@ namespace Entrain
         /// <summary>Rules means that the rules panicked or Prepare failed, here or on the server.</summary>
         Rules = 12,
 
-        /// <summary>Busy means that a command was not taken because too many are waiting. A later one may be.</summary>
+        /// <summary>Busy means that a command was not taken because too many are waiting, or the match is moving. A later one may be.</summary>
         Busy = 64,
 
         /// <summary>Invalid means that an argument is wrong, such as a value that is out of range.</summary>
         Invalid = 65,
 
-        /// <summary>Handle means that the handle is not that of an open client.</summary>
+        /// <summary>Handle means that the client is not open.</summary>
         Handle = 66,
-
-        /// <summary>Buffer means that the reply does not fit. It is kept, to be asked for with a larger buffer.</summary>
-        Buffer = 67,
 
         /// <summary>Build means that the bindings and the library were generated apart.</summary>
         Build = 68,
@@ -102,139 +98,139 @@ namespace Entrain
     /// <summary>Options configure a client. Zero is a good default for each.</summary>
     public struct Options
     {
-        /// <summary>proves to the server who the player is; at most 8 KiB</summary>
+        /// <summary>Proves to the server who the player is, in at most 8 KiB.</summary>
         public string Ticket;
 
-        /// <summary>takes a seat back; if that is no longer held, the client joins as a new player</summary>
+        /// <summary>Takes a seat back. If that is no longer held, the client joins as a new player.</summary>
         public string Resume;
 
-        /// <summary>for the server: a name, a loadout; at most 768 bytes</summary>
+        /// <summary>For the server's Admit, or else the player's identity: a name, a loadout. At most 768 bytes.</summary>
         public byte[] Data;
 
-        /// <summary>how much of the past can be shown, up to a minute</summary>
+        /// <summary>How much of the past can be viewed, from 1 to 60,000 milliseconds. 0 is none.</summary>
         public double HistoryMs;
 
-        /// <summary>input packets a second; 0 means one a tick</summary>
+        /// <summary>Input packets a second. 0 is one a tick, and fewer while the player is idle.</summary>
         public int SendRate;
 
-        /// <summary>asks to watch without a seat</summary>
+        /// <summary>Asks to watch without a seat.</summary>
         public bool Spectator;
     }
 
     /// <summary>A Server is where a native library connects by itself.</summary>
     public struct Server
     {
-        /// <summary>of the game's page; its query chooses the room</summary>
+        /// <summary>The address of the game's page. Its query chooses the room.</summary>
         public string URL;
 
-        /// <summary>"udp" or "ws" to use only that one</summary>
+        /// <summary>The only transport to use, "udp" or "ws". If empty, it is the URL's parameter "transport", or else UDP if that works.</summary>
         public string Transport;
 
-        /// <summary>in PEM, in place of the system's</summary>
+        /// <summary>Certificates in PEM that replace the system's roots for https://, unless it is empty.</summary>
         public string RootCAs;
 
-        /// <summary>allows http:// to addresses on the internet, which exposes the ticket</summary>
+        /// <summary>Allows http:// to addresses on the internet, which exposes the ticket.</summary>
         public bool Insecure;
     }
 
-    /// <summary>Local asks for a match inside the library, which runs while its one client is updated.</summary>
+    /// <summary>Local asks for a match inside the library, which runs while its one client is updated. Zero is a good default for each field.</summary>
     public struct Local
     {
-        /// <summary>the player's</summary>
+        /// <summary>The player's name.</summary>
         public string Name;
 
-        /// <summary>for the game's Prepare</summary>
+        /// <summary>For the game's Prepare.</summary>
         public byte[] Setup;
 
-        /// <summary>decides the rules' random streams; 0 draws one</summary>
+        /// <summary>Decides the rules' random streams. 0 draws one.</summary>
         public ulong Seed;
 
-        /// <summary>players that the rules' function Bot plays</summary>
+        /// <summary>Further players, for whom the rules must export func Bot(w *World, p sim.Player) Input.</summary>
         public int Bots;
 
+        /// <summary>The match's netcode. 0 is the predicted mode.</summary>
         public Mode Mode;
     }
 
     /// <summary>A QueueStatus describes a client's wait in a server's queue, during which it is connecting. Closing the client cancels the wait.</summary>
     public struct QueueStatus
     {
-        /// <summary>the players in the queue, this one included; 0 unless the client is in one</summary>
+        /// <summary>The number of players in the queue, this one included. It is 0 unless the client is in a queue.</summary>
         public int Waiting;
 
-        /// <summary>how many of its party have come; 1 for a player who is alone</summary>
+        /// <summary>How many of the client's party have come. It is 1 for a player who is alone.</summary>
         public int Party;
 
-        /// <summary>how many are to come, in all</summary>
+        /// <summary>How many the party has in all.</summary>
         public int PartySize;
     }
 
-    /// <summary>Stats describe a client. Counters are totals, and bytes are those of Entrain's packets.</summary>
+    /// <summary>Stats describe a client's connection and the quality of play. Counters are totals, and bytes are those of Entrain's packets.</summary>
     public struct Stats
     {
-        /// <summary>such as "udp"; empty unless there is a connection</summary>
+        /// <summary>The connection's transport: "udp", "webrtc", "ws" or the like. It is empty while there is no connection.</summary>
         public string Transport;
 
-        /// <summary>the report of the last desync: its first tick and field</summary>
+        /// <summary>The report of the last desync, with its first tick and field. It is empty if there was none.</summary>
         public string Desync;
 
-        /// <summary>smoothed</summary>
-        public double RoundTripMs;
+        /// <summary>The smoothed round trip, in milliseconds.</summary>
+        public double RttMs;
 
-        /// <summary>how far samples stray from the round trip</summary>
+        /// <summary>How far samples stray from that round trip, in milliseconds.</summary>
         public double JitterMs;
 
-        /// <summary>how far the view of other players is behind the server</summary>
+        /// <summary>How far the view of other players is behind the server, in milliseconds.</summary>
         public double ViewDelayMs;
 
-        /// <summary>from an input to its effect on the view, beyond the next tick</summary>
+        /// <summary>The milliseconds from an input to its effect on the view, beyond the next tick.</summary>
         public double InputDelayMs;
 
-        /// <summary>the recent share of the server's packets that did not arrive</summary>
+        /// <summary>The recent share of the server's packets that did not arrive, from 0 to 1.</summary>
         public double Loss;
 
-        /// <summary>of the match's clock: 1, or less while its server is overloaded</summary>
+        /// <summary>The speed of the match's clock: 1, or less while its server is overloaded.</summary>
         public double Speed;
 
-        /// <summary>from and to the server</summary>
+        /// <summary>Bytes from the server.</summary>
         public long BytesIn;
 
-        /// <summary>from and to the server</summary>
+        /// <summary>Bytes to the server.</summary>
         public long BytesOut;
 
-        /// <summary>from and to the server</summary>
+        /// <summary>Packets from the server.</summary>
         public long PacketsIn;
 
-        /// <summary>from and to the server</summary>
+        /// <summary>Packets to the server.</summary>
         public long PacketsOut;
 
-        /// <summary>received, or under input sync, sealed ticks</summary>
+        /// <summary>Snapshots received, or under input sync, sealed ticks.</summary>
         public long Snapshots;
 
-        /// <summary>updates while playing</summary>
+        /// <summary>Updates while playing.</summary>
         public long Frames;
 
-        /// <summary>those in which the view had run out of data</summary>
+        /// <summary>Updates in which the view had run out of data.</summary>
         public long DryFrames;
 
-        /// <summary>inputs that reached the server after their tick, or never</summary>
+        /// <summary>Inputs that reached the server after their tick, or never.</summary>
         public long LateInputs;
 
-        /// <summary>ticks in which the server looked back less far than the view was behind</summary>
+        /// <summary>Ticks in which the server's Seen gave a later moment than the view showed.</summary>
         public long ClampedRewinds;
 
-        /// <summary>times that a prediction was wrong and was run again</summary>
+        /// <summary>Times that a prediction was wrong and was run again.</summary>
         public long Corrections;
 
-        /// <summary>times that a guessed input was wrong</summary>
+        /// <summary>Times that a guessed input was wrong.</summary>
         public long Rollbacks;
 
-        /// <summary>ticks run again for corrections and rollbacks</summary>
+        /// <summary>Ticks run again for corrections and rollbacks.</summary>
         public long Replayed;
 
-        /// <summary>times that a sealed tick made a world other than the server's</summary>
+        /// <summary>Times that a sealed tick made a world other than the server's.</summary>
         public long Desyncs;
     }
-    #pragma warning restore CS1591
 }
 
 namespace Entrain.Internal
@@ -389,29 +385,32 @@ namespace Entrain.Internal
     /// <summary>State is what a client says of itself in each frame.</summary>
     internal struct StateRecord
     {
-        /// <summary>the time at which the view shows the local player</summary>
+        /// <summary>The time, in ticks, at which the view shows the local player.</summary>
         public double Tick;
 
-        /// <summary>how much has arrived while loading, from 0 to 1</summary>
+        /// <summary>How much of the world or the new level has arrived while loading, from 0 to 1.</summary>
         public double Progress;
 
-        /// <summary>0 while connecting, and for a spectator</summary>
+        /// <summary>The local player: 0 while connecting, and for a spectator.</summary>
         public global::Entrain.Player Player;
 
+        /// <summary>The stage that the client has reached.</summary>
         public Status Status;
 
+        /// <summary>The match's mode. It means nothing while connecting.</summary>
         public Mode Mode;
 
+        /// <summary>The wait in the queue that the URL names.</summary>
         public QueueStatus Queue;
     }
 
     /// <summary>An Ending is why a client or a connection stopped.</summary>
     internal struct EndingRecord
     {
-        /// <summary>all that is known</summary>
+        /// <summary>All that is known.</summary>
         public string Message;
 
-        /// <summary>the part that was written for the player</summary>
+        /// <summary>The part that was written for the player.</summary>
         public string Reason;
 
         public Code Code;
@@ -426,39 +425,45 @@ namespace Entrain.Internal
 
         public uint Changed;
 
-        /// <summary>the rows that it has now</summary>
+        /// <summary>The rows that it has now.</summary>
         public uint Len;
     }
 
     /// <summary>An Event is what every event has beside its value.</summary>
     internal struct EventRecord
     {
-        /// <summary>the same on every machine, and in a retraction</summary>
+        /// <summary>The same on every machine, and in a retraction.</summary>
         public ulong ID;
 
-        /// <summary>in which it happened</summary>
+        /// <summary>The tick in which it happened.</summary>
         public long Tick;
 
-        /// <summary>as the rules gave it</summary>
+        /// <summary>The player that the rules gave as its cause.</summary>
         public global::Entrain.Player Cause;
     }
 
     /// <summary>A Seat is the way back into a match.</summary>
     internal struct SeatRecord
     {
-        /// <summary>the secret that takes this seat back; empty if there is none</summary>
+        /// <summary>The secret that takes this seat back, or empty if there is no seat. Whoever holds it can play as this player.</summary>
         public string Resume;
 
-        /// <summary>empty until a Server has chosen one</summary>
+        /// <summary>The name of the room. It is empty until the server has chosen one, and in a local match.</summary>
         public string Room;
 
         /// <summary>
-        /// GuestTicket is empty unless a server with guest accounts has issued one to this client. Keep it, and give
-        /// it as the ticket from then on: whoever holds it has the account.
+        /// The ticket that a server with guest accounts has issued to this client, or empty if it has issued none.
+        /// Keep it, and give it as the ticket from then on: whoever holds it has the account.
         /// </summary>
         public string GuestTicket;
     }
     #pragma warning restore CS0649
+
+    /// <summary>The codes that never get past the runtime.</summary>
+    internal enum HandledCode
+    {
+        Buffer = 67,
+    }
 
     internal static class AbiCodecs
     {
@@ -547,7 +552,7 @@ namespace Entrain.Internal
             {
                 global::Entrain.Internal.TextCodec.Codec.Read(data, at + 0, ref value.Transport);
                 global::Entrain.Internal.TextCodec.Codec.Read(data, at + 16, ref value.Desync);
-                global::Entrain.Internal.Plain<double>.Codec.Read(data, at + 32, ref value.RoundTripMs);
+                global::Entrain.Internal.Plain<double>.Codec.Read(data, at + 32, ref value.RttMs);
                 global::Entrain.Internal.Plain<double>.Codec.Read(data, at + 40, ref value.JitterMs);
                 global::Entrain.Internal.Plain<double>.Codec.Read(data, at + 48, ref value.ViewDelayMs);
                 global::Entrain.Internal.Plain<double>.Codec.Read(data, at + 56, ref value.InputDelayMs);
@@ -572,7 +577,7 @@ namespace Entrain.Internal
             {
                 global::Entrain.Internal.TextCodec.Codec.Write(request, at + 0, value.Transport, "Stats.Transport");
                 global::Entrain.Internal.TextCodec.Codec.Write(request, at + 16, value.Desync, "Stats.Desync");
-                global::Entrain.Internal.Plain<double>.Codec.Write(request, at + 32, value.RoundTripMs, "Stats.RoundTripMs");
+                global::Entrain.Internal.Plain<double>.Codec.Write(request, at + 32, value.RttMs, "Stats.RttMs");
                 global::Entrain.Internal.Plain<double>.Codec.Write(request, at + 40, value.JitterMs, "Stats.JitterMs");
                 global::Entrain.Internal.Plain<double>.Codec.Write(request, at + 48, value.ViewDelayMs, "Stats.ViewDelayMs");
                 global::Entrain.Internal.Plain<double>.Codec.Write(request, at + 56, value.InputDelayMs, "Stats.InputDelayMs");

@@ -6,9 +6,10 @@ namespace Entrain
     using Entrain.Internal;
 
     /// <summary>
-    /// One player's or spectator's end of a match. It belongs to one thread at a time, and no method blocks.
+    /// One player's or spectator's end of a match. It belongs to one thread at a time, and no method waits for the network.
     /// In each frame, call SetInput and Send, then Update, then draw View and play Events.
     /// Once it is disposed, whatever asks the library throws ObjectDisposedException, and the last frame stays readable.
+    /// One that is collected without Dispose leaves its match then. Each span is valid until the next Update.
     /// </summary>
     /// <typeparam name="TWorld">The game's world.</typeparam>
     /// <typeparam name="TInput">The game's input.</typeparam>
@@ -50,10 +51,10 @@ namespace Entrain
         /// <summary>The players whose input a Lockstep match is being held for.</summary>
         public ReadOnlySpan<Player> Waiting => waiting.Span;
 
-        /// <summary>What the level was made from.</summary>
+        /// <summary>The bytes that the game's Prepare made the present level of.</summary>
         public ReadOnlySpan<byte> Setup => setup;
 
-        /// <summary>Whether the last Update brought a level, with its <see cref="Setup"/> and static fields.</summary>
+        /// <summary>Whether the last Update brought a level, with its <see cref="Setup"/> and static fields. That includes the first level.</summary>
         public bool LevelChanged { get; private set; }
 
         /// <summary>The stage that the client has reached.</summary>
@@ -80,7 +81,7 @@ namespace Entrain
         /// </summary>
         public string Resume => Ask(Call.Seat, Section.Seat, AbiCodecs.ofSeatRecord, ref seat).Resume;
 
-        /// <summary>The name of the room, or "" until a server has chosen one.</summary>
+        /// <summary>The name of the room, or "" until the server has chosen one, and in a local match.</summary>
         public string Room => Ask(Call.Seat, Section.Seat, AbiCodecs.ofSeatRecord, ref seat).Room;
 
         /// <summary>
@@ -127,7 +128,7 @@ namespace Entrain
 
         /// <summary>
         /// Returns the world at a time in ticks, for a kill-cam or a replay while play goes on. It has only what
-        /// this client was sent, and nothing predicted. It reaches from the last certain tick back for
+        /// this client was sent, and nothing predicted. It reaches from the last tick that is certain and that View has passed, back for
         /// <see cref="Options.HistoryMs"/>, but not beyond joining or the last change of level; outside that it is null.
         /// Every call changes the same world in place, and its tables list what that changed.
         /// </summary>

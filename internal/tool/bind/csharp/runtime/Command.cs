@@ -4,7 +4,10 @@ namespace Entrain
 {
     using Entrain.Internal;
 
-    /// <summary>A command that was sent. Its value, and any array in that, is valid until Pending is called again.</summary>
+    /// <summary>
+    /// A command that was sent. Its value, and any array in that, is valid until Pending is called again.
+    /// After that, asking for the value throws InvalidOperationException.
+    /// </summary>
     public readonly struct Command
     {
         private readonly Message message;

@@ -18,8 +18,8 @@ namespace Entrain
         public Code Code { get; }
 
         /// <summary>
-        /// The part that was written for the player: why the server refused or kicked them, or what differs
-        /// between two builds. For any other error it is the message.
+        /// What to tell the player, such as why the server refused or kicked them. Where nothing was written
+        /// for them, it is the message.
         /// </summary>
         public string Reason { get; }
     }

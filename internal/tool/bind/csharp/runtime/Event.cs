@@ -4,7 +4,10 @@ namespace Entrain
 {
     using Entrain.Internal;
 
-    /// <summary>A message from the rules to the screen. Its value, and any array in that, is valid until the next Update.</summary>
+    /// <summary>
+    /// A message from the rules to the screen. Its value, and any array in that, is valid until the next Update.
+    /// After that, asking for the value throws InvalidOperationException.
+    /// </summary>
     public readonly struct Event
     {
         private readonly Message message;

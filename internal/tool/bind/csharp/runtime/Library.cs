@@ -81,7 +81,7 @@ namespace Entrain.Internal
         private int Invoke(Call call)
         {
             int result = Enter(call);
-            while (result == -(int)Code.Buffer)
+            while (result == -(int)HandledCode.Buffer)
             {
                 reply = new byte[checked(2 * reply.Length)];
                 result = Enter(Internal.Call.Repeat);

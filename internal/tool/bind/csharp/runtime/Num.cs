@@ -24,11 +24,11 @@ namespace Entrain
         /// <summary>Converts exactly.</summary>
         public static implicit operator Num(int value) => new Num((long)value << 32);
 
-        /// <summary>Rounds to the nearest Num.</summary>
+        /// <summary>Rounds toward zero, as Go's fixed.FromFloat does.</summary>
         /// <exception cref="OverflowException">The value is NaN or out of range.</exception>
         public static explicit operator Num(double value)
         {
-            double raw = Math.Round(value * Scale, MidpointRounding.AwayFromZero);
+            double raw = Math.Truncate(value * Scale);
             if (raw >= long.MinValue && raw < long.MaxValue)
             {
                 return new Num((long)raw);

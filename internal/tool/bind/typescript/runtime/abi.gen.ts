@@ -47,7 +47,9 @@ export const Section = {
 	failure: 24,
 } as const;
 
-/** A Code is a kind of error. */
+export type Code = records.Code;
+
+/** A Code is a kind of error. A later release may add others. */
 export const Code = {
 	ended: 1,
 	closed: 2,
@@ -69,7 +71,9 @@ export const Code = {
 	internal: 69,
 } as const;
 /** Its codec. */
-export const code = scalars.enumeration<records.Code>(Code);
+export const code = scalars.enumeration<Code>(Code);
+
+export type Status = records.Status;
 
 /** A Status is the stage that a client has reached. */
 export const Status = {
@@ -80,7 +84,9 @@ export const Status = {
 	closed: 4,
 } as const;
 /** Its codec. */
-export const status = scalars.enumeration<records.Status>(Status);
+export const status = scalars.enumeration<Status>(Status);
+
+export type Mode = records.Mode;
 
 /** A Mode is a kind of netcode. The server picks it. */
 export const Mode = {
@@ -90,10 +96,26 @@ export const Mode = {
 	rollback: 3,
 } as const;
 /** Its codec. */
-export const mode = scalars.enumeration<records.Mode>(Mode);
+export const mode = scalars.enumeration<Mode>(Mode);
 
 /** Options configure a client. Zero is a good default for each. */
-export const options = composites.struct<records.Options>(64, {
+export interface Options {
+	/** Proves to the server who the player is, in at most 8 KiB. */
+	readonly ticket: string;
+	/** Takes a seat back. If that is no longer held, the client joins as a new player. */
+	readonly resume: string;
+	/** For the server's Admit, or else the player's identity: a name, a loadout. At most 768 bytes. */
+	readonly data: Uint8Array;
+	/** How much of the past can be viewed, from 1 to 60,000 milliseconds. 0 is none. */
+	readonly historyMs: number;
+	/** Input packets a second. 0 is one a tick, and fewer while the player is idle. */
+	readonly sendRate: number;
+	/** Asks to watch without a seat. */
+	readonly spectator: boolean;
+}
+
+/** Options configure a client. Zero is a good default for each. */
+export const options = composites.struct<Options>(64, {
 	ticket: [0, composites.string],
 	resume: [16, composites.string],
 	data: [32, composites.slice(composites.typed(scalars.uint8))],
@@ -102,8 +124,22 @@ export const options = composites.struct<records.Options>(64, {
 	spectator: [60, scalars.bool],
 });
 
-/** Local asks for a match inside the library, which runs while its one client is updated. */
-export const local = composites.struct<records.Local>(48, {
+/** Local asks for a match inside the library, which runs while its one client is updated. Zero is a good default for each field. */
+export interface Local {
+	/** The player's name. */
+	readonly name: string;
+	/** For the game's Prepare. */
+	readonly setup: Uint8Array;
+	/** Decides the rules' random streams. 0 draws one. */
+	readonly seed: bigint;
+	/** Further players, for whom the rules must export func Bot(w *World, p sim.Player) Input. */
+	readonly bots: number;
+	/** The match's netcode. 0 is the predicted mode. */
+	readonly mode: Mode;
+}
+
+/** Local asks for a match inside the library, which runs while its one client is updated. Zero is a good default for each field. */
+export const local = composites.struct<Local>(48, {
 	name: [0, composites.string],
 	setup: [16, composites.slice(composites.typed(scalars.uint8))],
 	seed: [32, scalars.uint64],
@@ -111,15 +147,33 @@ export const local = composites.struct<records.Local>(48, {
 	mode: [44, mode],
 });
 
+export type QueueStatus = records.QueueStatus;
+
 /** A QueueStatus describes a client's wait in a server's queue, during which it is connecting. Closing the client cancels the wait. */
-export const queueStatus = composites.struct<records.QueueStatus>(12, {
+export const queueStatus = composites.struct<QueueStatus>(12, {
 	waiting: [0, scalars.int32],
 	party: [4, scalars.int32],
 	partySize: [8, scalars.int32],
 });
 
 /** State is what a client says of itself in each frame. */
-export const state = composites.struct<records.State>(40, {
+export interface State {
+	/** The time, in ticks, at which the view shows the local player. */
+	readonly tick: number;
+	/** How much of the world or the new level has arrived while loading, from 0 to 1. */
+	readonly progress: number;
+	/** The local player: 0 while connecting, and for a spectator. */
+	readonly player: number;
+	/** The stage that the client has reached. */
+	readonly status: Status;
+	/** The match's mode. It means nothing while connecting. */
+	readonly mode: Mode;
+	/** The wait in the queue that the URL names. */
+	readonly queue: QueueStatus;
+}
+
+/** State is what a client says of itself in each frame. */
+export const state = composites.struct<State>(40, {
 	tick: [0, scalars.float64],
 	progress: [8, scalars.float64],
 	player: [16, scalars.uint32],
@@ -129,24 +183,45 @@ export const state = composites.struct<records.State>(40, {
 });
 
 /** An Ending is why a client or a connection stopped. */
-export const ending = composites.struct<records.Ending>(40, {
+export interface Ending {
+	/** All that is known. */
+	readonly message: string;
+	/** The part that was written for the player. */
+	readonly reason: string;
+	readonly code: Code;
+}
+
+/** An Ending is why a client or a connection stopped. */
+export const ending = composites.struct<Ending>(40, {
 	message: [0, composites.string],
 	reason: [16, composites.string],
 	code: [32, code],
 });
 
 /** An Event is what every event has beside its value. */
-export const event = composites.struct<records.Event>(24, {
+export interface Event {
+	/** The same on every machine, and in a retraction. */
+	readonly id: bigint;
+	/** The tick in which it happened. */
+	readonly tick: number;
+	/** The player that the rules gave as its cause. */
+	readonly cause: number;
+}
+
+/** An Event is what every event has beside its value. */
+export const event = composites.struct<Event>(24, {
 	id: [0, scalars.uint64],
 	tick: [8, scalars.int],
 	cause: [16, scalars.uint32],
 });
 
-/** Stats describe a client. Counters are totals, and bytes are those of Entrain's packets. */
-export const stats = composites.struct<records.Stats>(184, {
+export type Stats = records.Stats;
+
+/** Stats describe a client's connection and the quality of play. Counters are totals, and bytes are those of Entrain's packets. */
+export const stats = composites.struct<Stats>(184, {
 	transport: [0, composites.string],
 	desync: [16, composites.string],
-	roundTripMs: [32, scalars.float64],
+	rttMs: [32, scalars.float64],
 	jitterMs: [40, scalars.float64],
 	viewDelayMs: [48, scalars.float64],
 	inputDelayMs: [56, scalars.float64],
@@ -168,14 +243,37 @@ export const stats = composites.struct<records.Stats>(184, {
 });
 
 /** A Seat is the way back into a match. */
-export const seat = composites.struct<records.Seat>(48, {
+export interface Seat {
+	/** The secret that takes this seat back, or empty if there is no seat. Whoever holds it can play as this player. */
+	readonly resume: string;
+	/** The name of the room. It is empty until the server has chosen one, and in a local match. */
+	readonly room: string;
+	/**
+	 * The ticket that a server with guest accounts has issued to this client, or empty if it has issued none.
+	 * Keep it, and give it as the ticket from then on: whoever holds it has the account.
+	 */
+	readonly guestTicket: string;
+}
+
+/** A Seat is the way back into a match. */
+export const seat = composites.struct<Seat>(48, {
 	resume: [0, composites.string],
 	room: [16, composites.string],
 	guestTicket: [32, composites.string],
 });
 
 /** A Link describes a connection that the caller carries. */
-export const link = composites.struct<records.Link>(24, {
+export interface Link {
+	/** Its name, for Stats. */
+	readonly transport: string;
+	/** The size in bytes above which a packet would take several datagrams, or 0. */
+	readonly maxPacket: number;
+	/** Packets arrive once and in order. */
+	readonly reliable: boolean;
+}
+
+/** A Link describes a connection that the caller carries. */
+export const link = composites.struct<Link>(24, {
 	transport: [0, composites.string],
 	maxPacket: [16, scalars.int32],
 	reliable: [20, scalars.bool],

@@ -1,4 +1,4 @@
-// What every game's package has in common. index.d.ts fills in the game's own types.
+// What every game's package has in common. index.d.ts fills in the game's own types, and exports what a game may use of this.
 
 import type { Code, Mode, QueueStatus, Stats, Status } from "./records.gen.js";
 
@@ -7,7 +7,7 @@ export type { Code, Mode, QueueStatus, Stats, Status };
 /** Names a row, and is never reused in its table. No row has the ID 0n. */
 export type ID = bigint;
 
-/** Names one stay in one seat. The server is 0. */
+/** Names one stay in one seat, so it is never reused in a match. 0 is no player: the server, or a spectator. */
 export type Player = number;
 
 /** The types of one game. Commands and events are listed by name. */
@@ -47,14 +47,14 @@ export interface EventInfo {
 
 /**
  * A set of rows, each with an ID and an owner. It yields [id, row] in ID order, which is oldest first.
- * A row is the same object for as long as it is in the table, and update writes into it.
+ * A row is the same object for as long as it is in the table. update writes into it and into its arrays, so copy what must last.
  */
 export interface Table<Row> extends Iterable<readonly [ID, Row]> {
 	/** The number of rows. */
 	readonly size: number;
 	/** The rows that the last update added, in order. No row is in two of added, changed and removed. Each is valid until the next update. */
 	readonly added: readonly ID[];
-	/** The rows that the last update changed, in order. */
+	/** The rows that the last update may have changed, in order. */
 	readonly changed: readonly ID[];
 	/** The rows that the last update removed, in order. */
 	readonly removed: readonly ID[];
@@ -68,7 +68,7 @@ export interface Table<Row> extends Iterable<readonly [ID, Row]> {
 
 /**
  * One player's or spectator's end of a match. No method waits. In each frame, call setInput and send, then update, then draw view and
- * play events. Its methods throw only EntrainError.
+ * play events. Its methods throw only EntrainError. Once it is closed, setInput does nothing, and the last frame stays readable.
  */
 export interface Client<Game extends Types> {
 	/**
@@ -77,12 +77,12 @@ export interface Client<Game extends Types> {
 	 */
 	setInput(input: Draft<Game["input"]>): void;
 	/**
-	 * Queues a command, which reaches the rules once and in order. It throws "invalid" for a value outside its tags' bounds or for a
-	 * spectator, and "busy" if too many are waiting.
+	 * Queues a command, which reaches the rules once and in order. It throws "invalid" for a value outside its tags' bounds or over
+	 * 4 KiB, or for a spectator; "busy" while too many are waiting; and what update throws, once the match is over.
 	 */
 	send(command: DraftMessage<Game["commands"]>): void;
 	/**
-	 * Does all the work of one frame. now is in milliseconds, on any one clock, and defaults to performance.now().
+	 * Does all the work of one frame. now is in milliseconds from 0 up, on any one clock, and defaults to performance.now().
 	 * Once the match is over for this client it throws, every time; view and events then hold the last of the match.
 	 */
 	update(now?: number): void;
@@ -91,8 +91,12 @@ export interface Client<Game extends Types> {
 	readonly view: Game["world"];
 	/** The bytes that the game's Prepare made the present level of. */
 	readonly setup: Uint8Array;
+	/** Whether the last update brought a level, with its setup and static fields. That includes the first level. */
+	readonly levelChanged: boolean;
 	/**
-	 * Returns the world at a recent time in ticks, as it was received, or undefined if Options.historyMs does not reach it.
+	 * Returns the world at a time in ticks, for a kill-cam or a replay while play goes on. It has only what this client was sent, and
+	 * nothing predicted. It reaches from the last tick that is certain and that view has passed, back for the option historyMs, but not
+	 * beyond joining or the last new level. Outside that, and once the client is closed, it returns undefined.
 	 * It is one object beside view, which the next call writes into; its tables list what has changed since the last call.
 	 */
 	viewAt(tick: number): Game["world"] | undefined;
@@ -126,19 +130,19 @@ export interface Client<Game extends Types> {
 	 * Whoever holds it has the account. A page keeps it by itself; elsewhere, keep it and give it as ConnectOptions.ticket.
 	 */
 	readonly guestTicket: string;
-	/** Describes the connection and the quality of play. */
+	/** Describes the connection and the quality of play, as of now or of closing. The result may be kept. */
 	stats(): Stats;
 
 	/**
 	 * Leaves the match or the queue, gives up the seat and frees the client's memory. Call it also after the match has ended.
-	 * view keeps its last state.
+	 * It may be called again. To keep the seat over a reload, do not call it.
 	 */
 	close(): void;
 }
 
 /** What any client may be given. */
 export interface Options {
-	/** How much of the past viewAt can show, up to a minute. The default is none. */
+	/** How much of the past viewAt can show, from 1 to 60,000 milliseconds. The default is none. */
 	readonly historyMs?: number | undefined;
 	/** For the server's Admit, or else the player's identity: a name, a loadout. At most 768 bytes. Text goes as UTF-8. */
 	readonly data?: Uint8Array | string | undefined;
@@ -168,7 +172,7 @@ export interface ConnectOptions extends Options {
 	 * to a new build of the game. The default is true.
 	 */
 	readonly keepSeat?: boolean | undefined;
-	/** Input packets a second. The default is one a tick. */
+	/** Input packets a second. The default is one a tick, and fewer while the player is idle. */
 	readonly sendRate?: number | undefined;
 	/** The only transport to use. It defaults to the URL's parameter "transport"; with neither, it is WebRTC if that works. */
 	readonly transport?: "webrtc" | "ws" | undefined;
@@ -195,7 +199,7 @@ export declare class EntrainError extends Error {
 	private constructor();
 	/** The kind of error. Match on this, and not on the message. */
 	readonly code: Code;
-	/** The part of the message that was written for the player, or "". */
+	/** What to tell the player, such as why the server refused or kicked them. Where nothing was written for them, it is the message. */
 	readonly reason: string;
 }
 
@@ -229,18 +233,24 @@ export interface Queue {
 export interface ListOptions {
 	/** Allows http:// to addresses on the internet. */
 	readonly insecure?: boolean | undefined;
-	/** Gives up the request. */
+	/** Gives up the request, which then rejects with the signal's reason. */
 	readonly signal?: AbortSignal | undefined;
 }
 
-/** Returns up to 500 public rooms, fullest first, of the game whose page is at url; "" is this page. It fails within 10 seconds. */
+/**
+ * Returns up to 500 public rooms, fullest first, of the game whose page is at url; the default is this page. It rejects within 10
+ * seconds: with "invalid" for a malformed URL, "refused" if the address is wrong or the server says no, and otherwise "connection".
+ */
 export declare function listRooms(url?: string, options?: ListOptions): Promise<Room[]>;
 
-/** Returns the kinds of room that ?kind= takes, the default first. */
+/** Returns the kinds of room that ?kind= takes, the default first. It rejects as listRooms does. */
 export declare function listKinds(url?: string, options?: ListOptions): Promise<string[]>;
 
-/** Returns the queues that ?queue= takes. */
+/** Returns the queues that ?queue= takes. It rejects as listRooms does. */
 export declare function listQueues(url?: string, options?: ListOptions): Promise<Queue[]>;
 
-/** Returns a link to a room of the game whose page is at url; "" is this page. It leaves out what is one player's own, such as the ticket. */
+/**
+ * Returns a link to a room of the game whose page is at url; "" is this page. It leaves out what is one player's own, such as the ticket.
+ * It throws "invalid" for a malformed URL.
+ */
 export declare function invitation(url: string, room: string): string;

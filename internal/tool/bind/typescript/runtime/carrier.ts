@@ -1,7 +1,6 @@
-import { ending, link, Section } from "./abi.gen.ts";
+import { type Ending, ending, type Link, link, Section } from "./abi.gen.ts";
 import type { Reader, Writer } from "./buffers.ts";
 import type { Conn, Failure } from "./net/conn.ts";
-import type { Ending, Link } from "./records.gen.js";
 import { float64 } from "./scalars.ts";
 
 /** Opens connections, all to one room. */

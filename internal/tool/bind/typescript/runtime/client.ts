@@ -42,6 +42,7 @@ export class Client implements api.Client<AnyGame> {
 	events: readonly Event[] = NONE;
 	retracted: readonly Event[] = NONE;
 	waiting: readonly api.Player[] = NONE;
+	levelChanged = false;
 	/** Called in an update that changes the status. */
 	onStatus: (() => void) | undefined;
 	/** Called when the client is closed. */
@@ -144,6 +145,7 @@ export class Client implements api.Client<AnyGame> {
 
 	update(now = performance.now()): void {
 		this.events = this.retracted = this.waiting = NONE;
+		this.levelChanged = false;
 		if (this.#lastStats) {
 			this.#present.settle();
 		} else {
@@ -151,8 +153,9 @@ export class Client implements api.Client<AnyGame> {
 			if (!(now >= 0 && now <= MAX_CLOCK_MS)) throw new EntrainError("invalid", `entrain: the time is ${now}: give performance.now()`);
 			const request = this.#library.request().add(Section.clock, 0, float64, now, "the time");
 			this.#carrier?.report(request);
-			const { status } = this;
+			const { status, setup } = this;
 			this.#takeFrame(this.#call(Call.update));
+			this.levelChanged = this.setup !== setup;
 			if (this.status !== status) this.onStatus?.();
 		}
 		if (this.#ending) throw this.#ending;

@@ -9,7 +9,7 @@ export class EntrainError extends Error implements api.EntrainError {
 	constructor(code: api.Code, message: string, details: { reason?: string; cause?: unknown } = {}) {
 		super(message, details);
 		this.code = code;
-		this.reason = details.reason ?? "";
+		this.reason = details.reason ?? message;
 		globalThis.entrainDev?.failed?.(this);
 	}
 }

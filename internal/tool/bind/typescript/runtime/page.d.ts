@@ -61,17 +61,20 @@ export interface Page<Client> {
 	/**
 	 * Plays for as long as the page is open. In each frame it calls input, updates every client, and calls draw. It goes on after a
 	 * match ends, so that the last state stays on show. If either function throws anything but a client's ending, it stops,
-	 * and the page says so.
+	 * and the page says so. Call it once; it returns at once.
 	 */
 	run(input: () => void, draw: () => void): void;
 
 	/** The element to put an engine's canvas in. A canvas fills it. */
 	readonly field: HTMLElement;
-	/** The context of a 2D canvas that fills the field, is sharp, and is scaled to the game's units. A resize resets its settings. */
+	/**
+	 * The context of a 2D canvas that fills the field, is sharp, and is scaled to the game's units. The first use makes the canvas.
+	 * That and each resize reset its settings, with round line caps and the text baseline in the middle.
+	 */
 	readonly pen: CanvasRenderingContext2D;
-	/** The field's width in the game's units. */
+	/** The field's width in the game's units. If the options gave no size, it follows the window from frame to frame. */
 	readonly width: number;
-	/** The field's height in the game's units. */
+	/** The field's height in the game's units, likewise. */
 	readonly height: number;
 	/** Returns a size of text in the game's units, raised as far as is needed to read it on this screen. */
 	textSize(size: number): number;

@@ -8,7 +8,7 @@ namespace Awkward
     {
         private static void Main()
         {
-            using EntrainClient client = EntrainClient.Host();
+            using EntrainClient client = EntrainClient.PlayLocally();
             client.SetInput(new Input { Global = true });
             for (int frame = 0; frame < 200; frame++)
             {

@@ -79,5 +79,5 @@ export class Page extends BasePage implements api.Page<Client> {
 }
 
 function failureText(thrown: unknown): string | undefined {
-	return thrown instanceof EntrainError ? thrown.reason || thrown.message : undefined;
+	return thrown instanceof EntrainError ? thrown.reason : undefined;
 }
