@@ -72,6 +72,10 @@ func playInPage(page browsertest.Scripted, url string) (report func() string) {
 	}
 }
 
+// describeModule gives the exports of the WebAssembly file that is its argument, and where its imports are from.
+const describeModule = `const m = new WebAssembly.Module(fs.readFileSync(process.argv[1]));
+WebAssembly.Module.exports(m).map((e) => e.name).sort().join(" ") + ", from " + [...new Set(WebAssembly.Module.imports(m).map((i) => i.module))]`
+
 func TestE2EBindTypeScript(t *testing.T) {
 	s := newStudio(t)
 	node := s.typeScriptClient()
@@ -92,6 +96,12 @@ func TestE2EBindTypeScript(t *testing.T) {
 		s.bind("ts", "clients/ts/other")
 		s.expect(s.run(node[0], node[1], "tour"), "ok")
 		s.expect(s.run(node[0], node[1], "visit", url), "ok")
+		for _, module := range []string{"game.wasm", "local.wasm"} {
+			const want = "_initialize entrain_buffer entrain_call memory, from wasi_snapshot_preview1"
+			if got := s.run("node", "-p", describeModule, "site/everything/"+module); strings.TrimSpace(got) != want {
+				t.Errorf("%s has %s, want %s", module, got, want)
+			}
+		}
 		s.playAlone(server, "node", func(url string) string { return s.run(node[0], node[1], "play", url) })
 	})
 	t.Run("a page", func(t *testing.T) {

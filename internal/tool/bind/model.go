@@ -62,6 +62,17 @@ func (m *Model) Doc(o flat.Origin) string { return m.docs[o] }
 // Library returns the name of the game's shared library, without a system's prefix or extension.
 func (m *Model) Library() string { return "entrain_" + m.Package }
 
+// LibraryFile returns the name of that library's file on a system, given as GOOS does.
+func (m *Model) LibraryFile(system string) string {
+	switch system {
+	case "windows":
+		return m.Library() + ".dll"
+	case "darwin":
+		return "lib" + m.Library() + ".dylib"
+	}
+	return "lib" + m.Library() + ".so"
+}
+
 // Values returns the constants of a type.
 func (m *Model) Values(t *flat.Type) []Constant {
 	return slices.DeleteFunc(slices.Clone(m.Constants), func(c Constant) bool { return c.Type == nil || c.Type.Origin != t.Origin })

@@ -17,5 +17,5 @@ func (b *binding) cFiles(ctx context.Context) (bind.Files, error) {
 		name, text := c.Definition(b.model)
 		files[name] = text
 	}
-	return files, b.addSharedLibrary(ctx, files, "")
+	return files, b.addSharedLibrary(ctx, files)
 }

@@ -13,5 +13,5 @@ func (b *binding) csharp(ctx context.Context) (bind.Files, error) {
 	if err != nil {
 		return nil, err
 	}
-	return files, b.addSharedLibrary(ctx, files, "")
+	return files, b.addSharedLibrary(ctx, files)
 }

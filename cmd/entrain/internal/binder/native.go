@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path"
 	"slices"
 	"strings"
 
@@ -13,25 +12,15 @@ import (
 	"github.com/entrain/entrain/internal/tool/bind"
 )
 
-// addSharedLibrary compiles the game's shared library, and adds it to files in a folder.
-func (b *binding) addSharedLibrary(ctx context.Context, files bind.Files, folder string) (err error) {
-	name := libraryFile(b.Target, b.model.Library())
+// addSharedLibrary compiles the game's shared library, and adds it to files.
+func (b *binding) addSharedLibrary(ctx context.Context, files bind.Files) (err error) {
+	name := b.model.LibraryFile(b.Target.OS)
 	build := b.library(b.Target, name, true)
 	if err := b.project.Build(ctx, build); err != nil {
 		return err
 	}
-	files[path.Join(folder, name)], err = os.ReadFile(build.Output)
+	files[name], err = os.ReadFile(build.Output)
 	return err
-}
-
-func libraryFile(t project.Target, name string) string {
-	switch t.OS {
-	case "windows":
-		return name + ".dll"
-	case "darwin":
-		return "lib" + name + ".dylib"
-	}
-	return "lib" + name + ".so"
 }
 
 // crossCompilers are Debian's, with their packages.
