@@ -41,11 +41,6 @@ export class Rows<Row> implements Table<Row> {
 		for (let i = this.#owners.indexOf(player); i >= 0; i = this.#owners.indexOf(player, i + 1)) yield this.#at(i);
 	}
 
-	/** Gives the rows as Go's MarshalJSON does. */
-	toJSON(): { id: string; owner: Player; row: Row }[] {
-		return this.#entries.map(([id, row]) => ({ id: String(id), owner: this.owner(id), row }));
-	}
-
 	#at(position: number): Entry<Row> {
 		return this.#entries[position] as Entry<Row>;
 	}
