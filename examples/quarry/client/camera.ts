@@ -1,0 +1,50 @@
+import { MathUtils, PerspectiveCamera, Vector3 } from "three";
+import type { Aim } from "./controls";
+import { DRIVER, HEIGHT, type Soldier, WIDTH } from "./game";
+import { eyeOf } from "./rows";
+import type { Voxels } from "./voxels";
+
+/** The camera: in a soldier's eye, behind a driver, or over a killer's shoulder. */
+export class Camera extends PerspectiveCamera {
+	readonly #voxels: Voxels;
+	#height = 0; // of the eye, in the last frame
+	#lag = 0; // how far the camera is behind that, after a step
+
+	constructor(voxels: Voxels) {
+		super(70, 1, 0.04, 600);
+		this.#voxels = voxels;
+	}
+
+	fit(aspect: number): void {
+		[this.aspect, this.fov] = [aspect, aspect < 1 ? 95 : 70];
+		this.updateProjectionMatrix();
+	}
+
+	/** Takes only the place from the view. A spectator, who has no soldier, hovers over the middle of the map. */
+	follow(me: Soldier | undefined, aim: Aim, dt: number): void {
+		const eye = me ? eyeOf(me) : new Vector3(WIDTH / 2, HEIGHT, WIDTH / 2);
+		// A step is climbed in one tick, so ease it. But a shot starts at the eye, and there the camera must then be.
+		const eased = me?.seat === DRIVER || (me?.body.grounded && !me.lift && me.busy === 0);
+		this.#lag = eased ? MathUtils.clamp(this.#lag + this.#height - eye.y, -1, 1) * Math.exp(-20 * dt) : 0;
+		this.#height = eye.y;
+		this.position.copy(eye).y += this.#lag;
+		this.rotation.copy(aim);
+		if (me?.seat === DRIVER) this.#slide(aim.ahead.multiplyScalar(-7).add({ x: 0, y: 2, z: 0 }));
+	}
+
+	/** Looks at a victim from behind the killer, or from above if there is none to show. */
+	watch(killer: Soldier | undefined, victim: Soldier): void {
+		const target = eyeOf(victim);
+		this.position.copy(eyeOf(killer ?? victim));
+		const back = killer ? eyeOf(killer).sub(target).setLength(2.6) : new Vector3(3, 2, 3);
+		this.#slide(back.add({ x: back.z / 3, y: 0.6, z: -back.x / 3 }));
+		this.lookAt(target);
+	}
+
+	// Moves as far along a path as the terrain allows.
+	#slide(path: Vector3): void {
+		const way = path.clone().normalize();
+		const free = this.#voxels.cast(this.position, way, path.length())?.distance ?? path.length();
+		this.position.addScaledVector(way, free - 0.2);
+	}
+}
