@@ -40,7 +40,7 @@ export function meshColumn(voxels: Voxels, colours: Uint32Array, left: number, b
 			at.copy(front).addScalar(0.5).addScaledVector(normal, -0.5);
 			at.addScaledVector(u, du / 2).addScaledVector(v, dv / 2);
 			light.copy(SUNLIGHT).multiplyScalar((Math.max(normal.dot(SUN), 0) * sunny) / open);
-			light.add(SKYLIGHT).multiplyScalar(variation * (0.2 + 0.2 * open) * (0.9 + 0.1 * normal.y + 0.06 * normal.x));
+			light.add(SKYLIGHT).multiplyScalar(variation * (open / 4) ** 1.2 * (0.9 + 0.1 * normal.y + 0.06 * normal.x));
 			tint.setHex(colours[block === TURF && at.y === y ? SOIL : block] ?? 0).multiply(light);
 			positions.push(at.x, at.y, at.z);
 			tints.push(tint.r, tint.g, tint.b);
