@@ -22,7 +22,7 @@ import (
 const commandHelp = `
 After the flags, a command works on the store of -data or -store, and serves nothing:
   copy STORE
-    	copy all saves and profiles into another store, while no server runs
+    	copy all saves and profiles, and the key of guests' tickets, into another store, while no server runs
   prune saves|recordings [-age 30d] [-size 10GB] [-dry-run]
     	delete those that are older, and then the oldest until the rest fit
   profile show|export|delete ACCOUNT
@@ -84,7 +84,7 @@ func (c command) copy(ctx context.Context, args []string) error {
 		return fmt.Errorf("the destination: %w", err)
 	}
 	defer to.Close()
-	n, err := c.CopyAll(ctx, to)
+	n, err := c.Copy(ctx, to)
 	if err == nil {
 		fmt.Fprintf(c.out, "Copied %d saves and profiles.\n", n)
 	}

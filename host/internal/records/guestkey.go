@@ -39,29 +39,3 @@ func GuestKey(ctx context.Context, s store.Store) ([]byte, error) {
 	}
 	return key, nil
 }
-
-// CopyAll is Copy, and then the same for the key of guests' tickets, without which their profiles are out of reach.
-func (o Operator) CopyAll(ctx context.Context, to store.Store) (int, error) {
-	key, _, err := o.Store.Get(ctx, guestKeyName)
-	if errors.Is(err, fs.ErrNotExist) {
-		return o.Copy(ctx, to)
-	} else if err != nil {
-		return 0, fmt.Errorf("reading %s: %w", guestKeyName, err)
-	}
-	switch there, _, err := to.Get(ctx, guestKeyName); {
-	case err == nil && bytes.Equal(there, key):
-		return o.Copy(ctx, to)
-	case err == nil:
-		return 0, fmt.Errorf("the destination has another %s, so nothing was copied: copy into an empty store", guestKeyName)
-	case !errors.Is(err, fs.ErrNotExist):
-		return 0, fmt.Errorf("reading %s in the destination: %w", guestKeyName, err)
-	}
-	n, err := o.Copy(ctx, to)
-	if err != nil {
-		return 0, err
-	}
-	if _, err := to.Put(ctx, guestKeyName, key, ""); err != nil {
-		return 0, fmt.Errorf("copying %s: %w", guestKeyName, err)
-	}
-	return n, nil
-}
