@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"math"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -91,8 +92,10 @@ func (c command) copy(ctx context.Context, args []string) error {
 	return err
 }
 
+var profileVerbs = []string{"show", "export", "delete"}
+
 func (c command) profile(ctx context.Context, args []string) (err error) {
-	if len(args) != 2 || args[0] != "show" && args[0] != "export" && args[0] != "delete" {
+	if len(args) != 2 || !slices.Contains(profileVerbs, args[0]) {
 		return fmt.Errorf("%w: profile show|export|delete ACCOUNT, with any flags before it", errUsage)
 	}
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)

@@ -38,7 +38,10 @@ type prunable struct {
 	remove func(dryRun bool) error
 }
 
-func parsePruning(args []string) (p pruning, err error) {
+// prunables lists each thing that can be pruned.
+var prunables = map[string]func(command, context.Context) ([]prunable, error){"saves": command.saves, "recordings": command.recordings}
+
+func (p *pruning) flags() *flag.FlagSet {
 	set := flag.NewFlagSet("prune", flag.ContinueOnError)
 	set.SetOutput(io.Discard)
 	set.Func("age", "", func(text string) (err error) {
@@ -61,12 +64,17 @@ func parsePruning(args []string) (p pruning, err error) {
 		return nil
 	})
 	set.BoolVar(&p.dryRun, "dry-run", false, "")
+	return set
+}
+
+func parsePruning(args []string) (p pruning, err error) {
+	set := p.flags()
 	err = set.Parse(args)
 	if err == nil && set.NArg() > 0 {
 		p.what = set.Arg(0)
 		err = set.Parse(set.Args()[1:])
 	}
-	if err == nil && (set.NArg() > 0 || p.what != "saves" && p.what != "recordings" || p.age == 0 && p.size == 0) {
+	if err == nil && (set.NArg() > 0 || prunables[p.what] == nil || p.age == 0 && p.size == 0) {
 		err = errors.New("prune saves|recordings, with -age 30d, -size 10GB or both")
 	}
 	if err != nil {
@@ -80,11 +88,7 @@ func (c command) prune(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	list := c.saves
-	if p.what == "recordings" {
-		list = c.recordings
-	}
-	all, err := list(ctx)
+	all, err := prunables[p.what](c, ctx)
 	if err != nil {
 		return err
 	}
