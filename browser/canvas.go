@@ -103,17 +103,18 @@ func (c *Canvas) Text(text string, x, y, size, align float64, colour string) {
 	c.context.Call("fillText", text, x, y)
 }
 
-// TextSize returns a size of text, raised as far as is needed to read it on this screen.
-// Space lines by it.
+// TextSize returns a size of text in the canvas's units, raised as far as is needed to read it
+// on this screen. Space lines by it. It may change from one frame to the next.
 func (c *Canvas) TextSize(size float64) float64 { return max(size, c.leastText) }
 
-// TextWidth returns how wide Text would draw a line.
+// TextWidth returns how wide Text would draw a line, in the canvas's units.
 func (c *Canvas) TextWidth(text string, size float64) float64 {
 	c.setFont(size)
 	return c.context.Call("measureText", text).Get("width").Float()
 }
 
-// Shorten returns a line that fits in a width, ending it with "…" if it has to. Use it for what players wrote.
+// Shorten returns text if Text would draw it within width, and otherwise as much of its start
+// as fits with "…" after it, which is at least one character. Use it for what players wrote.
 func (c *Canvas) Shorten(text string, size, width float64) string {
 	for runes := []rune(text); len(runes) > 1 && c.TextWidth(text, size) > width; {
 		runes = runes[:len(runes)-1]

@@ -4,7 +4,7 @@ package browser
 
 // Controls describes a game's controls. From it the page draws sticks and buttons for touch, maps
 // gamepads, and writes a hint for the device in use. Each text says in a word or two what that
-// control does; an empty one is not there.
+// control does; an empty one is not there. The zero value has no controls, but see [Page.Stick].
 type Controls struct {
 	_ [0]func()
 
@@ -26,9 +26,13 @@ type Controls struct {
 type Button struct {
 	_ [0]func()
 
-	Key     string // that it holds, as [Page.Down] names it
-	Label   string // what it does
-	KeyOnly bool   // leaves it to the keyboard and mouse: it is only named in their hint
+	// Key is the key that the button holds, as [Page.Down] names it.
+	Key string
+	// Label says what it does, in a word or two.
+	Label string
+	// KeyOnly leaves it to the keyboard and mouse: it is named in their hint, and is on
+	// neither a touch screen nor a gamepad.
+	KeyOnly bool
 }
 
 func (c Controls) object() object {
@@ -73,11 +77,11 @@ func (p *Page) Wheel() float64 { return p.kit.Call("wheel").Float() }
 // there is no longer the pointer.
 func (p *Page) Stick() (x, y float64) { return xy(p.kit.Call("stick")) }
 
-// Tilt is Stick in any direction, with a length from 0 to 1.
+// Tilt is [Page.Stick] in any direction, with a length from 0 to 1. X runs to the right and Y down.
 func (p *Page) Tilt() (x, y float64) { return xy(p.kit.Call("tilt")) }
 
 // Aim returns the direction, of length 1, in which the right stick was last pushed.
-// It is 0, 0 once the pointer has moved since.
+// It is 0, 0 before the first push, and once the pointer has moved since the last.
 func (p *Page) Aim() (x, y float64) { return xy(p.kit.Call("aim")) }
 
 // Look returns how far the locked mouse, a drag or a gamepad's right stick has moved the view

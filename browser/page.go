@@ -28,9 +28,9 @@ type Config struct {
 	URL string
 	// Wrap, if set, is applied to each client's dialer, say to simulate a bad link.
 	Wrap func(transport.Dialer) transport.Dialer
-	// Controls says what the player can do.
+	// Controls says what the player can do. Open reads it once.
 	Controls Controls
-	// Anonymous is for a game that shows no names: the page asks for none.
+	// Anonymous is for a game that shows no names: the page asks for none, and Join sends none.
 	Anonymous bool
 }
 
@@ -103,8 +103,8 @@ func (p *Page) newSeat(game string, c *entrain.ClientConfig) *seat {
 	return s
 }
 
-// Rejoining returns the number of players that the page had before it was reloaded.
-// Call Join as often to give each the seat back.
+// Rejoining returns the number of seats that the page has kept from before it was reloaded, or 0.
+// Call [Join] as often to take each back. Joining does not change the number.
 func (p *Page) Rejoining() int { return p.kit.Get("rejoining").Int() }
 
 // Run plays for as long as the page is open. In each frame it calls input, updates
@@ -145,6 +145,7 @@ func (p *Page) update() {
 // a new name counts from the next match.
 func (p *Page) Renamed() string { return p.kit.Call("renamed").String() }
 
-// ChangeKind gives up the seats, and goes to a room of one of the host's kinds. From a private
-// room that is a new private one. If the server cannot be reached, the seats are kept.
+// ChangeKind gives up the seats, and loads the page again for a room of one of the host's kinds.
+// From a private room that is a new private one. It returns at once, and frames go on until the
+// page has gone. If the server cannot be reached, the seats are kept.
 func (p *Page) ChangeKind(kind string) { p.kit.Call("changeKind", kind) }

@@ -34,7 +34,8 @@ type Config struct {
 	// Kinds are the kinds of room that players may ask for, each of up to 24
 	// lower-case letters, digits, "-" and "_". The first is the default.
 	Kinds []string
-	// Queues make matches of waiting players. The first is the default.
+	// Queues make matches of waiting players. The first is for ?queue with no name.
+	// Give every node of a cluster the same ones.
 	Queues []Queue
 	// Bots is the number of bots in each room that is not a queue's.
 	Bots int
@@ -61,8 +62,10 @@ type Config struct {
 	// Domains turn on TLS with a certificate for those names, which the node gets and renews
 	// by ACME. That accepts the terms of the authority. The first gives the node's URL.
 	// Certificates are kept in DataDir, or else in the user's configuration folder.
+	// Domains cannot go with CertFile, and none may be a wildcard or an IP address.
 	Domains []string
-	// ACME is the URL of the authority's directory; empty means that of Let's Encrypt.
+	// ACME is the https URL of the directory of the authority for Domains; empty means
+	// that of Let's Encrypt.
 	ACME string
 	// Origins are the pages, besides the nodes' own, that may connect:
 	// "example.com", "*.example.com" or "https://example.com:8443".
@@ -79,13 +82,17 @@ type Config struct {
 	// TicketKey, of at least 32 bytes, admits only holders of a [Ticket].
 	TicketKey []byte
 	// TicketJWKS, the URL of a sign-in provider's public keys, admits only holders of that
-	// provider's tokens, or of a [Ticket] if there is a TicketKey too. It needs the next two.
+	// provider's tokens, or of a [Ticket] if there is a TicketKey too. It is https, or http
+	// on loopback, and needs TicketIssuer and TicketAudience.
 	TicketJWKS string
-	// TicketIssuer and TicketAudience, if set, are what a token's iss and aud must be. Beside
-	// a TicketJWKS, a [Ticket] may leave them out.
+	// TicketIssuer and TicketAudience, if set, are what a token's iss must be, and its aud must
+	// include. They need a TicketKey or a TicketJWKS. With both of those, a [Ticket] is refused
+	// only if it names another audience.
 	TicketIssuer, TicketAudience string
 	// GuestAccounts admits a player who has no ticket, under a new account whose ticket
-	// the client is given to keep: see [entrain.Client.GuestTicket].
+	// the client is given to keep: see [entrain.Client.GuestTicket]. It does so beside a
+	// TicketKey or a TicketJWKS too. The accounts last as long as the store, which all
+	// nodes of a cluster must share.
 	GuestAccounts bool
 	// Limits bound what clients can make the process do.
 	Limits Limits
@@ -94,10 +101,11 @@ type Config struct {
 	// With no store, nothing outlasts the process.
 	DataDir string
 	// StoreURL names the store of saves and profiles: a folder, a postgres:// URL, the
-	// URL of NATS servers with JetStream, or "nats" for those of the field NATS. The
-	// last two may end in /NAME, to keep apart two stores of one game.
+	// nats:// or tls:// URL of NATS servers with JetStream, or "nats" for those of the field NATS.
+	// The table or the stream is named after the game under Main, and otherwise "entrain".
+	// The last two may end in /NAME, which replaces that name.
 	StoreURL string
-	// Store is a store of your own, in place of StoreURL. All nodes must have the same one.
+	// Store is a store of your own. It cannot go with StoreURL. All nodes must have the same one.
 	Store Store
 	// Persist holds [path.Match] patterns for the names of persistent rooms, in
 	// which "*" matches "/" too. With a store, nil means the room "main".
@@ -123,6 +131,7 @@ type Config struct {
 	URL string
 
 	// Drain is how long matches may go on once the process is stopping; 0 means 25 s.
+	// However short it is, the rooms of a cluster get some seconds to move.
 	Drain time.Duration
 	// Stuck is how long a step may take before its room is given up and the node
 	// drains; 0 means 5 s.

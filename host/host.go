@@ -45,8 +45,8 @@ type Room struct {
 	Name string
 	// Kind is one of [Config.Kinds], or empty if there are none.
 	Kind string
-	// Queue names the [Queue] that the match is from, if it is. Such a room is
-	// private, is not persistent, and has at least its queue's seats.
+	// Queue names the [Queue] that the match is from, or is empty. Whatever Configure does, a
+	// queue's room is private, is not persistent, has no Bots, and has at least its queue's seats.
 	Queue string
 	// Options is the query of the player who opened the room, and cannot be trusted.
 	Options url.Values
@@ -55,8 +55,9 @@ type Room struct {
 	Private bool
 	// Persistent saves the room in the node's store until its rules call End.
 	Persistent bool
-	// Moved says, as a room opens, that its match comes from another node and goes on as
-	// it was. For [Hooks.Closed] it says that the match has gone to another, and is not over.
+	// Moved says, as a room opens, that its match comes from another node and goes on as it was:
+	// changes to Persistent, Server.Seed and Server.Setup are ignored. For [Hooks.Closed] it says
+	// that the match has gone to another node, and is not over.
 	Moved bool
 	// Bots is the number of bots to seat. One seat is always left for a player.
 	Bots int
@@ -73,10 +74,12 @@ type Hooks[W, I any] struct {
 	// [entrain.Server.AddBot]. Without it bots give random valid input.
 	Bot func(w *W, p sim.Player) I
 	// Opened is called before a room's first tick, and may call OnTick or AddBot.
-	// After an error the room does not open.
+	// After an error the room does not open. It may fail to open after nil too, as when
+	// the store is away; s is then closed, and Closed is not called.
 	Opened func(ctx context.Context, r Room, s *entrain.Server[W, I]) error
 	// Closed is called when a room that opened has closed, with what the server's
-	// Serve returned. It is not called if a step never returned.
+	// Serve returned. It is not called if a step never returned. With [Room.Moved] set,
+	// the match goes on elsewhere and has no result yet.
 	Closed func(r Room, s *entrain.Server[W, I], err error)
 }
 

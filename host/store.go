@@ -18,29 +18,34 @@ import (
 )
 
 // A Store keeps saved rooms and profiles, for any number of nodes at once. Package storetest
-// checks one. Its methods are called from many goroutines, and return when ctx ends.
+// checks one. Its methods are called from many goroutines, and should return when ctx ends.
+// The host never closes it, and no release adds a method to this interface.
 //
-// A key is NAME or FOLDER/NAME, in at most 250 ASCII letters, digits and "-_.%". A value may
-// be empty, or many megabytes. A version is any text but "", and differs between two values
-// of one key; the host never writes the same value twice, so a hash will do.
+// A key is NAME or FOLDER/NAME, in at most 250 bytes; each part has ASCII letters, digits and
+// "-_.%". A value may be empty, or many megabytes. A version is any text but "", and differs
+// between two values of one key. The host never writes the same value twice, so a hash will do.
 //
-// Each call takes effect whole and at one moment, and a write that returns nil is durable.
-// After any error but [ErrConflict], a write may have been made, or may be yet.
+// Get, Put and Delete each take effect whole and at one moment, and a write that returns nil is
+// durable. After any error but [ErrConflict], a write may have been made, or may be yet.
 type Store interface {
-	// Get returns a key's value and version as of the last write by any node. If the
-	// key has none, the error matches [io/fs.ErrNotExist].
+	// Get returns a key's value and version as of the last write by any node. The value is
+	// the caller's to keep. If the key has none, the error matches [io/fs.ErrNotExist].
 	Get(ctx context.Context, key string) (value []byte, version string, err error)
-	// Put sets a key's value if its version is still the given one, where "" means that
-	// it has no value, and returns the new version. Otherwise the error matches ErrConflict.
+	// Put sets a key's value if its version is still the given one, where "" means that it has no
+	// value, and returns the new version. Otherwise the error matches [ErrConflict]. Put does
+	// not change value, or use it after it has returned.
 	Put(ctx context.Context, key string, value []byte, version string) (next string, err error)
-	// Delete removes a key's value if it has the given version. Otherwise the error matches ErrConflict.
+	// Delete removes a key's value if it has the given version. Otherwise, or if the key has no
+	// value, the error matches [ErrConflict].
 	Delete(ctx context.Context, key, version string) error
-	// List calls each for every key in a folder, in any order, with the size of its value
-	// and the time it was written. each does not use the store.
+	// List calls each once for every key FOLDER/NAME of a folder, with its value's size in bytes and
+	// the time of its last write. The calls come one at a time, in any order, and do not use the store.
+	// A key that is added or deleted meanwhile may be left out. A folder with no keys is no error.
 	List(ctx context.Context, folder string, each func(key string, size int64, written time.Time)) error
 }
 
-// ErrConflict says that a key's version is not the one that a write was made for.
+// ErrConflict is matched by a [Store]'s error for a write that was not made, because the key's
+// version is not the given one.
 var ErrConflict = store.ErrConflict
 
 const (

@@ -35,15 +35,17 @@ type Ticket struct {
 	Room string
 	// Kind, if set, is the kind of any room that the player opens or quick-matches.
 	Kind string
-	// Rating is the player's skill, for queues. It must be finite.
+	// Rating is the player's skill, for a [Queue], which refuses one beyond ±1e15.
 	Rating float64
-	// Issuer and Audience are for a server that has a [Config.TicketIssuer] or a [Config.TicketAudience].
+	// Issuer and Audience are for a server that has a [Config.TicketIssuer] or a
+	// [Config.TicketAudience]. An empty one is left out of the token.
 	Issuer, Audience string
 	// Expires must be set. It limits joining; a seat can be resumed after it.
 	Expires time.Time
 }
 
-// Sign returns the text for [entrain.ClientConfig.Ticket].
+// Sign returns the text for [entrain.ClientConfig.Ticket]. It fails if Account, Room or Expires is
+// missing or cannot be used, Rating is not finite, key has under 32 bytes, or a client could not send so long a text.
 func (t Ticket) Sign(key []byte) (string, error) {
 	if t.Account == "" || t.Room == "" || t.Expires.IsZero() {
 		return "", errors.New("host: a ticket needs an Account, a Room and a time when it Expires")

@@ -18,7 +18,9 @@ import (
 )
 
 // Run runs each check as a subtest. It calls open once for each, for two handles of one new
-// and empty store, as two nodes would have them. They may be the same value.
+// and empty store, as two nodes would have them. They may be the same value. open can
+// close them with t.Cleanup. The checks write values of up to 9 MiB. A later release may add
+// checks, but only of what the contract says.
 func Run(t *testing.T, open func(t *testing.T) (a, b host.Store)) {
 	for _, c := range []struct {
 		name  string
@@ -102,7 +104,8 @@ func valuesRoundTrip(a, b handle) {
 }
 
 func keysAreDistinct(a, b handle) {
-	keys := []string{"id", "rooms/id", "profiles/id", "rooms/a", "rooms/a.b", "rooms/a_b", "rooms/a-b", "rooms/a%2Eb", "rooms/" + strings.Repeat("%C3", 70)}
+	longest := "rooms/" + strings.Repeat("%C3", 81) // with one more byte, the 250 that a key may have
+	keys := []string{"id", "rooms/id", "profiles/id", "rooms/a", "rooms/a.b", "rooms/a_b", "rooms/a-b", "rooms/a%2Eb", "rooms/" + longest + "a", longest + "b"}
 	versions := map[string]string{}
 	for _, key := range keys {
 		versions[key] = a.put(key, []byte(key), "")
