@@ -50,7 +50,7 @@ func start(t *testing.T, url, name string, saved ...string) *member {
 	t.Helper()
 	m := &member{name: name, saved: saved}
 	var err error
-	m.Directory, err = New(m, Config{Cluster: "test", Config: natsconn.Config{URL: url, Log: slog.New(slog.NewTextHandler(t.Output(), nil)).With("node", name)}})
+	m.Directory, err = New(m, Config{Cluster: "test", Game: "dots", Config: natsconn.Config{URL: url, Log: slog.New(slog.NewTextHandler(t.Output(), nil)).With("node", name)}})
 	if err != nil {
 		t.Fatal(err)
 	}
