@@ -93,6 +93,9 @@ func (p *Page) newSeat(game string, c *entrain.ClientConfig) *seat {
 		name, _ := web.Await(context.Background(), p.visit.Call("nextName", c.Ticket != "" || c.Spectator)) // it is never rejected
 		c.Data = append(c.Data, name.String()...)
 	}
+	if c.Resume == "" {
+		c.Resume = takeFirstReleaseSeat(len(p.seats))
+	}
 	s := new(seat)
 	s.kit = p.kit.Call("newSeat", game, c.Ticket, c.Resume, js.FuncOf(func(js.Value, []js.Value) any {
 		_ = s.Close() // a seat that is not given up now lapses by itself

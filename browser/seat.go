@@ -5,10 +5,12 @@ package browser
 import (
 	"errors"
 	"iter"
+	"strconv"
 	"syscall/js"
 	"time"
 
 	"github.com/entrain/entrain"
+	"github.com/entrain/entrain/internal/tool/dom"
 	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/sim"
 	"github.com/entrain/entrain/transport/auto"
@@ -85,4 +87,12 @@ func (s state) object() object {
 		o["ending"] = object{"code": endingCodes[ending.Code], "reason": entrain.Reason(s.err), "message": s.err.Error()}
 	}
 	return o
+}
+
+// takeFirstReleaseSeat returns the secret that a page of the first release stored for its nth client, or "", and forgets it.
+func takeFirstReleaseSeat(n int) string {
+	key := "entrain.seat " + strconv.Itoa(n) + " " + js.Global().Get("location").Get("pathname").String() + " " + dom.Query("room")
+	secret := dom.Tab.Get(key)
+	dom.Tab.Set(key, "")
+	return secret
 }

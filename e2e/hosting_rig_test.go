@@ -104,7 +104,10 @@ type hostStatus struct {
 type playerStatus struct {
 	Player    sim.Player
 	Transport string // empty while it is away
+	Identity  playerIdentity
 }
+
+type playerIdentity struct{ Account, Name string }
 
 func (n *hostNode) status() (s hostStatus) {
 	n.h.Helper()
