@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/net/join"
+	"github.com/entrain/entrain/internal/net/pump"
 	"github.com/entrain/entrain/internal/net/web"
 	"github.com/entrain/entrain/internal/test/browsertest"
 	"github.com/entrain/entrain/internal/test/crowd"
@@ -28,23 +29,43 @@ var soakTransports = []string{"udp", "ws", "webrtc"}
 func soakStay() time.Duration { return min(*soakTime/2, 40*time.Second) }
 
 func nativeCrowd(page string) *crowd.Crowd {
-	return &crowd.Crowd{Size: *soakClients, Seed: 1, MaxStay: soakStay(), Transports: soakTransports, Dialer: func(over, room string) transport.Dialer {
+	return &crowd.Crowd{Size: *soakClients, Seed: 1, MaxStay: soakStay(), Transports: soakTransports, Dialer: func(over, room string) crowd.Dialer {
 		if over == "webrtc" {
-			return pionDialer{page, room}
+			return &pionDialer{page: page, room: room}
 		}
 		return auto.DialConfig{Transport: over}.Dialer(page + "?room=" + room)
 	}}
 }
 
 // A pionDialer asks for a room as package auto would, which takes WebRTC only in a browser.
-type pionDialer struct{ page, room string }
+type pionDialer struct {
+	page, room string
+	last       join.Answer
+}
 
-func (d pionDialer) Dial(hello []byte) transport.Conn {
-	// If this fails, so does the connection.
-	if u, err := web.ParseURL(d.page + join.PathJoin + "?room=" + d.room); err == nil {
-		_, _ = web.Client{}.Post(context.Background(), u, join.Request{Hello: hello}.Form())
+func (d *pionDialer) Node() string { return d.last.Node.URL }
+
+func (d *pionDialer) Dial(hello []byte) transport.Conn {
+	answer, err := d.ask(hello)
+	if err != nil {
+		failed := pump.New(transport.Info{})
+		failed.Fail(err)
+		return failed
 	}
-	return webrtc.Dialer(d.page + join.PathWebRTC + "?" + web.RouteParam + "=" + d.room).Dial(hello)
+	d.last = answer
+	return webrtc.Dialer(answer.Node.URL + join.PathWebRTC + "?" + web.RouteParam + "=" + answer.Route).Dial(hello)
+}
+
+func (d *pionDialer) ask(hello []byte) (join.Answer, error) {
+	u, err := web.ParseURL(d.page + join.PathJoin + "?room=" + d.room)
+	if err != nil {
+		return join.Answer{}, err
+	}
+	form, err := web.Client{}.Post(context.Background(), u, join.Request{Hello: hello, Route: d.last.Route}.Form())
+	if err != nil {
+		return join.Answer{}, err
+	}
+	return join.ParseAnswer(form)
 }
 
 // soakBrowsers are pages of testdata/visitors, by the browser's name.

@@ -2,21 +2,26 @@
 
 package e2e
 
+// Rooms move only from a node that drains, and a node that drains forgets what it has leaked. So the
+// soak's nodes have a part each. The heir runs throughout, and takes over the giver's rooms, so it
+// soon has all the lasting ones. The giver is then the less loaded, so new rooms open there. It drains and
+// serves again, over and over, in one process.
+
 import (
 	"context"
 	"flag"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"runtime/debug"
 	"slices"
-	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
 	"github.com/entrain/entrain/internal/test/crowd"
+	"github.com/entrain/entrain/internal/test/daemon"
 	"github.com/entrain/entrain/internal/test/netns"
 )
 
@@ -25,69 +30,34 @@ var (
 	soakClients = flag.Int("soak-clients", 200, "how many native clients the soak has at a time")
 )
 
-// A footprint is what a server holds at one moment.
-type footprint struct{ heapKB, goroutines, sockets, files, players int }
+const (
+	// giverOpenTime is how long the giver takes new rooms before each drain.
+	giverOpenTime = 3 * time.Second
+	// minDrains gives each quarter of the run one.
+	minDrains, minSamples = 4, 8
+	sampleGap             = 500 * time.Millisecond
+)
 
-func (f footprint) String() string {
-	return fmt.Sprintf("heap %6d KB, %4d goroutines, %3d sockets, %2d other files, %3d playing", f.heapKB, f.goroutines, f.sockets, f.files, f.players)
+// A soak is two nodes of one cluster, and what has been measured of them.
+type soak struct {
+	*hosting
+	heir, giver               *hostNode
+	drains                    int
+	heirSamples, giverSamples []footprint
 }
 
-// number returns the sum of the numbers that follow a pattern on an admin page.
-func (n *hostNode) number(path, pattern string) (sum int) {
-	n.h.Helper()
-	_, body := n.get(path)
-	found := regexp.MustCompile(`(?m)^`+pattern+` (\d+)$`).FindAllStringSubmatch(body, -1)
-	if len(found) == 0 {
-		n.h.Fatalf("%s has no %q", path, pattern)
-	}
-	for _, match := range found {
-		value, _ := strconv.Atoi(match[1])
-		sum += value
-	}
-	return sum
-}
-
-func (n *hostNode) footprint() (f footprint) {
-	n.h.Helper()
-	f.heapKB = n.number("debug/pprof/heap?gc=1&debug=1", "# HeapAlloc =") >> 10
-	f.goroutines = n.number("debug/pprof/goroutine?debug=1", "goroutine profile: total")
-	descriptors, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", n.cmd.Process.Pid))
-	for _, path := range descriptors {
-		if target, _ := os.Readlink(path); strings.HasPrefix(target, "socket:") {
-			f.sockets++
-		} else {
-			f.files++
-		}
-	}
-	return f
-}
-
-func medianFootprint(samples []footprint) footprint {
-	median := func(of func(footprint) int) int {
-		var values []int
-		for _, s := range samples {
-			values = append(values, of(s))
-		}
-		slices.Sort(values)
-		return values[len(values)/2]
-	}
-	return footprint{
-		median(func(f footprint) int { return f.heapKB }),
-		median(func(f footprint) int { return f.goroutines }),
-		median(func(f footprint) int { return f.sockets }),
-		median(func(f footprint) int { return f.files }),
-		median(func(f footprint) int { return f.players }),
-	}
-}
-
-// startSoaked starts the server for a site's pages, under the race detector if this test is.
-func startSoaked(t *testing.T, site string) *hostNode {
-	h := &hosting{T: t, sh: checkoutShell(t), program: filepath.Join(t.TempDir(), "soaked")}
+// startSoak starts the nodes for a site's pages, under the race detector if this test is.
+func startSoak(t *testing.T, site string) *soak {
+	s := &soak{hosting: &hosting{T: t, sh: checkoutShell(t), program: filepath.Join(t.TempDir(), "soaked")}}
 	info, _ := debug.ReadBuildInfo()
 	race := slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 	t.Logf("%d clients for %v; race detector: %v", *soakClients, *soakTime, race)
-	h.sh.run("go", "build", fmt.Sprint("-race=", race), "-o", h.program, "./e2e/testdata/soaked")
-	return h.node("-data", t.TempDir(), "-persist", "*-main", "-record", "-origins", site, "-webrtc", netns.Addr+":0")
+	s.sh.run("go", "build", fmt.Sprint("-race=", race), "-o", s.program, "./e2e/testdata/soaked")
+	shared := []string{"-nats", daemon.NATS(t, 1, "", "")[0].URL, "-data", t.TempDir(), "-origins", site, "-webrtc", netns.Addr + ":0"}
+	s.heir = s.nodeBy(s.program, append(shared, "-addr", "127.0.0.1:8080")...)
+	s.giver = s.nodeBy(s.program, append(shared, "-addr", "127.0.0.1:8081")...)
+	s.until("the nodes are ready", func() bool { return s.heir.ready() && s.giver.ready() })
+	return s
 }
 
 func TestE2ESoakKeepsHeapGoroutinesAndSocketsFlat(t *testing.T) {
@@ -95,73 +65,102 @@ func TestE2ESoakKeepsHeapGoroutinesAndSocketsFlat(t *testing.T) {
 		return
 	}
 	browsers, site := openSoakBrowsers(t)
-	n := startSoaked(t, site)
-	idle := n.footprint()
-	t.Log("before       ", idle)
+	s := startSoak(t, site)
+	heirIdle, giverIdle := s.heir.footprint(), s.giver.footprint()
+	t.Log("heir, before       ", heirIdle)
+	t.Log("giver, before       ", giverIdle)
 
-	browsers.visit(n.page)
-	natives, left := nativeCrowd(n.page), make(chan crowd.Tally, 1)
+	browsers.visit(s.heir.page)
+	natives, left := nativeCrowd(s.heir.page), make(chan crowd.Tally, 1)
 	ctx, leave := context.WithCancel(t.Context())
 	defer leave()
 	go func() { left <- natives.Run(ctx) }()
-	var samples []footprint
-	for began := time.Now(); time.Since(began) < *soakTime || len(samples) < 8; {
-		time.Sleep(max(*soakTime/120, time.Second))
-		f := n.footprint()
-		f.players = natives.Playing()
-		samples = append(samples, f)
-		if len(samples)%4 == 0 {
-			t.Logf("at %-10v %v", time.Since(began).Round(time.Second), f)
+	for began, logged := time.Now(), time.Now(); time.Since(began) < *soakTime || s.drains < minDrains || len(s.heirSamples) < minSamples; {
+		s.drainGiver()
+		s.sample(natives)
+		if last := len(s.heirSamples) - 1; last >= 0 && time.Since(logged) > *soakTime/30 {
+			logged = time.Now()
+			t.Logf("at %-7v heir: %v; giver: %v", time.Since(began).Round(time.Second), s.heirSamples[last], s.giverSamples[last])
 		}
 	}
 	leave()
 	for name, tally := range browsers.leave() {
 		expectService(t, name, tally, "webrtc")
 	}
-	expectService(t, "native", <-left, soakTransports...)
+	tally := <-left
+	expectService(t, "native", tally, soakTransports...)
+	s.expectMoves(tally)
 
-	quarter := len(samples) / 4
-	expectFlat(t, medianFootprint(samples[quarter:2*quarter]), medianFootprint(samples[3*quarter:]))
-	n.expectReturnTo(idle)
+	expectFlat(t, "heir", s.heirSamples)
+	expectFlat(t, "giver", s.giverSamples)
+	s.heir.expectReturnTo("heir", heirIdle)
+	s.giver.expectReturnTo("giver", giverIdle)
+	for _, n := range []*hostNode{s.giver, s.heir} {
+		n.expectNoFaults()
+		if status := n.interrupt(); status != 0 { // as it is after a race
+			t.Errorf("%s exited with status %d", n.page, status)
+		}
+		for _, line := range regexp.MustCompile(`.*(level=ERROR|could not be moved).*`).FindAllString(n.String(), -1) {
+			t.Errorf("%s logged: %s", n.page, line)
+		}
+	}
+}
+
+// drainGiver lets rooms open on the giver, and returns once they have moved and it listens again.
+func (s *soak) drainGiver() {
+	s.runFor(giverOpenTime)
+	s.giver.expectNoFaults() // its counters end with the drain
+	s.giver.signal(syscall.SIGHUP)
+	s.drains++
+	s.until("the giver listens again", func() bool { return strings.Count(s.giver.String(), "Listening on") > s.drains })
+}
+
+// sample measures both nodes in the seconds until the giver is ready again, while the heir has every room.
+func (s *soak) sample(natives *crowd.Crowd) {
+	s.until("the giver is ready", func() bool {
+		heir, giver := s.heir.footprint(), s.giver.footprint()
+		if s.giver.ready() {
+			return true
+		}
+		heir.players, giver.players = natives.Playing(), natives.Playing()
+		s.heirSamples, s.giverSamples = append(s.heirSamples, heir), append(s.giverSamples, giver)
+		time.Sleep(sampleGap)
+		return false
+	})
+}
+
+func (n *hostNode) expectNoFaults() {
 	for _, fault := range []string{"desyncs", "violations", "save_failures"} {
 		if count := n.number("metrics", "entrain_"+fault+`_total\S*`); count > 0 {
-			t.Errorf("the server counted %d %s", count, fault)
+			n.h.Errorf("%s counted %d %s", n.page, count, fault)
 		}
-	}
-	if status := n.interrupt(); status != 0 { // as it is after a race
-		t.Errorf("the server exited with status %d", status)
 	}
 }
 
-// expectFlat allows for the crowd's own ups and downs. Over a short soak they hide a
-// slow leak, which expectReturnTo does not miss unless it dies with its room.
-func expectFlat(t *testing.T, early, late footprint) {
-	t.Log("2nd quarter  ", early)
-	t.Log("last quarter ", late)
-	if min(early.players, late.players) < *soakClients/2 {
-		t.Errorf("fewer than half of the clients were playing")
-	}
-	grew := func(from, to, slack int) bool { return to > from+from/10+slack }
-	if grew(early.heapKB, late.heapKB, 4096) || grew(early.goroutines, late.goroutines, 100) ||
-		grew(early.sockets, late.sockets, 10) || grew(early.files, late.files, 20) {
-		t.Error("the server's footprint grew")
-	}
-}
-
-// expectReturnTo waits for the rooms to close, and the server to let go of all that
-// it took for them.
-func (n *hostNode) expectReturnTo(idle footprint) {
-	var now footprint
-	for deadline := time.Now().Add(hostingPatience); ; time.Sleep(500 * time.Millisecond) {
-		now = n.footprint()
-		if now.heapKB <= idle.heapKB+2048 && now.goroutines <= idle.goroutines && now.sockets <= idle.sockets && now.files <= idle.files {
-			break
-		}
-		if time.Now().After(deadline) {
-			_, stacks := n.get("debug/pprof/goroutine?debug=1")
-			n.h.Errorf("the server did not return to where it began; its goroutines:\n%s", stacks)
-			break
+// expectMoves requires moves of every mode, through the store and through NATS, and with clients on every transport.
+func (s *soak) expectMoves(natives crowd.Tally) {
+	counts := map[string]int{}
+	moves := regexp.MustCompile(`msg="room moved" room=(\w+)(\S+)`).FindAllStringSubmatch(s.giver.String(), -1)
+	for _, move := range moves {
+		counts[move[1]]++
+		if strings.HasSuffix(move[2], crowd.Saved) || strings.HasSuffix(move[2], crowd.Lasting) {
+			counts["store"]++
+		} else {
+			counts["NATS"]++
 		}
 	}
-	n.h.Log("after        ", now)
+	s.Logf("%d rooms moved in %d drains: %v", len(moves), s.drains, counts)
+	if len(moves) < 2*s.drains {
+		s.Error("too few rooms moved")
+	}
+	for _, kind := range append([]string{"store", "NATS"}, crowd.Modes...) {
+		if counts[kind] == 0 {
+			s.Errorf("no move counts under %s", kind)
+		}
+	}
+	for _, name := range soakTransports {
+		if natives.Counts[crowd.MovedOver+name] == 0 {
+			s.Errorf("no client followed a move over %s", name)
+		}
+	}
 }

@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/test/crowd"
-	"github.com/entrain/entrain/transport"
 	"github.com/entrain/entrain/transport/auto"
 )
 
@@ -28,7 +27,7 @@ func main() {
 		go run(ctx, &crowd.Crowd{
 			Size: args[1].Int(), Seed: uint64(args[2].Int()), MaxStay: time.Duration(args[3].Int()) * time.Millisecond,
 			Transports: []string{"webrtc"},
-			Dialer: func(over, room string) transport.Dialer {
+			Dialer: func(over, room string) crowd.Dialer {
 				return auto.DialConfig{Transport: over}.Dialer(server + "?room=" + room)
 			},
 		})

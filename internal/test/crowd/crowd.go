@@ -1,5 +1,5 @@
 // Package crowd is the soak's clients, natively and in a browser. Each pays one visit after
-// another to a server of [hosttest.Game], and has the mishaps that players have.
+// another to a cluster of [hosttest.Game], and has the mishaps that players have.
 package crowd
 
 import (
@@ -15,13 +15,19 @@ import (
 	"github.com/entrain/entrain/transport"
 )
 
-// Keys of [Tally.Counts]. PlayedOver is followed by a transport's name.
+// Keys of [Tally.Counts]. PlayedOver and MovedOver are followed by a transport's name.
 const (
 	Visits     = "visits"
 	PlayedOver = "played over "
+	MovedOver  = "followed a move over "
 )
 
-var modes = []string{"predicted", "delayed", "lockstep", "rollback"}
+// A Dialer is the way into one room.
+type Dialer interface {
+	transport.Dialer
+	// Node returns the URL of the node that last had the room.
+	Node() string
+}
 
 // A Crowd runs once.
 type Crowd struct {
@@ -32,7 +38,7 @@ type Crowd struct {
 	MaxStay time.Duration
 	// Transports are dealt to the clients in turn. Dialer returns the way into a room over one.
 	Transports []string
-	Dialer     func(over, room string) transport.Dialer
+	Dialer     func(over, room string) Dialer
 
 	playing atomic.Int64
 
@@ -69,12 +75,8 @@ func (c *Crowd) comeAndGo(ctx context.Context, n int) {
 	rng := rand.New(rand.NewPCG(c.Seed, uint64(n)))
 	over := c.Transports[n%len(c.Transports)]
 	for ctx.Err() == nil {
-		// Most go to the four rooms that last. The rest open one, which closes behind them.
-		room := modes[rng.IntN(len(modes))] + "-main"
-		if rng.IntN(10) == 0 {
-			room = fmt.Sprintf("%s-%x", modes[rng.IntN(len(modes))], rng.Uint32())
-		}
-		v := visit{crowd: c, rng: rng, dialer: c.Dialer(over, room)}
+		room := pickRoom(rng, time.Now())
+		v := visit{crowd: c, rng: rng, over: over, dialer: c.Dialer(over, room)}
 		c.count(Visits)
 		if err := v.pay(ctx); err != nil {
 			c.fail(fmt.Errorf("%s in %s, %v after dialling: %w", over, room, time.Since(v.dialled).Round(time.Millisecond), err))

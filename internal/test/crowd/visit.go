@@ -3,11 +3,13 @@ package crowd
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"time"
 
 	"github.com/entrain/entrain"
 	"github.com/entrain/entrain/internal/test/hosttest"
+	"github.com/entrain/entrain/sim"
 	"github.com/entrain/entrain/transport"
 )
 
@@ -18,10 +20,19 @@ const patience = 90 * time.Second
 type visit struct {
 	crowd   *Crowd
 	rng     *rand.Rand
-	dialer  transport.Dialer
+	over    string // its transport
+	dialer  Dialer
 	client  *entrain.Client[hosttest.World, hosttest.Input]
 	conn    transport.Conn // the last that was dialled
 	dialled time.Time
+	last    place // where it last played
+}
+
+// A place is a seat in a match, and that match's node.
+type place struct {
+	node   string
+	match  uint64
+	player sim.Player
 }
 
 func (v *visit) Dial(hello []byte) transport.Conn {
@@ -94,7 +105,10 @@ func (v *visit) play(ctx context.Context, d time.Duration) error {
 		if err := v.client.Update(time.Now()); err != nil {
 			return err
 		}
-		if !began && v.client.Status() == entrain.Playing {
+		if err := v.notePlace(); err != nil {
+			return err
+		}
+		if !began && v.client.Status() == entrain.Playing && v.client.Stats().Transport != "" { // which is empty during a move
 			began, end = true, time.Now().Add(d)
 			v.crowd.count(PlayedOver + v.client.Stats().Transport)
 			v.crowd.playing.Add(1)
@@ -105,4 +119,33 @@ func (v *visit) play(ctx context.Context, d time.Duration) error {
 		return errNeverPlayed
 	}
 	return nil
+}
+
+// notePlace counts a move, and fails if one has cost the client its match or its seat.
+func (v *visit) notePlace() error {
+	if !v.isSettled() {
+		return nil
+	}
+	was, is := v.last, place{v.dialer.Node(), v.client.View().Match, v.client.Player()}
+	v.last = is
+	switch {
+	case was == place{}:
+	case is.match != was.match || is.player != was.player:
+		return fmt.Errorf("the client went from %+v to %+v", was, is)
+	case is.node != was.node:
+		v.crowd.count(MovedOver + v.over)
+	}
+	return nil
+}
+
+// isSettled reports whether the client has seen its match, and its own row if it plays.
+// A move may give another number to a player whom the rules have not seen yet.
+func (v *visit) isSettled() bool {
+	if v.client.Status() != entrain.Playing || v.client.View().Match == 0 {
+		return false
+	}
+	for range v.client.View().Players.Owned(v.client.Player()) {
+		return true
+	}
+	return v.client.Player() == 0
 }
