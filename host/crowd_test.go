@@ -15,7 +15,7 @@ import (
 
 func TestACensusCountsEachPlayerOnce(t *testing.T) {
 	// Two have just connected and are not yet seated, and one is on the way.
-	g, now := guests{players: headcount{connected: 5}, spectators: headcount{connected: 1}}, time.Now()
+	g, now := attendance{players: headcount{connected: 5}, spectators: headcount{connected: 1}}, time.Now()
 	g.expect(false, now)
 	got := g.census(session.Headcount{MaxPlayers: 20, Connected: 3, Held: 2, Bots: 4}, now)
 	if want := (census{players: 8, bots: 4, spectators: 1, seats: 20}); got != want {

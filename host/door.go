@@ -142,7 +142,7 @@ func (n *node) arrive(route string, hello wire.Hello) (*room, *wire.Ending) {
 		return nil, n.turnAway(wire.Full, "capacity", errFull)
 	}
 	n.conns++
-	r.guests.arrive(hello.Spectator)
+	r.attendance.arrive(hello.Spectator)
 	return r, nil
 }
 
@@ -150,7 +150,7 @@ func (n *node) depart(r *room, hello wire.Hello) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.conns--
-	r.guests.depart(hello.Spectator)
+	r.attendance.depart(hello.Spectator)
 }
 
 // A counted connection gives back its share of the limits when it is closed.

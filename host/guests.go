@@ -1,76 +1,71 @@
 package host
 
 import (
+	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"time"
 
-	"github.com/entrain/entrain/internal/session"
+	"github.com/entrain/entrain/host/internal/directory"
+	"github.com/entrain/entrain/host/internal/records"
+	"github.com/entrain/entrain/host/internal/ticket"
+	"github.com/entrain/entrain/internal/wire"
 )
 
-const (
-	// arriveWithin is how long a room expects a client that was sent to it. That
-	// covers a handshake that times out, and the fall back to a WebSocket.
-	arriveWithin = 10 * time.Second
-	maxExpected  = 8192
+// newGuestTime outlasts the wait between two dials of a client whose welcome was lost.
+const newGuestTime = 30 * time.Second
+
+var (
+	errGuestStores  = errors.New("guest accounts need one store for the whole cluster: give every node the same -store")
+	errNoGuests     = errors.New("the server cannot take guests now; its log says why")
+	errNotGuests    = errors.New("this server takes no ticket but those that it has given to guests: join without one")
+	errGuestAccount = errors.New("the game gave this player an account that has the form of a guest's")
 )
 
-// guests counts who is in a room or on the way. The match knows only of those it
-// has seated, and players who are sent one after another must not all be
-// promised its last seat.
-type guests struct {
-	players, spectators headcount
+// A newGuest tells one client that has no account from another. That is too little to
+// keep an account by, so it counts only for newGuestTime.
+type newGuest struct {
+	room, data string
+	instance   uint32
 }
 
-// A headcount is the players or the spectators.
-type headcount struct {
-	expected  []time.Time // when each stops being expected, earliest first
-	connected int
-}
-
-func (g *guests) headcount(spectator bool) *headcount {
-	if spectator {
-		return &g.spectators
+func (n *node) openGuestKey(ctx context.Context) (ticket.GuestKey, error) {
+	if n.store.id == "" && n.config.devState == "" {
+		n.log.Warn("guest accounts last only as long as this process: set -data or -store")
 	}
-	return &g.players
-}
-
-func (g *guests) expect(spectator bool, now time.Time) {
-	if p := g.headcount(spectator); p.awaited(now) < maxExpected {
-		p.expected = append(p.expected, now.Add(arriveWithin))
+	ctx, cancel := context.WithTimeout(ctx, storeWait)
+	defer cancel()
+	key, err := records.GuestKey(ctx, n.store)
+	if err != nil {
+		return nil, fmt.Errorf("the store: %w", err)
 	}
+	return key, nil
 }
 
-func (g *guests) arrive(spectator bool) {
-	p := g.headcount(spectator)
-	p.connected++
-	if p.awaited(time.Now()) > 0 {
-		p.expected = p.expected[1:]
+// withGuestTicket returns the hello of a guest who has no account, as if it had
+// shown the ticket of a new one. A client that dials again gets the same.
+func (n *node) withGuestTicket(h wire.Hello, room string) []byte {
+	account := n.tickets.newGuests.keep(newGuest{room, string(h.Data), h.Instance}, ticket.NewGuest(), time.Now(), newGuestTime)
+	h.Ticket = n.tickets.Guests.Issue(account, h.Ticket)
+	return h.Encode()
+}
+
+// guestTicket returns the ticket that a match is to hand to a client, or "". It is the
+// one in the client's hello, so the secret of a seat does not give away its account.
+func (n *node) guestTicket(shown, account string) string {
+	if n.tickets.Reserves(account) && n.tickets.Guests.Account(shown) == account {
+		return shown
 	}
+	return ""
 }
 
-func (g *guests) depart(spectator bool) { g.headcount(spectator).connected-- }
-
-func (p *headcount) awaited(now time.Time) int {
-	overdue, _ := slices.BinarySearchFunc(p.expected, now, time.Time.Compare)
-	p.expected = p.expected[overdue:]
-	return len(p.expected)
-}
-
-// A census is a room's population, with those on the way.
-type census struct {
-	players    int // people; a dropped player counts while the seat is held
-	bots       int
-	spectators int
-	seats      int
-}
-
-func (g *guests) census(seated session.Headcount, now time.Time) census {
-	return census{
-		players:    max(seated.Connected, g.players.connected) + seated.Held + g.players.awaited(now),
-		bots:       seated.Bots,
-		spectators: g.spectators.connected + g.spectators.awaited(now),
-		seats:      seated.MaxPlayers,
+// checkGuestStore refuses guests while nodes have different keys, which would give a guest an account on each.
+func (n *node) checkGuestStore() error {
+	if !n.clustered() || !slices.ContainsFunc(n.dir.Nodes(), func(d directory.Node) bool { return d.Store != n.store.id }) {
+		return nil
 	}
+	n.log.Error("a guest is refused", "err", errGuestStores)
+	n.metrics.Refused("failure")
+	return errNoGuests
 }
-
-func (c census) hasSeat() bool { return c.players+c.bots < c.seats }

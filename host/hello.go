@@ -28,20 +28,20 @@ func standIn(hello []byte) []byte {
 	return append([]byte(standInMark), sum[:]...)
 }
 
-// parked holds long hellos between a client's join and its dial, in
+// longHellos holds each long hello between a client's join and its dial, in
 // at most about 80 MB. A client whose hello has gone joins again.
-type parked struct{ byStandIn recent[string, []byte] }
+type longHellos struct{ byStandIn recent[string, []byte] }
 
-func (p *parked) add(hello []byte, now time.Time) {
+func (l *longHellos) add(hello []byte, now time.Time) {
 	if key := standIn(hello); key != nil {
-		p.byStandIn.keep(string(key), hello, now, arriveWithin)
+		l.byStandIn.keep(string(key), hello, now, arriveWithin)
 	}
 }
 
 // expand returns the hello that a client means, or false if that is no longer here.
-func (p *parked) expand(dialled []byte) ([]byte, bool) {
+func (l *longHellos) expand(dialled []byte) ([]byte, bool) {
 	if len(dialled) != len(standInMark)+sha256.Size || string(dialled[:len(standInMark)]) != standInMark {
 		return dialled, true
 	}
-	return p.byStandIn.get(string(dialled), time.Now())
+	return l.byStandIn.get(string(dialled), time.Now())
 }

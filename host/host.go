@@ -24,14 +24,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"net/url"
-	"strconv"
 
 	"github.com/entrain/entrain"
 	"github.com/entrain/entrain/internal/core"
 	"github.com/entrain/entrain/internal/driver"
-	"github.com/entrain/entrain/internal/schema"
 	"github.com/entrain/entrain/sim"
 )
 
@@ -164,25 +161,4 @@ func (h Hooks[W, I]) start(ctx context.Context, r Room, s *entrain.Server[W, I])
 			h.Closed(r, s, err)
 		}
 	}}, nil
-}
-
-func botName(number int) string { return "Bot " + strconv.Itoa(number) }
-
-// randomBot returns a bot that holds a random input for up to a second, so that
-// it gets somewhere, and presses a button once for each.
-func randomBot[W, I any](plan *schema.Plan) func(*W, sim.Player) I {
-	rng := rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64()))
-	in, ticksLeft := new(I), 0
-	return func(*W, sim.Player) I {
-		ticksLeft--
-		if ticksLeft < 0 {
-			ticksLeft = rng.IntN(plan.TickRate)
-			plan.Input.Randomize(schema.RefOf(in), rng)
-			return *in
-		}
-		for _, i := range plan.Input.Presses {
-			plan.Input.Scalars[i].Store(schema.RefOf(in), 0)
-		}
-		return *in
-	}
 }

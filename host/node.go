@@ -26,7 +26,7 @@ type node struct {
 	started time.Time
 	metrics *admin.Metrics
 	tickets tickets
-	hellos  parked
+	hellos  longHellos
 	queues  map[string]*leadership // by name
 
 	policy                                      limit.Policy
@@ -44,7 +44,7 @@ type node struct {
 	living  sync.WaitGroup     // counts rooms, and the queues that it leads
 	moves   chan struct{}      // has a value for each room that is moving away
 
-	// mu also guards each room's stage and guests. No match is called while it
+	// mu also guards each room's stage and attendance. No match is called while it
 	// is held, except for its stats, headcount and mailbox, since a match closes connections.
 	mu                  sync.Mutex
 	rooms               map[string]*room

@@ -108,10 +108,10 @@ func (r *room) takeUp(ctx context.Context, req directory.Request, o *opening, p 
 		err = r.writeFirst(ctx, o, own)
 	}
 	if err == nil && p.moving() && p.hold != o.hold {
-		err = persist(ctx, func(ctx context.Context) error { return records.Dissolve(ctx, p.hold, records.Room{}) })
+		err = retryWrite(ctx, func(ctx context.Context) error { return records.Dissolve(ctx, p.hold, records.Room{}) })
 	}
 	if err == nil && req.Move != nil {
-		err = persist(ctx, func(ctx context.Context) error { return n.dir.Claim(ctx, r.name, req.Move.From) })
+		err = retryWrite(ctx, func(ctx context.Context) error { return n.dir.Claim(ctx, r.name, req.Move.From) })
 	}
 	if err == nil {
 		err = r.adopt(ctx, o, stays)
@@ -119,8 +119,8 @@ func (r *room) takeUp(ctx context.Context, req directory.Request, o *opening, p 
 	return unavailable(err)
 }
 
-// persist tries a write again for a while, since a room that is moving has no node if that fails halfway.
-func persist(ctx context.Context, write func(context.Context) error) error {
+// retryWrite tries a write again for a while, since a room that is moving has no node if that fails halfway.
+func retryWrite(ctx context.Context, write func(context.Context) error) error {
 	return retry(ctx, storeTimeout, openTimeout/2, write)
 }
 
@@ -160,7 +160,7 @@ func (r *room) writeFirst(ctx context.Context, o *opening, p past) error {
 		}
 		record.Match = first.Bytes()
 	}
-	err := persist(ctx, func(ctx context.Context) error { return o.hold.Write(ctx, record) })
+	err := retryWrite(ctx, func(ctx context.Context) error { return o.hold.Write(ctx, record) })
 	n.metrics.Saved(time.Since(began), err)
 	if err != nil && !records.IsLost(err) {
 		r.log.Error("a room cannot open, because it could not be saved", "err", err)

@@ -5,9 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/hex"
-	"errors"
 	"fmt"
-	"io/fs"
 
 	"github.com/entrain/entrain/host/internal/store"
 )
@@ -18,18 +16,11 @@ const (
 	guestKeySize = 32
 )
 
-// GuestKey returns a store's secret for guests' tickets, which it makes if there
-// is none. Of several nodes that start at once, the first decides.
+// GuestKey returns a store's secret for guests' tickets, which it makes if there is none.
 func GuestKey(ctx context.Context, s store.Store) ([]byte, error) {
-	text, _, err := s.Get(ctx, guestKeyName)
-	if errors.Is(err, fs.ErrNotExist) {
-		key := make([]byte, guestKeySize)
-		_, _ = rand.Read(key) // it never fails
-		_, err = s.Put(ctx, guestKeyName, fmt.Appendf(nil, "%x\n", key), "")
-		if err == nil || errors.Is(err, store.ErrConflict) {
-			text, _, err = s.Get(ctx, guestKeyName)
-		}
-	}
+	fresh := make([]byte, guestKeySize)
+	_, _ = rand.Read(fresh) // it never fails
+	text, err := store.GetOrPut(ctx, s, guestKeyName, fmt.Appendf(nil, "%x\n", fresh))
 	if err != nil {
 		return nil, err
 	}

@@ -29,21 +29,27 @@ type KeyLister interface {
 	Keys(ctx context.Context, folder string) ([]string, error)
 }
 
-// IDKey holds a store's ID.
-const IDKey = "id"
-
-// ID returns what tells a store from all others. Of several nodes that start on a new one, the first decides.
-func ID(ctx context.Context, s Store) (string, error) {
-	text, _, err := s.Get(ctx, IDKey)
+// GetOrPut returns a key's value, which it first sets if there is none. Of several nodes that do so at once, the first decides.
+func GetOrPut(ctx context.Context, s Store, key string, fresh []byte) ([]byte, error) {
+	value, _, err := s.Get(ctx, key)
 	if errors.Is(err, fs.ErrNotExist) {
-		_, err = s.Put(ctx, IDKey, []byte(rand.Text()+"\n"), "")
+		_, err = s.Put(ctx, key, fresh, "")
 		if err == nil || errors.Is(err, ErrConflict) {
-			text, _, err = s.Get(ctx, IDKey)
+			value, _, err = s.Get(ctx, key)
 		}
 	}
+	return value, err
+}
+
+// idKey holds a store's ID.
+const idKey = "id"
+
+// ID returns what tells a store from all others, which it makes if need be.
+func ID(ctx context.Context, s Store) (string, error) {
+	text, err := GetOrPut(ctx, s, idKey, []byte(rand.Text()+"\n"))
 	id := strings.TrimSpace(string(text))
 	if err == nil && id == "" {
-		err = fmt.Errorf("its %q is empty: remove that and start again", IDKey)
+		err = fmt.Errorf("its %q is empty: remove that and start again", idKey)
 	}
 	return id, err
 }
