@@ -123,6 +123,29 @@ func (m *Model) origins() (all []flat.Origin) {
 	return all
 }
 
+// checkEmbedding fails if a struct gets one field by two ways. A Namer would take the two for one declaration.
+func (m *Model) checkEmbedding() error {
+	seen := map[[2]flat.Origin]bool{}
+	var err error
+	note := func(holder, field flat.Origin) {
+		if seen[[2]flat.Origin{holder, field}] && err == nil {
+			err = fmt.Errorf("%s has %s twice, through embedded structs: give one of those a field name", GoName(holder), GoName(field))
+		}
+		seen[[2]flat.Origin{holder, field}] = true
+	}
+	for _, t := range m.Types {
+		for _, f := range t.Fields {
+			note(t.Origin, f.Origin)
+		}
+	}
+	for _, g := range m.Groups {
+		for _, member := range g.Members {
+			note(g.Origin, member.Origin)
+		}
+	}
+	return err
+}
+
 // nameTypes gives each type its Go name, after that of its package if it is a foreign one that shares it.
 func (m *Model) nameTypes(rules string) error {
 	uses := map[string]int{}

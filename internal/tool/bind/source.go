@@ -28,6 +28,9 @@ func Load(config packages.Config, g shape.Game, rules, variable string) (*Model,
 	for _, message := range slices.Concat([]shape.Message{{Type: g.Input}}, g.Commands, g.Events) {
 		m.addType(message.Type)
 	}
+	if err := m.checkEmbedding(); err != nil {
+		return nil, err
+	}
 	source, err := m.read(config, rules)
 	if err == nil {
 		m.HasBot = hasBot(source.Scope(), variable)

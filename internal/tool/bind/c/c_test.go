@@ -80,7 +80,6 @@ func TestACollisionNamesBothSides(t *testing.T) {
 		"clashing.UnitID and clashing.UnitId would both be called clashing_unit_id":                       clash[clashing.Types],
 		"clashing.UnitOwner and a table of clashing.Unit would both be called clashing_unit_owner":        clash[clashing.Tables],
 		"clashing.UnitSlice and []clashing.Unit would both be called clashing_unit_slice":                 clash[clashing.Slices],
-		"clashing.Unit.HP and clashing.Unit.HP, which is embedded twice, would both be called hp":         clash[clashing.Embedded],
 		"the constant CommandDelete and the command awkward.Delete would both be called AWKWARD_COMMAND_": withConstant,
 	} {
 		if _, err := Generate(model(t)); err == nil || !strings.HasPrefix(err.Error(), want) {

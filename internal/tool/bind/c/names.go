@@ -134,15 +134,11 @@ func (g *generator) nameMembers(scope string, members []member) []member {
 		types = append(types, m.base)
 	}
 	for i, m := range members {
-		declaration := bind.GoName(m.origin)
-		if slices.ContainsFunc(members[:i], func(earlier member) bool { return earlier.origin == m.origin }) {
-			declaration += ", which is embedded twice,"
-		}
 		wanted := bind.Snake(m.name)
 		if slices.Contains(types, identifier(wanted)) {
 			wanted += "_"
 		}
-		members[i].name = g.claim(scope, declaration, wanted)
+		members[i].name = g.claim(scope, bind.GoName(m.origin), wanted)
 	}
 	return members
 }

@@ -75,9 +75,6 @@ func TestNamesThatCannotWorkAreErrors(t *testing.T) {
 		"awkward.World.World and awkward.World.World_ would both be called World_": func(m *bind.Model) {
 			m.World.Members[1].Name, m.World.Members[1].Origin = "World_", m.World.Below("World_")
 		},
-		"awkward.World.World and awkward.World.World, which is embedded twice, would both": func(m *bind.Model) {
-			m.World.Members[1] = m.World.Members[0]
-		},
 		"int, at index 0 of the commands, and int64, at index 1 of the commands, would both be called long": func(m *bind.Model) {
 			m.Commands = []shape.Message{{Type: flat.Of[int]()}, {Index: 1, Type: flat.Of[int64]()}}
 		},

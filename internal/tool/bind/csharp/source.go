@@ -87,12 +87,8 @@ func (s *source) member(owner, declaration, name string) string {
 
 // members returns the names in a C# type of some Go fields.
 func (s *source) members(owner string, fields []flat.Field) (names []string) {
-	for i, f := range fields {
-		declaration := bind.GoName(f.Origin)
-		if slices.ContainsFunc(fields[:i], func(other flat.Field) bool { return other.Origin == f.Origin }) {
-			declaration += ", which is embedded twice,"
-		}
-		names = append(names, s.member(owner, declaration, f.Name))
+	for _, f := range fields {
+		names = append(names, s.member(owner, bind.GoName(f.Origin), f.Name))
 	}
 	return names
 }

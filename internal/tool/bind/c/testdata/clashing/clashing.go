@@ -33,13 +33,3 @@ type (
 	}
 	UnitSlice int8
 )
-
-type (
-	Embedded struct{ Both Twins }
-	Twins    struct {
-		Left
-		Right
-	}
-	Left  struct{ Unit }
-	Right struct{ Unit }
-)
