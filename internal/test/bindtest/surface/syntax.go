@@ -32,7 +32,7 @@ func parse(source string) (nodes, error) {
 			continue
 		case text == closers[innermost.text]:
 			n, open = innermost, open[:len(open)-1]
-		case strings.Contains(")]}", text):
+		case strings.ContainsRune(")]}", rune(text[0])):
 			return nil, errors.New("nothing opens a " + text)
 		case text[0] == '#':
 			words, err := parse(strings.ReplaceAll(text[1:], "\\\n", " "))
