@@ -112,7 +112,7 @@ func (g Game) Write(ctx context.Context, source Source) error {
 		}
 	}
 	if _, err := project.Go(ctx, g.Dir, []string{"GOWORK=off"}, "mod", "tidy"); err != nil {
-		return fmt.Errorf("the game is in %s, but its modules could not be fetched; run `go mod tidy` there once this is mended:\n%w", g.Dir, err)
+		return fmt.Errorf("the game is in %s, but its modules could not be fetched; run `go mod tidy` there once this is fixed:\n%w", g.Dir, err)
 	}
 	return nil
 }
