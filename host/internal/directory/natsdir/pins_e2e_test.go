@@ -22,7 +22,7 @@ func TestE2EEveryFormatOfPinsOpens(t *testing.T) {
 			m := start(t, natstest.Start(t).URL(), "a")
 			eventually(t, "it has joined", m.Connected)
 			m.restore(t, "testdata/"+file)
-			if at, err := m.Locate(t.Context(), "café/?"); err != nil || at.Store != "disk-here" {
+			if at, err := m.Locate(t.Context(), "café?"); err != nil || at.Store != "disk-here" {
 				t.Errorf("the pinned room is at %+v, %v", at, err)
 			}
 			if cluster, err := m.Predecessor(t.Context(), "world"); err != nil || cluster != before {
