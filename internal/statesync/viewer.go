@@ -29,7 +29,7 @@ type Viewer struct {
 	interpolator  *present.Interpolator
 	authoritative *present.Interpolator // made when first asked for
 	fader         present.Fader
-	bridge        *present.Bridge // nil if this client predicts nothing
+	bridge        *present.Bridge // nil if this client predicts nothing, and no row can ride
 	predictor     *predictor      // nil if this client predicts nothing
 
 	level        uint64        // snapshots up to this one are of an earlier level
@@ -57,7 +57,10 @@ func (v *Viewer) reset() {
 	*v = Viewer{c: c, cadence: cadence, store: store, receiver: delta.NewReceiver(store, c.Hooks.Meter), interpolator: present.NewInterpolator(store, c.Prepared)}
 	v.interpolator.Succeed(c.NextCanvas())
 	if predicting && c.Terms.Player != 0 {
-		v.predictor, v.bridge = newPredictor(c, store), present.NewBridge(v.interpolator.Canvas, v.interpolator, &v.fader)
+		v.predictor = newPredictor(c, store)
+	}
+	if v.predictor != nil || c.Plan.Riding {
+		v.bridge = present.NewBridge(v.interpolator.Canvas, v.interpolator, &v.fader)
 	}
 }
 

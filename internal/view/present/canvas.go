@@ -11,7 +11,7 @@ type Canvas struct {
 	*schema.World
 
 	revision uint64
-	scratch  [][4]schema.Ref              // for each table, rows to work in
+	scratch  [][6]schema.Ref              // for each table, rows to work in
 	covered  map[schema.RowKey]schema.Ref // what rows were before they were drawn over
 	spare    [][]schema.Ref               // for each table, rows to keep those in
 	drawn    []tweenCursor                // for each table
@@ -26,7 +26,7 @@ func NewCanvas(like *schema.World) *Canvas {
 	n := len(like.Tables)
 	c := &Canvas{World: like.Sibling(), covered: map[schema.RowKey]schema.Ref{}, spare: make([][]schema.Ref, n), drawn: make([]tweenCursor, n)}
 	for _, t := range c.Tables {
-		c.scratch, t.Marks = append(c.scratch, [4]schema.Ref{t.New(), t.New(), t.New(), t.New()}), make([]core.Mark, len(t.IDs))
+		c.scratch, t.Marks = append(c.scratch, [6]schema.Ref{t.New(), t.New(), t.New(), t.New(), t.New(), t.New()}), make([]core.Mark, len(t.IDs))
 	}
 	return c
 }

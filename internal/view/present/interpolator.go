@@ -38,12 +38,13 @@ type Frame struct {
 type Interpolator struct {
 	*Canvas
 
-	store    *history.Store
-	sources  [][]source // for each table, with any for Everyone last
-	pass     pass
-	frame    Frame
-	wasOver  []core.RowSet // by table: the rows of the last frame's Over, or All if those were many
-	overless bool          // the last frame had no Over
+	store     *history.Store
+	sources   [][]source // for each table, with any for Everyone last
+	pass      pass
+	frame     Frame
+	wasOver   []core.RowSet // by table: the rows of the last frame's Over, or All if those were many
+	overless  bool          // the last frame had no Over
+	alignment schema.Offset // scratch
 	// bySnapshots has rows come and go at snapshots, and hold still before they go.
 	bySnapshots bool
 }
@@ -154,10 +155,13 @@ func (s *Interpolator) smooth(k, i int, a sample, row schema.Ref, f *Frame) {
 	if history.Audience(was&audienceMask>>audienceShift) != a.lane.Audience || !old.moving() {
 		return
 	}
-	before := s.scratch[k][1]
-	s.paint(k, before, &old, f.ViewTime.At)
+	before, after, rides := s.guessOnCarrier(k, i, row, old.a.snapshot, f.ViewTime)
+	if !rides || f.Bridge == nil {
+		before, after = s.scratch[k][1], row
+		s.paint(k, before, &old, f.ViewTime.At)
+	}
 	f.Fader.shift(schema.RowKey{Table: k, ID: t.IDs[i]}, t, before)
 	// A row that is sent seldom has longer to hide its error in, and more of it.
 	gap := s.store.Cadence.Interval() * time.Duration(old.a.snapshot-old.b.snapshot)
-	f.Fader.absorb(k, t, i, before, row, min(max(fadeTime, gap/2), maxFadeTime))
+	f.Fader.absorb(k, t, i, before, after, min(max(fadeTime, gap/2), maxFadeTime))
 }

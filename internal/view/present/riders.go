@@ -103,7 +103,7 @@ func (c *carriage) origin(r rider, vt core.ViewTime) schema.Ref {
 	switch then := c.scratch[key.Table][1]; {
 	case riderAhead && (c.corrected || !carrierAhead):
 		return rowOf(c.ahead, key)
-	case riderAhead == carrierAhead:
+	case riderAhead == carrierAhead && !c.corrected:
 		return c.beneath(key.Table, r.carrier.index)
 	case c.past.rowAt(key.Table, key.ID, vt, then):
 		return then
@@ -117,6 +117,9 @@ func (c *carriage) carried(r rider, vt core.ViewTime) schema.Ref {
 	t.Assign(row, t.Row(r.row.index))
 	if r.depth > 0 {
 		carriers := &c.Tables[r.carrier.table]
+		if c.corrected && !c.predictedAt(r.row) {
+			vt = c.past.align(r, row, vt)
+		}
 		if from, to := c.origin(r, vt), carriers.Row(r.carrier.index); !from.Nil() && !carriers.Equal(from, to) {
 			r.ride.Carry(row, from, to)
 		}

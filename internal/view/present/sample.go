@@ -185,16 +185,21 @@ func (s *Interpolator) paint(k int, dst schema.Ref, br *bracket, at uint64) {
 	}
 }
 
-// rowAt draws a row of table k from the history alone into dst, and reports whether it is there at a view time.
-func (s *Interpolator) rowAt(k int, id core.ID, vt core.ViewTime, dst schema.Ref) bool {
-	var br bracket
-	m := s.momentOf(vt, false)
-	for _, l := range s.sources[k] {
-		if r := l.Find(id); r != nil {
+// bracketOf returns what all lanes know of a row around a moment.
+func (s *Interpolator) bracketOf(key schema.RowKey, m moment) (br bracket) {
+	for _, l := range s.sources[key.Table] {
+		if r := l.Find(key.ID); r != nil {
+			r.CatchUp()
 			br.include(l.Lane, r, m)
 		}
 	}
-	switch {
+	return br
+}
+
+// rowAt draws a row of table k from the history alone into dst, and reports whether it is there at a view time.
+func (s *Interpolator) rowAt(k int, id core.ID, vt core.ViewTime, dst schema.Ref) bool {
+	m := s.momentOf(vt, false)
+	switch br := s.bracketOf(schema.RowKey{Table: k, ID: id}, m); {
 	case !s.complete(&br, m):
 		return false
 	case br.moving():

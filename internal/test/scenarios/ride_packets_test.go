@@ -1,0 +1,71 @@
+package scenarios
+
+import (
+	"math"
+	"testing"
+
+	"github.com/entrain/entrain"
+	"github.com/entrain/entrain/sim"
+)
+
+// On the siding, so much gravel lies between the tables of carts and of their loads that the two go in different packets.
+type (
+	siding struct {
+		Carts  sim.Table[cart]
+		Hoists sim.Table[cart] `net:"predict"`
+		Gravel sim.Table[[8]uint32]
+		Loads  sim.Table[load]
+	}
+	cart struct {
+		X float64 `net:"step=0.001,position"`
+	}
+	load struct {
+		X     float64 `net:"step=0.001,position"`
+		Cart  sim.ID  `net:"rides=Carts"`
+		Hoist sim.ID  `net:"rides=Hoists"`
+	}
+)
+
+// shunt rests for a second and a half, long enough for a row to fall asleep, and then jerks along for one.
+func shunt(tick uint64) float64 {
+	moving := float64(tick/150*60 + max(tick%150, 90) - 90)
+	return moving/5 + math.Floor(moving/20)
+}
+
+var sidingGame = sim.Game[siding, struct{}]{
+	Name: "siding",
+	Init: func(w *siding, _ *sim.Tick[siding, struct{}]) {
+		w.Loads.Add(load{Cart: w.Carts.Add(cart{})})
+		w.Loads.Add(load{Hoist: w.Hoists.Add(cart{})})
+		for range 50 {
+			w.Gravel.Add([8]uint32{})
+		}
+	},
+	Step: func(w *siding, t *sim.Tick[siding, struct{}]) {
+		x := shunt(t.Number())
+		w.Carts.Get(1).X, w.Hoists.Get(1).X, w.Loads.Get(1).X, w.Loads.Get(2).X = x, x, x, x
+		for _, stones := range w.Gravel.All() {
+			for i := range stones {
+				stones[i] = uint32(t.Rand().Uint64())
+			}
+		}
+	},
+}
+
+func TestARiderStaysOnItsCarrierWhenOnlyOneOfTheirPacketsComes(t *testing.T) {
+	for _, mode := range []entrain.Mode{entrain.Predicted, entrain.Delayed} {
+		m, p := startGame(t, sidingGame, entrain.ServerConfig{Mode: mode}, rough, rough, rough)
+		p = append(p, m.Join(rough, viewer))
+		m.Run(2*second, nil)
+		before, worst := p[0].Stats(), 0.0
+		m.Run(40*second, func() {
+			for _, screen := range p {
+				w := screen.View()
+				worst = max(worst, math.Abs(w.Loads.Get(1).X-w.Carts.Get(1).X), math.Abs(w.Loads.Get(2).X-w.Hoists.Get(1).X))
+			}
+		})
+		after := p[0].Stats()
+		within(t, "packets for a snapshot", float64(after.PacketsIn-before.PacketsIn)/float64(after.Snapshots-before.Snapshots), 1.8, 4)
+		within(t, "the worst slip under "+mode.String(), worst, 0, 0.02)
+	}
+}
