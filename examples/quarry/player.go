@@ -51,6 +51,9 @@ func join(w *World, t *tick, p sim.Player) {
 
 func leave(w *World, p sim.Player) {
 	w.alight(p)
+	for id := range w.Trucks.Owned(p) {
+		w.Trucks.SetOwner(id, 0)
+	}
 	w.Players.RemoveOwned(p)
 	w.Soldiers.RemoveOwned(p)
 	w.Grenades.RemoveOwned(p)

@@ -58,11 +58,16 @@ type World struct {
 type Input struct {
 	Forward, Right float64 `net:"min=-1,max=1,step=0.125"`
 	// Yaw turns left from -Z, and Pitch looks up.
-	Yaw   float64 `net:"wrap=6.2832,step=0.0002,hold"`
-	Pitch float64 `net:"min=-1.55,max=1.55,step=0.0002,hold"`
-	Fire  bool
+	Yaw   float64 `net:"wrap=6.2832,step=0.00005,hold"`
+	Pitch float64 `net:"min=-1.55,max=1.55,step=0.00005,hold"`
+	// Lag is the share of a tick by which the screen trails the last tick that it has
+	// predicted: ceil(Client.Tick) - Client.Tick. A shot starts where the eye was drawn.
+	Lag  float64 `net:"min=0,max=1,step=0.03125"`
+	Fire bool
+
+	Jump, Dig, Build, Throw bool `net:"press"`
 	// Use gets into a truck, or out of it.
-	Jump, Dig, Build, Throw, Use bool `net:"press"`
+	Use bool `net:"press"`
 }
 
 // step advances the world. A predicting client is given its own input, and its driver's

@@ -48,10 +48,8 @@ func referee(w *World, t *tick) {
 			s.Respawn, s.Health = 0, MaxHealth
 		case !s.Alive():
 			bury(w, t, p)
-		case in.Use && s.Seat == OnFoot:
-			w.board(p)
-		case in.Use:
-			w.alight(p)
+		case in.Use && s.Busy <= rifleTicks:
+			w.changeSeat(p)
 		}
 	}
 

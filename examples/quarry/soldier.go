@@ -34,8 +34,9 @@ type Soldier struct {
 	// Busy and Restock count the ticks until it can use its hands, and throw, again.
 	Busy, Restock int `net:"owner"`
 
-	killer   sim.Player `net:"server"` // who hurt it last
-	headshot bool       `net:"server"`
+	moved    physics3d.Vec3 `net:"server"` // on foot, in the last tick
+	killer   sim.Player     `net:"server"` // who hurt it last
+	headshot bool           `net:"server"`
 }
 
 // Soldier returns p's soldier, or nil if it has none.
@@ -52,7 +53,7 @@ func (s *Soldier) ahead() vec { return physics3d.YawPitch(s.Yaw, s.Pitch).Rotate
 func (s *Soldier) move(w *World, scene *physics3d.Scene, in Input) {
 	s.Busy, s.Restock = max(s.Busy-1, 0), max(s.Restock-1, 0)
 	if truck := w.Trucks.Get(s.Truck); truck != nil {
-		s.Body.Pos = truck.SeatAt(s.Seat)
+		s.Body.Pos, s.moved = truck.SeatAt(s.Seat), vec{}
 		return
 	}
 	run := physics3d.YawPitch(in.Yaw, 0).Rotate(vec{X: in.Right, Z: -in.Forward}).Limit(1).Mul(runSpeed)
@@ -60,8 +61,9 @@ func (s *Soldier) move(w *World, scene *physics3d.Scene, in Input) {
 	if in.Jump && s.Body.Grounded {
 		s.Body.Vel.Y = jumpSpeed
 	}
+	from := s.Body.Pos
 	advance(&s.Body, scene)
-	s.Lift = s.Body.Ground
+	s.Lift, s.moved = s.Body.Ground, s.Body.Pos.Sub(from)
 }
 
 // advance moves a body for a tick, under gravity.

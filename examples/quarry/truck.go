@@ -5,7 +5,8 @@ import (
 	"github.com/entrain/entrain/sim"
 )
 
-// A Truck belongs to its driver, who so predicts it, or to the server while it has none.
+// A Truck belongs to its driver, who so predicts it. It goes back to the server only once it has
+// rolled to a stop: a change of owner moves it to the other time on its gunner's screen.
 type Truck struct {
 	Body    physics3d.Mover `net:"step=0.005"`
 	Heading float64         `net:"wrap=6.2832,step=0.001"`
@@ -29,6 +30,7 @@ const (
 const BoardReach = 4
 
 const (
+	seatTicks  = TickRate
 	truckSpeed = 14
 	truckTurn  = 1.8 // radians a second, at full speed
 )
@@ -51,13 +53,37 @@ func (w *World) parkTruck(team Team) {
 }
 
 func driveTrucks(w *World, scene *physics3d.Scene, p sim.Player, in Input) {
-	for _, k := range w.Trucks.Owned(p) {
+	for id, k := range w.Trucks.Owned(p) {
+		var throttle, steer float64
+		if k.Driver == p {
+			throttle, steer = in.Forward, in.Right
+		}
+		if k.Driver == 0 && k.Speed == 0 {
+			w.Trucks.SetOwner(id, 0)
+		}
 		const pickup = 12 * dt
-		k.Speed += min(max(float64(in.Forward*truckSpeed)-k.Speed, -pickup), pickup)
-		k.Heading -= float64(in.Right * k.Speed * (truckTurn * dt / truckSpeed))
+		k.Speed += min(max(float64(throttle*truckSpeed)-k.Speed, -pickup), pickup)
+		k.Heading -= float64(steer * k.Speed * (truckTurn * dt / truckSpeed))
 		along := physics3d.YawPitch(k.Heading, 0).Rotate(vec{Z: -k.Speed})
 		k.Body.Vel.X, k.Body.Vel.Z = along.X, along.Z
 		advance(&k.Body, scene)
+	}
+}
+
+// changeSeat gets p into a truck or out of one. That is a jump, which no view should fade. Shots
+// miss a row that has just jumped, so it takes a moment before p can do it again, or shoot.
+func (w *World) changeSeat(p sim.Player) {
+	for id, s := range w.Soldiers.Owned(p) {
+		was := s.Seat
+		if was == OnFoot {
+			w.board(p)
+		} else {
+			w.alight(p)
+		}
+		if s.Seat != was {
+			s.Busy = seatTicks
+			w.Soldiers.Teleport(id)
+		}
 	}
 }
 
@@ -88,7 +114,6 @@ func (w *World) alight(p sim.Player) {
 	s := w.Soldier(p)
 	if k := w.Trucks.Get(s.Truck); k != nil && s.Seat == Driver {
 		k.Driver = 0
-		w.Trucks.SetOwner(s.Truck, 0)
 	} else if k != nil {
 		k.Gunner = 0
 	}

@@ -43,7 +43,7 @@ func useWeapons(w *World, t *tick, p sim.Player, in Input) {
 	case s.Seat == Gunner:
 		if in.Fire {
 			s.Busy = turretTicks
-			shoot(w, t, p)
+			shoot(w, t, p, in.Lag)
 		}
 	case in.Dig || in.Build:
 		s.Busy = toolTicks
@@ -53,13 +53,13 @@ func useWeapons(w *World, t *tick, p sim.Player, in Input) {
 		w.Grenades.AddFor(p, Grenade{Pos: s.Eye(), Vel: s.ahead().Mul(throwSpeed), Fuse: fuseTicks})
 	case in.Fire:
 		s.Busy = rifleTicks
-		shoot(w, t, p)
+		shoot(w, t, p, in.Lag)
 	}
 }
 
 // shoot aims in the world as p's screen showed it. The shooter is taken from there
 // too, since a gunner sees its truck in the past.
-func shoot(w *World, t *tick, p sim.Player) {
+func shoot(w *World, t *tick, p sim.Player, lag float64) {
 	seen := t.Seen(p)
 	shooter, scene := seen.Soldier(p), w.solids()
 	for id, s := range seen.Soldiers.All() {
@@ -69,7 +69,7 @@ func shoot(w *World, t *tick, p sim.Player) {
 				physics3d.CapsuleCollider{Shape: trunk, ID: id}, physics3d.CapsuleCollider{Shape: physics3d.Sphere(s.Eye(), HeadRadius), ID: id})
 		}
 	}
-	from, path := shooter.Eye(), shooter.ahead().Mul(Range)
+	from, path := shooter.Eye().Sub(w.Soldier(p).moved.Mul(lag)), shooter.ahead().Mul(Range)
 	hit, ok := scene.Sweep(physics3d.Ray(from), path)
 	if !ok {
 		hit.Point = from.Add(path)
