@@ -24,7 +24,7 @@ func TestMain(m *testing.M) {
 func TestMarksThatNeedNoRecordingsHold(t *testing.T) {
 	chosen, err := choose([]string{
 		"feel/rough", "feel/awful", "feel/fast-clock", "feel/slow-clock", "link", "rollback/lockstep",
-		"hits/0ms", "hits/100ms", "hits/200ms", "hits/rough",
+		"hits/0ms", "hits/100ms", "hits/200ms", "hits/rough", "quarry/16",
 		"bytes/swarm", "bytes/swarm-reliable", "bytes/movey", "bytes/allaxis", "bytes/wander", "bytes/rest", "physics/rest-bytes",
 	})
 	if err != nil {

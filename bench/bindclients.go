@@ -77,8 +77,8 @@ func (w workshop) run(args ...string) string {
 	return strings.TrimSpace(w.start(context.Background(), args...)())
 }
 
-func (w workshop) bind(language string) {
-	w.run("go", "run", module+"/cmd/entrain", "bind", "--target", language, module+"/bench/bound", "-o", w.path("game"))
+func (w workshop) bind(language, game string) {
+	w.run("go", "run", module+"/cmd/entrain", "bind", "--target", language, module+"/"+game, "-o", w.path("game"))
 }
 
 func (w workshop) goNative() []string {
@@ -92,13 +92,13 @@ func (w workshop) goInWasm() []string {
 }
 
 func (w workshop) typeScript() []string {
-	w.bind("ts")
+	w.bind("ts", "bench/bound")
 	w.check(os.WriteFile(w.path("package.json"), []byte(`{"type": "module"}`), 0o644))
 	return []string{"node", w.path("client.ts")}
 }
 
 func (w workshop) c() []string {
-	w.bind("c")
+	w.bind("c", "bench/bound")
 	game := w.path("game")
 	w.run("cc", "-O2", "-Wall", "-Werror", "-o", w.path("c-client"), w.path("client.c"), "-I", game, "-L", game, "-lentrain_bound", "-Wl,-rpath,"+game)
 	return []string{w.path("c-client")}
@@ -112,7 +112,7 @@ func (w workshop) sdk(args ...string) string {
 
 // dotnet, like mono, puts the program beside the shared library.
 func (w workshop) dotnet() []string {
-	w.bind("csharp")
+	w.bind("csharp", "bench/bound")
 	w.sdk("build", w.dir, "-c", "Release", "--source", w.dir, "--disable-build-servers")
 	out := w.path("bin/Release/net10.0")
 	w.check(os.CopyFS(out, os.DirFS(w.path("game"))))
@@ -121,7 +121,7 @@ func (w workshop) dotnet() []string {
 
 // mono uses the SDK's compiler, since Mono's own stops at C# 7.
 func (w workshop) mono() []string {
-	w.bind("csharp")
+	w.bind("csharp", "bench/bound")
 	compiler := w.sdk("msbuild", w.dir, "-getProperty:RoslynTargetsPath")
 	w.sdk(filepath.Join(compiler, "bincore", "csc.dll"), "-optimize", "-lib:/usr/lib/mono/4.5", "-nostdlib", "-r:mscorlib.dll,System.dll,System.Core.dll",
 		"-out:"+w.path("game/client.exe"), w.path("client.cs"), w.path("game/*.cs"))

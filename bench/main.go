@@ -32,7 +32,7 @@ type options struct {
 
 func workloads() []workload {
 	return slices.Concat(feelWorkloads(), hitsWorkloads(), throttleWorkloads(), bytesWorkloads(), rollbackWorkloads(),
-		codecWorkloads(), loadWorkloads(), growthWorkloads(), scaleWorkloads(), bindWorkloads(), physicsWorkloads(), queueWorkloads())
+		codecWorkloads(), loadWorkloads(), growthWorkloads(), scaleWorkloads(), bindWorkloads(), physicsWorkloads(), quarryWorkloads(), queueWorkloads())
 }
 
 func main() {
