@@ -47,7 +47,7 @@ type quarryPlayer struct {
 func playQuarry(t *trial, players int) {
 	length := 2 * time.Minute
 	if t.short {
-		length = 30 * time.Second
+		length = time.Minute
 	}
 	m := newQuarryMatch(t, players)
 	m.run(warmUp)

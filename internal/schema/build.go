@@ -167,8 +167,8 @@ func (b *builder) addScalar(at site, kind Kind) Flags {
 		return Universal | Press
 	}
 	s.Tag.Flags &^= Press
-	if s.Tag.inheritedStep && s.whole() && s.Tag.Step != math.Trunc(s.Tag.Step) { // it is meant for the floats beside it
-		s.Tag.Flags, s.Tag.Step = s.Tag.Flags&^Step, 0
+	if s.whole() {
+		s.Tag = s.Tag.OnInteger()
 	}
 	s.inLerp = b.inLerp
 	s.blends = !b.inLerp && !s.Tag.Has(Snap) && (kind.float() || kind == Fixed || s.Tag.Has(Smooth|Wrap))

@@ -162,3 +162,11 @@ func (t Tag) Within(outer Tag) Tag {
 	t.Flags, t.Carrier = t.Flags|outer.Flags, cmp.Or(t.Carrier, outer.Carrier)
 	return t
 }
+
+// OnInteger returns t as it applies to an integer. A fractional step of a struct around that is meant for the floats beside it.
+func (t Tag) OnInteger() Tag {
+	if t.inheritedStep && t.Step != math.Trunc(t.Step) {
+		t.Flags, t.Step = t.Flags&^Step, 0
+	}
+	return t
+}

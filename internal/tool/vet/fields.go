@@ -195,6 +195,7 @@ func (w *walk) number(t *types.Basic, isFixed bool, at place) schema.Flags {
 	if isFixed {
 		lo, hi = math.MinInt32, -math.MinInt32
 	} else if t.Info()&types.IsInteger != 0 {
+		tag = tag.OnInteger()
 		span := math.Ldexp(1, 8*int(types.SizesFor("gc", "amd64").Sizeof(t)))
 		lo, hi = 0, span-1
 		if t.Info()&types.IsUnsigned == 0 {
