@@ -119,6 +119,11 @@ func TestOnlyWhatABuildReadsCountsAsAChange(t *testing.T) {
 	follow(false)
 	expect("an edit during a build", codeChanged)
 
+	// Its time is older than the build, as that of a file that is moved back.
+	save(t, p, "moved.go", "package tag")
+	follow(false)
+	expect("a file that appeared during a build", codeChanged)
+
 	follow(true)
 	expect("after a failed build", noChange)
 	save(t, p, "other/other.go", "package other")

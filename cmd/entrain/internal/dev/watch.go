@@ -101,6 +101,7 @@ func (w *watcher) follow(ctx context.Context, builds []project.Build, more []str
 		wg.Go(func() { folders[i], files[i] = w.project.Sources(ctx, b) })
 	}
 	wg.Wait()
+	watched, _ := w.scan()
 	w.folders, w.files = slices.Concat(folders...), append(slices.Concat(files...), more...)
 	if failed {
 		w.folders = append(w.folders, packageFolders(w.project.Root())...)
@@ -111,9 +112,10 @@ func (w *watcher) follow(ctx context.Context, builds []project.Build, more []str
 	// What was edited during the build has to look changed to the next poll.
 	code, _ := w.scan()
 	for path, now := range code {
+		_, appeared := watched[path] // unless it is known; a file that is moved keeps its time
 		if before, known := w.code[path]; known {
 			code[path] = before
-		} else if now.modified >= began.UnixNano() {
+		} else if appeared || now.modified >= began.UnixNano() {
 			delete(code, path)
 		}
 	}
