@@ -4,7 +4,7 @@ import { CanvasTexture, Group, type Object3D, Sprite, SpriteMaterial, SRGBColorS
 import { part } from "./boxes";
 import { DRIVER, GUNNER, type ID, ON_FOOT, type Soldier, type Table, type Team, type Truck, type World } from "./game";
 import { owned } from "./rows";
-import { deck, grenade, shapesOf, wheels } from "./shapes";
+import { axle, deck, grenade, shapesOf } from "./shapes";
 
 /** Keeps a model for each row of a table. It is given the view's table or the kill-cam's, so it goes by what is there. */
 class Layer<Model extends Object3D> extends Group {
@@ -24,7 +24,8 @@ class Layer<Model extends Object3D> extends Group {
 		}
 		for (const [id, row] of table) {
 			const model = this.#models.get(id) ?? this.#make();
-			if (!model.parent) this.add(model).#models.set(id, model);
+			if (!model.parent) this.add(model);
+			this.#models.set(id, model);
 			pose(model, row, table.owner(id));
 		}
 	}
@@ -108,11 +109,11 @@ class SoldierModel extends Group {
 class TruckModel extends Group {
 	readonly #hull = part(undefined);
 	readonly #turret = part(undefined, [0, 2.2, 1]);
-	readonly #wheels = [-1.2, 1.2].flatMap((z) => wheels.map((shape) => part(shape, [0, 0.5, z])));
+	readonly #axles = [-1.2, 1.2].map((z) => part(axle, [0, 0.5, z]));
 
 	constructor() {
 		super();
-		this.add(this.#hull, this.#turret, ...this.#wheels);
+		this.add(this.#hull, this.#turret, ...this.#axles);
 	}
 
 	pose({ body, heading, speed, team, gunner }: Truck, dt: number): void {
@@ -120,6 +121,6 @@ class TruckModel extends Group {
 		this.rotation.y = heading;
 		[this.#hull.geometry, this.#turret.geometry] = [shapesOf(team).truck, shapesOf(team).turret];
 		this.#turret.visible = gunner === 0; // or it is in the gunner's hands
-		for (const wheel of this.#wheels) wheel.rotation.x -= 2 * speed * dt;
+		for (const { rotation } of this.#axles) rotation.x -= 2 * speed * dt;
 	}
 }

@@ -15,6 +15,7 @@ export class Camera extends PerspectiveCamera {
 		this.#voxels = voxels;
 	}
 
+	/** Takes the screen's shape. Call it after follow or watch. */
 	fit(aspect: number): void {
 		[this.aspect, this.fov] = [aspect, aspect < 1 ? 95 : 70];
 		this.updateProjectionMatrix();
@@ -29,15 +30,17 @@ export class Camera extends PerspectiveCamera {
 		this.#height = eye.y;
 		this.position.copy(eye).y += this.#lag;
 		this.rotation.copy(aim);
-		if (me?.seat === DRIVER) this.#slide(aim.ahead.multiplyScalar(-7).add({ x: 0, y: 2, z: 0 }));
+		this.zoom = 1;
+		if (me?.seat === DRIVER) this.#slide(aim.ahead.multiplyScalar(-8).add({ x: 0, y: 1.8, z: 0 }));
 	}
 
 	/** Looks at a victim from behind the killer, or from above if there is none to show. */
 	watch(killer: Soldier | undefined, victim: Soldier): void {
 		const target = eyeOf(victim);
 		this.position.copy(eyeOf(killer ?? victim));
-		const back = killer ? eyeOf(killer).sub(target).setLength(2.6) : new Vector3(3, 2, 3);
-		this.#slide(back.add({ x: back.z / 3, y: 0.6, z: -back.x / 3 }));
+		this.zoom = MathUtils.clamp(this.position.distanceTo(target) / 10, 1, 2.5);
+		const back = killer ? eyeOf(killer).sub(target).normalize() : new Vector3(1, 0.7, 1);
+		this.#slide(new Vector3(back.z, 0.5, -back.x).addScaledVector(back, 3 * this.zoom));
 		this.lookAt(target);
 	}
 

@@ -22,7 +22,7 @@ export class Hands extends Group {
 		this.#stride += grounded ? 1.4 * Math.hypot(vel.x, vel.z) * dt : 0;
 		this.#recoil *= Math.exp(-14 * dt);
 		this.#gun.geometry = mounted ? shapesOf(me.team).turret : shapesOf(me.team).rifle;
-		if (mounted) this.#gun.position.set(0, -0.4, 0.1);
+		if (mounted) this.#gun.position.set(0, -0.48, -0.1);
 		else this.#gun.position.set(0.15 * aspect - 0.04 + 0.012 * Math.sin(this.#stride / 2), -0.32 + 0.01 * Math.sin(this.#stride), -0.2);
 		this.#gun.position.z += 0.08 * this.#recoil;
 		this.#gun.rotation.x = 0.05 * this.#recoil;

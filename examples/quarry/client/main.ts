@@ -40,8 +40,9 @@ function draw(): void {
 
 	if (replay) camera.watch(replay.killer, replay.victim);
 	else camera.follow(me, aim, dt);
+	camera.fit(page.width / page.height);
 	hands.show(inside, camera.aspect, dt);
-	terrain.update(view, camera.position);
+	terrain.update(client, camera.position);
 	terrain.outline(inside, aim);
 	sky.show(view.map, camera.position);
 	actors.show(world, inside, me?.team, dt);
@@ -54,7 +55,6 @@ function draw(): void {
 
 	if (renderer.getSize(size).x !== page.width || size.y !== page.height) {
 		renderer.setDrawingBufferSize(page.width, page.height, Math.min(devicePixelRatio, 2));
-		camera.fit(page.width / page.height);
 	}
 	renderer.render(scene, camera);
 }

@@ -1,5 +1,6 @@
 // The art. Each shape faces -Z, and is measured in meters from the joint that it turns about.
 
+import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
 import { type Box, boxes } from "./boxes";
 import { BLUE, type Team } from "./game";
 
@@ -10,7 +11,7 @@ function pair([colour, size, [x, y, z]]: Box): Box[] {
 	return [x, -x].map((side) => [colour, size, [side, y, z]]);
 }
 
-function painted(colour: number) {
+function inColour(colour: number) {
 	return {
 		trunk: boxes(
 			[colour, [0.56, 0.6, 0.32], [0, 1.08, 0]],
@@ -44,7 +45,7 @@ function painted(colour: number) {
 			[STEEL, [0.24, 0.2, 0.6], [0, 0, -0.7]],
 			[YELLOW, [0.2, 0.2, 0.26], [-0.22, -0.06, -0.72]],
 			...pair([BLACK, [0.06, 0.06, 0.8], [0.06, 0.02, -1.4]]),
-			...pair([colour, [0.36, 0.44, 0.05], [0.32, -0.06, -1]]),
+			...pair([colour, [0.3, 0.34, 0.05], [0.29, -0.1, -1]]),
 			...pair([SKIN, [0.11, 0.13, 0.12], [0.14, -0.04, -0.36]]),
 		),
 		truck: boxes(
@@ -67,14 +68,14 @@ function painted(colour: number) {
 	};
 }
 
-const [red, blue] = [painted(0xe5483b), painted(0x3b86e8)];
+const [red, blue] = [inColour(0xe5483b), inColour(0x3b86e8)];
 
 /** Returns the shapes that have a team's colour. */
 export const shapesOf = (team: Team) => (team === BLUE ? blue : red);
 
-// Two squares, an eighth of a turn apart, make a wheel.
-const square = pair([BLACK, [0.4, 0.76, 0.76], [1.08, 0, 0]]);
-export const wheels = [boxes(...square, [0xb8bec8, [2.6, 0.3, 0.3], [0, 0, 0]]), boxes(...square).rotateX(Math.PI / 4)];
+// Four planks, an eighth of a turn apart, make a wheel.
+const planks = [0, 1, 2, 3].map((i) => boxes(...pair([BLACK, [0.4, 1, 0.42], [1.08, 0, 0]])).rotateX((i * Math.PI) / 4));
+export const axle = mergeGeometries([...planks, boxes([0xb8bec8, [2.6, 0.36, 0.36], [0, 0, 0]])]);
 
 export const grenade = boxes([0x4f6b35, [0.2, 0.24, 0.2], [0, 0, 0]], [YELLOW, [0.1, 0.08, 0.1], [0, 0.16, 0]]);
 

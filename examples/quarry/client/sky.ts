@@ -14,12 +14,12 @@ ShaderChunk.fog_pars_fragment = fogged("varying vec3 vRay; uniform vec3 fogColor
 ShaderChunk.fog_fragment = fogged(`
 	float away = length(vRay), glare = max(dot(vRay, vec3(${SUN.toArray()})) / away, 0.0);
 	vec3 sky = mix(fogColor, vec3(0.22, 0.45, 0.85), 0.8 * max(vRay.y / away, 0.0)) + vec3(0.5, 0.4, 0.2) * pow(glare, 24.0);
-	float haze = max(0.2 * away / fogFar, smoothstep(fogNear, fogFar, away));
+	float haze = max(0.25 * away / fogFar, smoothstep(fogNear, fogFar, away));
 	gl_FragColor.rgb = mix(gl_FragColor.rgb, sky, min(haze, 1.0));`);
 
 /** The sky, its clouds, and a fog that ends where the nearest chunk that was not sent could begin. */
 export class Sky extends Group {
-	readonly fog = new Fog(0, SIGHT_RADIUS / 2, SIGHT_RADIUS - 0.87 * CHUNK_SIDE);
+	readonly fog = new Fog(0, 0.6 * SIGHT_RADIUS, SIGHT_RADIUS - 0.87 * CHUNK_SIDE);
 	readonly #dome = new Mesh(new BoxGeometry(640, 640, 640), new MeshBasicMaterial({ side: BackSide }));
 
 	constructor() {

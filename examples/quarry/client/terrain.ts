@@ -1,6 +1,6 @@
 import * as THREE from "three";
 import type { Aim } from "./controls";
-import { CHUNK_SIDE, type Chunk, ON_FOOT, REACH, SIGHT_RADIUS, type Soldier, WIDTH, type World } from "./game";
+import { CHUNK_SIDE, type Chunk, type Client, ON_FOOT, REACH, SIGHT_RADIUS, type Soldier, WIDTH } from "./game";
 import { COLUMN_SIDE, meshColumn } from "./mesher";
 import { eyeOf } from "./rows";
 import { Voxels } from "./voxels";
@@ -24,7 +24,6 @@ export class Terrain extends THREE.Group {
 		new THREE.EdgesGeometry(new THREE.BoxGeometry(1.01, 1.01, 1.01).translate(0.5, 0.5, 0.5)),
 		new THREE.LineBasicMaterial({ color: 0x101010 }),
 	);
-	#map: string | undefined;
 
 	constructor() {
 		super();
@@ -32,9 +31,8 @@ export class Terrain extends THREE.Group {
 	}
 
 	/** Follows the view. Call it after every update of the client. */
-	update({ map, chunks }: World, eye: THREE.Vector3): void {
-		if (map.name !== this.#map) {
-			this.#map = map.name;
+	update({ view: { map, chunks }, levelChanged }: Client, eye: THREE.Vector3): void {
+		if (levelChanged) {
 			this.voxels.clear();
 			for (const { mesh } of this.#columns) replace(mesh, new THREE.BufferGeometry());
 			for (const [, chunk] of chunks) this.#take(chunk);

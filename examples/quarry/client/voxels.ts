@@ -6,7 +6,7 @@ export const UNKNOWN = 255;
 
 /** Every block that the page has been sent on this map. Those that leave the sight stay, so a kill-cam has its terrain. */
 export class Voxels {
-	readonly #blocks = new Uint8Array(WIDTH * WIDTH * HEIGHT);
+	readonly #blocks = new Uint8Array(WIDTH * WIDTH * HEIGHT).fill(UNKNOWN);
 
 	clear(): void {
 		this.#blocks.fill(UNKNOWN);
