@@ -23,8 +23,9 @@ export class Hands extends Group {
 		this.#recoil *= Math.exp(-14 * dt);
 		this.#gun.geometry = mounted ? shapesOf(me.team).turret : shapesOf(me.team).rifle;
 		if (mounted) this.#gun.position.set(0, -0.48, -0.1);
-		else this.#gun.position.set(0.15 * aspect - 0.04 + 0.012 * Math.sin(this.#stride / 2), -0.32 + 0.01 * Math.sin(this.#stride), -0.2);
-		this.#gun.position.z += 0.08 * this.#recoil;
+		else if (aspect < 1) this.#gun.position.set(0.02, -0.42, 0);
+		else this.#gun.position.set(0.22, -0.32, -0.2);
+		this.#gun.position.add({ x: 0.012 * Math.sin(this.#stride / 2), y: 0.01 * Math.sin(this.#stride), z: 0.08 * this.#recoil });
 		this.#gun.rotation.x = 0.05 * this.#recoil;
 		this.#flash.position.set(mounted ? 0 : 0.12, 0.02, mounted ? -1.9 : -1.2);
 		this.#flash.visible = this.#recoil > 0.5;

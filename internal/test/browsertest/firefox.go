@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 	"sync"
 	"testing"
 
@@ -17,7 +18,13 @@ import (
 // [netns.Enter], where Firefox's own traffic goes nowhere. Its WebRTC reaches [netns.Addr], and not loopback.
 func OpenFirefox(t *testing.T, url string) *Window {
 	t.Helper()
-	return openWindow(t, startFirefox(t), url)
+	return openWindow(t, startFirefox(t, nil, "--headless"), url)
+}
+
+// OpenFirefoxOnX is [OpenFirefox] in a window of some size on an X server of its own, which Firefox needs for WebGL.
+func OpenFirefoxOnX(t *testing.T, url string, width, height int) *Window {
+	t.Helper()
+	return openWindow(t, startFirefox(t, startX(t), "--width", strconv.Itoa(width), "--height", strconv.Itoa(height)), url)
 }
 
 // A firefox is a driver that speaks WebDriver BiDi.
@@ -31,12 +38,12 @@ type firefox struct {
 	logged []string // the page's errors
 }
 
-func startFirefox(t *testing.T) *firefox {
+func startFirefox(t *testing.T, env []string, flags ...string) *firefox {
 	t.Helper()
 	netns.Run(t, "ip", "route", "replace", "default", "dev", "eth0") // WebRTC uses only this route's card
 	program, profile := find(t, "FIREFOX", "firefox-esr", "firefox"), t.TempDir()
-	agent := startProcess(t, []string{"HOME=" + profile}, program, "--headless", "--no-remote", "--profile", profile, "--remote-debugging-port", "0").
-		await(`ws://\S+`)
+	flags = append(flags, "--no-remote", "--profile", profile, "--remote-debugging-port", "0")
+	agent := startProcess(t, append(env, "HOME="+profile), program, flags...).await(`ws://\S+`)
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()
 	socket, _, err := websocket.Dial(ctx, agent+"/session", nil) //nolint:bodyclose // Dial closes it

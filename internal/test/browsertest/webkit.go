@@ -5,12 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"path/filepath"
 	"sync"
 	"testing"
 	"time"
-
-	"github.com/entrain/entrain/internal/test/netns"
 )
 
 // webKitPort is the driver's. It is free, since the network is the test's own.
@@ -36,15 +33,9 @@ type webKit struct {
 
 func startWebKit(t *testing.T) *webKit {
 	t.Helper()
-	netns.Require(t)
-	program, xvfb, home := find(t, "WEBKITWEBDRIVER", "WebKitWebDriver"), find(t, "XVFB", "Xvfb"), t.TempDir()
-	// What is left to listen on is an abstract socket, which belongs to the network.
-	display := startProcess(t, nil, xvfb, "-displayfd", "1", "-nolisten", "tcp", "-nolisten", "unix", "-screen", "0", "1024x768x24").await(`^\d+`)
-	noBus := "unix:path=" + filepath.Join(home, "none")
-	w := &webKit{t: t, url: "http://127.0.0.1:" + webKitPort, process: startProcess(t, []string{
-		"HOME=" + home, "DISPLAY=:" + display, "GDK_BACKEND=x11", "DBUS_SESSION_BUS_ADDRESS=" + noBus, "DBUS_SYSTEM_BUS_ADDRESS=" + noBus,
-		"GIO_USE_PROXY_RESOLVER=dummy", "WEBKIT_DISABLE_COMPOSITING_MODE=1", // OpenGL in software is slower than none
-	}, program, "--port="+webKitPort)}
+	program := find(t, "WEBKITWEBDRIVER", "WebKitWebDriver")
+	env := append(startX(t), "HOME="+t.TempDir(), "GIO_USE_PROXY_RESOLVER=dummy", "WEBKIT_DISABLE_COMPOSITING_MODE=1") // OpenGL in software is slower than none
+	w := &webKit{t: t, url: "http://127.0.0.1:" + webKitPort, process: startProcess(t, env, program, "--port="+webKitPort)}
 	for end := time.Now().Add(patience); w.command(http.MethodGet, "/status", nil, new(any)) != nil && time.Now().Before(end); {
 		time.Sleep(10 * time.Millisecond)
 	}
