@@ -41,15 +41,16 @@ export class Aim extends Euler {
 	}
 }
 
-/** Returns what the player asks of a soldier in this frame. */
-export function readInput(page: Page, aim: Aim): Input {
-	const { x, y } = page.tilt();
+/** Returns what the player asks of a soldier in this frame. The tick is the one on the screen. */
+export function readInput(page: Page, aim: Aim, tick: number): Input {
+	const [{ x, y }, fire] = [page.tilt(), page.down("MouseLeft")];
 	return {
 		forward: -y,
 		right: x,
 		yaw: MathUtils.euclideanModulo(aim.y, 2 * Math.PI),
 		pitch: aim.x,
-		fire: page.down("MouseLeft"),
+		fire,
+		lag: fire ? Math.ceil(tick) - tick : 0,
 		jump: page.pressed("Space"),
 		dig: page.pressed("KeyQ", "MouseRight"),
 		build: page.pressed("KeyE", "MouseMiddle"),

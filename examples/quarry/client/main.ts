@@ -29,7 +29,7 @@ scene.fog = sky.fog;
 
 function input(): void {
 	aim.turn(page, view, owned(view.soldiers, client.player), timer.update().getDelta());
-	client.setInput(readInput(page, aim));
+	client.setInput(readInput(page, aim, client.tick));
 }
 
 function draw(): void {
