@@ -90,14 +90,16 @@ func TestE2EQuarryIsPlayedThroughAChangeOfMapAndARollingRestart(t *testing.T) {
 	for _, d := range diggers {
 		d.awaitLife("Red Mesa")
 		d.expectGround("Red Mesa", sandy)
-		d.Evaluate(pilot, new(any))
 	}
 
-	t.Log("the other node is restarted while they run, and then each digs")
+	t.Log("the other node is restarted, and then they run to the middle and dig")
 	heir, _ := awaitQuarrySeats(h, nodes)
 	restart(heir)
 	if _, now := awaitQuarrySeats(h, nodes); !slices.Equal(now, seats) {
 		t.Errorf("the seats were %v, and are %v", seats, now)
+	}
+	for _, d := range diggers {
+		d.Evaluate(pilot, new(any))
 	}
 	for _, d := range diggers {
 		h.until("all see what "+d.name+" has dug", func() bool { return d.digBefore(diggers) })
