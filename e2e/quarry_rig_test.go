@@ -125,4 +125,4 @@ func (d digger) expectGround(land string, hue func(color.RGBA) bool) {
 }
 
 func grassy(c color.RGBA) bool { return int(c.G) > int(c.R)+15 && int(c.G) > int(c.B)+15 }
-func sandy(c color.RGBA) bool  { return int(c.R) > int(c.G)+10 && int(c.G) > int(c.B)+10 }
+func sandy(c color.RGBA) bool  { return c.R < 240 && int(c.R) > int(c.B)+60 } // the sky there is lighter
