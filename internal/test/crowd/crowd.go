@@ -76,10 +76,10 @@ func (c *Crowd) comeAndGo(ctx context.Context, n int) {
 	over := c.Transports[n%len(c.Transports)]
 	for ctx.Err() == nil {
 		room := pickRoom(rng, time.Now())
-		v := visit{crowd: c, rng: rng, over: over, dialer: c.Dialer(over, room)}
+		v := visit{crowd: c, rng: rng, over: over, watches: rng.IntN(10) == 0, dialer: c.Dialer(over, room)}
 		c.count(Visits)
 		if err := v.pay(ctx); err != nil {
-			c.fail(fmt.Errorf("%s in %s, %v after dialling: %w", over, room, time.Since(v.dialled).Round(time.Millisecond), err))
+			c.fail(fmt.Errorf("%s in %s (spectator: %v), %v after dialling: %w", over, room, v.watches, time.Since(v.dialled).Round(time.Millisecond), err))
 			pause(ctx, time.Second)
 		}
 	}

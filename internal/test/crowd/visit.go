@@ -21,6 +21,7 @@ type visit struct {
 	crowd   *Crowd
 	rng     *rand.Rand
 	over    string // its transport
+	watches bool
 	dialer  Dialer
 	client  *entrain.Client[hosttest.World, hosttest.Input]
 	conn    transport.Conn // the last that was dialled
@@ -43,7 +44,7 @@ func (v *visit) Dial(hello []byte) transport.Conn {
 
 // pay joins, plays with perhaps one mishap, and leaves.
 func (v *visit) pay(ctx context.Context) (err error) {
-	config := entrain.ClientConfig{Spectator: v.rng.IntN(10) == 0}
+	config := entrain.ClientConfig{Spectator: v.watches}
 	v.client, err = entrain.NewClient(hosttest.Game(nil), v, config)
 	if err != nil {
 		return err
