@@ -14,8 +14,10 @@ const form = `document.body.innerHTML = '<form onsubmit="window.sent = this.fiel
 func TestE2EEachBrowserTakesInputAndReportsErrors(t *testing.T) {
 	for name, open := range map[string]func(t *testing.T, reportTo testing.TB, url string) Interactive{
 		"Chromium": func(_ *testing.T, to testing.TB, url string) Interactive { return Start(to).Open(url) },
-		"Firefox":  func(t *testing.T, to testing.TB, url string) Interactive { return openWindow(to, startFirefox(t, nil, "--headless"), url) },
-		"WebKit":   func(t *testing.T, to testing.TB, url string) Interactive { return openWindow(to, startWebKit(t), url) },
+		"Firefox": func(t *testing.T, to testing.TB, url string) Interactive {
+			return openWindow(to, startFirefox(t, nil, "--headless"), url)
+		},
+		"WebKit": func(t *testing.T, to testing.TB, url string) Interactive { return openWindow(to, startWebKit(t), url) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -18,7 +18,7 @@ export interface Controls {
 	readonly stick?: string | undefined;
 	/** The right stick, which sets aim, and holds "MouseLeft" when it is pushed far. */
 	readonly aim?: string | undefined;
-	/** What look does. A click on the field then locks the pointer, and a drag on it is no longer "MouseLeft". */
+	/** What look does. A click on the field then locks the pointer. A drag on it is no longer "MouseLeft", and one from a button looks too. */
 	readonly look?: string | undefined;
 	/** On a gamepad, "MouseLeft" and "MouseRight" take the triggers, and the others A, B, X, Y and the bumpers, in order. */
 	readonly buttons?: readonly Button[] | undefined;

@@ -13,14 +13,14 @@ export class Pads {
 	readonly #input: Input;
 	readonly #left: HTMLElement;
 
-	constructor(input: Input, stage: HTMLElement, { stick, aim, buttons = [] }: Controls) {
+	constructor(input: Input, stage: HTMLElement, { stick, aim, look, buttons = [] }: Controls) {
 		this.#input = input;
 		this.#left = add(stage, "div", { className: "entrain-pad entrain-left" });
 		const right = add(stage, "div", { className: "entrain-pad entrain-right" });
 		const drawn = buttons.filter(({ keyOnly }) => !keyOnly);
 		for (const [i, { key, label }] of drawn.entries()) {
 			const pad = stick || i >= Math.floor(drawn.length / 2) ? right : this.#left; // a thumb with no stick shares the buttons
-			this.#addButton(pad, key, label);
+			this.#addButton(pad, key, label, Boolean(look));
 		}
 		if (stick) this.#addStick(this.#left, stick, (tilt) => input.steer("touch left", tilt));
 		if (aim) this.#addStick(right, aim, (tilt) => input.point("touch right", tilt));
@@ -39,13 +39,18 @@ export class Pads {
 		field.addEventListener("pointerdown", grab, true);
 	}
 
-	#addButton(pad: HTMLElement, key: string, label: string): void {
+	// If the game looks about, a thumb on a button turns the view too: the other is on the stick, and a player aims while firing.
+	#addButton(pad: HTMLElement, key: string, label: string, looks: boolean): void {
 		const button = add(pad, "div", { className: "entrain-button", textContent: label });
-		button.onpointerdown = (down) =>
+		button.onpointerdown = (down) => {
+			let last: Point | undefined;
 			follow(down, CENTRE, (at) => {
+				if (looks && last && at !== CENTRE) this.#input.turn(at.x - last.x, at.y - last.y);
+				last = at;
 				button.classList.toggle("entrain-held", at !== CENTRE);
 				this.#input.hold(`pointer ${down.pointerId}`, at === CENTRE ? [] : [key]);
 			});
+		};
 	}
 
 	#addStick(pad: HTMLElement, label: string, tilted: (tilt: Point) => void): (offset: Point) => void {
