@@ -23,7 +23,7 @@ export class Aim extends Euler {
 	#steered = false;
 
 	constructor() {
-		super(0, 0, 0, "YXZ");
+		super(-0.8, 0, 0, "YXZ"); // a spectator starts by looking down
 	}
 
 	get ahead(): Vector3 {

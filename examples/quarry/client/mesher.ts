@@ -14,7 +14,7 @@ const FACES = [face(Y, Z), face(Z, Y), face(Z, X), face(X, Z), face(X, Y), face(
 // biome-ignore format: counterclockwise
 const CORNERS = [[-1, -1], [1, -1], [1, 1], [-1, 1]] as const;
 
-const [SKYLIGHT, SUNLIGHT] = [new Color(0.5, 0.56, 0.7), new Color(0.72, 0.62, 0.44)];
+const [SKYLIGHT, SUNLIGHT] = [new Color(0.45, 0.52, 0.66), new Color(0.68, 0.56, 0.36)];
 // The cells that can shade one. They lie within a chunk's side of it.
 const TO_SUN = Array.from({ length: 11 }, (_, i) => new Vector3().addScaledVector(SUN, (i + 1) / SUN.y).round());
 

@@ -37,7 +37,7 @@ export class Sky extends Group {
 	}
 
 	show({ sky }: Land, eye: Vector3): void {
-		this.fog.color.setHex(sky);
+		this.fog.color.setHex(sky || 0xa9c4e0); // in a queue there is no map yet
 		this.#dome.position.copy(eye);
 	}
 }
