@@ -16,12 +16,14 @@ interface Kind {
 	readonly gravity: number;
 	/** Makes it a streak. */
 	readonly length?: number;
+	/** Multiplies its colour, so that it outshines its shading. */
+	readonly glow?: number;
 }
 
 const CHIP: Kind = { size: 0.1, speed: 4, life: 0.4, gravity: 20 };
 const CLOD: Kind = { size: 0.24, speed: 4, life: 0.7, gravity: 20 };
 const RUBBLE: Kind = { size: 0.4, speed: 14, life: 1.4, gravity: 20 };
-const FLAME: Kind = { size: 1.5, speed: 7, life: 0.45, gravity: -6 };
+const FLAME: Kind = { size: 1.5, speed: 7, life: 0.45, gravity: -6, glow: 2.5 };
 const SMOKE: Kind = { size: 1.2, speed: 2.5, life: 1.6, gravity: -2.5 };
 
 export class Effects extends InstancedMesh {
@@ -40,15 +42,15 @@ export class Effects extends InstancedMesh {
 			const at = muzzle ?? new Vector3(0, -0.3, 0).add(value.from);
 			const path = new Vector3().subVectors(value.to, at);
 			const life = path.length() / BULLET_SPEED;
-			const kind = { size: 0.04, length: Math.min(path.length() / 2, 4), speed: BULLET_SPEED, life, gravity: 0 };
-			this.#particles.push({ kind, colour: new Color(3, 2.2, 0.7), at, vel: path.setLength(BULLET_SPEED), left: life });
+			const kind = { size: 0.04, length: Math.min(path.length() / 2, 4), speed: BULLET_SPEED, life, gravity: 0, glow: 3 };
+			this.#particles.push({ kind, colour: new Color(0xffdf85), at, vel: path.setLength(BULLET_SPEED), left: life });
 			this.#burst(value.to, 5, CHIP, 0xffe9b0);
 		} else if (type === "Dug") {
 			this.#burst(new Vector3(0.5, 0.5, 0.5).add(value.at), 14, CLOD, colours[value.block]);
 		} else if (type === "Blast") {
 			for (const block of [SOIL, STONE]) this.#burst(value.at, 24, RUBBLE, colours[block]);
-			for (const colour of [0xffe070, 0xff7a20]) this.#burst(value.at, 14, FLAME, colour);
-			this.#burst(value.at, 14, SMOKE, 0x77746f);
+			for (const colour of [0xffb040, 0xff5a10]) this.#burst(value.at, 14, FLAME, colour);
+			this.#burst(value.at, 14, SMOKE, 0x9a968f);
 		}
 	}
 
@@ -64,7 +66,7 @@ export class Effects extends InstancedMesh {
 			pose.lookAt(at.addScaledVector(vel, dt));
 			pose.translateZ((kind.length ?? 0) / 2).updateMatrix();
 			this.setMatrixAt(i, pose.matrix);
-			this.setColorAt(i, colour);
+			this.setColorAt(i, colour.clone().multiplyScalar(kind.glow ?? 1));
 			vel.y -= kind.gravity * dt;
 			if (kind.gravity > 0 && vel.y < 0 && voxels.solid(Math.floor(at.x), Math.floor(at.y), Math.floor(at.z))) vel.multiplyScalar(-0.3);
 			particle.left -= dt;
