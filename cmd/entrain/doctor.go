@@ -99,8 +99,8 @@ func printChecks(w io.Writer, findings []doctor.Finding) {
 			result = "FAIL"
 		}
 		fmt.Fprintf(w, "  %-4s  %-9s  %s\n", result, f.Check, f.Found)
-		if f.Mend != "" {
-			fmt.Fprintf(w, "%19s-> %s\n", "", f.Mend)
+		if f.Fix != "" {
+			fmt.Fprintf(w, "%19s-> %s\n", "", f.Fix)
 		}
 	}
 }

@@ -262,7 +262,7 @@ func (m *machine) wantFaultsWith(c doctor.Config, want ...string) []doctor.Findi
 	for _, f := range findings {
 		i := slices.IndexFunc(want, func(fault string) bool {
 			check, part, _ := strings.Cut(fault, ": ")
-			return f.Check == check && strings.Contains(f.Found+" "+f.Mend, part)
+			return f.Check == check && strings.Contains(f.Found+" "+f.Fix, part)
 		})
 		if f.Result == doctor.Fail && i < 0 {
 			unexpected = append(unexpected, f)

@@ -11,7 +11,7 @@
 // A stay ends in two writes: the room's record, with the stay marked as over, and then the profile's.
 // Whoever wants the profile of a room that is not open makes those same two writes.
 //
-// docs/storage.md specifies both records.
+// docs/formats.md specifies both records.
 package records
 
 import (

@@ -4,7 +4,7 @@
 //
 // A file is "ENTRPLAY", the format's version in 32 bits, and then records. Each is
 // a varint that holds its length above three bits of kind, and that many bytes.
-// docs/replays.md specifies them. They share no code with the wire, which is free
+// docs/formats.md specifies them. They share no code with the wire, which is free
 // to change.
 package record
 

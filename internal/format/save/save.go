@@ -5,7 +5,7 @@
 //	the body
 //	XXH3-64 of all that                        64 bits
 //
-// docs/saves.md specifies the body.
+// docs/formats.md specifies the body.
 package save
 
 import (

@@ -2,7 +2,7 @@
 // [Shape] that describes a type by its fields' names, and values of that shape.
 //
 // Files outlive releases, so it shares no code with the wire, and nothing in it
-// depends on how package schema flattens a type. It is specified in docs/saves.md.
+// depends on how package schema flattens a type. It is specified in docs/formats.md.
 package stored
 
 import (

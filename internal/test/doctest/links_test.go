@@ -65,3 +65,29 @@ func TestBrokenLinksAreFound(t *testing.T) {
 		}
 	}
 }
+
+var citation = regexp.MustCompile(`\bdocs/[a-z0-9-]+\.md(#[a-z0-9-]+)?`)
+
+func TestPagesThatTheCodeCitesExist(t *testing.T) {
+	pages := readPages(t, tree)
+	err := fs.WalkDir(tree, ".", func(name string, d fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case isForeign(name, d) || name == "internal/test/doctest":
+			return fs.SkipDir
+		case !slices.Contains([]string{".go", ".ts", ".cs", ".h", ".tmpl"}, path.Ext(name)):
+			return nil
+		}
+		text, err := fs.ReadFile(tree, name)
+		for _, target := range citation.FindAllString(string(text), -1) {
+			if !resolves(pages, "README.md", target) {
+				t.Errorf("%s cites %s, which does not exist", name, target)
+			}
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}

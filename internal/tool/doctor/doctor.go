@@ -1,4 +1,4 @@
-// Package doctor tries a server as a player would, and says what is wrong and how to mend it.
+// Package doctor tries a server as a player would, and says what is wrong and how to fix it.
 //
 // It knows no game. On each transport it sends a hello that no server accepts, and waits for the
 // farewell. That shows that packets pass both ways, and needs neither a ticket nor a seat.
@@ -41,7 +41,7 @@ type Finding struct {
 	Check  string `json:"check"`
 	Result Result `json:"result"`
 	Found  string `json:"found"`
-	Mend   string `json:"mend,omitempty"`
+	Fix    string `json:"fix,omitempty"`
 }
 
 // Examine tries the server at a URL, and the other nodes that it sends players to. It
@@ -111,18 +111,18 @@ func (e *exam) reach(ctx context.Context) (join.Node, bool) {
 		}
 	}
 	for _, text := range advice {
-		found, mend, _ := strings.Cut(text, ": ")
-		e.add("settings", Fail, found, mend)
+		found, fix, _ := strings.Cut(text, ": ")
+		e.add("settings", Fail, found, fix)
 	}
 	return node, true
 }
 
-func (e *exam) add(check string, r Result, found, mend string) {
-	e.findings = append(e.findings, e.finding(check, r, found, mend))
+func (e *exam) add(check string, r Result, found, fix string) {
+	e.findings = append(e.findings, e.finding(check, r, found, fix))
 }
 
-func (e *exam) finding(check string, r Result, found, mend string) Finding {
-	return Finding{printable(e.page.Scheme + "://" + e.page.Host + e.page.Link("", nil).Path), check, r, printable(found), printable(mend)}
+func (e *exam) finding(check string, r Result, found, fix string) Finding {
+	return Finding{printable(e.page.Scheme + "://" + e.page.Host + e.page.Link("", nil).Path), check, r, printable(found), printable(fix)}
 }
 
 // printable keeps what a server says from steering a terminal, or filling it.

@@ -36,7 +36,7 @@ func TestWhatIsNoGameServerIsNamed(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if f := findings[len(findings)-1]; f.Result != Fail || !strings.Contains(f.Check+": "+f.Found+" "+f.Mend, want) {
+		if f := findings[len(findings)-1]; f.Result != Fail || !strings.Contains(f.Check+": "+f.Found+" "+f.Fix, want) {
 			t.Errorf("got %+v, want %q", f, want)
 		}
 	}

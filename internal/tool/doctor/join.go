@@ -53,14 +53,14 @@ func (e *exam) checkJoin(ctx context.Context) (node join.Node, advice []string, 
 		} else if reason, refused := strings.CutPrefix(r.body, "refused: "); refused {
 			found = reason
 		}
-		e.add("join", Fail, found, mendJoin(r.status))
+		e.add("join", Fail, found, fixJoin(r.status))
 		return node, nil, false
 	}
 	e.add("join", OK, "a game server answered in "+since(start), "")
 	return answer.Node, advice, true
 }
 
-func mendJoin(status int) string {
+func fixJoin(status int) string {
 	switch {
 	case status == http.StatusTooManyRequests:
 		return "raise -address-requests, or name a proxy in front with -proxies, without which all its players share that limit"
@@ -83,9 +83,9 @@ func (e *exam) checkOrigin(ctx context.Context) (advice []string) {
 			e.add("origin", Fail, path+": "+err.Error(), "")
 			return advice
 		}
-		if _, mend, refused := strings.Cut(r.body, web.NotAllowed); refused {
-			mend = strings.TrimPrefix(mend, ": ")
-			e.add("origin", Fail, path+" refuses pages from "+e.Origin, mend)
+		if _, fix, refused := strings.Cut(r.body, web.NotAllowed); refused {
+			fix = strings.TrimPrefix(fix, ": ")
+			e.add("origin", Fail, path+" refuses pages from "+e.Origin, fix)
 			return advice
 		}
 		if path == join.PathJoin {

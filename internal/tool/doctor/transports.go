@@ -28,7 +28,7 @@ import (
 // openTimeout is how long a transport may take to carry the farewell.
 const openTimeout = 4 * time.Second
 
-const mendHalfOpen = "something on the way drops some datagrams: let through those of up to 1,228 bytes, in both directions"
+const fixHalfOpen = "something on the way drops some datagrams: let through those of up to 1,228 bytes, in both directions"
 
 var (
 	errSilent   = errors.New("nothing came back")
@@ -94,20 +94,20 @@ func (e *exam) checkUDP(ctx context.Context, node join.Node) Finding {
 	}
 	start, address := time.Now(), net.JoinHostPort(cmp.Or(host, e.page.Hostname), port)
 	err = exchange(ctx, udp.DialConfig{Key: udp.PublicKey(node.Key), Timeout: 2 * openTimeout}.Dialer(address))
-	mend := "open UDP port " + port + " in each firewall, and forward it under that number; -udp must not be on loopback"
+	fix := "open UDP port " + port + " in each firewall, and forward it under that number; -udp must not be on loopback"
 	switch {
 	case err == nil:
 		return e.finding("udp", OK, address+" answered in "+since(start), "")
 	case web.IsRefusal(err):
-		mend = "that port leads to another process: give each node a -udp port, or a -public-ip, of its own"
+		fix = "that port leads to another process: give each node a -udp port, or a -public-ip, of its own"
 	case errors.Is(err, errHalfOpen):
-		mend = mendHalfOpen
+		fix = fixHalfOpen
 	case host == "":
-		mend += "; if the name leads to a proxy on another machine, set -public-ip"
+		fix += "; if the name leads to a proxy on another machine, set -public-ip"
 	default:
-		mend += "; check -public-ip"
+		fix += "; check -public-ip"
 	}
-	return e.finding("udp", Fail, address+": "+reasonOf(err)+"; native players fall back to WebSocket", mend)
+	return e.finding("udp", Fail, address+": "+reasonOf(err)+"; native players fall back to WebSocket", fix)
 }
 
 func (e *exam) checkWebRTC(ctx context.Context, node join.Node) Finding {
@@ -122,30 +122,30 @@ func (e *exam) checkWebRTC(ctx context.Context, node join.Node) Finding {
 	}
 	answer, err := e.client.Post(ctx, u, url.Values{"sdp": {bareOffer}})
 	if err != nil {
-		mend := "a proxy in front has to pass a POST to " + u.Path
+		fix := "a proxy in front has to pass a POST to " + u.Path
 		if strings.Contains(reasonOf(err), "-public-ip") {
-			mend = "set -public-ip to the address at which UDP reaches the server; -webrtc must not be on loopback"
+			fix = "set -public-ip to the address at which UDP reaches the server; -webrtc must not be on loopback"
 		}
-		return e.finding("webrtc", Fail, reasonOf(err)+cost, mend)
+		return e.finding("webrtc", Fail, reasonOf(err)+cost, fix)
 	}
 	offered := parseCandidates(answer.Get("sdp"))
 	if len(offered) == 0 {
 		return e.finding("webrtc", Fail, "the server offers no address"+cost, "set -public-ip")
 	}
-	mend := fmt.Sprintf("open UDP port %d in each firewall, and forward it under that number", offered[0].Port())
+	fix := fmt.Sprintf("open UDP port %d in each firewall, and forward it under that number", offered[0].Port())
 	switch {
 	case errors.Is(failure, errHalfOpen):
-		mend = mendHalfOpen
+		fix = fixHalfOpen
 	case !slices.ContainsFunc(offered, func(a netip.AddrPort) bool { return reach.IsPublic(a.Addr()) }):
-		mend += "; players on the internet need -public-ip, and -webrtc must not be on loopback"
+		fix += "; players on the internet need -public-ip, and -webrtc must not be on loopback"
 	default:
-		mend += "; if none of these is the server's public address, set -public-ip"
+		fix += "; if none of these is the server's public address, set -public-ip"
 	}
 	var list []string
 	for _, a := range offered {
 		list = append(list, a.String())
 	}
-	return e.finding("webrtc", Fail, strings.Join(list, ", ")+": "+reasonOf(failure)+cost, mend)
+	return e.finding("webrtc", Fail, strings.Join(list, ", ")+": "+reasonOf(failure)+cost, fix)
 }
 
 // bareOffer has no client behind it, and serves to learn which addresses a server offers.

@@ -23,7 +23,7 @@ import (
 // checks of floating point that Lockstep and Rollback need.
 var Analyzer = newAnalyzer(flow.Options{Limit: workLimit}, nil)
 
-// workLimit is the steps of work in one attempt to solve a package. docs/vet.md states it.
+// workLimit is the steps of work in one attempt to solve a package. docs/determinism.md states it.
 const workLimit = 100_000_000
 
 // newAnalyzer returns an analyzer that also takes all that some packages export for rules.
