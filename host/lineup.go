@@ -150,7 +150,7 @@ func (r *room) tendLineup(now time.Time) (why cause) {
 		switch {
 		case m.Stalled(), draining && !m.Started && !r.spec.Moved:
 			why = stalled
-		case !l.Replace || !m.Started || m.Ended || draining || slices.Max(free) == 0:
+		case !l.Backfill || !m.Started || m.Ended || draining || slices.Max(free) == 0:
 			l.vacantSince = now
 		case m.Mailbox.Headcount().Connected == 0: // nobody would want to join it
 		case l.BotsAfter > 0 && now.Sub(l.vacantSince) >= l.BotsAfter:

@@ -37,9 +37,9 @@ type Queue struct {
 	// BotsAfter, if positive, is the wait after which bots take the seats that no player can.
 	// Otherwise players wait until their match is full.
 	BotsAfter time.Duration
-	// Replace offers a seat that is left in a running match to those who are waiting, and after
+	// Backfill offers a seat that is left in a running match to those who are waiting, and after
 	// BotsAfter to a bot.
-	Replace bool
+	Backfill bool
 
 	// Rate, if set, is called as a player enters the queue, and may be called again while it waits.
 	// It may change w.Rating, within ±1e15, and w.Options. It is called for several players at once,

@@ -163,7 +163,7 @@ func TestBotsFillInAfterTheirWait(t *testing.T) {
 
 func TestASeatThatIsLeftGoesToAnotherPlayerOrABot(t *testing.T) {
 	q := doubles
-	q.Replace, q.BotsAfter = true, 20*time.Second
+	q.Backfill, q.BotsAfter = true, 20*time.Second
 	queueing(t, q, func(c *cluster) {
 		a, b, cc := c.enqueue("a", 1000, ""), c.enqueue("b", 1020, ""), c.enqueue("c", 1040, "")
 		c.enqueue("d", 1060, "")
@@ -183,7 +183,7 @@ func TestASeatThatIsLeftGoesToAnotherPlayerOrABot(t *testing.T) {
 	})
 }
 
-func TestWithoutReplaceASeatStaysEmptyAndNoStrangerGetsIt(t *testing.T) {
+func TestWithoutBackfillASeatStaysEmptyAndNoStrangerGetsIt(t *testing.T) {
 	queueing(t, duel, func(c *cluster) {
 		a, b := c.enqueue("a", 0, ""), c.enqueue("b", 0, "")
 		c.pass(time.Minute)
@@ -388,7 +388,7 @@ func TestAStoppingProcessTellsThoseWhoWait(t *testing.T) {
 }
 
 func TestAQueuesMatchKeepsItsTeamsAndBotsAndIsStillRefilledAfterAMove(t *testing.T) {
-	q := Queue{Name: "q", Teams: 2, TeamSize: 2, BotsAfter: 10 * time.Second, Replace: true}
+	q := Queue{Name: "q", Teams: 2, TeamSize: 2, BotsAfter: 10 * time.Second, Backfill: true}
 	bot := func(*market.World, sim.Player) market.Input { return market.Input{Aim: 1} }
 	config := Config{Queues: []Queue{q}, Hooks: Hooks[market.World, market.Input]{Bot: bot}}
 	clustered(t, config, func(c *cluster) {

@@ -21,7 +21,7 @@ func main() {
 		Kinds: []string{"arena", "predicted", "delayed", "lockstep", "rollback"},
 		Queues: []host.Queue{
 			{Name: "duel", Teams: 2, TeamSize: 1, BotsAfter: 20 * time.Second},
-			{Name: "brawl", Teams: 1, TeamSize: 6, BotsAfter: 20 * time.Second, Replace: true},
+			{Name: "brawl", Teams: 1, TeamSize: 6, BotsAfter: 20 * time.Second, Backfill: true},
 		},
 		Configure: chooseMode,
 		Bots:      3,

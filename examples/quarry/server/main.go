@@ -15,7 +15,7 @@ import (
 func main() {
 	host.Main(quarry.Game, host.Config{
 		Server:        entrain.ServerConfig{MaxPlayers: 100},
-		Queues:        []host.Queue{{Name: "squads", Teams: 2, TeamSize: 4, BotsAfter: 10 * time.Second, Replace: true}},
+		Queues:        []host.Queue{{Name: "squads", Teams: 2, TeamSize: 4, BotsAfter: 10 * time.Second, Backfill: true}},
 		GuestAccounts: true,
 		Configure:     chooseRound,
 		Bots:          7,

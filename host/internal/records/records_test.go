@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -58,6 +59,29 @@ func TestEveryFormatOpens(t *testing.T) {
 	const key = "profiles/ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad.profile"
 	if ProfileKey("abc") != key || RoomKey("a_1-/é") != "rooms/room-a_1-%2F%C3%A9.save" {
 		t.Error("a key has changed")
+	}
+}
+
+// The record of a room that is not persistent outlasts its node if it has profiles.
+func TestEveryFormatOfATransientRoomOpens(t *testing.T) {
+	want := Room{Private: true, Queue: "ranked", Rating: 1500.5, Transient: true, Written: room.Written, Stays: room.Stays}
+	got, _, err := parseRoom(promise.Golden(t, "testdata/format2-transient.save", func() []byte { return want.encode("w", 2) }))
+	if err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("format 2 gave %+v and %v", got, err)
+	}
+}
+
+func TestEveryFormatOfTheGuestKeyOpens(t *testing.T) {
+	text := promise.Golden(t, "testdata/format2.guest-key", func() []byte {
+		var s store.Memory
+		must(GuestKey(t.Context(), &s))
+		text, _, _ := s.Get(t.Context(), guestKeyName)
+		return text
+	})
+	var s store.Memory
+	must(s.Put(t.Context(), "guest-key", text, ""))
+	if key, err := GuestKey(t.Context(), &s); err != nil || fmt.Sprintf("%x\n", key) != string(text) {
+		t.Errorf("the key is %x, with %v", key, err)
 	}
 }
 

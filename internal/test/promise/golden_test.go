@@ -14,15 +14,20 @@ import (
 func TestGoldenFilesAreThoseThatWereListed(t *testing.T) {
 	tree := os.DirFS(moduleRoot(t))
 	var lines []string
-	for _, pattern := range []string{"internal/format/*/testdata/format*", "internal/test/promise/testdata/*.*", "host/internal/records/testdata/format*"} {
+	for _, pattern := range []string{
+		"internal/format/*/testdata/format*", "internal/test/promise/testdata/*.*",
+		"host/internal/*/testdata/format*", "host/internal/*/*/testdata/format*", "browser/testdata/format*",
+	} {
 		names, _ := fs.Glob(tree, pattern) // the pattern is well formed
 		for _, name := range names {
 			data, err := fs.ReadFile(tree, name)
 			if err != nil {
 				t.Fatal(err)
 			}
-			inLayer := strings.SplitN(name, "/", 3)[2]
-			lines = append(lines, fmt.Sprintf("internal/%s %x", inLayer, sha256.Sum256(data)))
+			if strings.Contains(name, "internal/") {
+				name = "internal/" + strings.SplitN(name, "/", 3)[2]
+			}
+			lines = append(lines, fmt.Sprintf("%s %x", name, sha256.Sum256(data)))
 		}
 	}
 	Hold(t, "golden.txt", lines)
