@@ -202,7 +202,7 @@ func (r roomHost[W, I]) Fetch(name, stay string, polite bool, done func([]byte, 
 	})
 }
 
-func (r roomHost[W, I]) Direct(room string, g session.Guest, done func(string, error)) {
+func (r roomHost[W, I]) Direct(room string, who session.Invitee, done func(string, error)) {
 	name, err := roomname.Parse(room)
 	if err != nil {
 		done("", &wire.Ending{Code: wire.Refused, Text: err.Error()})
@@ -210,7 +210,7 @@ func (r roomHost[W, I]) Direct(room string, g session.Guest, done func(string, e
 	}
 	h := r.m.host
 	h.waiting = append(h.waiting, func() bool {
-		_ = h.Room(name).driver().Mailbox().Invite(g) // no room is paused between updates
+		_ = h.Room(name).driver().Mailbox().Invite(who) // no room is paused between updates
 		done(name, nil)
 		return true
 	})

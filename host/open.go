@@ -153,7 +153,7 @@ func (r *room) specify(ctx context.Context, req directory.Request, p past) (Room
 		return spec, directory.ErrUnsuitable
 	case p.Match == nil && !req.Open, req.Seat != nil && !save.HasSeat(p.Match, *req.Seat):
 		return spec, directory.ErrAbsent
-	case req.Move != nil, req.Guest != nil, req.Returning && !req.Open: // a resume can only wake a saved room
+	case req.Move != nil, req.Invitee != nil, req.Returning && !req.Open: // a resume can only wake a saved room
 	case req.Lineup != nil && !req.From.IsValid(): // strangers do not answer for each other
 	case !n.addressRooms.Allow(req.From, time.Now()):
 		return spec, n.refuse("address", errManyRooms)

@@ -133,7 +133,7 @@ func (n *node) askRelease(ctx context.Context, p records.Profile) error {
 }
 
 // Direct implements [session.Host].
-func (h matchHost) Direct(room string, g session.Guest, done func(string, error)) {
+func (h matchHost) Direct(room string, who session.Invitee, done func(string, error)) {
 	n := h.node
 	name, err := roomname.Parse(room)
 	if err != nil {
@@ -141,7 +141,7 @@ func (h matchHost) Direct(room string, g session.Guest, done func(string, error)
 		return
 	}
 	req := n.transferTo(name)
-	req.Guest, req.Returning, req.Build = &g, true, wire.Build(h.plan.Print)
+	req.Invitee, req.Returning, req.Build = &who, true, wire.Build(h.plan.Print)
 	go func() {
 		if name == h.name && h.match.ended() { // the next match of that name cannot open until the player has gone
 			done(name, nil)

@@ -65,7 +65,7 @@ func (r *room) census(now time.Time) census { return r.attendance.census(r.match
 
 // expect, with the node's mutex held, counts on the client of a request.
 func (r *room) expect(req directory.Request, now time.Time) error {
-	if req.Guest != nil && !r.match.Mailbox().Invite(*req.Guest) {
+	if req.Invitee != nil && !r.match.Mailbox().Invite(*req.Invitee) {
 		return directory.ErrUnavailable
 	}
 	r.attendance.expect(req.Spectator, now)

@@ -23,7 +23,7 @@ const (
 // the same one. It lasts as long as a move, so it is no stored format. In the terms of package stored:
 //
 //	handoverVersion
-//	started; a list of guests; a list of expulsions; a list of the players who are connected
+//	started; a list of invitees; a list of expulsions; a list of the players who are connected
 //	the build, as a blob. Another build reads no further.
 //	the match's number and level; the server's commands; the events of Init
 //	the log of announcements
@@ -68,8 +68,8 @@ func (m *Match) Handover() []byte {
 		m.expelled.add(p.secret, p.ending()) // in case it misses its farewell
 	}
 	b := stored.AppendBool(stored.AppendUint(nil, handoverVersion), m.Started || m.moved)
-	b = appendList(b, m.guests(), func(b []byte, g Guest) []byte {
-		return stored.AppendBool(stored.AppendIdentity(append(b, g.Secret[:]...), g.Identity), g.Spectator)
+	b = appendList(b, m.invitees(), func(b []byte, who Invitee) []byte {
+		return stored.AppendBool(stored.AppendIdentity(append(b, who.Secret[:]...), who.Identity), who.Spectator)
 	})
 	expelled := slices.DeleteFunc(slices.Clone(m.expelled.secrets), func(s wire.Secret) bool { return m.expelled.endings[s] == nil })
 	b = appendList(b, expelled, func(b []byte, s wire.Secret) []byte {
@@ -85,21 +85,21 @@ func (m *Match) Handover() []byte {
 	return appendList(b, seats, m.appendSeat)
 }
 
-// guests returns all who have been admitted, and would have no seat in a save.
-func (m *Match) guests() (guests []Guest) {
+// invitees returns all who have been admitted, and would have no seat in a save.
+func (m *Match) invitees() (invitees []Invitee) {
 	for _, i := range m.invited {
 		if m.Now <= i.until {
-			guests = append(guests, i.Guest)
+			invitees = append(invitees, i.Invitee)
 		}
 	}
 	for _, p := range m.peers {
 		if s := p.Seat; !p.Gone && s == nil {
-			guests = append(guests, p.spectator)
+			invitees = append(invitees, p.spectator)
 		} else if !p.Gone && !s.Joined {
-			guests = append(guests, Guest{Secret: s.secret, Identity: s.identity})
+			invitees = append(invitees, Invitee{Secret: s.secret, Identity: s.identity})
 		}
 	}
-	return guests
+	return invitees
 }
 
 func appendEvent(b []byte, e rules.Event) []byte {
@@ -135,8 +135,8 @@ func (m *Match) TakeOver(handover []byte) error {
 		return nil // its clients have to update in any case, and the save has their seats
 	}
 	m.moved = r.UpTo(1) == 1
-	for _, g := range readList(r, func() Guest { return Guest{readSecret(r), r.Identity(true), r.UpTo(1) == 1} }) {
-		m.invite(g)
+	for _, who := range readList(r, func() Invitee { return Invitee{readSecret(r), r.Identity(true), r.UpTo(1) == 1} }) {
+		m.invite(who)
 	}
 	for n := r.Count(maxExpelled); n > 0; n-- {
 		if secret, e := readSecret(r), wire.ParseFarewell(r.Blob(r.Left())); e != nil {

@@ -13,9 +13,9 @@ type Host interface {
 	// Fetch takes an account's profile for a stay in this match, and frees it from any other.
 	// With polite set it leaves a profile that another room has, and fails.
 	Fetch(account, stay string, polite bool, done func(profile []byte, err error))
-	// Direct has another room expect a guest, and gives that room's exact name.
-	Direct(room string, g Guest, done func(room string, err error))
-	// Changed asks for a save soon: a stay is over, or a guest has joined.
+	// Direct has another room expect an invitee, and gives that room's exact name.
+	Direct(room string, who Invitee, done func(room string, err error))
+	// Changed asks for a save soon: a stay is over, or an invitee has joined.
 	Changed()
 }
 

@@ -25,7 +25,7 @@ type joiner struct {
 	hello   wire.Hello
 	since   time.Duration
 	verdict answer[core.Identity]
-	guest   bool // it keeps the secret that it came with
+	invitee bool // it keeps the secret that it came with
 }
 
 // handleRequests deals with what has been left in the mailbox.
@@ -51,8 +51,8 @@ func (m *Match) handleRequests() {
 			m.expel(m.seats[i], &wire.Ending{Code: wire.Kicked, Text: k.reason})
 		}
 	}
-	for _, g := range r.guests {
-		m.invite(g)
+	for _, who := range r.invitees {
+		m.invite(who)
 	}
 	for _, stay := range r.releases {
 		m.release(stay)
@@ -83,8 +83,8 @@ func (m *Match) handleHello(c transport.Conn) *wire.Ending {
 			return refusal
 		}
 	}
-	g, invited := m.guestOf(h)
-	a := &joiner{conn: c, hello: h, since: m.Now, guest: invited}
+	who, invited := m.inviteeOf(h)
+	a := &joiner{conn: c, hello: h, since: m.Now, invitee: invited}
 	switch {
 	case m.Ended:
 		return &wire.Ending{Code: wire.Ended}
@@ -94,7 +94,7 @@ func (m *Match) handleHello(c transport.Conn) *wire.Ending {
 	case len(m.admitting) == maxAdmitting:
 		return wire.Endingf(wire.Full, "too many are joining at once: try again")
 	case invited:
-		a.verdict.give(g.Identity, nil)
+		a.verdict.give(who.Identity, nil)
 	default:
 		m.Admit(h, a.verdict.give)
 	}
@@ -112,7 +112,7 @@ func (m *Match) resume(c transport.Conn, h wire.Hello) (found bool, refusal *wir
 	case h.Returning && s.instance != h.Instance && s.Peer != nil: // it has been resumed meanwhile
 		return true, &wire.Ending{Code: wire.Replaced}
 	default:
-		m.connect(c, h, s, Guest{Secret: s.secret})
+		m.connect(c, h, s, Invitee{Secret: s.secret})
 		return true, nil
 	}
 	if !h.Returning {
@@ -174,10 +174,10 @@ func (m *Match) welcome(a *joiner, id core.Identity) (decided bool, refusal *wir
 		return true, wire.Endingf(wire.Full, "%d spectators are watching already", limit)
 	}
 	secret := a.hello.Resume
-	if !a.guest {
+	if !a.invitee {
 		m.Entropy(secret[:])
 	}
-	m.connect(a.conn, a.hello, s, Guest{Secret: secret, Identity: id, Spectator: s == nil})
+	m.connect(a.conn, a.hello, s, Invitee{Secret: secret, Identity: id, Spectator: s == nil})
 	return true, nil
 }
 
@@ -200,7 +200,7 @@ func (m *Match) seatFor(a *joiner, id core.Identity) (*Seat, *wire.Ending) {
 	if unsure { // whether that device is still there
 		return nil, nil
 	}
-	if m.Lineup != nil && !a.guest {
+	if m.Lineup != nil && !a.invitee {
 		return m.reservedSeat(a, id)
 	}
 	return m.addSeat(a, id)
@@ -240,7 +240,7 @@ func (m *Match) addSeat(a *joiner, id core.Identity) (*Seat, *wire.Ending) {
 
 // connect makes a peer, for a seat or for a spectator, and sends it the terms.
 // Joining, resuming and spectating are the same from here on.
-func (m *Match) connect(c transport.Conn, h wire.Hello, s *Seat, who Guest) {
+func (m *Match) connect(c transport.Conn, h wire.Hello, s *Seat, who Invitee) {
 	p := &Peer{m: m, Seat: s, Throttle: pace.NewThrottle(m.Now, m.Bandwidth), Counters: new(Counters), heardAt: m.Now, since: m.Now}
 	p.lostBefore = m.governor.Lost
 	p.open(c)

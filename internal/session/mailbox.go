@@ -49,7 +49,7 @@ type requests struct {
 	bots  []botRequest
 	kicks []kickRequest
 
-	guests   []Guest
+	invitees []Invitee
 	releases []Stay
 }
 

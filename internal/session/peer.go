@@ -48,7 +48,7 @@ type Peer struct {
 	polled   poll.Conn // Conn's optional methods
 	onPacket func(transport.Packet) bool
 
-	spectator Guest // who it is, if it has no seat
+	spectator Invitee // who it is, if it has no seat
 
 	since     time.Duration // when it connected, or was sent a level
 	heardAt   time.Duration

@@ -64,7 +64,7 @@ func (m *Match) newSeat(p core.Player, id core.Identity) *Seat {
 
 // setSecret makes a secret the only one that resumes a seat. The zero secret is none.
 func (m *Match) setSecret(s *Seat, secret wire.Secret) {
-	if m.bySecret[s.secret] == s { // or else it has been given to a guest who came back
+	if m.bySecret[s.secret] == s { // or else it has been given to an invitee who came back
 		delete(m.bySecret, s.secret)
 	}
 	s.secret = secret

@@ -143,13 +143,13 @@ func (m *Match) seatPlayers() {
 	m.Turn.JoinAll(joined, m.Plan.Input.Neutral)
 }
 
-// noteJoined gives the turn a joiner's profile. A guest has only its seat to come back with, so that is to be saved.
+// noteJoined gives the turn a joiner's profile. An invitee has only its seat to come back with, so that is to be saved.
 func (m *Match) noteJoined(s *Seat) {
 	if s.stay != nil && s.stay.Profile != nil {
 		m.Turn.Profiles = append(m.Turn.Profiles, core.Profile{Player: s.Player, Data: s.stay.Profile})
 		s.stay.Profile = nil
 	}
-	if _, guest := m.invited[s.secret]; guest {
+	if _, invitee := m.invited[s.secret]; invitee {
 		delete(m.invited, s.secret)
 		m.Host.Changed()
 	}

@@ -56,9 +56,9 @@ func (m *Match) transfer(transfers []core.Transfer) {
 		}
 		m.dismiss(s)
 		m.partings = append(m.partings, part)
-		g := Guest{Secret: s.secret, Identity: s.identity}
-		g.Identity.Team = 0
-		m.Host.Direct(t.Room, g, part.give)
+		who := Invitee{Secret: s.secret, Identity: s.identity}
+		who.Identity.Team = 0
+		m.Host.Direct(t.Room, who, part.give)
 	}
 }
 

@@ -64,7 +64,7 @@ type Request struct {
 	Seat *wire.Secret
 
 	// At most one of these is set, when the request is a node's own.
-	Guest   *session.Guest // a player who is transferred to the room
+	Invitee *session.Invitee // a player who is transferred to the room
 	Move    *Move
 	Release *Release
 	Lineup  *Lineup
