@@ -29,6 +29,7 @@ const pilot = `(() => {
 		finger("pointerup", 0, 0);
 		key("KeyW", far);
 		key("Space", far && frame++ % 2);
+		key("KeyQ", far && frame % 16 == 0); // at what is too high to jump
 		still = !far && last?.distanceTo(position) < 0.01 ? still + 1 : 0;
 		last = position.clone();
 		globalThis.arrived = still > 4;

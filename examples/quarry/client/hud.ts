@@ -43,7 +43,7 @@ function announce({ view, player }: Client, { type, value, cause }: GameEvent): 
 		byID("hit").classList.toggle("headshot", value.headshot);
 		byID("hit").animate({ opacity: [1, 1, 0], scale: [value.headshot ? 2 : 1.4, 1, 1] }, 400);
 	} else if (type === "Killed") {
-		const how = cause === value.victim ? [" blew up"] : [value.headshot ? " ⌖ " : " ▸ ", nameOf(view, value.victim)];
+		const how = cause === value.victim ? [" blew up"] : [value.headshot ? " headshot " : " killed ", nameOf(view, value.victim)];
 		const line = element("li", cause === player || value.victim === player ? "mine" : "", nameOf(view, cause), ...how);
 		line.onanimationend = () => line.remove();
 		byID("feed").prepend(line);
