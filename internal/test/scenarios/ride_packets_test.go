@@ -11,6 +11,8 @@ import (
 // On the siding, so much gravel lies between the tables of carts and of their loads that the two go in different packets.
 type (
 	siding struct {
+		HideLoads, HideCarts bool
+
 		Carts  sim.Table[cart]
 		Hoists sim.Table[cart] `net:"predict"`
 		Gravel sim.Table[[8]uint32]
@@ -19,12 +21,16 @@ type (
 	cart struct {
 		X float64 `net:"step=0.001,position"`
 	}
-	load struct {
+	clank struct{}
+	load  struct {
 		X     float64 `net:"step=0.001,position"`
 		Cart  sim.ID  `net:"rides=Carts"`
 		Hoist sim.ID  `net:"rides=Hoists"`
 	}
 )
+
+func (cart) VisibleTo(w *siding, _ sim.Player) bool { return !w.HideCarts }
+func (load) VisibleTo(w *siding, _ sim.Player) bool { return !w.HideLoads }
 
 // shunt rests for a second and a half, long enough for a row to fall asleep, and then jerks along for one.
 func shunt(tick uint64) float64 {
@@ -33,7 +39,7 @@ func shunt(tick uint64) float64 {
 }
 
 var sidingGame = sim.Game[siding, struct{}]{
-	Name: "siding",
+	Name: "siding", Events: []any{clank{}},
 	Init: func(w *siding, _ *sim.Tick[siding, struct{}]) {
 		w.Loads.Add(load{Cart: w.Carts.Add(cart{})})
 		w.Loads.Add(load{Hoist: w.Hoists.Add(cart{})})
@@ -43,7 +49,15 @@ var sidingGame = sim.Game[siding, struct{}]{
 	},
 	Step: func(w *siding, t *sim.Tick[siding, struct{}]) {
 		x := shunt(t.Number())
-		w.Carts.Get(1).X, w.Hoists.Get(1).X, w.Loads.Get(1).X, w.Loads.Get(2).X = x, x, x, x
+		t.Emit(0, clank{}) // after an event, a view takes from the next snapshot what does not blend
+		for _, table := range []*sim.Table[cart]{&w.Carts, &w.Hoists} {
+			for _, c := range table.All() {
+				c.X = x
+			}
+		}
+		for _, l := range w.Loads.All() {
+			l.X = x
+		}
 		for _, stones := range w.Gravel.All() {
 			for i := range stones {
 				stones[i] = uint32(t.Rand().Uint64())
@@ -68,4 +82,21 @@ func TestARiderStaysOnItsCarrierWhenOnlyOneOfTheirPacketsComes(t *testing.T) {
 		within(t, "packets for a snapshot", float64(after.PacketsIn-before.PacketsIn)/float64(after.Snapshots-before.Snapshots), 1.8, 4)
 		within(t, "the worst slip under "+mode.String(), worst, 0, 0.02)
 	}
+}
+
+func TestARiderIsOnAPredictedCarrierThatComesIntoSightJustAfterIt(t *testing.T) {
+	g := sidingGame
+	g.Step = func(w *siding, t *sim.Tick[siding, struct{}]) {
+		sidingGame.Step(w, t)
+		w.HideLoads, w.HideCarts = t.Number()%150 < 105, t.Number()%150 < 108
+	}
+	m, p := startGame(t, g, entrain.ServerConfig{}, clean)
+	frames, worst := 0, 0.0
+	m.Run(10*second, func() {
+		if load, hoist := p[0].View().Loads.Get(2), p[0].View().Hoists.Get(1); load != nil && hoist != nil {
+			frames, worst = frames+1, max(worst, math.Abs(load.X-hoist.X))
+		}
+	})
+	within(t, "frames with both", float64(frames), 100, 200)
+	within(t, "the worst slip", worst, 0, 0.02)
 }

@@ -8,29 +8,30 @@ import (
 // An interpolated rider's place on its carrier is known only in the snapshots that a client has of
 // both. The two rows may travel in different packets, so one can have a sample that the other lacks.
 
-// align moves row, which is a rider as drawn at vt, to where the snapshots that it shares with
-// its carrier put it. It returns the view time at which the carrier is drawn from the same ones.
-func (s *Interpolator) align(r rider, row schema.Ref, vt core.ViewTime) core.ViewTime {
-	key, carrier := s.keyOf(r.row), s.keyOf(r.carrier)
-	shared := s.shared(key, carrier, vt)
-	t, drawn, aligned := &s.Tables[key.Table], s.scratch[key.Table][4], s.scratch[key.Table][5]
-	if shared == vt || !s.rowAt(key.Table, key.ID, vt, drawn) || !s.rowAt(key.Table, key.ID, shared, aligned) || r.ride.Carrier(aligned) != carrier.ID {
-		return vt
+// align moves row, which is a rider as drawn at vt, to where it is at another view time, unless it has another carrier then.
+func (s *Interpolator) align(r rider, row schema.Ref, vt, to core.ViewTime) (aligned bool) {
+	key := s.keyOf(r.row)
+	t, drawn, then := &s.Tables[key.Table], s.scratch[key.Table][4], s.scratch[key.Table][5]
+	if !s.rowAt(key.Table, key.ID, vt, drawn) || !s.rowAt(key.Table, key.ID, to, then) || r.ride.Carrier(then) != s.keyOf(r.carrier).ID {
+		return false
 	}
-	if t.Absorb(&s.alignment, aligned, drawn) {
+	if t.Absorb(&s.alignment, then, drawn) {
 		t.Shift(row, &s.alignment, 1)
 	}
-	return shared
+	return true
 }
 
-// shared returns vt if two rows are drawn from the same snapshots then. Otherwise it returns the view time between
-// the nearest that both have, or that of the last if there is no later one. If there is none near, it is vt.
-func (s *Interpolator) shared(a, b schema.RowKey, vt core.ViewTime) core.ViewTime {
-	cadence := s.store.Cadence
-	n := cadence.Snapshot(vt.At / core.Subticks)
+// shared returns vt if a rider and its carrier are drawn from the same snapshots then. Otherwise it returns the view
+// time between the nearest that both have, or that of the one if they have only one. If there is none near, it is vt.
+func (s *Interpolator) shared(rider, carrier schema.RowKey, vt core.ViewTime) core.ViewTime {
+	n := s.store.Cadence.Snapshot(vt.At / core.Subticks)
 	for wide := vt; ; {
 		m := s.momentOf(wide, false)
-		x, y := s.bracketOf(a, m), s.bracketOf(b, m)
+		m.next = false // or the bracket of a row at rest would lose its first sample
+		x, y := s.bracketOf(rider, m), s.bracketOf(carrier, m)
+		if y.a.row == nil && y.b.row != nil { // a predicted carrier is drawn as soon as it comes into sight
+			return s.timeOf(y.b.snapshot)
+		}
 		if !s.complete(&x, m) || !s.complete(&y, m) {
 			return vt
 		}
@@ -48,13 +49,17 @@ func (s *Interpolator) shared(a, b schema.RowKey, vt core.ViewTime) core.ViewTim
 			}
 			wide = next
 		case x.a.snapshot == y.a.snapshot:
-			return core.ViewTime{At: cadence.Tick(from) * core.Subticks, Dry: true}
+			return s.timeOf(from)
 		case wide.Behind >= uint8(n-from):
 			return vt
 		default:
 			wide.Behind = uint8(n - from)
 		}
 	}
+}
+
+func (s *Interpolator) timeOf(snapshot uint64) core.ViewTime {
+	return core.ViewTime{At: s.store.Cadence.Tick(snapshot) * core.Subticks, Dry: true}
 }
 
 // guessOnCarrier is for the ith row of table k, which was extrapolated from a snapshot and is now to be drawn as row.

@@ -180,7 +180,7 @@ func (b *Bridge) noteChanges(vt core.ViewTime) {
 func (b *Bridge) noteCarrier(at place, vt core.ViewTime) {
 	t := &b.Tables[at.table]
 	var carrier schema.RowKey
-	if r := b.riderAt(at); r.depth > 0 && !b.origin(r, vt).Nil() {
+	if r := b.riderAt(at); r.depth > 0 && !b.origin(r, b.sharedTime(r, vt)).Nil() {
 		carrier = b.keyOf(r.carrier)
 	}
 	c, known := b.crossingOf(at)

@@ -111,14 +111,22 @@ func (c *carriage) origin(r rider, vt core.ViewTime) schema.Ref {
 	return schema.Ref{}
 }
 
+// sharedTime returns the view time at which a rider's place on its carrier is known. On a server that is always vt.
+func (c *carriage) sharedTime(r rider, vt core.ViewTime) core.ViewTime {
+	if !c.corrected || c.predictedAt(r.row) {
+		return vt
+	}
+	return c.past.shared(c.keyOf(r.row), c.keyOf(r.carrier), vt)
+}
+
 // carried returns a scratch copy of a row, which if it is a rider has been moved with its carrier.
 func (c *carriage) carried(r rider, vt core.ViewTime) schema.Ref {
 	t, row := &c.Tables[r.row.table], c.scratch[r.row.table][3]
 	t.Assign(row, t.Row(r.row.index))
 	if r.depth > 0 {
 		carriers := &c.Tables[r.carrier.table]
-		if c.corrected && !c.predictedAt(r.row) {
-			vt = c.past.align(r, row, vt)
+		if shared := c.sharedTime(r, vt); shared != vt && c.past.align(r, row, vt, shared) {
+			vt = shared
 		}
 		if from, to := c.origin(r, vt), carriers.Row(r.carrier.index); !from.Nil() && !carriers.Equal(from, to) {
 			r.ride.Carry(row, from, to)
