@@ -111,7 +111,7 @@ func (m *quarryMatch) run(d time.Duration) {
 		for i, p := range m.players {
 			m.clientTime += m.timed(p.Update, m.now.Add(frameTime*time.Duration(i)/time.Duration(len(m.players))))
 			if p.Status() == entrain.Playing {
-				m.riders.look(p)
+				m.riders.look(p, m.frames)
 				m.paths.look(p)
 				p.SetInput(p.play(p))
 			}

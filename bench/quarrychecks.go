@@ -138,38 +138,46 @@ type riderTally struct{ lift, truck slip }
 
 type slip struct{ frames, most float64 }
 
-// A ride has the distances of the frames since a rider got on.
+// A ride is a soldier's stay on one carrier, or on none, as one screen has shown it without a break.
 type ride struct {
 	carrier sim.ID
-	frames  int
-	last    [offFrames]float64
+	fading  int       // frames
+	frame   uint64    // the last that had it
+	recent  []float64 // distances that do not count yet
 }
 
-// Getting on and off fades, so the first and last frames of a ride do not count.
+// Getting on and off fades, so the frames around those do not count.
 const onFrames, offFrames = 60, 15
 
-func (c *riderCheck) look(p *quarryPlayer) {
+func (c *riderCheck) look(p *quarryPlayer, frame uint64) {
 	w := p.View()
 	for id, s := range w.Soldiers.All() {
-		key, tally, off := rideKey{p.Player(), id}, &c.tally.truck, 0.0
+		carrier, tally, off := sim.ID(0), &c.tally.truck, 0.0
 		if truck := w.Trucks.Get(s.Truck); truck != nil {
-			off = s.Body.Pos.Dist(truck.SeatAt(s.Seat))
+			carrier, off = s.Truck, s.Body.Pos.Dist(truck.SeatAt(s.Seat))
 		} else if lift := w.Lifts.Get(s.Lift); lift != nil {
-			tally, off = &c.tally.lift, math.Abs(s.Body.Pos.Y-physics3d.Skin-lift.Deck.Center.Y-lift.Deck.Half.Y)
-		} else {
-			delete(c.rides, key)
-			continue
+			carrier, tally, off = s.Lift, &c.tally.lift, math.Abs(s.Body.Pos.Y-physics3d.Skin-lift.Deck.Center.Y-lift.Deck.Half.Y)
 		}
+		key := rideKey{p.Player(), id}
 		r := c.rides[key]
-		if r == nil || r.carrier != s.Truck+s.Lift {
-			r = &ride{carrier: s.Truck + s.Lift}
-			c.rides[key] = r
+		if r == nil || r.frame != frame-1 {
+			r = &ride{carrier: carrier}
+		} else if r.carrier != carrier {
+			r = &ride{carrier: carrier, fading: onFrames}
 		}
-		if r.frames >= onFrames+offFrames {
-			*tally = slip{tally.frames + 1, max(tally.most, 100*r.last[r.frames%offFrames])}
+		c.rides[key], r.frame = r, frame
+		if r.fading > 0 {
+			r.fading--
+		} else if carrier != 0 {
+			r.add(tally, off)
 		}
-		r.last[r.frames%offFrames] = off
-		r.frames++
+	}
+}
+
+func (r *ride) add(to *slip, meters float64) {
+	r.recent = append(r.recent, 100*meters)
+	if len(r.recent) > offFrames {
+		*to, r.recent = slip{to.frames + 1, max(to.most, r.recent[0])}, r.recent[1:]
 	}
 }
 

@@ -26,6 +26,7 @@ func (m *quarryMatch) role(i int) func(*quarryPlayer) quarry.Input {
 	return func(p *quarryPlayer) quarry.Input {
 		me := p.View().Soldier(p.Player())
 		if !me.Alive() {
+			delete(m.digs.pending, p.Player())
 			return quarry.Input{}
 		}
 		return play(p, me, quarry.Bot(p.View(), p.Player()))
