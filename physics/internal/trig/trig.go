@@ -11,7 +11,11 @@ const (
 )
 
 // SinCos returns the sine and cosine of an angle in radians, to within 1e-15 for angles up to 1e9.
+// For any greater one that is finite, they are still those of some angle.
 func SinCos(angle float64) (sin, cos float64) {
+	if math.Abs(angle) > 1e9 {
+		angle = math.Mod(angle, 2*math.Pi)
+	}
 	quarters := math.Floor(float64(angle*(2/math.Pi)) + 0.5)
 	x := angle - float64(quarters*quarterHigh) - float64(quarters*quarterMid) - float64(quarters*quarterLow)
 	xx := float64(x * x)

@@ -29,3 +29,11 @@ func TestZeroIsExact(t *testing.T) {
 		t.Errorf("Atan2 of (0, 0) and (3, 0) = %v, %v", a, b)
 	}
 }
+
+func TestPortableHugeAnglesStayOnTheCircle(t *testing.T) {
+	for _, angle := range []float64{2e9, 1e17, -1e30, 1e300, math.MaxFloat64} {
+		if sin, cos := SinCos(angle); !(math.Abs(sin*sin+cos*cos-1) < 1e-14) {
+			t.Errorf("SinCos(%v) is %v, %v", angle, sin, cos)
+		}
+	}
+}
