@@ -156,7 +156,7 @@ func (s *Interpolator) smooth(k, i int, a sample, row schema.Ref, f *Frame) {
 		return
 	}
 	before, after, rides := s.guessOnCarrier(k, i, row, old.a.snapshot, f.ViewTime)
-	if !rides || f.Bridge == nil {
+	if !rides {
 		before, after = s.scratch[k][1], row
 		s.paint(k, before, &old, f.ViewTime.At)
 	}

@@ -103,7 +103,7 @@ func (c *carriage) origin(r rider, vt core.ViewTime) schema.Ref {
 	switch then := c.scratch[key.Table][1]; {
 	case riderAhead && (c.corrected || !carrierAhead):
 		return rowOf(c.ahead, key)
-	case riderAhead == carrierAhead && !c.corrected:
+	case riderAhead == carrierAhead && !c.aligns():
 		return c.beneath(key.Table, r.carrier.index)
 	case c.past.rowAt(key.Table, key.ID, vt, then):
 		return then
@@ -111,9 +111,12 @@ func (c *carriage) origin(r rider, vt core.ViewTime) schema.Ref {
 	return schema.Ref{}
 }
 
-// sharedTime returns the view time at which a rider's place on its carrier is known. On a server that is always vt.
+// aligns reports whether interpolated riders are blended from packets that may be lost, and have their errors faded.
+func (c *carriage) aligns() bool { return c.corrected && !c.past.frame.Still }
+
+// sharedTime returns the view time at which a rider's place on its carrier is known.
 func (c *carriage) sharedTime(r rider, vt core.ViewTime) core.ViewTime {
-	if !c.corrected || c.predictedAt(r.row) {
+	if c.predictedAt(r.row) || !c.aligns() {
 		return vt
 	}
 	return c.past.shared(c.keyOf(r.row), c.keyOf(r.carrier), vt)

@@ -189,7 +189,6 @@ func (s *Interpolator) paint(k int, dst schema.Ref, br *bracket, at uint64) {
 func (s *Interpolator) bracketOf(key schema.RowKey, m moment) (br bracket) {
 	for _, l := range s.sources[key.Table] {
 		if r := l.Find(key.ID); r != nil {
-			r.CatchUp()
 			br.include(l.Lane, r, m)
 		}
 	}
