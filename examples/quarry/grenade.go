@@ -30,12 +30,14 @@ type Blast struct {
 
 func flyGrenades(w *World, t *tick, scene *physics3d.Scene, p sim.Player) {
 	for id, g := range w.Grenades.Owned(p) {
-		g.Fuse--
-		if g.Fuse > 0 {
-			g.fly(scene)
-		} else {
+		switch g.Fuse {
+		case 0: // it is hidden: a gunner is predicting its driver
+		case 1:
 			explode(w, t, p, g.Pos)
 			w.Grenades.Remove(id)
+		default:
+			g.Fuse--
+			g.fly(scene)
 		}
 	}
 }

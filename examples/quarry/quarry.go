@@ -58,7 +58,7 @@ type World struct {
 type Input struct {
 	Forward, Right float64 `net:"min=-1,max=1,step=0.125"`
 	// Yaw turns left from -Z, and Pitch looks up.
-	Yaw   float64 `net:"wrap=6.2832,step=0.00005,hold"`
+	Yaw   float64 `net:"wrap=6.2832,min=-6.2832,max=6.2832,step=0.00005,hold"`
 	Pitch float64 `net:"min=-1.55,max=1.55,step=0.00005,hold"`
 	// Lag is the share of a tick by which the screen trails the last tick that it has
 	// predicted: ceil(Client.Tick) - Client.Tick. A shot starts where the eye was drawn.

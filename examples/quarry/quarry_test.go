@@ -180,6 +180,51 @@ func TestAKillCountsAndItsVictimComesBackAtItsBase(t *testing.T) {
 	}
 }
 
+func TestTwoSoldiersCanKillEachOther(t *testing.T) {
+	m := newMatch(t)
+	a, b := m.join(Red, 20, 50), m.join(Blue, 40, 50)
+	a.SetInput(aimAt(a, b, EyeHeight))
+	b.SetInput(aimAt(b, a, EyeHeight))
+	m.Run(time.Second, nil)
+	if want := (Totals{Kills: 1, Headshots: 1, Deaths: 1}); totals(a) != want || totals(b) != want {
+		t.Errorf("the totals are %+v and %+v", totals(a), totals(b))
+	}
+}
+
+func TestNoInputEndsTheMatch(t *testing.T) {
+	m := newMatch(t)
+	c := m.join(Red, 20, 50)
+	for _, v := range []float64{1e300, -math.MaxFloat64, math.Inf(1), math.NaN()} {
+		m.tap(c, Input{Forward: v, Right: 1, Yaw: v, Pitch: v, Lag: v, Fire: true, Throw: true}, time.Second/2)
+	}
+	if s := soldier(c); m.Err() != nil || !(s.Body.Pos.Dist(vec{X: 20, Y: floor, Z: 50}) < 2) {
+		t.Errorf("the match has %v, and the soldier is %+v", m.Err(), s)
+	}
+}
+
+func TestAGunnerPredictsNoneOfItsDriversWeapons(t *testing.T) {
+	m := newMatch(t)
+	driver, gunner := m.join(Red, 44, 102), m.join(Red, 44, 106)
+	m.tap(driver, Input{Throw: true}, time.Second/4)
+	m.tap(driver, Input{Use: true}, time.Second/4)
+	m.tap(gunner, Input{Use: true}, 0)
+	m.Run(time.Second, func() {
+		for z := range int32(20) {
+			if c := (cell{X: 44, Y: 3, Z: 80 + z}); !gunner.View().Solid(c) {
+				t.Fatalf("there is a hole at %v before the blast", c)
+			}
+		}
+	})
+	// The truck is still the driver's while it rolls on.
+	driver.SetInput(Input{Forward: 1})
+	m.Run(2*time.Second, nil)
+	driver.SetInput(Input{Use: true, Fire: true})
+	m.Run(3*time.Second, nil)
+	if a, b := soldier(driver).Seat, soldier(gunner).Seat; a != OnFoot || b != Gunner {
+		t.Errorf("the seats are %v and %v", a, b)
+	}
+}
+
 func TestAGrenadeBouncesAndBlastsAHole(t *testing.T) {
 	m := newMatch(t)
 	c, bounces, falling, last := m.join(Red, 20, 80), 0, false, vec{}

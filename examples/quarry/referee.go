@@ -41,7 +41,9 @@ func referee(w *World, t *tick) {
 		join(w, t, p)
 	}
 	for p, in := range t.Inputs() {
-		switch s := w.Soldier(p); {
+		s := w.Soldier(p)
+		s.Health, s.wounds = s.Health-s.wounds, 0
+		switch {
 		case s.Respawn > 1:
 			s.Respawn--
 		case s.Respawn == 1:

@@ -35,6 +35,7 @@ type Soldier struct {
 	Busy, Restock int `net:"owner"`
 
 	moved    physics3d.Vec3 `net:"server"` // on foot, in the last tick
+	wounds   int            `net:"server"` // the damage of this tick
 	killer   sim.Player     `net:"server"` // who hurt it last
 	headshot bool           `net:"server"`
 }

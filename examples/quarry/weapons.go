@@ -84,10 +84,10 @@ func shoot(w *World, t *tick, p sim.Player, lag float64) {
 	}
 }
 
-// hurt does nothing in a client's prediction.
+// hurt leaves the damage for the referee, so that two soldiers can kill each other. A client predicts none.
 func hurt(w *World, t *tick, h Hurt, damage int) {
 	if s := w.Soldier(h.Victim); s.Alive() && !t.Partial() {
-		s.Health, s.killer, s.headshot = s.Health-damage, h.By, h.Headshot
+		s.wounds, s.killer, s.headshot = s.wounds+damage, h.By, h.Headshot
 		t.Emit(0, h)
 	}
 }
