@@ -14,7 +14,7 @@ import (
 )
 
 // killCam is the History that quarry's page asks for.
-const killCam = 5 * time.Second
+const killCam = 3500 * time.Millisecond
 
 func quarryWorkloads() []workload {
 	with := func(players int) workload {

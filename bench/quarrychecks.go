@@ -22,8 +22,9 @@ type shotCheck struct {
 type shotTally struct{ hit, missed, tooLate float64 }
 
 type perfectAim struct {
-	along  vec3
-	target sim.Player
+	along    vec3
+	distance float64
+	target   sim.Player
 }
 
 // marksman moves as it is told, and holds the trigger only while it has a perfect shot. Every other one goes for heads.
@@ -38,7 +39,7 @@ func (c *shotCheck) marksman(p *quarryPlayer, me *quarry.Soldier, move quarry.In
 		}
 		if _, hidden := firstSolid(p.View(), me.Eye(), path); !hidden {
 			in.Yaw, in.Pitch, in.Fire = yaw, pitch, true
-			least, aim = path.Len(), perfectAim{path.Unit(), p.View().Soldiers.Owner(id)}
+			least, aim = path.Len(), perfectAim{path.Unit(), path.Len(), p.View().Soldiers.Owner(id)}
 		}
 	}
 	if in.Fire {
@@ -58,7 +59,7 @@ func (c *shotCheck) judge(w *quarry.World, events []entrain.Event) {
 		aim := slices.MaxFunc(c.aims[e.Cause], func(a, b perfectAim) int { return cmp.Compare(a.along.Dot(along), b.along.Dot(along)) })
 		hit := slices.ContainsFunc(events, func(other entrain.Event) bool {
 			hurt, ok := other.Value.(quarry.Hurt)
-			return ok && hurt.By == e.Cause
+			return ok && hurt.By == e.Cause && (hurt.Victim == aim.target || shot.To.Dist(shot.From) < aim.distance)
 		})
 		switch {
 		case !c.alive[aim.target] || !hit && !w.Soldier(aim.target).Alive():
@@ -185,7 +186,7 @@ func (c *riderCheck) report(t *trial) {
 	if c.tally.lift.frames == 0 || c.tally.truck.frames == 0 {
 		t.Fatalf("riders were drawn %v times on a lift and %v times in a truck", c.tally.lift.frames, c.tally.truck.frames)
 	}
-	t.note("a rider from its place on a lift, at most", c.tally.lift.most, "cm").atMost(2)
+	t.note("a rider from its lift's deck, at most", c.tally.lift.most, "cm").atMost(2)
 	t.note("from its seat in a truck, at most", c.tally.truck.most, "cm").atMost(2)
 }
 

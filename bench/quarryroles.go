@@ -10,7 +10,7 @@ import (
 type vec3 = physics3d.Vec3
 
 // role returns how a client plays, from its own view alone. Four crew the trucks and two ride the lifts.
-// Of the rest, a quarter shoot perfectly, a quarter dig and build, and half are the game's own bots.
+// Of the rest, about a quarter shoot perfectly, a quarter dig and build, and half are the game's own bots.
 func (m *quarryMatch) role(i int) func(*quarryPlayer) quarry.Input {
 	play := func(_ *quarryPlayer, _ *quarry.Soldier, bot quarry.Input) quarry.Input { return bot }
 	switch {
