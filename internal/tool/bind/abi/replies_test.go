@@ -105,6 +105,9 @@ func describe(reply []byte) (lines []string) {
 		if described[kind] == "" || kind == abi.SectionTable && le.Uint64(body) == 0 {
 			continue
 		}
+		if kind == abi.SectionEvent {
+			clear(body[20:24]) // the padding after Cause
+		}
 		line := fmt.Sprintf("ledger Section%s %d:", described[kind], index)
 		for word := range slices.Chunk(body, 8) {
 			line += fmt.Sprintf(" %x", word)
