@@ -90,13 +90,29 @@ func TestARiderIsOnAPredictedCarrierThatComesIntoSightJustAfterIt(t *testing.T) 
 		sidingGame.Step(w, t)
 		w.HideLoads, w.HideCarts = t.Number()%150 < 105, t.Number()%150 < 108
 	}
-	m, p := startGame(t, g, entrain.ServerConfig{}, clean)
-	frames, worst := 0, 0.0
-	m.Run(10*second, func() {
-		if load, hoist := p[0].View().Loads.Get(2), p[0].View().Hoists.Get(1); load != nil && hoist != nil {
+	m, p := startGame(t, g, entrain.ServerConfig{}, rough)
+	frames, worst, alone := 0, 0.0, false
+	m.Run(200*second, func() {
+		load, hoist := p[0].View().Loads.Get(2), p[0].View().Hoists.Get(1)
+		alone = load != nil && (alone || hoist == nil) // one that was drawn without its carrier fades onto it
+		if load != nil && !alone {
 			frames, worst = frames+1, max(worst, math.Abs(load.X-hoist.X))
 		}
 	})
-	within(t, "frames with both", float64(frames), 100, 200)
+	within(t, "frames with both", float64(frames), 1500, 4000)
+	within(t, "the worst slip", worst, 0, 0.02)
+}
+
+func TestARiderStaysOnItsCarrierUntilItTeleports(t *testing.T) {
+	g := sidingGame
+	g.Step = func(w *siding, t *sim.Tick[siding, struct{}]) {
+		sidingGame.Step(w, t)
+		if t.Number()%10 == 0 {
+			w.Loads.Teleport(1)
+		}
+	}
+	m, p := startGame(t, g, entrain.ServerConfig{}, clean)
+	worst := 0.0
+	m.Run(5*second, func() { worst = max(worst, math.Abs(p[0].View().Loads.Get(1).X-p[0].View().Carts.Get(1).X)) })
 	within(t, "the worst slip", worst, 0, 0.02)
 }

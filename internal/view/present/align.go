@@ -1,8 +1,11 @@
 package present
 
 import (
+	"slices"
+
 	"github.com/entrain/entrain/internal/core"
 	"github.com/entrain/entrain/internal/schema"
+	"github.com/entrain/entrain/internal/view/history"
 )
 
 // An interpolated rider's place on its carrier is known only in the snapshots that a client has of
@@ -21,41 +24,60 @@ func (s *Interpolator) align(r rider, row schema.Ref, vt, to core.ViewTime) (ali
 	return true
 }
 
-// shared returns vt if a rider and its carrier are drawn from the same snapshots then. Otherwise it returns the view
-// time between the nearest that both have, or that of the one if they have only one. If there is none near, it is vt.
+// shared returns vt if a rider and its carrier are drawn from the same snapshots then. Otherwise it returns the view time
+// between the nearest that both have, or that of the nearest if it is on one side only. If there is none near, it is vt.
 func (s *Interpolator) shared(rider, carrier schema.RowKey, vt core.ViewTime) core.ViewTime {
-	n := s.store.Cadence.Snapshot(vt.At / core.Subticks)
-	for wide := vt; ; {
-		m := s.momentOf(wide, false)
-		m.next = false // or the bracket of a row at rest would lose its first sample
-		x, y := s.bracketOf(rider, m), s.bracketOf(carrier, m)
-		if y.a.row == nil && y.b.row != nil { // a predicted carrier is drawn as soon as it comes into sight
-			return s.timeOf(y.b.snapshot)
-		}
-		if !s.complete(&x, m) || !s.complete(&y, m) {
-			return vt
-		}
-		from, to := min(x.a.snapshot, y.a.snapshot), max(x.b.snapshot, y.b.snapshot)
-		between := min(x.b.snapshot, y.b.snapshot) > n
-		switch {
-		case x.a.snapshot == y.a.snapshot && x.b.snapshot == y.b.snapshot, !x.moving() && !y.moving():
-			return wide
-		case from > n || n-from > MaxGap || to > n+1+MaxGap:
-			return vt
-		case between:
-			next := core.ViewTime{At: vt.At, Behind: uint8(n - from), Ahead: uint8(to - n - 1)}
-			if next == wide {
-				return vt
-			}
-			wide = next
-		case x.a.snapshot == y.a.snapshot:
-			return s.timeOf(from)
-		case wide.Behind >= uint8(n-from):
-			return vt
-		default:
-			wide.Behind = uint8(n - from)
-		}
+	m := s.momentOf(vt, false)
+	m.next = false // or the bracket of a row at rest would lose its first sample
+	x, y := s.bracketOf(rider, m), s.bracketOf(carrier, m)
+	if !s.complete(&x, m) {
+		return vt
 	}
+	jumps := x.b.snapshot > x.a.snapshot && x.a.version().Meta().Warps != x.b.version().Meta().Warps
+	if s.complete(&y, m) && (!jumps && x.a.snapshot == y.a.snapshot && x.b.snapshot == y.b.snapshot || !x.moving() && !y.moving()) {
+		return vt
+	}
+	n := s.store.Cadence.Snapshot(vt.At / core.Subticks)
+	both := func(snapshot uint64) bool { return s.has(rider, snapshot) && s.has(carrier, snapshot) }
+	from, to := m.from, m.to
+	oldest := max(min(n-min(n, MaxGap), x.a.snapshot), n-min(n, history.Window/2))
+	for from > oldest && !both(from) {
+		from--
+	}
+	for to <= n+MaxGap && !both(to) {
+		to++
+	}
+	switch before, after := both(from), !jumps && both(to); {
+	case before && after:
+		return core.ViewTime{At: vt.At, Behind: uint8(n - from), Ahead: uint8(to - n - 1)}
+	case before:
+		return s.timeOf(from)
+	case after:
+		return s.timeOf(to)
+	}
+	return vt
+}
+
+// awaitsCarrier reports whether a sample of table k rides a carrier that comes into sight only after a moment.
+// The rider's place on that is unknown until then, so a screen that does not have it yet goes without.
+func (s *Interpolator) awaitsCarrier(k int, a sample, m moment) bool {
+	rides, row := s.Tables[k].Rides, s.scratch[k][4]
+	if len(rides) == 0 || a.row == nil {
+		return false
+	}
+	a.unpack(row)
+	return slices.ContainsFunc(rides, func(ride schema.Ride) bool {
+		carrier := s.bracketOf(schema.RowKey{Table: ride.Table, ID: ride.Carrier(row)}, m)
+		return carrier.b.row != nil && !s.complete(&carrier, m)
+	})
+}
+
+// has reports whether any lane holds a row's value in a snapshot.
+func (s *Interpolator) has(key schema.RowKey, snapshot uint64) bool {
+	return slices.ContainsFunc(s.sources[key.Table], func(l source) bool {
+		r := l.Find(key.ID)
+		return r != nil && snapshot <= r.At && r.Has(snapshot)
+	})
 }
 
 func (s *Interpolator) timeOf(snapshot uint64) core.ViewTime {

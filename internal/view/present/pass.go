@@ -70,6 +70,7 @@ func (p *pass) visit(ids []core.ID) {
 		case there == unchanged:
 		case there == present && shown:
 			p.show(i, &src)
+		case there == present && p.frame.Bridge != nil && p.awaitsCarrier(p.k, src.a, p.moment):
 		case there == present:
 			p.coming = append(p.coming, id)
 			p.edits.Add(id)
