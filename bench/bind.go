@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"log/slog"
 	"os"
 	"strconv"
 	"strings"
@@ -70,20 +69,13 @@ type boundServer struct {
 }
 
 func serveBound(ctx context.Context, length time.Duration) *boundServer {
-	s, listening := new(boundServer), make(chan string)
+	s := new(boundServer)
 	open := func(_ context.Context, r host.Room) (*entrain.Server[bound.World, bound.Input], error) {
 		m, err := entrain.NewServer(boundScenes[r.Name].game(uint64(length/frameTime)), r.Server)
 		s.matches.Store(r.Name, m)
 		return m, err
 	}
-	go func() {
-		die(host.Serve(ctx, open, host.Config{
-			Addr: loopback, Server: entrain.ServerConfig{Bandwidth: uncapped},
-			Log:       slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelError})),
-			Listening: func(url, _ string) { listening <- url },
-		}))
-	}()
-	s.url = <-listening
+	s.url = serveHere(ctx, open, host.Config{Server: entrain.ServerConfig{Bandwidth: uncapped}})
 	return s
 }
 

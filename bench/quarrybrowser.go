@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"log/slog"
 	"net"
 	"net/http"
 	"os"
@@ -82,31 +81,25 @@ func (w workshop) quarryPage() {
 
 // serveQuarry serves rooms that are named for their number of players, and returns its URL.
 func serveQuarry(ctx context.Context, web, webRTCAddr string, results map[string]chan pageResult) string {
-	listening := make(chan string)
 	open := func(_ context.Context, r host.Room) (*entrain.Server[quarry.World, quarry.Input], error) {
 		return entrain.NewServer(quarry.Game, r.Server)
 	}
-	go func() {
-		die(host.Serve(ctx, open, host.Config{
-			Addr: loopback, WebRTCAddr: webRTCAddr, Web: os.DirFS(web), Drain: entrain.None,
-			Server: entrain.ServerConfig{MaxPlayers: 100, Seed: 1},
-			Hooks:  host.Hooks[quarry.World, quarry.Input]{Bot: quarry.Bot},
-			Configure: func(_ context.Context, r *host.Room) error {
-				players, err := strconv.Atoi(r.Name)
-				r.Bots = players - 1
-				return err
-			},
-			Routes: map[string]http.Handler{"POST /result/{room}": http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-				var result pageResult
-				if json.NewDecoder(r.Body).Decode(&result) == nil {
-					results[r.PathValue("room")] <- result
-				}
-			})},
-			Log:       slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelError})),
-			Listening: func(url, _ string) { listening <- url },
-		}))
-	}()
-	return <-listening
+	return serveHere(ctx, open, host.Config{
+		WebRTCAddr: webRTCAddr, Web: os.DirFS(web), Drain: entrain.None,
+		Server: entrain.ServerConfig{MaxPlayers: 100, Seed: 1},
+		Hooks:  host.Hooks[quarry.World, quarry.Input]{Bot: quarry.Bot},
+		Configure: func(_ context.Context, r *host.Room) error {
+			players, err := strconv.Atoi(r.Name)
+			r.Bots = players - 1
+			return err
+		},
+		Routes: map[string]http.Handler{"POST /result/{room}": http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+			var result pageResult
+			if json.NewDecoder(r.Body).Decode(&result) == nil {
+				results[r.PathValue("room")] <- result
+			}
+		})},
+	})
 }
 
 // chromium opens a page in a browser that reaches only loopback, and returns a function that ends it.
