@@ -23,8 +23,8 @@ var FS fs.FS
 // Handler serves files, with index.html for a folder. Where x.gz exists it
 // stands for x, unless x is newer, and so does an x.br that is no older than
 // either, for a browser that accepts brotli. Folders are not listed, names that start
-// with a dot are hidden, and browsers ask each time whether their copy is good,
-// unless the [Manifest] says that it always is.
+// with a dot are hidden, except a folder .well-known, and browsers ask each time whether their
+// copy is good, unless the [Manifest] says that it always is.
 func Handler(files fs.FS) http.Handler { return &handler{files: files, immutable: readManifest(files)} }
 
 type handler struct {
@@ -43,7 +43,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if strings.HasSuffix(r.URL.Path, "/") {
 		name = path.Join(name, "index.html")
 	}
-	if strings.Contains(strings.TrimPrefix(name, "/.well-known"), "/.") {
+	if strings.Contains(strings.ReplaceAll(name, "/.well-known/", "/"), "/.") {
 		http.NotFound(w, r)
 		return
 	}

@@ -37,6 +37,11 @@ var site = Handler(fstest.MapFS{
 	"short.wasm.gz":  {Data: []byte("ab")},
 	Manifest:         {Data: []byte(`{"all-1234.wasm": "all.wasm", "both.js": "both.js", "lost-1234.js": "lost.js"}`)},
 	".env":           {Data: []byte("secret")},
+
+	".well-known/a":     {Data: []byte("known")},
+	".well-known/.env":  {Data: []byte("secret")},
+	".well-known.bak/a": {Data: []byte("secret")},
+	"sub/.well-known/a": {Data: []byte("known")},
 })
 
 func get(path, header, value string) *httptest.ResponseRecorder {
@@ -75,8 +80,16 @@ func TestACompressedFileStandsForItsOriginal(t *testing.T) {
 }
 
 func TestHiddenFilesAndListingsAreNotServed(t *testing.T) {
-	for _, path := range []string{"/.env", "/sub/../.env", "/art/", "/missing", "/" + Manifest} {
+	for _, path := range []string{"/.env", "/sub/../.env", "/.well-known/.env", "/.well-known.bak/a", "/art/", "/missing", "/" + Manifest} {
 		if w := get(path, "Accept", "*/*"); w.Code != http.StatusNotFound {
+			t.Errorf("%s: %d %q", path, w.Code, w.Body)
+		}
+	}
+}
+
+func TestWellKnownFilesAreServed(t *testing.T) {
+	for _, path := range []string{"/.well-known/a", "/sub/.well-known/a"} {
+		if w := get(path, "Accept", "*/*"); w.Body.String() != "known" {
 			t.Errorf("%s: %d %q", path, w.Code, w.Body)
 		}
 	}
