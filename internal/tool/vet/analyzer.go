@@ -91,7 +91,7 @@ func check(pass *analysis.Pass, o flow.Options, library bool) report {
 	c.importSummaries()
 	for _, file := range pass.Files {
 		if !c.inTest(file.Pos()) {
-			c.checkMessages(file)
+			c.checkSamples(file)
 		}
 	}
 	allowed := c.allowances()

@@ -47,7 +47,7 @@ type counts struct {
 
 func (p place) nested() bool { return p.copies > 0 || len(p.open) > 0 }
 
-// whole checks a world, an input, a row or a message.
+// whole checks a world, an input, a row, a message or a profile.
 func (w *walk) whole(t types.Type, at place) counts {
 	at.counts = new(counts)
 	w.value(t, at)
@@ -55,11 +55,6 @@ func (w *walk) whole(t types.Type, at place) counts {
 		w.fail(at, "%d numbers are tagged position: tag one to three", at.counts.positions)
 	}
 	return *at.counts
-}
-
-func isTypeParam(t types.Type) bool {
-	_, is := types.Unalias(t).(*types.TypeParam)
-	return is
 }
 
 func tableRow(t types.Type) types.Type {
@@ -72,14 +67,14 @@ func tableRow(t types.Type) types.Type {
 // holdsTable reports whether t is a table, or a struct with one at any depth. A type parameter may be either.
 func holdsTable(t types.Type) bool {
 	s, ok := t.Underlying().(*types.Struct)
-	return isTypeParam(t) || tableRow(t) != nil ||
+	return lower.IsTypeParam(t) || tableRow(t) != nil ||
 		ok && slices.ContainsFunc(slices.Collect(s.Fields()), func(f *types.Var) bool { return holdsTable(f.Type()) })
 }
 
 // value checks a type, and returns the tags that have something to apply to in it.
 func (w *walk) value(t types.Type, at place) schema.Flags {
 	const unknown = ^schema.Flags(0)
-	if isTypeParam(t) {
+	if lower.IsTypeParam(t) {
 		at.counts.generic = true
 		return unknown
 	}

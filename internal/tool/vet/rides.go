@@ -18,7 +18,7 @@ type table struct {
 
 // rides notes a field with that tag, to be checked once all tables are known. It returns the tag.
 func (w *walk) rides(t types.Type, at place) schema.Flags {
-	if isTypeParam(t) || lower.Named(t, lower.Sim, "ID") != nil {
+	if lower.IsTypeParam(t) || lower.Named(t, lower.Sim, "ID") != nil {
 		at.counts.rides = append(at.counts.rides, at)
 	} else {
 		w.fail(at, "tag rides does not apply to %s: make the field a sim.ID", typeName(t))
@@ -64,7 +64,7 @@ func (w *walk) checkCarry(t table, carriers []table) {
 		case used >= 0 && types.NewMethodSet(t.row).Lookup(nil, "Carry") != nil:
 			w.fail(at, schema.CarryByValue, typeName(t.row), typeName(carriers[used].row))
 			return
-		case used < 0 && !slices.ContainsFunc(carriers, func(c table) bool { return isTypeParam(c.row) }):
+		case used < 0 && !slices.ContainsFunc(carriers, func(c table) bool { return lower.IsTypeParam(c.row) }):
 			w.fail(at, schema.CarryMisfit, typeName(t.row), typeName(carriers[0].row))
 			return
 		}

@@ -21,7 +21,7 @@ func (c *checker) checkSchema(game *types.Named, at token.Pos) []lower.Hook {
 	if _, ok := w.world.Underlying().(*types.Struct); ok && tableRow(w.world) == nil && !isScratch(w.world) {
 		w.whole(w.world, world)
 		w.checkRides(world)
-	} else if _, generic := w.world.(*types.TypeParam); !generic {
+	} else if !lower.IsTypeParam(w.world) {
 		w.fail(world, "the world is not a struct: make it one, with this as a field")
 	}
 	input := game.TypeArgs().At(1)
@@ -29,8 +29,8 @@ func (c *checker) checkSchema(game *types.Named, at token.Pos) []lower.Hook {
 	return w.hooks
 }
 
-// checkMessages does the same for the commands and events that a game's literal lists.
-func (c *checker) checkMessages(file *ast.File) {
+// checkSamples does the same for the commands, events and profile in a game's literal.
+func (c *checker) checkSamples(file *ast.File) {
 	for n := range ast.Preorder(file) {
 		literal, ok := n.(*ast.CompositeLit)
 		if !ok {
@@ -38,15 +38,24 @@ func (c *checker) checkMessages(file *ast.File) {
 		}
 		game := lower.Named(c.pass.TypesInfo.TypeOf(literal), lower.Sim, "Game")
 		for i := 0; game != nil && i < len(literal.Elts); i++ {
-			field, ok := literal.Elts[i].(*ast.KeyValueExpr)
-			if !ok {
-				continue
+			if field, ok := literal.Elts[i].(*ast.KeyValueExpr); ok {
+				c.checkField(game, types.ExprString(field.Key), field.Value)
 			}
-			if list, ok := field.Value.(*ast.CompositeLit); ok {
-				for _, sample := range list.Elts {
-					c.newWalk(game, sample.Pos()).message(c.pass.TypesInfo.TypeOf(sample), types.ExprString(field.Key))
-				}
+		}
+	}
+}
+
+func (c *checker) checkField(game *types.Named, name string, value ast.Expr) {
+	list, isLiteral := value.(*ast.CompositeLit)
+	switch {
+	case name == "Profile":
+		c.newWalk(game, value.Pos()).profile(c.pass.TypesInfo.TypeOf(value))
+	case isLiteral:
+		for _, sample := range list.Elts {
+			if indexed, ok := sample.(*ast.KeyValueExpr); ok {
+				sample = indexed.Value
 			}
+			c.newWalk(game, sample.Pos()).message(c.pass.TypesInfo.TypeOf(sample), name)
 		}
 	}
 }
@@ -108,6 +117,17 @@ func (w *walk) message(t types.Type, list string) {
 			w.fail(at, "PredictedBy is for rows: remove it, since a client predicts the events that it causes")
 		}
 	}
+}
+
+func (w *walk) profile(t types.Type) {
+	if types.IsInterface(t) || t == types.Typ[types.UntypedNil] {
+		return
+	}
+	if _, ok := t.Underlying().(*types.Struct); !ok {
+		w.fail(place{path: "Profile", pos: w.origin}, "it is %s: give a struct, as in Hero{}", typeName(t))
+		return
+	}
+	w.whole(t, w.root(t, schema.ProfileRole))
 }
 
 func isNamed(t types.Type) bool {

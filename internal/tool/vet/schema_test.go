@@ -140,7 +140,8 @@ func trial(line int, field, role string) string {
 		"row":     `type W# struct{ Rows sim.Table[T#] }; type I# struct{}; var g# = sim.Game[W#, I#]{`,
 		"input":   `type W# struct{}; type I# = T#; var g# = sim.Game[W#, I#]{`,
 		"command": `type W# struct{}; type I# struct{}; var g# = sim.Game[W#, I#]{Commands: []any{T#{}}, `,
-		"event":   `type W# struct{}; type I# struct{}; var g# = sim.Game[W#, I#]{Events: []any{T#{}}, `,
+		"event":   `type W# struct{}; type I# struct{}; var g# = sim.Game[W#, I#]{Events: []any{0: T#{}}, `,
+		"profile": `type W# struct{}; type I# struct{}; var g# = sim.Game[W#, I#]{Profile: T#{}, Keep: func(*W#, sim.Player) any { return nil }, `,
 	}[role]
 	text := "type T# struct{ " + field + " }; " + game + `Step: func(*W#, *sim.Tick[W#, I#]) {}}; func init() { try(#, g#) }`
 	for name, declaration := range map[string]string{
@@ -185,11 +186,11 @@ func judge(t *testing.T, lines []string) (findings [][]Finding, refusals []strin
 	return findings, refusals
 }
 
-// It compiles some 450 games, which is too slow for every run.
+// It compiles some 500 games, which is too slow for every run.
 func TestE2EStateIsReportedExactlyWhenTheSchemaRefusesIt(t *testing.T) {
 	lines := strings.Split(trialHead, "\n")
 	for _, field := range trialFields {
-		for _, role := range []string{"world", "row", "input", "command", "event"} {
+		for _, role := range []string{"world", "row", "input", "command", "event", "profile"} {
 			lines = append(lines, trial(len(lines)+1, field, role))
 		}
 	}
@@ -199,6 +200,26 @@ func TestE2EStateIsReportedExactlyWhenTheSchemaRefusesIt(t *testing.T) {
 			t.Errorf("missed %q in\n%s", refusals[i], line)
 		} else if refusals[i] == "" && len(findings[i]) > 0 {
 			t.Errorf("false: %v in\n%s", findings[i][0], line)
+		}
+	}
+}
+
+func TestE2EAProfileIsJudgedByItsTypeAndNotItsValues(t *testing.T) {
+	const keep = `, Keep: func(*Row, sim.Player) any { return nil }`
+	refused := map[string]bool{
+		`Hero{Name: "a"}` + keep: false, `Hero{"a"}` + keep: false, `any(Hero{})` + keep: false, `struct{ N int }{}` + keep: false, `nil`: false,
+		`&Hero{}` + keep: true, `[]int{1}` + keep: true, `7` + keep: true,
+	}
+	lines := strings.Split(trialHead+"var _ time.Time; var _ fixed.Num; type Hero struct{ Name string `net:\"max=8\"` }", "\n")
+	wants := make([]bool, len(lines))
+	for profile, want := range refused {
+		game := fmt.Sprintf(`sim.Game[Row, struct{}]{Step: func(*Row, *sim.Tick[Row, struct{}]) {}, Profile: %s}`, profile)
+		lines, wants = append(lines, fmt.Sprintf(`func init() { try(%d, %s) }`, len(lines)+1, game)), append(wants, want)
+	}
+	findings, refusals := judge(t, lines)
+	for i, want := range wants {
+		if (refusals[i] != "") != want || (len(findings[i]) > 0) != want {
+			t.Errorf("vet finds %v, and the schema says %q in\n%s", findings[i], refusals[i], lines[i])
 		}
 	}
 }

@@ -196,7 +196,8 @@ func (b *body) execute(instr ssa.Instruction) {
 	switch in := instr.(type) {
 	case *ssa.Store:
 		// An initialiser may write where it likes, and its tables of constants can be huge.
-		if to, v := b.reg(in.Addr), b.reg(in.Val); v != 0 || !isInitialiser(in.Parent()) {
+		to, v := b.reg(in.Addr), b.reg(in.Val)
+		if v != 0 || !isInitialiser(in.Parent()) {
 			b.write(to, v)
 		}
 		if field, ok := in.Addr.(*ssa.FieldAddr); ok {
@@ -310,7 +311,7 @@ func (b *body) maybeOK(r flow.Reg, commaOK bool) flow.Reg {
 
 func (b *body) assert(v *ssa.TypeAssert) flow.Reg {
 	op := flow.Op{Code: flow.Unbox, A: b.convert(v.X, nil)}
-	if isTypeParam(v.AssertedType) || isInterface(v.AssertedType) || !isGeneric(v.AssertedType) {
+	if IsTypeParam(v.AssertedType) || isInterface(v.AssertedType) || !isGeneric(v.AssertedType) {
 		op.Type = b.typeRef(v.AssertedType)
 	}
 	return b.value(op)

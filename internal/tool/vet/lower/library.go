@@ -18,16 +18,16 @@ func hasPrefix(name, list string) bool {
 
 func isOneOf(name, list string) bool { return slices.Contains(strings.Fields(list), name) }
 
-// A verdict convicts functions of a package.
-type verdict struct {
+// A denial lists the functions of a package that commit a kind of fault.
+type denial struct {
 	path string
 	kind flow.Kind
-	// Functions and Types list the guilty package-level functions, and the types whose
-	// methods are guilty. "*" is all but those that start with a word of except.
+	// functions lists package-level functions and single methods; types, those whose
+	// every method counts. "*" is all but those that start with a word of except.
 	functions, types, except string
 }
 
-var verdicts = []verdict{
+var denials = []denial{
 	{path: "time", kind: flow.Clock, functions: "Now Since Until Sleep After AfterFunc Tick NewTimer NewTicker", types: "Timer Ticker"},
 	{path: "context", kind: flow.Clock, functions: "WithTimeout WithTimeoutCause WithDeadline WithDeadlineCause"},
 	{path: "math/rand", kind: flow.Random, functions: "*", except: "New"},
@@ -65,7 +65,7 @@ var verdicts = []verdict{
 func faultOf(fn *types.Func) flow.Kind {
 	name := localName(fn)
 	receiver, _, isMethod := strings.Cut(name, ".")
-	for _, v := range verdicts {
+	for _, v := range denials {
 		if v.path == fn.Pkg().Path() && !hasPrefix(name, v.except) &&
 			(isOneOf(name, v.functions) || isMethod && isOneOf(receiver, v.types) || !isMethod && v.functions == "*") {
 			return v.kind

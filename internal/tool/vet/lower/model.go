@@ -130,11 +130,11 @@ func (m *model) use(arg flow.Reg, t types.Type) {
 	case *types.Signature:
 		m.useFunc(arg, t, u)
 	case *types.Interface:
-		if !isTypeParam(t) {
+		if !IsTypeParam(t) {
 			m.useInterface(arg, u)
 		}
 	}
-	if isTypeParam(t) && !is[*types.Slice](t) && !is[*types.Map](t) {
+	if IsTypeParam(t) && !is[*types.Slice](t) && !is[*types.Map](t) {
 		m.copy(m.elems, arg)
 	}
 }
@@ -196,7 +196,7 @@ func (m *model) result(t types.Type) flow.Reg {
 			m.store(made, flow.Elem, m.elems)
 		}
 		return made
-	case isTypeParam(t):
+	case IsTypeParam(t):
 		return m.elems
 	case isInterface(t) && !t.Underlying().(*types.Interface).Empty():
 		return m.value(flow.Op{Code: flow.Box, A: m.alloc(), Type: m.implementation(t)})

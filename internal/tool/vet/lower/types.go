@@ -76,7 +76,7 @@ func terms(t types.Type) []types.Type {
 
 // core returns the underlying type of t, or of the types that a type parameter allows.
 func core(t types.Type) types.Type {
-	if isTypeParam(t) {
+	if IsTypeParam(t) {
 		if all := terms(t); len(all) > 0 {
 			return all[0]
 		}
@@ -84,12 +84,13 @@ func core(t types.Type) types.Type {
 	return t.Underlying()
 }
 
-func isTypeParam(t types.Type) bool {
+// IsTypeParam reports whether t is a type parameter, or an alias of one.
+func IsTypeParam(t types.Type) bool {
 	_, ok := types.Unalias(t).(*types.TypeParam)
 	return ok
 }
 
-func isInterface(t types.Type) bool { return types.IsInterface(t) && !isTypeParam(t) }
+func isInterface(t types.Type) bool { return types.IsInterface(t) && !IsTypeParam(t) }
 
 func is[T types.Type](t types.Type) bool {
 	_, ok := core(t).(T)
@@ -114,5 +115,5 @@ func isGeneric(t types.Type) bool {
 	case interface{ Elem() types.Type }:
 		return isGeneric(t.Elem())
 	}
-	return isTypeParam(t)
+	return IsTypeParam(t)
 }
