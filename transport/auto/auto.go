@@ -80,7 +80,7 @@ type room struct {
 	join.Answer
 	page  web.URL    // zero before the first answer
 	nodes []*web.URL // to ask for it again: its own, the one that the client was given, and its peers
-	first int        // of those, after the last that was silent
+	first int        // the index of the one to ask first: that after the last that was silent
 }
 
 // Room returns the name of the room, or "" until the server has chosen one.
@@ -150,7 +150,7 @@ func (d *RoomDialer) connect(opening *pump.Conn, hello []byte) (transport.Conn, 
 	return options.Dialer(r.endpoint(join.PathWS)).Dial(hello), nil
 }
 
-// findRoom asks for a room. To resume it asks each node that it knows in turn, since any may be gone.
+// findRoom asks for a room. To resume, or in a queue, it asks each node that it knows in turn, since any may be gone.
 func (d *RoomDialer) findRoom(ctx context.Context, hello []byte) (r room, err error) {
 	last := d.lastRoom()
 	req := join.Request{Hello: hello, Route: last.Route, Wait: last.Wait}
@@ -175,8 +175,8 @@ func (d *RoomDialer) findRoom(ctx context.Context, hello []byte) (r room, err er
 	return r, err
 }
 
-// know adds a node to those to ask for the room, unless it is there.
-func (r *room) know(page *web.URL) {
+// addNode adds a node to those to ask for the room, unless it is there.
+func (r *room) addNode(page *web.URL) {
 	for _, known := range r.nodes {
 		if known.Home() == page.Home() {
 			return
@@ -204,11 +204,11 @@ func (d *RoomDialer) ask(ctx context.Context, page *web.URL, req join.Request) (
 		}
 		r.page = r.page.Folder()
 	}
-	r.know(new(r.page))
-	r.know(&d.page)
+	r.addNode(new(r.page))
+	r.addNode(&d.page)
 	for _, peer := range r.Peers {
 		if page, err := web.ParseURL(peer); err == nil {
-			r.know(new(page.Folder()))
+			r.addNode(new(page.Folder()))
 		}
 	}
 	d.mu.Lock()

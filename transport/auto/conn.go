@@ -18,7 +18,8 @@ const (
 	// on a lossy link it is slow, and that is where TCP is at its worst.
 	// Signalling may take as long before that.
 	openTimeout = 6 * time.Second
-	// nodeTimeout is how long a resume waits for one node of several.
+	// nodeTimeout is how long a resume, or a client in a queue, waits for one node of several.
+	// It leaves time to reach the next before a place in a queue lapses.
 	nodeTimeout = 3 * time.Second
 )
 

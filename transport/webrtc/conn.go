@@ -43,9 +43,9 @@ type serverConn struct {
 	info        transport.Info
 	ice         icelite.Credentials
 	fingerprint dtls.Fingerprint // the client's
-	entry       entry
+	membership  membership
 
-	mu       sync.Mutex // taken before the table and the loop's writer
+	mu       sync.Mutex // taken before the connSet and the loop's writer
 	err      error
 	opening  *opening     // from the first check until the keys exist
 	cipher   *dtls.Cipher // nil until then
@@ -93,7 +93,7 @@ func (c *serverConn) Close() error {
 
 // write sends a record whose content is what fill appends to its argument.
 func (c *serverConn) write(to udpsock.Path, t dtls.ContentType, fill func([]byte) []byte) {
-	c.Loop.Out.Add(to, func(buf []byte) []byte { return c.cipher.Seal(buf, t, fill) })
+	c.Loop.Out.Add(to, func(buf []byte) []byte { return c.cipher.Encrypt(buf, t, fill) })
 }
 
 func (c *serverConn) writeMessage(m sctp.Message) {
@@ -166,7 +166,7 @@ func (c *serverConn) takeRecords(now time.Time, d *udpsock.Datagram) (genuine bo
 
 // takeRecord reports whether r, which came in d, was new and genuine.
 func (c *serverConn) takeRecord(now time.Time, d *udpsock.Datagram, r dtls.Record) bool {
-	content, newest := c.cipher.Open(r)
+	content, newest := c.cipher.Decrypt(r)
 	switch {
 	case content == nil:
 		return false
@@ -179,7 +179,7 @@ func (c *serverConn) takeRecord(now time.Time, d *udpsock.Datagram, r dtls.Recor
 	if d.Path == c.path {
 		c.used = now
 	} else if newest {
-		c.try(now, d.Path)
+		c.probePath(now, d.Path)
 	}
 	return true
 }

@@ -24,9 +24,9 @@ const (
 
 var errBusy = errors.New("webrtc: too many connections")
 
-// A table holds a listener's connections from their offer to their end, and finds the
+// A connSet holds a listener's connections from their offer to their end, and finds the
 // one that a datagram is for. It calls none of them, so they may call it while locked.
-type table struct {
+type connSet struct {
 	accepted *udploop.AcceptQueue
 
 	mu      sync.Mutex
@@ -35,14 +35,14 @@ type table struct {
 	opening subscriber.Quota
 }
 
-// An entry is the part of a connection that its table guards.
-type entry struct {
+// A membership is the part of a connection that its connSet guards.
+type membership struct {
 	opening bool           // it has a place in the quota
 	paths   []udpsock.Path // its keys in byPath, the last checked last
 }
 
-func newTable() *table {
-	return &table{
+func newConnSet() *connSet {
+	return &connSet{
 		accepted: udploop.NewAcceptQueue(),
 		byUfrag:  map[string]*serverConn{},
 		byPath:   map[udpsock.Path]*serverConn{},
@@ -50,87 +50,87 @@ func newTable() *table {
 	}
 }
 
-func (t *table) add(c *serverConn) error {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.accepted.Closed() {
+func (s *connSet) add(c *serverConn) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.accepted.Closed() {
 		return transport.ErrClosed
 	}
-	if len(t.byUfrag) == maxConns || !t.opening.Take(c.info.Remote.Addr()) {
+	if len(s.byUfrag) == maxConns || !s.opening.Take(c.info.Remote.Addr()) {
 		return errBusy
 	}
-	t.byUfrag[c.ice.Ufrag], c.entry.opening = c, true
+	s.byUfrag[c.ice.Ufrag], c.membership.opening = c, true
 	return nil
 }
 
 // accept passes c to Accept, and reports whether there was room.
-func (t *table) accept(c *serverConn) bool {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if !t.accepted.HasRoom() {
+func (s *connSet) accept(c *serverConn) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.accepted.HasRoom() {
 		return false
 	}
-	t.settle(c)
-	t.accepted.Push(c)
+	s.releaseQuota(c)
+	s.accepted.Push(c)
 	return true
 }
 
-func (t *table) settle(c *serverConn) {
-	if c.entry.opening {
-		c.entry.opening = false
-		t.opening.Release(c.info.Remote.Addr())
+func (s *connSet) releaseQuota(c *serverConn) {
+	if c.membership.opening {
+		c.membership.opening = false
+		s.opening.Release(c.info.Remote.Addr())
 	}
 }
 
-func (t *table) remove(c *serverConn) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.settle(c)
-	delete(t.byUfrag, c.ice.Ufrag)
-	for _, path := range c.entry.paths {
-		delete(t.byPath, path)
+func (s *connSet) remove(c *serverConn) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.releaseQuota(c)
+	delete(s.byUfrag, c.ice.Ufrag)
+	for _, path := range c.membership.paths {
+		delete(s.byPath, path)
 	}
-	c.entry.paths = nil
+	c.membership.paths = nil
 }
 
 // route gives c the records that come by path.
-func (t *table) route(path udpsock.Path, c *serverConn) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.unroute(path)
-	if len(c.entry.paths) == maxPaths {
-		t.unroute(c.entry.paths[0])
+func (s *connSet) route(path udpsock.Path, c *serverConn) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.unroute(path)
+	if len(c.membership.paths) == maxPaths {
+		s.unroute(c.membership.paths[0])
 	}
-	t.byPath[path], c.entry.paths = c, append(c.entry.paths, path)
+	s.byPath[path], c.membership.paths = c, append(c.membership.paths, path)
 }
 
-func (t *table) unroute(path udpsock.Path) {
-	if c := t.byPath[path]; c != nil {
-		delete(t.byPath, path)
-		c.entry.paths = slices.DeleteFunc(c.entry.paths, func(p udpsock.Path) bool { return p == path })
+func (s *connSet) unroute(path udpsock.Path) {
+	if c := s.byPath[path]; c != nil {
+		delete(s.byPath, path)
+		c.membership.paths = slices.DeleteFunc(c.membership.paths, func(p udpsock.Path) bool { return p == path })
 	}
 }
 
-func (t *table) withUfrag(ufrag []byte) *serverConn {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.byUfrag[string(ufrag)]
+func (s *connSet) withUfrag(ufrag []byte) *serverConn {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.byUfrag[string(ufrag)]
 }
 
-func (t *table) onPath(path udpsock.Path) *serverConn {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.byPath[path]
+func (s *connSet) onPath(path udpsock.Path) *serverConn {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.byPath[path]
 }
 
-func (t *table) appendAll(dst []*serverConn) []*serverConn {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return slices.AppendSeq(dst, maps.Values(t.byUfrag))
+func (s *connSet) appendAll(dst []*serverConn) []*serverConn {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.AppendSeq(dst, maps.Values(s.byUfrag))
 }
 
-func (t *table) len() int {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return len(t.byUfrag)
+func (s *connSet) len() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.byUfrag)
 }

@@ -13,7 +13,7 @@ import (
 // udploop.Endpoint. A client that is still opening counts as a stranger, so that the loop
 // reads its next datagram promptly.
 type endpoint struct {
-	conns *table
+	conns *connSet
 	check icelite.Check // for Handle
 	round []*serverConn // for OnBeat
 }

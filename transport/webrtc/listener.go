@@ -43,7 +43,7 @@ type Listener struct {
 	addrs    addresses
 	identity *dtls.Identity
 	loop     *udploop.Loop
-	conns    *table
+	conns    *connSet
 	running  sync.WaitGroup // the loop and the DTLS handshakes
 	closing  sync.Once
 }
@@ -75,7 +75,7 @@ func (c ListenConfig) listen(sock udpsock.Socket) (*Listener, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Listener{origins: slices.Clone(c.Origins), addrs: addresses{slices.Clone(c.PublicIPs), own}, identity: identity, conns: newTable()}
+	l := &Listener{origins: slices.Clone(c.Origins), addrs: addresses{slices.Clone(c.PublicIPs), own}, identity: identity, conns: newConnSet()}
 	l.loop = udploop.New(sock, &endpoint{conns: l.conns})
 	l.running.Go(l.loop.Run)
 	return l, nil

@@ -32,13 +32,13 @@ func (c *serverConn) takeCheck(now time.Time, path udpsock.Path, check *icelite.
 	case c.opening != nil && (nominated || !c.opening.chosen):
 		c.path, c.opening.chosen = path, nominated
 	case nominated && path != c.path:
-		c.try(now, path)
+		c.probePath(now, path)
 	}
 	return c.accepted
 }
 
-// try asks for proof that the client receives on a new path.
-func (c *serverConn) try(now time.Time, path udpsock.Path) {
+// probePath asks for proof that the client receives on a new path.
+func (c *serverConn) probePath(now time.Time, path udpsock.Path) {
 	if c.err != nil || !c.sctp.Established() {
 		return
 	}
@@ -54,9 +54,12 @@ func (c *serverConn) OnHeartbeatAck(data []byte) {
 	}
 }
 
+// pathHold is how long after its last record a client keeps its path from another's check.
+const pathHold = 5 * time.Second
+
 // isUsing reports whether path is c's, with a client that is still there.
 func (c *serverConn) isUsing(now time.Time, path udpsock.Path) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.accepted && path == c.path && now.Sub(c.used) < serverSilence
+	return c.accepted && path == c.path && now.Sub(c.used) < pathHold
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/coder/websocket"
 
+	"github.com/entrain/entrain/internal/net/noserver"
 	"github.com/entrain/entrain/internal/net/pump"
 	"github.com/entrain/entrain/internal/net/web"
 	"github.com/entrain/entrain/transport"
@@ -51,7 +52,7 @@ func (d dialer) open(c *pump.Conn, u web.URL, hello []byte) (*socket, error) {
 	}
 	if ws.Subprotocol() != subprotocol {
 		_ = ws.CloseNow()
-		return nil, web.Refusal("no game server there: " + u.Host + u.Path + " is another kind of WebSocket")
+		return nil, noserver.Refusal(u.Host + u.Path + " is another kind of WebSocket")
 	}
 	if err := ws.Write(ctx, websocket.MessageBinary, hello); err != nil {
 		_ = ws.CloseNow()

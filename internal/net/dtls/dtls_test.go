@@ -81,13 +81,13 @@ func content(text string) func([]byte) []byte {
 }
 
 func (r *rig) exchange(c *Cipher) {
-	r.pipe.Deliver(c.Seal([]byte("kept"), ApplicationData, content("down"))[len("kept"):])
+	r.pipe.Deliver(c.Encrypt([]byte("kept"), ApplicationData, content("down"))[len("kept"):])
 	_ = r.peer.SetReadDeadline(time.Now().Add(time.Second))
 	buf := make([]byte, 100)
 	if n, err := r.peer.Read(buf); err != nil || string(buf[:n]) != "down" {
 		r.Fatalf("Pion read %q, %v", buf[:n], err)
 	}
-	if got, _ := c.Open(r.write("up")); string(got) != "up" {
+	if got, _ := c.Decrypt(r.write("up")); string(got) != "up" {
 		r.Fatalf("opened %q", got)
 	}
 }
@@ -143,7 +143,7 @@ func TestNoNonceOfTheHandshakeIsUsedAgain(t *testing.T) {
 		r := newRig(t)
 		r.lose = 6 // the last flight, so that Finished is sent twice
 		c, nonces := r.connect(), map[string]bool{}
-		for _, rec := range append(r.sent, c.Seal(nil, Alert, AppendCloseNotify), c.Seal(nil, Alert, AppendCloseNotify)) {
+		for _, rec := range append(r.sent, c.Encrypt(nil, Alert, AppendCloseNotify), c.Encrypt(nil, Alert, AppendCloseNotify)) {
 			if epoch := rec[4]; epoch == 1 {
 				if nonces[string(rec[13:21])] {
 					t.Errorf("the nonce %x is repeated", rec[13:21])
@@ -166,7 +166,7 @@ func TestOnlyGenuineNewRecordsOpen(t *testing.T) {
 			forged := slices.Clone(second)
 			forged[i] ^= 0x10
 			if rec, _ := Cut(forged); rec != nil {
-				if got, _ := c.Open(rec); got != nil {
+				if got, _ := c.Decrypt(rec); got != nil {
 					t.Fatalf("a change of byte %d passed", i)
 				}
 			}
@@ -176,7 +176,7 @@ func TestOnlyGenuineNewRecordsOpen(t *testing.T) {
 			want   string
 			newest bool
 		}{{second, "second", true}, {second, "", false}, {first, "first", false}, {first, "", false}} {
-			if got, newest := c.Open(slices.Clone(step.record)); string(got) != step.want || newest != step.newest {
+			if got, newest := c.Decrypt(slices.Clone(step.record)); string(got) != step.want || newest != step.newest {
 				t.Errorf("got %q, %v, want %q, %v", got, newest, step.want, step.newest)
 			}
 		}
@@ -187,13 +187,13 @@ func TestCloseNotifyIsUnderstoodBothWays(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t)
 		c := r.connect()
-		r.pipe.Deliver(c.Seal(nil, Alert, AppendCloseNotify))
+		r.pipe.Deliver(c.Encrypt(nil, Alert, AppendCloseNotify))
 		if _, err := r.peer.Read(nil); !errors.Is(err, io.EOF) {
 			t.Errorf("Pion read %v", err)
 		}
 		synctest.Wait()
 		reply := r.received[len(r.received)-1]
-		if alert, _ := c.Open(reply); reply.Type() != Alert || !IsFinal(alert) {
+		if alert, _ := c.Decrypt(reply); reply.Type() != Alert || !IsFinal(alert) {
 			t.Errorf("Pion's reply was read as %x", alert)
 		}
 	})
@@ -204,13 +204,13 @@ func FuzzRecords(f *testing.F) {
 		key := make([]byte, keySize)
 		return &Cipher{out: newDirection(key, nil), in: newDirection(key, nil)}
 	}
-	genuine := newCipher().Seal(nil, ApplicationData, content("genuine"))
+	genuine := newCipher().Encrypt(nil, ApplicationData, content("genuine"))
 	f.Add(genuine)
 	f.Add(slices.Concat(genuine, genuine, genuine[:20]))
 	f.Fuzz(func(t *testing.T, datagram []byte) {
 		c, opened := newCipher(), false
 		for rec, rest := Cut(datagram); rec != nil; rec, rest = Cut(rest) {
-			if got, _ := c.Open(slices.Clone(rec)); got != nil {
+			if got, _ := c.Decrypt(slices.Clone(rec)); got != nil {
 				if opened || !bytes.Equal(rec, genuine) {
 					t.Fatalf("%x opened", rec)
 				}

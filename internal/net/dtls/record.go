@@ -106,8 +106,8 @@ type Cipher struct {
 	window antireplay.Window
 }
 
-// Seal appends a record whose content is what fill appends to its argument.
-func (c *Cipher) Seal(dst []byte, t ContentType, fill func(buf []byte) []byte) []byte {
+// Encrypt appends a record whose content is what fill appends to its argument.
+func (c *Cipher) Encrypt(dst []byte, t ContentType, fill func(buf []byte) []byte) []byte {
 	start, number := len(dst), 1<<sequenceBits|c.next
 	c.next++
 	dst = be.AppendUint16(append(dst, byte(t)), version)
@@ -120,18 +120,18 @@ func (c *Cipher) Seal(dst []byte, t ContentType, fill func(buf []byte) []byte) [
 	return c.out.aead.Seal(dst[:start+contentAt], c.out.nonce[:], content, c.out.associated[:])
 }
 
-// Open works in place. The content is nil if the record is forged, repeated or too old, and
+// Decrypt works in place. The content is nil if the record is forged, repeated or too old, and
 // then the cipher is unchanged. Otherwise newest reports whether no later record came before it.
-func (c *Cipher) Open(r Record) (content []byte, newest bool) {
+func (c *Cipher) Decrypt(r Record) (content []byte, newest bool) {
 	if len(r) < contentAt+tagSize {
 		return nil, false
 	}
-	number, sealed := be.Uint64(r[numberAt:]), r[contentAt:]
+	number, encrypted := be.Uint64(r[numberAt:]), r[contentAt:]
 	if number>>sequenceBits != 1 || !c.window.Fresh(number) {
 		return nil, false
 	}
-	c.in.prepare(r, len(sealed)-tagSize)
-	content, err := c.in.aead.Open(sealed[:0], c.in.nonce[:], sealed, c.in.associated[:])
+	c.in.prepare(r, len(encrypted)-tagSize)
+	content, err := c.in.aead.Open(encrypted[:0], c.in.nonce[:], encrypted, c.in.associated[:])
 	if err != nil {
 		return nil, false
 	}

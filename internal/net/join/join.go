@@ -17,6 +17,9 @@ import (
 	"github.com/entrain/entrain/transport"
 )
 
+// AdviceField is the field by which a join asks what is wrong with the server's set-up. The answer has it once for each fault.
+const AdviceField = "advice"
+
 // The endpoints, relative to the page.
 const (
 	Folder     = "entrain/"
@@ -87,7 +90,7 @@ func (r Request) Form() url.Values {
 func ParseRequest(form url.Values) (Request, error) {
 	r := Request{Hello: []byte(form.Get("hello")), Route: form.Get("route"), Wait: form.Get("wait")}
 	if len(r.Hello) > MaxHello || len(r.Route) > transport.MaxRoute || len(r.Wait) > maxWait {
-		return Request{}, web.Refusal("the hello or the route is too long")
+		return Request{}, web.Refusal("the hello, the route or the wait is too long")
 	}
 	return r, nil
 }
@@ -120,19 +123,19 @@ func (a Answer) Form() url.Values {
 
 // ParseAnswer decodes an answer. Its error is a refusal.
 func ParseAnswer(form url.Values) (Answer, error) {
-	sound := form.Has("route")
-	bytes := func(name string) []byte {
+	valid := form.Has("route")
+	decode := func(name string) []byte {
 		b, err := hex.DecodeString(form.Get(name))
-		sound = sound && err == nil && len(b) <= transport.MaxHello
+		valid = valid && err == nil && len(b) <= transport.MaxHello
 		return append([]byte(nil), b...)
 	}
 	a := Answer{
 		Route: form.Get("route"),
-		Node:  Node{URL: form.Get("url"), UDP: form.Get("udp"), Key: bytes("key"), WebRTC: form.Has("webrtc")},
+		Node:  Node{URL: form.Get("url"), UDP: form.Get("udp"), Key: decode("key"), WebRTC: form.Has("webrtc")},
 		Peers: form["peer"][:min(len(form["peer"]), MaxPeers)],
-		Hello: bytes("hello"), Wait: form.Get("wait"), Notice: bytes("notice"),
+		Hello: decode("hello"), Wait: form.Get("wait"), Notice: decode("notice"),
 	}
-	if !sound || len(a.Route) > transport.MaxRoute || (a.Node.UDP == "") != (len(a.Node.Key) == 0) || a.Wait == "" && a.Notice != nil {
+	if !valid || len(a.Route) > transport.MaxRoute || (a.Node.UDP == "") != (len(a.Node.Key) == 0) || a.Wait == "" && a.Notice != nil {
 		return Answer{}, web.Refusal("the server's answer is malformed")
 	}
 	return a, nil

@@ -157,11 +157,7 @@ func (c *Conn) Deliver(packet []byte) { c.in.Push(packet, time.Now()) }
 func (c *Conn) DeliverAt(packet []byte, at time.Time) { c.in.Push(packet, at) }
 
 // Wake signals the channel given to Notify, though no packet has arrived.
-func (c *Conn) Wake() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	signal(c.wake)
-}
+func (c *Conn) Wake() { c.in.Wake() }
 
 func signal(ch chan<- struct{}) {
 	select {

@@ -35,7 +35,12 @@ type conn struct {
 func Adopt(tcp *net.TCPConn) Conn {
 	c := &conn{local: tcp.LocalAddr(), remote: tcp.RemoteAddr()}
 	raw, err := tcp.SyscallConn()
-	if err != nil || raw.Control(func(fd uintptr) { c.fd, err = duplicate(fd) }) != nil || err != nil {
+	if err != nil {
+		return nil
+	}
+	var dupErr error
+	err = raw.Control(func(fd uintptr) { c.fd, dupErr = duplicate(fd) })
+	if err != nil || dupErr != nil {
 		return nil
 	}
 	_ = tcp.Close()

@@ -60,7 +60,7 @@ func (p *portable) readAll() {
 		case n <= MaxDatagram:
 			failures = 0
 			p.mu.Lock()
-			p.arrived.add(Path{Remote: Unmap(from)}, time.Now(), func(b []byte) []byte { return append(b, buf[:n]...) })
+			p.arrived.add(Path{Remote: unmap(from)}, time.Now(), func(b []byte) []byte { return append(b, buf[:n]...) })
 			p.mu.Unlock()
 			p.Wake()
 		}
@@ -116,5 +116,5 @@ func (p *portable) Close() error {
 }
 
 func localAddr(conn PacketConn) netip.AddrPort {
-	return Unmap(conn.LocalAddr().(*net.UDPAddr).AddrPort())
+	return unmap(conn.LocalAddr().(*net.UDPAddr).AddrPort())
 }

@@ -94,8 +94,8 @@ func bind(address string, size Size) (*net.UDPConn, error) {
 	return conn, nil
 }
 
-// Unmap returns a with its address in the form that a Path has.
-func Unmap(a netip.AddrPort) netip.AddrPort {
+// unmap returns a with its address in the form that a Path has.
+func unmap(a netip.AddrPort) netip.AddrPort {
 	return netip.AddrPortFrom(a.Addr().Unmap(), a.Port())
 }
 

@@ -61,7 +61,8 @@ func (w *Writer) Flush() {
 }
 
 // Sync is Flush, but returns only when everything queued has been offered to the
-// system, by this goroutine or another. Call it before closing the socket.
+// system, by this goroutine or another. Call it before closing the socket. If the system's
+// buffer is full, it leaves the rest to a retry, which closing the socket loses.
 func (w *Writer) Sync() {
 	w.flushMu.Lock()
 	defer w.flushMu.Unlock()

@@ -58,8 +58,7 @@ func mendOrigin(page, asked string) string {
 	return "add the page to -origins, or if it is the server's own, a proxy in front " + passHost
 }
 
-// ShareReply lets the page that sent r read the reply. That includes a page
-// that CheckOrigin turns away, which learns only why.
+// ShareReply lets any page read the reply, even one that CheckOrigin turns away, which learns only why.
 func ShareReply(w http.ResponseWriter) { w.Header().Set("Access-Control-Allow-Origin", "*") }
 
 // Remote is the address that r came from.

@@ -43,6 +43,7 @@ func ParseURL(raw string) (URL, error) {
 	return u, nil
 }
 
+// String returns the whole URL, with any user and password.
 func (u URL) String() string {
 	s := u.Scheme + "://" + u.authority + u.Path
 	if u.query != "" {

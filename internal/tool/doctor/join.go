@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/entrain/entrain/internal/net/gateway"
 	"github.com/entrain/entrain/internal/net/join"
 	"github.com/entrain/entrain/internal/net/web"
 	"github.com/entrain/entrain/internal/wire"
@@ -20,7 +19,7 @@ var probe = []byte("entrain doctor")
 
 func probeForm() url.Values {
 	form := join.Request{Hello: probe}.Form()
-	form.Set(gateway.AdviceField, "")
+	form.Set(join.AdviceField, "")
 	return form
 }
 
@@ -34,7 +33,7 @@ func parseAnswer(r reply) (a join.Answer, advice []string, ok bool) {
 		return a, nil, false
 	}
 	a, err = join.ParseAnswer(form)
-	advice = form[gateway.AdviceField]
+	advice = form[join.AdviceField]
 	return a, advice[:min(len(advice), maxAdvice)], err == nil
 }
 
