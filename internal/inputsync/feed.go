@@ -148,7 +148,8 @@ func (f *feed) Message(kind wire.Kind, r *bits.Reader) {
 	case wire.Synced:
 		f.Loaded = true
 	case wire.Diagnosis:
-		if text := r.Blob(nil, maxDiagnosis); f.Seat != nil {
+		text := r.Blob(nil, maxDiagnosis)
+		if f.Seat != nil {
 			f.Seat.Desync = strings.ToValidUTF8(string(text), "")
 		}
 	default:

@@ -46,7 +46,7 @@ func zeros[E uint8 | uint64 | int | int64](s []E, n int) []E {
 // fill sees that a cache has the codes of some of a lane's entries.
 //
 // Clients that each see a part of a lane ask for its rows in no order, and each row then
-// costs many misses of the cache. Once they have asked for enough, it is cheaper to code
+// costs many misses of the processor's cache. Once they have asked for enough, it is cheaper to code
 // them all in the order in which they are stored.
 func (e *Encoder) fill(p *codeCache, m *laneModel, lane int, entries []entry) {
 	l := e.store.Lanes[lane]

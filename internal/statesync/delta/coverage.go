@@ -111,19 +111,20 @@ func (c *coverage) overlaps(snapshot uint64, r Range) bool {
 	return covered || until.less(r.Hi)
 }
 
-// newest returns a mask of the last two snapshots, up to floor before now, that
+// newest returns a mask of the last two snapshots, up to depth before now, that
 // cover a key, and the key up to which they stay the last two. If deep is set, the
 // mask also has the older ones that cover all of that.
-func (c *coverage) newest(now uint64, floor int, from Key, deep bool) (mask uint64, until Key) {
+func (c *coverage) newest(now uint64, depth int, from Key, deep bool) (mask uint64, until Key) {
 	until = endKey
-	if c.part&(2<<floor-1) == 0 && now >= c.latest {
-		mask = c.whole << (now - c.latest) & (2<<floor - 2)
+	recent := history.Within(uint64(depth))
+	if c.part&recent == 0 && now >= c.latest {
+		mask = c.whole << (now - c.latest) & recent &^ 1
 		if older := mask & (mask - 1); !deep {
 			mask &^= older & (older - 1)
 		}
 		return mask, until
 	}
-	for age, found := 1, 0; age <= floor && (found < 2 || deep); age++ {
+	for age, found := 1, 0; age <= depth && (found < 2 || deep); age++ {
 		covered, change := c.at(now-uint64(age), from)
 		if found < 2 {
 			until = minKey(until, change)

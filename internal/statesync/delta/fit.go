@@ -20,10 +20,10 @@ func (t *Trainer) refit() {
 	var next *Model
 	horizon := float64(min(max(t.age, minHorizon), maxHorizon))
 	for lane, st := range t.lanes {
-		if st == nil || !st.stirred || st.secret && st.changes < minSecretChanges {
+		if st == nil || !st.active || st.secret && st.changes < minSecretChanges {
 			continue // a lane at rest costs nothing, so no code could pay for itself
 		}
-		st.stirred = false
+		st.active = false
 		old := t.best.lanes[lane]
 		if st.retuneGains() {
 			st.forget(0)

@@ -74,7 +74,8 @@ func flight(t testing.TB) (whole []byte, notes [][]byte, piece []byte) {
 		for note := range s.Notes(e, 0, nil) {
 			notes = append(notes, append([]byte{}, note.Bytes()...))
 		}
-		pieces, _ := s.Write(e, Limits{MinRoom, MinRoom, MinRoom})
+		const least = maxRowBits + 2*margin
+		pieces, _ := s.Write(e, Limits{least, least, least})
 		piece = pieces[0].Bits.Bytes()
 	}
 	return whole, notes, piece

@@ -8,9 +8,9 @@
 // the operations need no IDs, and each row is coded as its distance from a guess
 // made from the last two of them that held its value.
 //
-//	piece:    model (2 bits), floor (Uint: how many snapshots back the sender may
+//	piece:    model (2 bits), depth (Uint: how many snapshots back the sender may
 //	          still look), first key, and segments, each after a 1 bit but the first
-//	segment:  baselines (a mask of floor bits), the key it ends before, and
+//	segment:  baselines (a mask of depth bits), the key it ends before, and
 //	          1 bit that says whether there are operations
 //
 // An operation is a symbol in the code of the lane that it is in:
@@ -73,16 +73,16 @@ func minKey(a, b Key) Key {
 type Range struct{ Lo, Hi Key }
 
 // writeKey writes one bit if k is the usual key for its place.
-func writeKey(w *bits.Writer, k, fastPath Key, tick uint64) {
-	if w.Flag(k != fastPath) {
+func writeKey(w *bits.Writer, k, usual Key, tick uint64) {
+	if w.Flag(k != usual) {
 		w.Uint(uint64(k.Lane))
 		writeID(w, k.ID, 0, tick)
 	}
 }
 
-func readKey(r *bits.Reader, fastPath Key, lanes int, tick uint64) Key {
+func readKey(r *bits.Reader, usual Key, lanes int, tick uint64) Key {
 	if !r.Flag() {
-		return fastPath
+		return usual
 	}
 	return Key{r.Count(lanes - 1), readID(r, 0, tick)}
 }
@@ -117,26 +117,26 @@ func readID(r *bits.Reader, last core.ID, tick uint64) core.ID {
 // one is written as the lengths of its runs of zeros and ones, by turns.
 const plainMask = 12
 
-// writeBaselines writes a mask whose bit i stands for i snapshots ago, up to floor.
-func writeBaselines(w *bits.Writer, mask uint64, floor int) {
+// writeBaselines writes a mask whose bit i stands for i snapshots ago, up to depth.
+func writeBaselines(w *bits.Writer, mask uint64, depth int) {
 	mask >>= 1
-	if floor <= plainMask {
-		w.Write(mask, uint(floor))
+	if depth <= plainMask {
+		w.Write(mask, uint(depth))
 		return
 	}
-	for left := floor; left > 0; mask = ^mask {
+	for left := depth; left > 0; mask = ^mask {
 		n := min(mathbits.TrailingZeros64(mask), left)
 		w.Uint(uint64(n))
 		mask, left = mask>>n, left-n
 	}
 }
 
-func readBaselines(r *bits.Reader, floor int) (mask uint64) {
-	if floor <= plainMask {
-		return r.Read(uint(floor)) << 1
+func readBaselines(r *bits.Reader, depth int) (mask uint64) {
+	if depth <= plainMask {
+		return r.Read(uint(depth)) << 1
 	}
-	for at, ones := 0, false; at < floor && !r.Failed(); ones = !ones {
-		n := r.Count(floor - at)
+	for at, ones := 0, false; at < depth && !r.Failed(); ones = !ones {
+		n := r.Count(depth - at)
 		if ones {
 			mask |= (1<<n - 1) << (at + 1)
 		}

@@ -16,14 +16,14 @@ type Receiver struct {
 	// Keep is the oldest snapshot that the store's owner may still want to draw.
 	Keep uint64
 
-	store       *history.Store
-	held        coverage
-	models      [4]*Model
-	modelID     int
-	tried       uint64 // the newest snapshot that has touched the store
-	waiting     uint64 // the newest in which a row of the group had no value
-	oversizeRow uint64 // the newest that a row of the group came from by the stream
-	absent      []bool // by lane: it has rows that may be ripe for pruning
+	store    *history.Store
+	held     coverage
+	models   [4]*Model
+	modelID  int
+	tried    uint64 // the newest snapshot that has touched the store
+	waiting  uint64 // the newest in which a row of the group had no value
+	streamed uint64 // the newest that a row of the group came from by the stream
+	absent   []bool // by lane: it has rows that may be ripe for pruning
 
 	row        rowReader
 	ratioCache ratioCache
@@ -47,7 +47,7 @@ func (d *Receiver) Whole() uint64 {
 	if d.waiting != d.Latest && d.held.holds(d.Latest, group) {
 		return d.Latest
 	}
-	n := d.oversizeRow
+	n := d.streamed
 	if n < d.Keep || !d.held.holds(n, group) {
 		return 0
 	}
@@ -105,7 +105,7 @@ func (d *Receiver) ReadOversizeRow(r *bits.Reader) {
 		row.Renew(snapshot, d.row.Version) // so that it is not pruned before the sender builds on it
 	}
 	if lane < d.store.Group {
-		d.oversizeRow = snapshot
+		d.streamed = snapshot
 	}
 }
 
@@ -169,7 +169,7 @@ func (d *Receiver) prune(floor uint64) {
 		d.absent[lane] = false
 		l.Open(d.Latest, floor)
 		l.Prune(func(r *history.Row) bool {
-			gone := r.Last < floor && (r.At < floor || r.Present&(2<<min(r.At-floor, history.Window)-1) == 0)
+			gone := r.Last < floor && (r.At < floor || r.Present&history.Within(min(r.At-floor, history.Window)) == 0)
 			d.absent[lane] = d.absent[lane] || !gone
 			return gone
 		})

@@ -34,7 +34,7 @@ func (s *Sender) Select(e *Encoder, lane int, picks []Pick, lead int) {
 		for ; i < len(old) && old[i].id < before; i++ {
 			x := old[i]
 			x.present, x.known, x.waited, x.state = x.present<<shift, x.known<<shift, 0, unwanted
-			if x.present&(2<<history.Repeats-1) != 0 {
+			if x.present&history.Within(history.Repeats) != 0 {
 				s.lapsed = append(s.lapsed, Key{lane, x.id})
 			}
 			if x.present&needed != 0 {
@@ -111,9 +111,9 @@ type span struct {
 	baselines   uint64
 }
 
-// drowsy returns how many entries at the start of a span are steady and mostly asleep, and the
+// sparsePrefix returns how many entries at the start of a span are steady and mostly asleep, and the
 // positions in the lane of those that are awake. A steady entry that is asleep hits its guess.
-func (s *Sender) drowsy(sp span) (n int, awake []int32) {
+func (s *Sender) sparsePrefix(sp span) (n int, awake []int32) {
 	rows := &s.store.Lanes[sp.lane].Captured
 	n = min(len(s.steady[sp.lane])-sp.first, len(sp.entries))
 	if !rows.Sparse || sp.baselines == 0 || n <= 0 {

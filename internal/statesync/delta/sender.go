@@ -149,7 +149,7 @@ func (s *Sender) Begin(snapshot uint64, best *Model) {
 func (s *Sender) depth() int { return int(s.snapshot - s.floor) }
 
 // sinceFloor has a bit for each snapshot from this one back to the floor.
-func (s *Sender) sinceFloor() uint64 { return 2<<s.depth() - 1 }
+func (s *Sender) sinceFloor() uint64 { return history.Within(uint64(s.depth())) }
 
 // raiseFloor lets go of the snapshots before those that every row has as baselines.
 func (s *Sender) raiseFloor() {

@@ -52,7 +52,7 @@ type laneStats struct {
 
 	secret  bool
 	mature  bool    // it has been fitted to enough, and is fitted again only if it drifts
-	stirred bool    // a row has been seen to come or to change since the last review
+	active  bool    // a row has been seen to come or to change since the last review
 	changes int     // rows that have been seen to change
 	samples float64 // how many snapshots the counts stand for
 	waste   float64 // how far the last fit was from the entropy
@@ -120,10 +120,10 @@ func (t *Trainer) Sample(s *Sender) {
 
 func (t *Trainer) sampleSpan(st *laneStats, s *Sender, sp span) {
 	snapshot, baselines, run, last := s.snapshot, sp.baselines, 0, opRun
-	drowsy, awake := s.drowsy(sp)
+	sparse, awake := s.sparsePrefix(sp)
 	for i := 0; i < len(sp.entries); i++ {
-		if i < drowsy {
-			next := drowsy - 1
+		if i < sparse {
+			next := sparse - 1
 			if len(awake) > 0 {
 				next, awake = int(awake[0])-sp.first, awake[1:]
 			}
@@ -163,7 +163,7 @@ func (t *Trainer) sampleRow(st *laneStats, r *history.Row, snapshot uint64, a ag
 	if a.last != 0 && a.resting(r, snapshot) {
 		return opRun
 	}
-	t.credit, st.stirred = t.credit-1, true
+	t.credit, st.active = t.credit-1, true
 	v := r.Version(snapshot)
 	if a.last == 0 {
 		for i := 0; !st.secret && i < len(st.fields); i++ {

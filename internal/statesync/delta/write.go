@@ -7,8 +7,6 @@ import (
 )
 
 const (
-	// MinRoom is the least room, in bits, that pieces after the first must be given.
-	MinRoom = maxRowBits + 2*margin
 	// maxRowBits is the most that a row may take in a piece. A larger one is an oversize row.
 	maxRowBits = 800 * 8
 	// margin is room for all that may have to follow the last row of a piece, or
@@ -18,7 +16,7 @@ const (
 
 // Limits bound a snapshot, in bits.
 type Limits struct {
-	First, Rest int // of its first piece, and of each other
+	First, Rest int // of its first piece, and of each other, which must hold maxRowBits and two margins
 	Budget      int // of all of them, as far as what a client predicts allows
 }
 
@@ -95,7 +93,7 @@ func (w *writer) run() bool {
 
 // span writes the entries of one lane in the open segment. It passes over those that are asleep, if it can.
 func (w *writer) span(sp span) bool {
-	drowsy, awake := w.drowsy(sp)
+	sparse, awake := w.sparsePrefix(sp)
 	next := 0
 	for _, position := range awake {
 		i := int(position) - sp.first
@@ -105,7 +103,7 @@ func (w *writer) span(sp span) bool {
 		next = i + 1
 	}
 	steady := w.steady[sp.lane]
-	return w.hit(sp.lane, sp.entries[next:drowsy]) && w.entries(sp.lane, sp.entries[drowsy:], steady[min(sp.first+drowsy, len(steady)):])
+	return w.hit(sp.lane, sp.entries[next:sparse]) && w.entries(sp.lane, sp.entries[sparse:], steady[min(sp.first+sparse, len(steady)):])
 }
 
 // hit writes entries that hit their guess.

@@ -213,7 +213,7 @@ func (a *actor) checkLastState() {
 	if h := a.missedBefore(rules.EndOf(r.endTick)); h != nil {
 		a.failf("has not been shown %s by the end", r.describe(h.Event))
 	}
-	if r.match.Mode >= wire.Lockstep {
+	if r.match.Mode.SyncsInputs() {
 		if c.View().Hash() != r.hashes[r.endTick] {
 			a.failf("shows another state than the last")
 		}

@@ -10,7 +10,6 @@ import (
 	"github.com/entrain/entrain/internal/schema"
 	"github.com/entrain/entrain/internal/session"
 	"github.com/entrain/entrain/internal/session/pace"
-	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/sim"
 )
 
@@ -139,7 +138,7 @@ func (r *run) moment(snapshot uint64) *moment {
 func (r *run) witness(e rules.Event) {
 	m := r.match
 	var sighted *schema.World
-	if m.Mode < wire.Lockstep {
+	if !m.Mode.SyncsInputs() {
 		sighted = m.World
 	}
 	h, value := happening{Event: e}, r.plan.Value(e.Data)

@@ -130,7 +130,8 @@ func weather(w *orchard, t *orchardTick, id sim.ID) {
 		return
 	}
 	someone, _ := anyRow(&w.Pickers, r)
-	switch p, young := w.Pickers.Owner(someone)*sim.Player(r.IntN(2)), &w.Saplings[r.IntN(len(w.Saplings))]; r.IntN(16) {
+	p, young := w.Pickers.Owner(someone)*sim.Player(r.IntN(2)), &w.Saplings[r.IntN(len(w.Saplings))]
+	switch r.IntN(16) {
 	case 0, 1, 2:
 		tree.Height++
 	case 3:

@@ -46,7 +46,7 @@ func (s *screen) ticks(d time.Duration) float64 {
 	return d.Seconds() * float64(s.run.rate) * s.run.speed()
 }
 
-func (s *screen) stateSync() bool { return s.run.match.Mode < wire.Lockstep }
+func (s *screen) stateSync() bool { return !s.run.match.Mode.SyncsInputs() }
 
 func (s *screen) watched() bool { return s.run.now >= s.from }
 

@@ -155,7 +155,8 @@ func meddle(w *zoo, t *zooTick) {
 	}
 	if now(h.trades) {
 		someone, _ := anyRow(&w.Pawns, r)
-		if p := w.Pawns.Owner(someone) * sim.Player(r.IntN(2)); r.IntN(2) == 0 {
+		p := w.Pawns.Owner(someone) * sim.Player(r.IntN(2))
+		if r.IntN(2) == 0 {
 			b.Rider = p
 		} else if ball, _ := anyRow(&w.Balls, r); r.IntN(3) == 0 {
 			w.Balls.SetOwner(ball, p)
@@ -189,7 +190,8 @@ func meddle(w *zoo, t *zooTick) {
 }
 
 func moult(b *beast, h *habits, r *sim.Rand) {
-	switch v := r.Uint64(); r.IntN(6) {
+	v := r.Uint64()
+	switch r.IntN(6) {
 	case 0:
 		b.Genes = genes{int32(v), int(int32(v >> 8)), uint(uint32(v >> 16)), v, math.Float64frombits(v), v&1 == 0}
 	case 1:

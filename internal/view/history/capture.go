@@ -65,7 +65,7 @@ func (s *Store) CaptureTable(l *Lane, w *schema.World, snapshot, floor uint64) {
 	}
 	c.done()
 	rows, i := &l.Captured, 0
-	rows.Sparse, rows.Awake = l.Drowsy(), rows.Awake[:0]
+	rows.Sparse, rows.Awake = l.Sparse(), rows.Awake[:0]
 	if rows.Sparse {
 		for r := range l.Awake {
 			var there bool

@@ -37,6 +37,9 @@ type Row struct {
 // Newest returns the bit of the newest snapshot in a mask, or 0.
 func Newest(mask uint64) uint64 { return mask & -mask }
 
+// Within returns the mask of a snapshot and so many before it.
+func Within(age uint64) uint64 { return 2<<age - 1 }
+
 // Advance makes bit 0 of the masks stand for a snapshot that is not before At.
 func (r *Row) Advance(snapshot uint64) {
 	if !r.step(snapshot, 0) {

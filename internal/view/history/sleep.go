@@ -25,7 +25,7 @@ func (r *Row) CatchUp() {
 
 func (r *Row) catchUp() {
 	if latest, covered := r.lane.Coverage(r.ID); latest >= r.At {
-		covered &= 2<<(latest-r.At) - 1
+		covered &= Within(latest - r.At)
 		r.Advance(latest)
 		r.Present, r.Known = r.Present|covered, r.Known|covered
 	}
@@ -98,11 +98,11 @@ func (l *Lane) Awake(yield func(*Row) bool) {
 	}
 }
 
-// Drowsy reports whether so many rows are asleep that it pays to visit the others one by one.
-func (l *Lane) Drowsy() bool { return l.sleepers > len(l.Rows)/8*7 }
+// Sparse reports whether so many rows are asleep that it pays to visit the others one by one.
+func (l *Lane) Sparse() bool { return l.sleepers > len(l.Rows)/8*7 }
 
-// Stirred adds to s the rows that have not been asleep ever since a cursor's last call, or makes it All if more than so many are awake.
-func (l *Lane) Stirred(s *core.RowSet, c *core.Cursor, most int) {
+// AddAwake adds to s the rows that have not been asleep ever since a cursor's last call, or makes it All if more than so many are awake.
+func (l *Lane) AddAwake(s *core.RowSet, c *core.Cursor, most int) {
 	s.All = s.All || len(l.Rows)-l.sleepers > most
 	c.Advance(s, &l.index)
 	for i := l.awake.Next(0); i >= 0 && !s.All; i = l.awake.Next(i + 1) {

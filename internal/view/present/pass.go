@@ -94,7 +94,7 @@ func (p *pass) begin(k int) {
 	p.addOver(&p.wasOver[k])
 	p.rows.All = p.rows.All || p.overless != (p.over == nil)
 	for n, l := range p.sources[k] {
-		l.Stirred(&p.rows, &p.sources[k][n].cursor, len(p.table.IDs)/8)
+		l.AddAwake(&p.rows, &p.sources[k][n].cursor, len(p.table.IDs)/8)
 		if len(l.Rows) > 0 {
 			p.lanes = append(p.lanes, laneWalk{Lane: l.Lane})
 		}

@@ -107,7 +107,7 @@ func TestSeenIsTheSameWhateverWasAskedBefore(t *testing.T) {
 				survey.Take(w, []core.Member{{Player: 1}, {Player: 2}}, false, snapshot)
 			}
 		}
-		if l := store.Lanes[store.Group]; !l.Drowsy() {
+		if l := store.Lanes[store.Group]; !l.Sparse() {
 			t.Errorf("seed %d: few rows fell asleep", seed)
 		}
 	}

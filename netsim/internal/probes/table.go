@@ -176,7 +176,7 @@ func withoutUnit(cell string) string { return strings.TrimSpace(strings.TrimSuff
 // couldBeThousands reports whether a number looks like 1,234 or 1.234.
 func couldBeThousands(s string) bool {
 	i := strings.IndexAny(s, ".,")
-	return i >= 1 && i <= 3 && s[0] != '0' && len(s) == i+4 && strings.Trim(s[i+1:], "0123456789") == ""
+	return i >= 1 && i <= 3 && s[0] != '0' && len(s) == i+4 && strings.Trim(s[i+1:], digits) == ""
 }
 
 // parseDecimal reads a finite number with a decimal point or comma.
