@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"bytes"
 	"math"
 	"testing"
 
@@ -115,4 +116,57 @@ func TestARiderStaysOnItsCarrierUntilItTeleports(t *testing.T) {
 	worst := 0.0
 	m.Run(5*second, func() { worst = max(worst, math.Abs(p[0].View().Loads.Get(1).X-p[0].View().Carts.Get(1).X)) })
 	within(t, "the worst slip", worst, 0, 0.02)
+}
+
+func TestSeenHasARiderOnItsCarrierAsEitherBeginsOrEnds(t *testing.T) {
+	type (
+		truck struct {
+			X float64 `net:"position"`
+		}
+		crate struct {
+			X  float64 `net:"position"`
+			On sim.ID  `net:"rides=Trucks"`
+		}
+		dock struct {
+			Truck, Crate sim.ID
+			Trucks       sim.Table[truck]
+			Crates       sim.Table[crate]
+		}
+		trigger struct {
+			Fire bool `net:"press"`
+		}
+	)
+	for _, mode := range []entrain.Mode{entrain.Predicted, entrain.Delayed} {
+		rewinds, worst := 0, 0.0
+		g := sim.Game[dock, trigger]{Name: "dock", Step: func(w *dock, t *sim.Tick[dock, trigger]) {
+			if t.Partial() {
+				return
+			}
+			n := t.Number()
+			if n%41 == 1 {
+				w.Trucks.Remove(w.Truck)
+				w.Truck = w.Trucks.Add(truck{})
+			}
+			if n%17 == 1 {
+				w.Crates.Remove(w.Crate)
+				w.Crate = w.Crates.Add(crate{})
+			}
+			x := float64(n + n*n%23) // no straight line, so a row that is extrapolated goes astray
+			*w.Trucks.Get(w.Truck), *w.Crates.Get(w.Crate) = truck{x}, crate{x, w.Truck}
+			for p := range t.Inputs() {
+				seen := t.Seen(p)
+				for _, c := range seen.Crates.All() {
+					if under := seen.Trucks.Get(c.On); under != nil && under.X != x {
+						rewinds, worst = rewinds+1, max(worst, math.Abs(c.X-under.X))
+					}
+				}
+			}
+		}}
+		var file bytes.Buffer
+		m, p := startGame(t, g, entrain.ServerConfig{Mode: mode, Record: &file}, clean)
+		m.Run(20*second, func() { p[0].SetInput(trigger{Fire: true}) })
+		within(t, "crates seen in the past", float64(rewinds), 1000, 1500)
+		within(t, "the worst slip under "+mode.String(), worst, 0, 0.001)
+		verify(t, m, g, &file)
+	}
 }

@@ -34,7 +34,8 @@ func (s *Interpolator) shared(rider, carrier schema.RowKey, vt core.ViewTime) co
 		return vt
 	}
 	jumps := x.b.snapshot > x.a.snapshot && x.a.version().Meta().Warps != x.b.version().Meta().Warps
-	if s.complete(&y, m) && (!jumps && x.a.snapshot == y.a.snapshot && x.b.snapshot == y.b.snapshot || !x.moving() && !y.moving()) {
+	bornApart := x.newborn && rider.ID.Birth() != carrier.ID.Birth() // each is blended from its own birth
+	if s.complete(&y, m) && (!jumps && !bornApart && x.a.snapshot == y.a.snapshot && x.b.snapshot == y.b.snapshot || !x.moving() && !y.moving()) {
 		return vt
 	}
 	n := s.store.Cadence.Snapshot(vt.At / core.Subticks)
@@ -56,6 +57,20 @@ func (s *Interpolator) shared(rider, carrier schema.RowKey, vt core.ViewTime) co
 		return s.timeOf(to)
 	}
 	return vt
+}
+
+// beginsOrEnds reports whether a rider or its carrier is added or removed between the snapshots around vt.
+// It leaves out a rider that is asleep, for which shared would read further back than a rewind may.
+func (s *Interpolator) beginsOrEnds(rider, carrier schema.RowKey, vt core.ViewTime) bool {
+	m := s.momentOf(vt, false)
+	x, y := s.bracketOf(rider, m), s.bracketOf(carrier, m)
+	asleep := x.a.row != nil && x.a.snapshot < m.from
+	return !asleep && (x.oneSided() || y.oneSided())
+}
+
+// oneSided reports whether a row's life has samples on only one side of the bracket's moment.
+func (br *bracket) oneSided() bool {
+	return br.b.row == nil && br.leaves || br.b.row != nil && br.a.row == nil
 }
 
 // awaitsCarrier reports whether a sample of table k rides a carrier that comes into sight only after a moment.

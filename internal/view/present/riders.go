@@ -103,7 +103,7 @@ func (c *carriage) origin(r rider, vt core.ViewTime) schema.Ref {
 	switch then := c.scratch[key.Table][1]; {
 	case riderAhead && (c.corrected || !carrierAhead):
 		return rowOf(c.ahead, key)
-	case riderAhead == carrierAhead && !c.aligns():
+	case riderAhead == carrierAhead && (riderAhead || c.past.frame.Still):
 		return c.beneath(key.Table, r.carrier.index)
 	case c.past.rowAt(key.Table, key.ID, vt, then):
 		return then
@@ -111,15 +111,14 @@ func (c *carriage) origin(r rider, vt core.ViewTime) schema.Ref {
 	return schema.Ref{}
 }
 
-// aligns reports whether interpolated riders are blended from packets that may be lost, and have their errors faded.
-func (c *carriage) aligns() bool { return c.corrected && !c.past.frame.Still }
-
 // sharedTime returns the view time at which a rider's place on its carrier is known.
+// Seen loses no packets, so it lacks a sample only at the ends of a row's life.
 func (c *carriage) sharedTime(r rider, vt core.ViewTime) core.ViewTime {
-	if c.predictedAt(r.row) || !c.aligns() {
+	rider, carrier := c.keyOf(r.row), c.keyOf(r.carrier)
+	if c.predictedAt(r.row) || c.past.frame.Still || !c.corrected && !c.past.beginsOrEnds(rider, carrier, vt) {
 		return vt
 	}
-	return c.past.shared(c.keyOf(r.row), c.keyOf(r.carrier), vt)
+	return c.past.shared(rider, carrier, vt)
 }
 
 // carried returns a scratch copy of a row, which if it is a rider has been moved with its carrier.
