@@ -28,7 +28,7 @@ func (s *Sender) Progress() float64 {
 }
 
 func (s *Sender) countAwaited() {
-	recent := uint64(2)<<min(s.snapshot-s.awaited.since, history.Window) - 1
+	recent := history.Within(min(s.snapshot-s.awaited.since, history.Window))
 	s.awaited.left = 0
 	for from := (Key{}); from != endKey && s.awaited.left == 0; {
 		var mask uint64

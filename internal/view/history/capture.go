@@ -174,7 +174,7 @@ func (c *capture) done() {
 	l := c.lane
 	l.Captured.latest, l.Captured.mask = c.snapshot, l.Captured.mask<<(c.snapshot-l.Captured.latest)|1
 	if c.missed {
-		needed := uint64(2)<<min(c.snapshot-c.floor, Window) - 1
+		needed := Within(min(c.snapshot-c.floor, Window))
 		l.Prune(func(r *Row) bool { return r.Present&needed == 0 })
 	}
 	l.Merge(c.store.added)

@@ -62,7 +62,7 @@ func (br *bracket) include(l *history.Lane, r *history.Row, m moment) {
 	past := ^uint64(0) << min(r.At-min(r.At, m.from), 63)
 	var future uint64
 	if r.At >= m.to {
-		future = (2<<(r.At-m.to) - 1) &^ past
+		future = history.Within(r.At-m.to) &^ past
 	}
 	samples, told := r.Samples(), (r.Present|r.Absent)&past
 	present := history.Newest(told)&r.Present != 0
